@@ -1,0 +1,421 @@
+/* spanwide: array primitives that give the same bits on every backend, at any size.
+ *
+ * This header is the API reference. docs/contract.md defines each operation's one right answer.
+ *
+ * Rules for every call:
+ * - It returns a status. After a failure, sw_last_error() names the cause.
+ * - A call that is refused changes nothing.
+ * - Operations are queued on a stream and write to device memory. They do not wait for the device.
+ * - Threads may share a device. A stream serves one thread at a time.
+ * - A struct that begins with `size` only grows at its end. Zero it, then set `size` to its
+ *   sizeof. Zero is every field's default, and a NULL options pointer means all defaults.
+ */
+#ifndef SPANWIDE_H
+#define SPANWIDE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SW_VERSION_MAJOR 0
+#define SW_VERSION_MINOR 1
+#define SW_VERSION_PATCH 0
+
+#define SW_API __attribute__((visibility("default")))
+#define SW_CHECKED __attribute__((warn_unused_result))
+
+/* The version of the library that is loaded, as "MAJOR.MINOR.PATCH". */
+SW_API const char *sw_version(void);
+
+/* ---- Statuses ------------------------------------------------------------------------------- */
+
+#define SW_STATUSES(X)                                                                             \
+    X(SW_OK, 0, "success")                                                                         \
+    X(SW_ERROR_ARGUMENT, 1, "invalid argument")                                                    \
+    X(SW_ERROR_SIZE_OVERFLOW, 2, "a size overflows")                                               \
+    X(SW_ERROR_TOO_MANY_ELEMENTS, 3, "more elements than the backend can address")                 \
+    X(SW_ERROR_OUT_OF_MEMORY, 4, "out of memory")                                                  \
+    X(SW_ERROR_UNSUPPORTED, 5, "not supported")                                                    \
+    X(SW_ERROR_UNAVAILABLE, 6, "the backend is unavailable")                                       \
+    X(SW_ERROR_SETTING, 7, "invalid environment variable")                                         \
+    X(SW_ERROR_CAPTURE, 8, "not possible while the stream is captured")                            \
+    X(SW_ERROR_DEVICE, 9, "the device or its runtime failed")                                      \
+    X(SW_ERROR_FAULT, 10, "an operation found a fault in its data")
+
+typedef enum sw_status {
+#define SW_STATUS_ENUMERATOR(name, value, text) name = (value),
+    SW_STATUSES(SW_STATUS_ENUMERATOR)
+#undef SW_STATUS_ENUMERATOR
+} sw_status;
+
+SW_API const char *sw_status_text(sw_status status);
+
+/* The message of this thread's last failed call; "" if none has failed. */
+SW_API const char *sw_last_error(void);
+
+/* ---- Element types -------------------------------------------------------------------------- */
+
+typedef enum sw_type_kind {
+    SW_KIND_NONE = 0, /* not a type */
+    SW_KIND_SIGNED = 1,
+    SW_KIND_UNSIGNED = 2,
+    SW_KIND_FLOAT = 3,
+    SW_KIND_COMPLEX = 4 /* moved by copy, fill, gather and scatter; never computed on */
+} sw_type_kind;
+
+/* Enumerator, value, name, kind, bytes. */
+#define SW_TYPES(X)                                                                                \
+    X(SW_I8, 1, "i8", SW_KIND_SIGNED, 1)                                                           \
+    X(SW_I16, 2, "i16", SW_KIND_SIGNED, 2)                                                         \
+    X(SW_I32, 3, "i32", SW_KIND_SIGNED, 4)                                                         \
+    X(SW_I64, 4, "i64", SW_KIND_SIGNED, 8)                                                         \
+    X(SW_U8, 5, "u8", SW_KIND_UNSIGNED, 1)                                                         \
+    X(SW_U16, 6, "u16", SW_KIND_UNSIGNED, 2)                                                       \
+    X(SW_U32, 7, "u32", SW_KIND_UNSIGNED, 4)                                                       \
+    X(SW_U64, 8, "u64", SW_KIND_UNSIGNED, 8)                                                       \
+    X(SW_F16, 9, "f16", SW_KIND_FLOAT, 2)                                                          \
+    X(SW_BF16, 10, "bf16", SW_KIND_FLOAT, 2)                                                       \
+    X(SW_F32, 11, "f32", SW_KIND_FLOAT, 4)                                                         \
+    X(SW_F64, 12, "f64", SW_KIND_FLOAT, 8)                                                         \
+    X(SW_C64, 13, "c64", SW_KIND_COMPLEX, 8)                                                       \
+    X(SW_C128, 14, "c128", SW_KIND_COMPLEX, 16)
+
+typedef enum sw_type {
+#define SW_TYPE_ENUMERATOR(type, value, name, kind, bytes) type = (value),
+    SW_TYPES(SW_TYPE_ENUMERATOR)
+#undef SW_TYPE_ENUMERATOR
+} sw_type;
+
+/* For a value that is not a type, these give NULL, SW_KIND_NONE and 0. They are inline so that
+ * plugins, which do not link the library, have them too. */
+static inline const char *sw_type_name(sw_type type) {
+#define SW_TYPE_NAME(enumerator, value, name, kind, bytes) type == (enumerator) ? (name):
+    return SW_TYPES(SW_TYPE_NAME) NULL;
+#undef SW_TYPE_NAME
+}
+
+static inline sw_type_kind sw_type_kind_of(sw_type type) {
+#define SW_TYPE_KIND(enumerator, value, name, kind, bytes) type == (enumerator) ? (kind):
+    return SW_TYPES(SW_TYPE_KIND) SW_KIND_NONE;
+#undef SW_TYPE_KIND
+}
+
+static inline size_t sw_type_bytes(sw_type type) {
+#define SW_TYPE_BYTES(enumerator, value, name, kind, bytes) type == (enumerator) ? (size_t)(bytes):
+    return SW_TYPES(SW_TYPE_BYTES) 0;
+#undef SW_TYPE_BYTES
+}
+
+/* ---- Backends and devices ------------------------------------------------------------------- */
+
+typedef struct sw_device sw_device;
+
+/* Opens a device. `choice` is one of
+ *   NULL or ""       whatever SPANWIDE_BACKEND says, and "auto" if it is unset or empty
+ *   "auto"           the first of cuda, hip, cpu and cpu_ref that has a device
+ *   "cuda", "hip:1"  that backend's first device, or the numbered one
+ *   "hip,cpu_ref"    the first of these that opens
+ *   "/opt/x.so:1"    anything with a slash: that plugin file, with an optional device number
+ * Spaces around entries and the case of names do not matter. There is no fallback beyond the list:
+ * the error names each file tried and why it failed. */
+SW_API SW_CHECKED sw_status sw_open(const char *choice, sw_device **device);
+
+/* Waits for the default stream and releases the device. Free its memory and destroy its other
+ * streams first. NULL is allowed. */
+SW_API void sw_close(sw_device *device);
+
+/* The strings last until the device is closed. */
+typedef struct sw_device_info {
+    size_t size;
+    const char *backend;   /* the name that the backend gives itself */
+    const char *path;      /* its plugin file; "" if built in or registered */
+    const char *name;      /* the device's model */
+    const char *driver;    /* driver version; "" if there is none */
+    const char *runtime;   /* the vendor's runtime and its version; "" if there is none */
+    const char *selection; /* why this device was chosen, and what was passed over */
+    uint64_t max_elements; /* the most elements that one array may have */
+    uint64_t memory_total; /* bytes; 0 if the backend cannot tell */
+    uint64_t memory_free;  /* bytes that sw_alloc could give now; 0 if the backend cannot tell */
+    int32_t ordinal;
+    int32_t host_memory; /* nonzero: any host pointer is valid as this device's memory */
+} sw_device_info;
+
+SW_API SW_CHECKED sw_status sw_device_get_info(sw_device *device, sw_device_info *info);
+
+/* The strings last until the visitor returns. */
+typedef struct sw_backend_info {
+    size_t size;
+    const char *name;
+    const char *path;     /* the plugin file that loaded; otherwise "" */
+    const char *problem;  /* why it is unavailable; "" if it is available */
+    int64_t device_count; /* 0 if it is unavailable */
+} sw_backend_info;
+
+typedef void (*sw_backend_visitor)(void *user, const sw_backend_info *backend);
+
+/* Visits the backends that "auto" tries, then every other one that is registered or installed.
+ * This loads each plugin and so starts each GPU driver. */
+SW_API SW_CHECKED sw_status sw_list_backends(sw_backend_visitor visit, void *user);
+
+typedef struct sw_setting_info {
+    size_t size;
+    const char *name;  /* the environment variable */
+    const char *value; /* as the library sees it; NULL if unset */
+    const char *help;
+} sw_setting_info;
+
+typedef void (*sw_setting_visitor)(void *user, const sw_setting_info *setting);
+
+/* Visits each environment variable that the library reads. */
+SW_API SW_CHECKED sw_status sw_list_settings(sw_setting_visitor visit, void *user);
+
+/* ---- Streams and faults --------------------------------------------------------------------- */
+
+typedef struct sw_stream sw_stream;
+
+typedef enum sw_fault_kind {
+    SW_FAULT_NONE = 0,
+    SW_FAULT_INDEX = 1,   /* an index out of range; positions count indices, row-major */
+    SW_FAULT_OVERFLOW = 2 /* an integer result that does not fit; positions count results */
+} sw_fault_kind;
+
+/* What an operation found wrong in its data. The operation still finishes, as the contract says. */
+typedef struct sw_fault {
+    uint64_t kind; /* an sw_fault_kind */
+    uint64_t count;
+    int64_t position; /* the lowest; -1 if there was no fault */
+    uint64_t ticket;  /* for the library's own use */
+} sw_fault;
+
+/* The stream that comes with a device and goes with it. NULL for a NULL device. */
+SW_API sw_stream *sw_default_stream(sw_device *device);
+
+SW_API SW_CHECKED sw_status sw_stream_create(sw_device *device, sw_stream **stream);
+
+/* Queues work on the host's own cudaStream_t or hipStream_t, which must belong to the device and
+ * outlive the wrapper. Wrap a stream before capturing it. */
+SW_API SW_CHECKED sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream);
+
+/* The stream's cudaStream_t or hipStream_t; NULL on a backend without streams. */
+SW_API void *sw_stream_native(const sw_stream *stream);
+
+/* Queued work still runs, but its faults go unreported. NULL and default streams are ignored. */
+SW_API void sw_stream_destroy(sw_stream *stream);
+
+/* Waits for the stream. If operations without a fault record of their own found faults since the
+ * last sw_sync, it returns SW_ERROR_FAULT, once, for the earliest of them. `fault`, in host memory,
+ * may be NULL. The stream stays usable. */
+SW_API SW_CHECKED sw_status sw_sync(sw_stream *stream, sw_fault *fault);
+
+/* ---- Memory and arrays ---------------------------------------------------------------------- */
+
+#define SW_MAX_DIMS 8
+#define SW_ALLOC_ALIGNMENT 256
+
+/* Element (i, j, ...) is at data + (i * strides[0] + j * strides[1] + ...) * sw_type_bytes(type).
+ * `data` needs the alignment of its scalar: half an element, for complex types.
+ * An input's strides may be zero or negative. An output's are positive and nest: each is beyond
+ * the reach of the smaller ones. An output's byte range must not meet another operand's. */
+typedef struct sw_array {
+    void *data;
+    sw_device *device; /* NULL: host memory, which only sw_copy takes */
+    sw_type type;
+    int32_t ndim; /* 0, for a scalar, to SW_MAX_DIMS */
+    int64_t shape[SW_MAX_DIMS];
+    int64_t strides[SW_MAX_DIMS];
+} sw_array;
+
+/* Device memory, usable by work queued on the stream from now on. Zero bytes give NULL. */
+SW_API SW_CHECKED sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory);
+
+/* Frees what sw_alloc or sw_array_alloc gave, after the work queued so far. NULL is allowed. */
+SW_API sw_status sw_free(sw_stream *stream, void *memory);
+
+/* Describes existing memory as a row-major array. */
+SW_API SW_CHECKED sw_status sw_array_wrap(sw_device *device, void *data, sw_type type, int32_t ndim,
+                                          const int64_t *shape, sw_array *array);
+
+/* Allocates a row-major array, uninitialised. Free it with sw_free(stream, array.data). */
+SW_API SW_CHECKED sw_status sw_array_alloc(sw_stream *stream, sw_type type, int32_t ndim,
+                                           const int64_t *shape, sw_array *array);
+
+/* Checks an array as an input and gives its number of elements, broadcast ones included. */
+SW_API SW_CHECKED sw_status sw_array_count(const sw_array *array, int64_t *count);
+
+/* Sets every element to `value`: one element of the array's type, in host memory. */
+SW_API SW_CHECKED sw_status sw_fill(sw_stream *stream, const sw_array *array, const void *value);
+
+/* Copies between arrays of one type and shape, at least one of them on the stream's device.
+ * If the other is in host memory or on another device, the call waits until the copy is done, is
+ * refused in a capture, and uses that device's default stream. */
+SW_API SW_CHECKED sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from);
+
+/* sw_copy from row-major host memory. */
+SW_API SW_CHECKED sw_status sw_upload(sw_stream *stream, const sw_array *to, const void *from);
+
+/* sw_copy to row-major host memory, then sw_sync. With SW_ERROR_FAULT the data has arrived too. */
+SW_API SW_CHECKED sw_status sw_download(sw_stream *stream, void *to, const sw_array *from);
+
+/* ---- What every operation takes ------------------------------------------------------------- */
+
+#define SW_WORKSPACE_ALIGNMENT 16
+
+/* Bytes of scratch. Anything from `least` up gives the same bits; `preferred` is the fastest. */
+typedef struct sw_scratch {
+    uint64_t least;
+    uint64_t preferred;
+} sw_scratch;
+
+typedef struct sw_resources {
+    void *workspace; /* device memory for scratch; NULL takes it from the device's pool */
+    uint64_t workspace_bytes;
+    sw_fault *fault;   /* device memory, overwritten by the operation; NULL leaves it to sw_sync */
+    sw_scratch *query; /* if set, the call checks its arguments, fills this in and queues nothing */
+} sw_resources;
+
+/* Each operation takes the flags that its options name, and refuses the others. */
+#define SW_SKIP_NAN 0x1U /* NaNs are left out; the other elements keep their positions */
+#define SW_CLOSED 0x2U   /* the upper bound belongs to the last bin */
+#define SW_UNIQUE 0x4U   /* the caller promises that no index repeats */
+
+/* ---- Reductions ----------------------------------------------------------------------------- */
+
+/* Enumerator, value, name. */
+#define SW_REDUCE_OPS(X)                                                                           \
+    X(SW_SUM, 1, "sum")                                                                            \
+    X(SW_MIN, 2, "min")                                                                            \
+    X(SW_MAX, 3, "max")                                                                            \
+    X(SW_ARGMIN, 4, "argmin")                                                                      \
+    X(SW_ARGMAX, 5, "argmax")
+
+typedef enum sw_reduce_op {
+#define SW_REDUCE_ENUMERATOR(op, value, name) op = (value),
+    SW_REDUCE_OPS(SW_REDUCE_ENUMERATOR)
+#undef SW_REDUCE_ENUMERATOR
+} sw_reduce_op;
+
+typedef struct sw_reduce_options {
+    size_t size;
+    sw_resources resources;
+    uint32_t flags; /* SW_SKIP_NAN */
+    /* Bit k reduces axis k, and 0 reduces all. Keeping an axis whose length is not 1 gives
+     * SW_ERROR_UNSUPPORTED. */
+    uint32_t axes;
+    const sw_array *value; /* argmin and argmax: receives the extreme too, in the input's type */
+} sw_reduce_options;
+
+/* NULL for a value that is not an operation. */
+SW_API const char *sw_reduce_op_name(sw_reduce_op op);
+
+/* The type of the result: SW_I64 for positions and signed sums, SW_U64 for unsigned sums, and
+ * otherwise the input's. A float sum may also go to any other float type. */
+SW_API SW_CHECKED sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result);
+
+/* Reduces `input` to `result`, an array of one element. */
+SW_API SW_CHECKED sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
+                                      const sw_array *input, const sw_reduce_options *options);
+
+/* ---- Histograms ----------------------------------------------------------------------------- */
+
+typedef enum sw_bound_kind {
+    SW_BOUND_INTEGER = 1,
+    SW_BOUND_FLOAT = 2
+} sw_bound_kind;
+
+/* An integer bound is high * 2^64 + low, in [-2^63, 2^64]. A float bound is `real`, and finite. */
+typedef struct sw_bound {
+    sw_bound_kind kind;
+    int32_t high; /* -1, 0 or 1 */
+    uint64_t low;
+    double real;
+} sw_bound;
+
+static inline sw_bound sw_bound_i64(int64_t value) {
+    sw_bound bound = {SW_BOUND_INTEGER, value < 0 ? -1 : 0, (uint64_t)value, 0.0};
+    return bound;
+}
+
+static inline sw_bound sw_bound_u64(uint64_t value) {
+    sw_bound bound = {SW_BOUND_INTEGER, 0, value, 0.0};
+    return bound;
+}
+
+/* 2^64, the end of the u64 range. */
+static inline sw_bound sw_bound_u64_end(void) {
+    sw_bound bound = {SW_BOUND_INTEGER, 1, 0, 0.0};
+    return bound;
+}
+
+static inline sw_bound sw_bound_f64(double value) {
+    sw_bound bound = {SW_BOUND_FLOAT, 0, 0, value};
+    return bound;
+}
+
+/* `count` even bins on [lo, hi). Integer samples with two integer bounds are binned in exact
+ * integer arithmetic. Otherwise the bounds are rounded to f64 and the edges are NumPy's. */
+typedef struct sw_bins {
+    size_t size;
+    int64_t count;
+    sw_bound lo;
+    sw_bound hi;
+    uint64_t flags; /* SW_CLOSED */
+} sw_bins;
+
+/* The elements of sw_histogram_options.outside. */
+enum {
+    SW_OUTSIDE_BELOW = 0,
+    SW_OUTSIDE_ABOVE = 1,
+    SW_OUTSIDE_NAN = 2,
+    SW_OUTSIDE_COUNT = 3
+};
+
+typedef struct sw_histogram_options {
+    size_t size;
+    sw_resources resources;
+    const sw_array *outside; /* SW_U64, shape (SW_OUTSIDE_COUNT): the samples in no bin */
+} sw_histogram_options;
+
+/* Counts all of `samples` into `counts`: SW_U64, shape (bins->count), overwritten. */
+SW_API SW_CHECKED sw_status sw_histogram(sw_stream *stream, const sw_array *counts,
+                                         const sw_array *samples, const sw_bins *bins,
+                                         const sw_histogram_options *options);
+
+/* ---- Scatter and gather --------------------------------------------------------------------- */
+
+/* Both index a table along its first axis. `index` has any integer type and any shape. The shape of
+ * `values` is the index's followed by the table's other axes, and its type is the table's.
+ * An index out of range is an SW_FAULT_INDEX. If `values` is empty, no index is read. */
+
+/* How near to each other neighbouring indices point. A hint: it never changes the result. */
+typedef enum sw_locality {
+    SW_LOCALITY_AUTO = 0,
+    SW_LOCALITY_LOCAL = 1,
+    SW_LOCALITY_RANDOM = 2
+} sw_locality;
+
+typedef struct sw_index_options {
+    size_t size;
+    sw_resources resources;
+    uint32_t flags; /* SW_UNIQUE */
+    sw_locality locality;
+    int64_t base; /* the index of the table's first row: 0 or 1 */
+} sw_index_options;
+
+/* table[index[i]] = values[i]. The last of equal indices wins, and a bad index is skipped. */
+SW_API SW_CHECKED sw_status sw_scatter(sw_stream *stream, const sw_array *table,
+                                       const sw_array *index, const sw_array *values,
+                                       const sw_index_options *options);
+
+/* values[i] = table[index[i]]. A bad index gives zeros. */
+SW_API SW_CHECKED sw_status sw_gather(sw_stream *stream, const sw_array *values,
+                                      const sw_array *table, const sw_array *index,
+                                      const sw_index_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

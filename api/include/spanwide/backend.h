@@ -1,0 +1,204 @@
+/* The interface between libspanwide and a backend. docs/writing-a-backend.md walks through it.
+ *
+ * A plugin is a file libspanwide-NAME.so that exports sw_backend_entry and does not link
+ * libspanwide. The library checks every argument and settles the empty cases, so a slot gets a
+ * valid problem with at least one element, and checks nothing again.
+ *
+ * - Slots may be called from many threads at once.
+ * - A slot queues its work on call->stream and does not wait for the device, unless its comment
+ *   says so. A backend without streams does the work before it returns.
+ * - A slot that fails returns a status and writes the cause to call->why. It never aborts or
+ *   prints, and it leaves the thread's current device as it found it.
+ * - Operations run with the default floating-point mode, whatever the host has set.
+ * - The table and each struct that begins with `size` only grow at the end. Check `size` before
+ *   reading a field that is newer than the oldest library you support.
+ */
+#ifndef SPANWIDE_BACKEND_H
+#define SPANWIDE_BACKEND_H
+
+#include <spanwide.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Changes only if the interface changes in a way that growing a struct cannot express. */
+#define SW_BACKEND_ABI 1U
+
+typedef struct sw_reason {
+    char text[512];
+} sw_reason;
+
+/* ---- Problems ------------------------------------------------------------------------------- */
+
+/* One spare axis lets a backend split elements into narrower words. */
+#define SW_LAYOUT_DIMS (SW_MAX_DIMS + 1)
+
+/* The axes that one or two operands share, merged where possible, with strides in BYTES.
+ * Positions count row-major. There is at least one axis, and only a lone axis has length 1, so an
+ * operand is contiguous exactly when ndim is 1 and its stride is its element's width. */
+typedef struct sw_layout {
+    int64_t count; /* the product of the shape */
+    int64_t ndim;
+    int64_t shape[SW_LAYOUT_DIMS];
+    int64_t strides[2][SW_LAYOUT_DIMS];
+} sw_layout;
+
+/* The byte offset of the element at `position`, for operand 0 or 1. */
+static inline int64_t sw_layout_offset(const sw_layout *layout, int operand, int64_t position) {
+    int64_t offset = 0;
+    for (int64_t axis = layout->ndim - 1; axis > 0; axis--) {
+        offset += position % layout->shape[axis] * layout->strides[operand][axis];
+        position /= layout->shape[axis];
+    }
+    return offset + position * layout->strides[operand][0];
+}
+
+typedef struct sw_fill_problem {
+    size_t size;
+    void *to;
+    sw_layout layout;
+    int64_t width; /* bytes an element: 1, 2, 4, 8 or 16. `to` may be aligned to only half of it */
+    unsigned char value[16];
+} sw_fill_problem;
+
+typedef struct sw_copy_problem {
+    size_t size;
+    void *to;
+    const void *from;
+    sw_layout layout; /* operand 0 is `to`, 1 is `from` */
+    int64_t width;    /* as for a fill */
+} sw_copy_problem;
+
+typedef struct sw_reduce_problem {
+    size_t size;
+    sw_reduce_op op;
+    uint32_t flags;
+    sw_type type;
+    sw_type value_type;
+    const void *input;
+    sw_layout layout;  /* in the caller's order if `position` is set, and otherwise in any */
+    void *value;       /* receives the sum or the extreme; may be NULL for argmin and argmax */
+    int64_t *position; /* argmin and argmax; otherwise NULL */
+} sw_reduce_problem;
+
+/* The library has set the counters to their starting values. The slot adds to them. */
+typedef struct sw_histogram_problem {
+    size_t size;
+    sw_type type;
+    uint32_t flags;
+    const void *samples;
+    sw_layout layout;
+    int64_t bins;
+    sw_bound lo; /* lo < hi, both of one kind; integers only if the samples are */
+    sw_bound hi;
+    uint64_t *counts;
+    int64_t counts_stride; /* in counters */
+    uint64_t *outside;     /* may be NULL */
+    int64_t outside_stride;
+} sw_histogram_problem;
+
+/* Scatter and gather. Item i pairs an index with a row of `values`. */
+typedef struct sw_index_problem {
+    size_t size;
+    void *table;  /* read-only in a gather */
+    void *values; /* read-only in a scatter */
+    const void *index;
+    sw_layout items;     /* operand 0 is `index`, 1 is `values` */
+    sw_layout row;       /* operand 0 is `table`, 1 is `values` */
+    int64_t slots;       /* the table's rows. May be 0: then `table` is not a valid pointer */
+    int64_t slot_stride; /* bytes */
+    int64_t width;       /* as for a fill */
+    int64_t base;
+    sw_type index_type;
+    sw_locality locality;
+    uint64_t flags;
+} sw_index_problem;
+
+/* ---- Calls ---------------------------------------------------------------------------------- */
+
+typedef struct sw_call {
+    size_t size;
+    void *device; /* from `open` */
+    void *stream; /* from `stream_create`, or the host's own */
+    sw_reason *why;
+    /* At least the `least` that the operation's scratch slot asked for, uninitialised, and aligned
+     * to SW_WORKSPACE_ALIGNMENT. */
+    void *scratch;
+    uint64_t scratch_bytes;
+    /* Device memory. To report faults: if fault->ticket is 0, set it to `ticket`. Then, only if
+     * it equals `ticket`, set the kind, add to the count and lower the position, comparing it as
+     * unsigned. A record that holds another ticket belongs to an earlier operation. */
+    sw_fault *fault;
+    uint64_t ticket;
+} sw_call;
+
+/* Zeroed by the library. Strings must end in a NUL. */
+typedef struct sw_device_description {
+    size_t size;
+    char name[256];
+    char driver[64];
+    char runtime[64];
+    int64_t host_memory; /* nonzero: any host pointer is valid as device memory */
+} sw_device_description;
+
+/* ---- The table ------------------------------------------------------------------------------ */
+
+typedef struct sw_backend {
+    size_t size;
+    uint64_t abi;          /* SW_BACKEND_ABI */
+    const char *name;      /* 1 to 31 of a-z, 0-9, _ and - */
+    uint64_t max_elements; /* the most elements in one array; 0 for no limit */
+
+    /* Required. */
+
+    /* Starts the driver, if there is one. A machine without devices gives SW_OK and 0. */
+    sw_status (*count_devices)(int32_t *count, sw_reason *why);
+    /* May be called again for a device that is open; the two must accept each other's memory. */
+    sw_status (*open)(int32_t ordinal, void **device, sw_device_description *description,
+                      sw_reason *why);
+    void (*close)(void *device);
+    /* `bytes` is a positive multiple of SW_ALLOC_ALIGNMENT, which the memory must have. */
+    sw_status (*alloc)(const sw_call *call, uint64_t bytes, void **memory);
+    sw_status (*free)(const sw_call *call, void *memory);
+    /* Between host and device memory. These two may wait. */
+    sw_status (*upload)(const sw_call *call, void *to, const void *from, uint64_t bytes);
+    sw_status (*download)(const sw_call *call, void *to, const void *from, uint64_t bytes);
+    sw_status (*fill)(const sw_call *call, const sw_fill_problem *problem);
+    sw_status (*copy)(const sw_call *call, const sw_copy_problem *problem);
+
+    /* Optional from here on: a slot may be NULL, or lie past `size`. */
+
+    sw_status (*memory_info)(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes);
+
+    /* All four or none. */
+    sw_status (*stream_create)(const sw_call *call, void **stream);
+    void (*stream_destroy)(const sw_call *call); /* queued work must still run */
+    sw_status (*stream_wait)(const sw_call *call);
+    sw_status (*stream_is_captured)(const sw_call *call, int32_t *captured);
+
+    /* A missing operation gives SW_ERROR_UNSUPPORTED. A missing scratch slot means no scratch. */
+    sw_scratch (*reduce_scratch)(void *device, const sw_reduce_problem *problem);
+    sw_status (*reduce)(const sw_call *call, const sw_reduce_problem *problem);
+    sw_scratch (*histogram_scratch)(void *device, const sw_histogram_problem *problem);
+    sw_status (*histogram)(const sw_call *call, const sw_histogram_problem *problem);
+    sw_scratch (*scatter_scratch)(void *device, const sw_index_problem *problem);
+    sw_status (*scatter)(const sw_call *call, const sw_index_problem *problem);
+    sw_scratch (*gather_scratch)(void *device, const sw_index_problem *problem);
+    sw_status (*gather)(const sw_call *call, const sw_index_problem *problem);
+} sw_backend;
+
+/* A plugin's one exported symbol. `abi` is the newest version that the library speaks. It returns a
+ * table, valid forever, for that version or an older one; or NULL, with the cause in `why`.
+ * It may be called many times, and must not start a driver. */
+SW_API const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why);
+
+/* For hosts: makes a table of their own available to sw_open under its name, ahead of any plugin.
+ * The table must stay valid for the life of the process. Registering it again does nothing. */
+SW_API SW_CHECKED sw_status sw_register_backend(const sw_backend *table);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

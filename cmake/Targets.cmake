@@ -1,0 +1,50 @@
+# The settings that every target shares, and the shape of a plugin.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the installed layout and relative run paths, so it works wherever it is moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+set(SPANWIDE_WARNINGS -Wall -Wextra -Wconversion -Wshadow)
+if(SPANWIDE_WERROR)
+    list(APPEND SPANWIDE_WARNINGS -Werror)
+endif()
+
+# Histogram edges are defined with every operation rounded, so nothing may be fused.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${SPANWIDE_WARNINGS};-ffp-contract=off>")
+add_compile_definitions("$<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>")
+
+if(SPANWIDE_SANITIZE)
+    set(sanitize -fsanitize=${SPANWIDE_SANITIZE} -fno-sanitize-recover=all)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitize};-fno-omit-frame-pointer>")
+    add_link_options("$<HOST_LINK:${sanitize}>")
+endif()
+
+add_library(spanwide_headers INTERFACE)
+target_include_directories(spanwide_headers INTERFACE "${PROJECT_SOURCE_DIR}/api/include")
+
+# spanwide_add_plugin(NAME SOURCE...) builds lib/libspanwide-NAME.so as the target spanwide-NAME.
+function(spanwide_add_plugin name)
+    set(exports "${PROJECT_SOURCE_DIR}/cmake/plugin.map")
+    add_library(spanwide-${name} MODULE ${ARGN})
+    target_link_libraries(spanwide-${name} PRIVATE spanwide_headers)
+    target_link_options(spanwide-${name} PRIVATE
+        "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+    set_target_properties(spanwide-${name} PROPERTIES LINK_DEPENDS "${exports}" INSTALL_RPATH "")
+endfunction()

@@ -1,0 +1,21 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+add_library(spanwide_test_main OBJECT main.c)
+target_include_directories(spanwide_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(spanwide_test_main PUBLIC PkgConfig::CHECK spanwide m)
+
+# spanwide_add_suite(NAME SOURCE...) builds the Check program test_NAME and runs it as test NAME.
+function(spanwide_add_suite name)
+    add_executable(test_${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE spanwide_test_main)
+    set_target_properties(test_${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+    add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+file(GLOB topics CONFIGURE_DEPENDS "*/CMakeLists.txt")
+foreach(topic IN LISTS topics)
+    cmake_path(GET topic PARENT_PATH folder)
+    add_subdirectory("${folder}")
+endforeach()
