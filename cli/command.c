@@ -1,0 +1,145 @@
+#include "command.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* getopt_long's code for an operand, when its short options begin with '-'. */
+enum {
+    OPERAND = 1
+};
+
+static void print_message(const char *format, va_list arguments, const char *ending) {
+    fflush(stdout);
+    fputs("spanwide: ", stderr);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): both callers start the list */
+    vfprintf(stderr, format, arguments);
+    fputs(ending, stderr);
+}
+
+void print_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments, "\n");
+    va_end(arguments);
+}
+
+void print_usage_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments, "\nTry 'spanwide --help' or 'spanwide COMMAND --help'.\n");
+    va_end(arguments);
+}
+
+void *or_exit(void *allocated) {
+    if (allocated == NULL) {
+        finish(FAIL("out of memory"));
+    }
+    return allocated;
+}
+
+void finish(exit_status status) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        status = FAIL("cannot write to standard output: %s", strerror(errno));
+    }
+    exit((int)status);
+}
+
+void print_help(const char *help) {
+    fputs(help, stdout);
+    puts("\nOptions of every command, before or after its name:\n"
+         "  --backend CHOICE     auto, a name, NAME:DEVICE, a plugin's path, or a list of these\n"
+         "                       with commas (default: $SPANWIDE_BACKEND, or else auto)\n"
+         "  --json               print one JSON object\n"
+         "  -h, --help           print this help\n"
+         "  --version            print the version\n"
+         "\nExit status: 0 success, 1 a failed check or bad data, 2 wrong usage.");
+}
+
+/* One step of getopt_long, whose `mode` is '+' to stop at an operand or '-' to return it. */
+static int read_option(invocation *call, char mode, const struct option *options) {
+    char letters[2 + 2 * ('z' - 'a' + 1) + 1] = {mode, ':'};
+    size_t used = 2;
+    for (const struct option *option = options; option->name != NULL; option++) {
+        if (option->val >= 'a' && option->val <= 'z') {
+            letters[used++] = (char)option->val;
+            if (option->has_arg == required_argument) {
+                letters[used++] = ':';
+            }
+        }
+    }
+    const char *word = call->argv[optind > 0 ? optind : 1];
+    int code = getopt_long(call->argc, call->argv, letters, options, NULL);
+    switch (code) {
+    case ':':
+        finish(FAIL_USAGE("%s needs a value", word));
+    case '?':
+        if (optopt != 0 && word[1] == '-') {
+            finish(FAIL_USAGE("%.*s takes no value", (int)strcspn(word, "="), word));
+        }
+        finish(FAIL_USAGE("unknown or ambiguous option '%s'", word));
+    case OPTION_VERSION:
+        printf("spanwide %s\n", sw_version());
+        finish(EXIT_OK);
+    case OPTION_BACKEND:
+        call->backend = optarg;
+        break;
+    case OPTION_JSON:
+        call->json = true;
+        break;
+    default:
+        break;
+    }
+    return code;
+}
+
+bool read_leading_options(invocation *call) {
+    static const struct option options[] = {COMMON_OPTIONS};
+    bool help = false;
+    for (int code; (code = read_option(call, '+', options)) != OPTIONS_END;) {
+        help = help || code == OPTION_HELP;
+    }
+    call->argc -= optind;
+    call->argv += optind;
+    /* Operands are moved down over the words that have been read. */
+    call->operands = call->argv + 1;
+    optind = 0;
+    return help;
+}
+
+int next_option(invocation *call, const struct option *options) {
+    for (;;) {
+        int code = read_option(call, '-', options);
+        switch (code) {
+        case OPTION_HELP:
+            print_help(call->command->help);
+            finish(EXIT_OK);
+        case OPTION_BACKEND:
+        case OPTION_JSON:
+            break;
+        case OPERAND:
+            call->operands[call->operand_count++] = optarg;
+            break;
+        case OPTIONS_END:
+            while (optind < call->argc) { /* the words after "--" */
+                call->operands[call->operand_count++] = call->argv[optind++];
+            }
+            return code;
+        default:
+            return code;
+        }
+    }
+}
+
+exit_status expect_operands(const invocation *call, int count, const char *names) {
+    if (call->operand_count > count) {
+        return FAIL_USAGE("%s takes %s, so '%s' is one too many", call->command->name, names,
+                          call->operands[count]);
+    }
+    if (call->operand_count < count) {
+        return FAIL_USAGE("%s needs %s", call->command->name, names);
+    }
+    return EXIT_OK;
+}

@@ -1,0 +1,53 @@
+/* The spanwide command: finds the subcommand and runs it. */
+#include "command.h"
+#include "json.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const command *const commands[] = {
+    &info_command,
+};
+
+static void print_overview(void) {
+    puts("Usage: spanwide COMMAND [OPTION...] [OPERAND...]\n"
+         "Array primitives that give the same bits on every backend, at any size.\n"
+         "\nCommands:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        printf("  %-20s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    print_help("\n'spanwide COMMAND --help' describes one command.\n");
+}
+
+static exit_status dispatch(invocation *call) {
+    bool help = read_leading_options(call);
+    if (call->argc == 0) {
+        if (!help) {
+            return FAIL_USAGE("no command given");
+        }
+        print_overview();
+        return EXIT_OK;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(call->argv[0], commands[i]->name) == 0) {
+            call->command = commands[i];
+        }
+    }
+    if (call->command == NULL) {
+        return FAIL_USAGE("unknown command '%s'", call->argv[0]);
+    }
+    if (help) {
+        print_help(call->command->help);
+        return EXIT_OK;
+    }
+    return call->command->run(call);
+}
+
+int main(int argc, char **argv) {
+    /* A file size limit then fails the write, which is reported like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    start_json();
+    invocation call = {.argc = argc, .argv = argv};
+    finish(dispatch(&call));
+}

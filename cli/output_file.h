@@ -1,0 +1,35 @@
+/* Output files that appear whole or not at all.
+ *
+ * A regular file is written under a temporary name in its folder and renamed at the end, so a
+ * failure or an interruption leaves what was there, and the output may also be a mapped input.
+ * Symbolic links are followed, and an existing file keeps its permissions.
+ * Pipes, devices, "-" and open descriptors (/dev/stdout, /dev/fd/N) are written in place. */
+#ifndef SPANWIDE_CLI_OUTPUT_FILE_H
+#define SPANWIDE_CLI_OUTPUT_FILE_H
+
+#include "command.h"
+
+#include <stdio.h>
+
+/* It must stay at one address while it is open. */
+typedef struct output_file {
+    FILE *stream;     /* write here; output_commit notices a failed write */
+    const char *path; /* as the user gave it */
+    char *target;     /* the path with its links followed */
+    char *temporary;  /* NULL when writing in place */
+    struct output_file *next_pending;
+} output_file;
+
+/* Open it before the work starts, so that a bad path is a quick error. */
+exit_status output_open(output_file *file, const char *path);
+
+/* Puts the file in place and closes it. Call it straight after the last write. */
+exit_status output_commit(output_file *file);
+
+/* Closes the file and leaves the target as it was. It does nothing to a zeroed or closed one. */
+void output_discard(output_file *file);
+
+/* Whether writing to `path` would mix with what the command prints. */
+bool is_standard_output(const char *path);
+
+#endif
