@@ -15,6 +15,11 @@ include(Targets)
 
 add_subdirectory(backend_cpu_ref)
 add_subdirectory(api)
+foreach(client conformance cli)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/${client}/CMakeLists.txt")
+        add_subdirectory(${client})
+    endif()
+endforeach()
 
 if(SPANWIDE_TESTS)
     enable_testing()

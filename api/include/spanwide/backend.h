@@ -35,8 +35,8 @@ typedef struct sw_reason {
 #define SW_LAYOUT_DIMS (SW_MAX_DIMS + 1)
 
 /* The axes that one or two operands share, merged where possible, with strides in BYTES.
- * Positions count row-major. There is at least one axis, and only a lone axis has length 1, so an
- * operand is contiguous exactly when ndim is 1 and its stride is its element's width. */
+ * Positions count row-major. There is at least one axis, and only a lone axis has length 1.
+ * Contiguous operands have one axis, whose stride is the element's width. */
 typedef struct sw_layout {
     int64_t count; /* the product of the shape */
     int64_t ndim;

@@ -1,0 +1,42 @@
+/* Checking the arrays that callers describe. */
+#ifndef SW_API_ARRAY_H
+#define SW_API_ARRAY_H
+
+#include "error.h"
+
+#include <stdbool.h>
+
+typedef enum sw_access {
+    SW_READ,
+    SW_WRITE
+} sw_access;
+
+/* A checked argument: the bytes [begin, end) hold all of it. */
+typedef struct sw_operand {
+    const char *name;
+    sw_access access;
+    int64_t count;
+    uintptr_t begin;
+    uintptr_t end;
+} sw_operand;
+
+/* Checks an array on whichever device it names, or in host memory. */
+SW_CHECKED sw_status sw_check_array(const char *name, const sw_array *array, sw_access access,
+                                    sw_operand *operand);
+
+/* The same, for an array that must be on the stream's device. */
+SW_CHECKED sw_status sw_check_operand(const sw_stream *stream, const char *name,
+                                      const sw_array *array, sw_access access, sw_operand *operand);
+
+/* No operand that is written may meet another. Zeroed entries are ignored. */
+SW_CHECKED sw_status sw_check_disjoint(const sw_operand *operands, size_t count);
+
+SW_CHECKED sw_status sw_check_type(const char *name, const sw_array *array, sw_type expected);
+
+SW_CHECKED sw_status sw_check_shape(const char *name, const sw_array *array, int32_t ndim,
+                                    const int64_t *shape);
+
+/* Refuses a value that is not a type, and the complex types, which have no order or exact sum. */
+SW_CHECKED sw_status sw_check_real(const char *name, sw_type type);
+
+#endif

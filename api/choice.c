@@ -1,0 +1,162 @@
+/* sw_open: reads a choice of backends and opens the first that works. */
+#include "device.h"
+#include "loader.h"
+#include "registry.h"
+#include "settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct entry {
+    char target[PATH_MAX]; /* a name in lower case, or a path */
+    int32_t ordinal;
+} entry;
+
+typedef struct request {
+    sw_slice choice;
+    sw_text source;   /* where the choice came from, for messages */
+    sw_status misuse; /* the status for a choice that cannot be read */
+    sw_text attempts;
+} request;
+
+static bool is_path(sw_slice text) {
+    return memchr(text.start, '/', (size_t)text.length) != NULL;
+}
+
+static bool parse_ordinal(sw_slice text, int32_t *ordinal) {
+    int64_t value = 0;
+    for (int i = 0; i < text.length; i++) {
+        value = value * 10 + (text.start[i] - '0');
+        if (text.start[i] < '0' || text.start[i] > '9' || value > INT32_MAX) {
+            return false;
+        }
+    }
+    *ordinal = (int32_t)value;
+    return text.length > 0;
+}
+
+static sw_status parse_entry(const request *asked, sw_slice text, entry *parsed) {
+    parsed->ordinal = 0;
+    const char *colon = memrchr(text.start, ':', (size_t)text.length);
+    if (colon) {
+        const int before = (int)(colon - text.start);
+        const sw_slice number = sw_slice_trim((sw_slice){colon + 1, text.length - before - 1});
+        if (parse_ordinal(number, &parsed->ordinal)) {
+            text = sw_slice_trim((sw_slice){text.start, before});
+        } else if (!is_path(text)) {
+            return SW_FAIL(asked->misuse, "%s: \"%.*s\" is not a device number, 0 to %" PRId32,
+                           asked->source.chars, number.length, number.start, INT32_MAX);
+        }
+    }
+    if (text.length >= PATH_MAX) {
+        return SW_FAIL(asked->misuse, "a choice of backend has %d bytes, and the limit is %d: %s",
+                       text.length, PATH_MAX - 1, asked->source.chars);
+    }
+    snprintf(parsed->target, sizeof parsed->target, "%.*s", text.length, text.start);
+    if (is_path(text)) {
+        return SW_OK;
+    }
+    for (char *letter = parsed->target; *letter; letter++) {
+        if (*letter >= 'A' && *letter <= 'Z') { /* not tolower, which follows the locale */
+            *letter = (char)(*letter - 'A' + 'a');
+        }
+    }
+    if (!sw_is_backend_name(parsed->target)) {
+        return SW_FAIL(asked->misuse,
+                       "%s: \"%.*s\" is not a backend's name (1 to 31 of a-z, 0-9, _ and -) or a "
+                       "path (with a slash)",
+                       asked->source.chars, text.length, text.start);
+    }
+    return SW_OK;
+}
+
+/* A path is taken whole, because it may hold commas. Empty entries are passed over. */
+static bool take_entry(sw_slice *rest, sw_slice *text) {
+    do {
+        *text = sw_slice_take(rest, is_path(*rest) ? '\0' : ',');
+    } while (text->length == 0 && rest->length > 0);
+    return text->length > 0;
+}
+
+static sw_status open_named(request *asked, const char *target, int32_t ordinal,
+                            sw_device **device) {
+    sw_loaded loaded;
+    SW_TRY(sw_load(target, &loaded, &asked->attempts));
+    const char *label = loaded.path[0] ? loaded.path : target;
+    if (ordinal >= loaded.device_count) {
+        sw_reason why;
+        snprintf(why.text, sizeof why.text,
+                 "there is no device %" PRId32 ": it has %" PRId32 ", numbered from 0", ordinal,
+                 loaded.device_count);
+        sw_note_attempt(&asked->attempts, label, why.text);
+        return SW_ERROR_UNAVAILABLE;
+    }
+    sw_text selection = asked->source;
+    if (asked->attempts.chars[0]) {
+        sw_append(&selection, "; passed over:\n%s", asked->attempts.chars);
+    }
+    if (sw_device_create(&loaded, ordinal, &selection, device) != SW_OK) {
+        sw_note_attempt(&asked->attempts, label, sw_last_error());
+        return SW_ERROR_UNAVAILABLE;
+    }
+    return SW_OK;
+}
+
+static sw_status open_entry(request *asked, const entry *parsed, sw_device **device) {
+    if (strcmp(parsed->target, "auto") != 0) {
+        return open_named(asked, parsed->target, parsed->ordinal, device);
+    }
+    sw_status status = SW_ERROR_UNAVAILABLE;
+    sw_slice rest = sw_slice_of(SW_AUTO_ORDER);
+    for (sw_slice text; status == SW_ERROR_UNAVAILABLE && take_entry(&rest, &text);) {
+        sw_name name;
+        snprintf(name.chars, sizeof name.chars, "%.*s", text.length, text.start);
+        status = open_named(asked, name.chars, parsed->ordinal, device);
+    }
+    return status;
+}
+
+static void read_request(const char *choice, request *asked) {
+    const char *variable = sw_setting_name(SW_SETTING_BACKEND);
+    *asked = (request){.choice = sw_slice_of(choice), .misuse = SW_ERROR_ARGUMENT};
+    if (asked->choice.length > 0) {
+        sw_append(&asked->source, "the choice \"%.*s\"", asked->choice.length, asked->choice.start);
+        return;
+    }
+    asked->choice = sw_setting_value(SW_SETTING_BACKEND);
+    asked->misuse = SW_ERROR_SETTING;
+    if (asked->choice.length > 0) {
+        sw_append(&asked->source, "%s=%.*s", variable, asked->choice.length, asked->choice.start);
+        return;
+    }
+    asked->choice = sw_slice_of("auto");
+    sw_append(&asked->source, "auto, as %s is not set", variable);
+}
+
+sw_status sw_open(const char *choice, sw_device **device) {
+    SW_TRY(sw_require(device, "device"));
+    request asked;
+    read_request(choice, &asked);
+
+    /* A typing error is refused even where an earlier entry would have opened. */
+    entry parsed;
+    sw_slice text;
+    bool has_entry = false;
+    for (sw_slice rest = asked.choice; take_entry(&rest, &text); has_entry = true) {
+        SW_TRY(parse_entry(&asked, text, &parsed));
+    }
+    if (!has_entry) {
+        return SW_FAIL(asked.misuse, "%s names no backend", asked.source.chars);
+    }
+
+    for (sw_slice rest = asked.choice; take_entry(&rest, &text);) {
+        SW_TRY(parse_entry(&asked, text, &parsed));
+        const sw_status status = open_entry(&asked, &parsed, device);
+        if (status != SW_ERROR_UNAVAILABLE) {
+            return status;
+        }
+    }
+    return SW_FAIL(SW_ERROR_UNAVAILABLE, "no backend opened for %s. Tried:\n%s", asked.source.chars,
+                   asked.attempts.chars);
+}

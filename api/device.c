@@ -1,0 +1,93 @@
+#include "device.h"
+
+#include "registry.h"
+#include "stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+sw_status sw_slot_status(const sw_device *device, sw_status status, const sw_reason *why) {
+    if (status == SW_OK) {
+        return SW_OK;
+    }
+    return SW_FAIL(status, "%s: %.*s", device->table.name, (int)sizeof why->text,
+                   why->text[0] ? why->text : sw_status_text(status));
+}
+
+bool sw_same_device(const sw_device *one, const sw_device *other) {
+    return one && other && one->source.table == other->source.table &&
+           one->ordinal == other->ordinal;
+}
+
+sw_status sw_device_create(const sw_loaded *source, int32_t ordinal, const sw_text *selection,
+                           sw_device **device) {
+    sw_device *created = calloc(1, sizeof *created);
+    if (!created) {
+        return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "no host memory for a device");
+    }
+    created->table = sw_table_complete(source->table);
+    if (created->table.max_elements == 0 || created->table.max_elements > INT64_MAX) {
+        created->table.max_elements = INT64_MAX;
+    }
+    created->ordinal = ordinal;
+    created->source = *source;
+    created->selection = *selection;
+    created->description.size = sizeof created->description;
+
+    sw_reason why = {""};
+    sw_status status = sw_slot_status(
+        created, created->table.open(ordinal, &created->handle, &created->description, &why), &why);
+    if (status != SW_OK) {
+        goto free_device;
+    }
+    status = sw_stream_create(created, &created->default_stream);
+    if (status != SW_OK) {
+        goto close_device;
+    }
+    *device = created;
+    return SW_OK;
+
+close_device:
+    created->table.close(created->handle);
+free_device:
+    free(created);
+    return status;
+}
+
+void sw_close(sw_device *device) {
+    if (!device) {
+        return;
+    }
+    sw_stream *stream = device->default_stream;
+    device->default_stream = NULL;
+    (void)sw_stream_wait(stream); /* there is no one left to tell */
+    sw_stream_destroy(stream);
+    device->table.close(device->handle);
+    free(device);
+}
+
+sw_status sw_device_get_info(sw_device *device, sw_device_info *info) {
+    SW_TRY(sw_require(device, "device"));
+    SW_TRY(sw_require(info, "info"));
+    if (info->size < sizeof info->size) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "info.size is %zu: set it to sizeof(sw_device_info), %zu",
+                       info->size, sizeof *info);
+    }
+    sw_device_info known = {.size = info->size,
+                            .backend = device->table.name,
+                            .path = device->source.path,
+                            .name = device->description.name,
+                            .driver = device->description.driver,
+                            .runtime = device->description.runtime,
+                            .selection = device->selection.chars,
+                            .max_elements = device->table.max_elements,
+                            .ordinal = device->ordinal,
+                            .host_memory = device->description.host_memory != 0};
+    if (device->table.memory_info) {
+        SW_TRY(SW_CALL_SLOT(device->default_stream, memory_info, &known.memory_free,
+                            &known.memory_total));
+    }
+    memset(info, 0, known.size);
+    memcpy(info, &known, known.size < sizeof known ? known.size : sizeof known);
+    return SW_OK;
+}

@@ -1,0 +1,29 @@
+/* An open device. */
+#ifndef SW_API_DEVICE_H
+#define SW_API_DEVICE_H
+
+#include "loader.h"
+
+#include <stdbool.h>
+
+struct sw_device {
+    sw_backend table; /* complete: see sw_table_complete */
+    void *handle;
+    int32_t ordinal;
+    sw_stream *default_stream;
+    sw_loaded source;
+    sw_device_description description;
+    sw_text selection;
+};
+
+SW_CHECKED sw_status sw_device_create(const sw_loaded *source, int32_t ordinal,
+                                      const sw_text *selection, sw_device **device);
+
+/* Two openings of one device count as the same. Host memory, NULL, matches nothing. */
+bool sw_same_device(const sw_device *one, const sw_device *other);
+
+/* Passes on a slot's status, and makes the reason for a failure the last error. */
+SW_CHECKED sw_status sw_slot_status(const sw_device *device, sw_status status,
+                                    const sw_reason *why);
+
+#endif

@@ -1,0 +1,26 @@
+/* From a name or a path to a backend that has devices. */
+#ifndef SW_API_LOADER_H
+#define SW_API_LOADER_H
+
+#include "error.h"
+
+#include <limits.h>
+#include <spanwide/backend.h>
+
+/* What "auto" tries, in order. */
+#define SW_AUTO_ORDER "cuda,hip,cpu,cpu_ref"
+
+typedef struct sw_loaded {
+    const sw_backend *table;
+    int32_t device_count; /* at least 1; the vendors' own type for it is int */
+    char path[PATH_MAX];  /* "" for a table from the registry */
+} sw_loaded;
+
+/* Starts a new line of a list of attempts. */
+void sw_note_attempt(sw_text *attempts, const char *what, const char *outcome);
+
+/* `target` is a backend's name or, with a slash, a file. Each failure goes to `attempts`, and
+ * SW_ERROR_UNAVAILABLE means that all failed. Only other errors set the last error. */
+SW_CHECKED sw_status sw_load(const char *target, sw_loaded *loaded, sw_text *attempts);
+
+#endif

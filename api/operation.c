@@ -1,0 +1,132 @@
+#include "operation.h"
+
+#include "float_mode.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LARGEST_STRUCT = 4096 /* a size past this was never set */
+};
+
+sw_status sw_read_sized(const char *name, const void *given, void *known, size_t known_size) {
+    memset(known, 0, known_size);
+    if (!given) {
+        return SW_OK;
+    }
+    const size_t size = *(const size_t *)given;
+    if (size == 0 || size % sizeof size != 0 || size > LARGEST_STRUCT) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s.size is %zu: set it to the struct's sizeof, %zu",
+                       name, size, known_size);
+    }
+    for (size_t at = known_size; at < size; at++) {
+        if (((const char *)given)[at] != 0) {
+            return SW_FAIL(SW_ERROR_UNSUPPORTED,
+                           "%s.size is %zu, and byte %zu sets a field that spanwide %s does not "
+                           "have: its struct ends at %zu",
+                           name, size, at, sw_version(), known_size);
+        }
+    }
+    memcpy(known, given, size < known_size ? size : known_size);
+    return SW_OK;
+}
+
+sw_status sw_check_flags(const char *name, uint64_t flags, uint64_t allowed) {
+    if ((flags & ~allowed) != 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s is 0x%" PRIx64 ", and may only hold 0x%" PRIx64, name,
+                       flags, allowed);
+    }
+    return SW_OK;
+}
+
+sw_status sw_check_supported(const sw_stream *stream, sw_operation operation, bool has_slot) {
+    return has_slot ? SW_OK
+                    : SW_FAIL(SW_ERROR_UNSUPPORTED, "the backend %s does not support %s",
+                              stream->device->table.name, sw_operation_name(operation));
+}
+
+static sw_status check_buffer(const char *name, const void *start, uint64_t bytes, size_t alignment,
+                              sw_operand *operand) {
+    if (!start || bytes == 0) {
+        return SW_OK;
+    }
+    if ((uintptr_t)start % alignment != 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s is %p, and needs an alignment of %zu bytes", name,
+                       start, alignment);
+    }
+    *operand = (sw_operand){.name = name, .access = SW_WRITE, .begin = (uintptr_t)start};
+    if (__builtin_add_overflow(operand->begin, bytes, &operand->end)) {
+        return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
+                       "%s overflows: %" PRIu64 " bytes from %p reach outside the address space",
+                       name, bytes, start);
+    }
+    return SW_OK;
+}
+
+static sw_status check_resources(const sw_resources *resources, sw_operands *operands) {
+    const size_t count = sizeof operands->at / sizeof *operands->at;
+    if (!resources->workspace && resources->workspace_bytes > 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "workspace is NULL, and workspace_bytes is %" PRIu64,
+                       resources->workspace_bytes);
+    }
+    SW_TRY(check_buffer("workspace", resources->workspace, resources->workspace_bytes,
+                        SW_WORKSPACE_ALIGNMENT, &operands->at[count - 2]));
+    SW_TRY(check_buffer("fault", resources->fault, sizeof(sw_fault), _Alignof(sw_fault),
+                        &operands->at[count - 1]));
+    return sw_check_disjoint(operands->at, count);
+}
+
+/* When memory is short, less scratch means more pieces and the same bits. */
+static sw_status take_scratch(sw_stream *stream, sw_scratch wanted, void **scratch,
+                              uint64_t *bytes) {
+    *bytes = wanted.preferred > wanted.least ? wanted.preferred : wanted.least;
+    for (;;) {
+        const sw_status status = sw_alloc(stream, *bytes, scratch);
+        if (status != SW_ERROR_OUT_OF_MEMORY || *bytes == wanted.least) {
+            return status;
+        }
+        *bytes = *bytes / 2 > wanted.least ? *bytes / 2 : wanted.least;
+    }
+}
+
+static sw_status queue_job(sw_stream *stream, const sw_job *job, void *scratch, uint64_t bytes) {
+    sw_fault *own_record = job->resources->fault;
+    if (own_record) {
+        SW_TRY(sw_clear_fault(stream, own_record));
+    }
+    sw_call call = sw_call_on(stream);
+    call.scratch = scratch;
+    call.scratch_bytes = bytes;
+    call.fault = own_record ? own_record : stream->fault;
+    /* A caller's record starts clean, so its ticket need not be unique, and can be repeatable. */
+    call.ticket =
+        own_record || !job->can_fault ? job->operation : sw_issue_ticket(stream, job->operation);
+
+    const sw_float_mode host_mode = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);
+    const sw_status status = job->queue(stream, &call, job->work);
+    sw_swap_float_mode(host_mode);
+    return status;
+}
+
+sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job) {
+    const sw_resources *resources = job->resources;
+    SW_TRY(check_resources(resources, operands));
+    if (resources->query) {
+        *resources->query = job->scratch;
+        return SW_OK;
+    }
+    if (resources->workspace) {
+        if (resources->workspace_bytes < job->scratch.least) {
+            return SW_FAIL(
+                SW_ERROR_ARGUMENT, "workspace_bytes is %" PRIu64 ", and %s needs at least %" PRIu64,
+                resources->workspace_bytes, sw_operation_name(job->operation), job->scratch.least);
+        }
+        return queue_job(stream, job, resources->workspace, resources->workspace_bytes);
+    }
+    void *scratch = NULL;
+    uint64_t bytes = 0;
+    SW_TRY(take_scratch(stream, job->scratch, &scratch, &bytes));
+    const sw_status status = queue_job(stream, job, scratch, bytes);
+    const sw_status freed = sw_free(stream, scratch);
+    return status == SW_OK ? freed : status;
+}

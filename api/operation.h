@@ -1,0 +1,36 @@
+/* What reductions, histograms, scatter and gather share: options, scratch and the fault record. */
+#ifndef SW_API_OPERATION_H
+#define SW_API_OPERATION_H
+
+#include "array.h"
+#include "stream.h"
+
+/* The caller's arrays come first. The last two entries are for the workspace and the record. */
+typedef struct sw_operands {
+    sw_operand at[6];
+} sw_operands;
+
+typedef struct sw_job {
+    sw_operation operation;
+    const sw_resources *resources;
+    sw_scratch scratch;
+    bool can_fault;
+    /* Queues the work, once all that can refuse it has passed. A failure sets the last error. */
+    sw_status (*queue)(const sw_stream *stream, const sw_call *call, const void *work);
+    const void *work;
+} sw_job;
+
+/* Copies a struct that begins with its size, from a caller built against any version. What the
+ * caller lacks is zero, and what this library lacks must be. NULL gives all zeros. */
+SW_CHECKED sw_status sw_read_sized(const char *name, const void *given, void *known,
+                                   size_t known_size);
+
+SW_CHECKED sw_status sw_check_flags(const char *name, uint64_t flags, uint64_t allowed);
+
+SW_CHECKED sw_status sw_check_supported(const sw_stream *stream, sw_operation operation,
+                                        bool has_slot);
+
+/* Checks the resources and all overlaps, then answers the query or runs the job. */
+SW_CHECKED sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job);
+
+#endif

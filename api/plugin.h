@@ -1,0 +1,29 @@
+/* Plugin files: where they are, and getting a table out of one. */
+#ifndef SW_API_PLUGIN_H
+#define SW_API_PLUGIN_H
+
+#include "settings.h"
+
+#include <limits.h>
+#include <spanwide/backend.h>
+#include <stdbool.h>
+
+#define SW_PLUGIN_PREFIX "libspanwide-"
+#define SW_PLUGIN_SUFFIX ".so"
+
+/* The folders to search, in order: those of SPANWIDE_BACKEND_PATH, then the library's own. */
+typedef struct sw_folders {
+    sw_slice unvisited;
+    bool finished;
+    char current[PATH_MAX];
+} sw_folders;
+
+SW_CHECKED sw_status sw_folders_begin(sw_folders *folders);
+
+/* Sets folders->current, or returns false at the end. */
+bool sw_folders_next(sw_folders *folders);
+
+/* The plugin's checked table, or NULL. `path` has a slash, so that dlopen does no searching. */
+const sw_backend *sw_plugin_load(const char *path, sw_reason *why);
+
+#endif

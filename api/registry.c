@@ -1,0 +1,118 @@
+#include "registry.h"
+
+#include "cpu_ref.h"
+#include "error.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MOST_REGISTERED = 64
+};
+
+/* Filled from the front and never emptied, so readers need no lock and a fork is safe. */
+static const sw_backend *_Atomic registry[1 + MOST_REGISTERED] = {&sw_cpu_ref_backend};
+
+bool sw_is_backend_name(const char *name) {
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    return length > 0 && length < sizeof(sw_name) && name[length] == '\0';
+}
+
+sw_backend sw_table_complete(const sw_backend *table) {
+    sw_backend complete = {0};
+    const size_t whole_slots = table->size - table->size % sizeof(void *);
+    memcpy(&complete, table, whole_slots < sizeof complete ? whole_slots : sizeof complete);
+    return complete;
+}
+
+static const char *missing_slot(const sw_backend *table) {
+    const bool streams = table->stream_create || table->stream_destroy || table->stream_wait ||
+                         table->stream_is_captured;
+    const struct {
+        const char *name;
+        bool missing;
+    } slots[] = {
+#define SLOT(slot, needed) {#slot, (needed) && !table->slot}
+        SLOT(count_devices, true),
+        SLOT(open, true),
+        SLOT(close, true),
+        SLOT(alloc, true),
+        SLOT(free, true),
+        SLOT(upload, true),
+        SLOT(download, true),
+        SLOT(fill, true),
+        SLOT(copy, true),
+        SLOT(stream_create, streams),
+        SLOT(stream_destroy, streams),
+        SLOT(stream_wait, streams),
+        SLOT(stream_is_captured, streams),
+#undef SLOT
+    };
+    for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) {
+        if (slots[i].missing) {
+            return slots[i].name;
+        }
+    }
+    return NULL;
+}
+
+bool sw_table_check(const sw_backend *table, sw_reason *why) {
+    const size_t least_size = offsetof(sw_backend, memory_info);
+    const sw_backend complete = sw_table_complete(table);
+    const char *missing = missing_slot(&complete);
+
+    if (table->size >= offsetof(sw_backend, name) && complete.abi != SW_BACKEND_ABI) {
+        snprintf(why->text, sizeof why->text,
+                 "the table has interface version %" PRIu64 ", and this library speaks version %u",
+                 complete.abi, SW_BACKEND_ABI);
+    } else if (table->size < least_size) {
+        snprintf(why->text, sizeof why->text,
+                 "the table is too short: its size is %zu bytes, and the required slots need %zu",
+                 table->size, least_size);
+    } else if (!complete.name || !sw_is_backend_name(complete.name) ||
+               strcmp(complete.name, "auto") == 0) {
+        snprintf(why->text, sizeof why->text,
+                 "the table's name \"%s\" must be 1 to 31 of a-z, 0-9, _ and -, and not \"auto\"",
+                 complete.name ? complete.name : "");
+    } else if (missing) {
+        snprintf(why->text, sizeof why->text, "the required slot %s is empty", missing);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+const sw_backend *sw_registry_at(size_t index) {
+    return index <= MOST_REGISTERED ? atomic_load(&registry[index]) : NULL;
+}
+
+const sw_backend *sw_registry_find(const char *name) {
+    const sw_backend *table = NULL;
+    size_t index = 0;
+    do {
+        table = sw_registry_at(index++);
+    } while (table && strcmp(table->name, name) != 0);
+    return table;
+}
+
+sw_status sw_register_backend(const sw_backend *table) {
+    SW_TRY(sw_require(table, "table"));
+    sw_reason why = {""};
+    if (!sw_table_check(table, &why)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s", why.text);
+    }
+    for (size_t i = 0; i <= MOST_REGISTERED; i++) {
+        const sw_backend *holder = NULL;
+        if (atomic_compare_exchange_strong(&registry[i], &holder, table) || holder == table) {
+            return SW_OK;
+        }
+        if (strcmp(holder->name, table->name) == 0) {
+            return SW_FAIL(SW_ERROR_ARGUMENT, "another table is already registered as \"%s\"",
+                           table->name);
+        }
+    }
+    return SW_FAIL(SW_ERROR_ARGUMENT, "cannot register \"%s\": the limit is %d tables", table->name,
+                   MOST_REGISTERED);
+}

@@ -1,0 +1,144 @@
+/* Scatter and gather, which differ only in the operand that is written. */
+#include "layout.h"
+#include "operation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    TABLE,
+    INDEX,
+    VALUES
+};
+
+typedef struct index_arrays {
+    const sw_array *table;
+    const sw_array *index;
+    const sw_array *values;
+} index_arrays;
+
+typedef struct index_work {
+    sw_status (*slot)(const sw_call *call, const sw_index_problem *problem);
+    sw_index_problem problem; /* all zero if there is nothing to move */
+} index_work;
+
+static sw_status check_options(const sw_index_options *options) {
+    SW_TRY(sw_check_flags("options.flags", options->flags, SW_UNIQUE));
+    if (options->locality != SW_LOCALITY_AUTO && options->locality != SW_LOCALITY_LOCAL &&
+        options->locality != SW_LOCALITY_RANDOM) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.locality is %d, which is not an sw_locality",
+                       (int)options->locality);
+    }
+    if (options->base != 0 && options->base != 1) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.base is %" PRId64 ", and must be 0 or 1",
+                       options->base);
+    }
+    return SW_OK;
+}
+
+static sw_status check_values_shape(index_arrays arrays) {
+    const int32_t index_axes = arrays.index->ndim;
+    const int32_t row_axes = arrays.table->ndim - 1;
+    if (row_axes < 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "table: ndim is 0, and indexing needs at least 1 axis");
+    }
+    if (index_axes + row_axes > SW_MAX_DIMS) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "index has %" PRId32 " axes and a row of table has %" PRId32
+                       ", so values would need more than the limit of %d",
+                       index_axes, row_axes, SW_MAX_DIMS);
+    }
+    int64_t shape[SW_MAX_DIMS];
+    memcpy(shape, arrays.index->shape, (size_t)index_axes * sizeof *shape);
+    memcpy(shape + index_axes, arrays.table->shape + 1, (size_t)row_axes * sizeof *shape);
+    return sw_check_shape("values", arrays.values, index_axes + row_axes, shape);
+}
+
+static sw_status check_arrays(const sw_stream *stream, bool scatters, index_arrays arrays,
+                              sw_operands *operands) {
+    SW_TRY(sw_check_operand(stream, "table", arrays.table, scatters ? SW_WRITE : SW_READ,
+                            &operands->at[TABLE]));
+    SW_TRY(sw_check_operand(stream, "index", arrays.index, SW_READ, &operands->at[INDEX]));
+    SW_TRY(sw_check_operand(stream, "values", arrays.values, scatters ? SW_READ : SW_WRITE,
+                            &operands->at[VALUES]));
+    const sw_type_kind kind = sw_type_kind_of(arrays.index->type);
+    if (kind != SW_KIND_SIGNED && kind != SW_KIND_UNSIGNED) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "index has type %s, and must have an integer type",
+                       sw_type_name(arrays.index->type));
+    }
+    SW_TRY(sw_check_type("values", arrays.values, arrays.table->type));
+    return check_values_shape(arrays);
+}
+
+static sw_index_problem simplify(index_arrays arrays, const sw_index_options *options) {
+    const sw_array *table = arrays.table;
+    const sw_array *index = arrays.index;
+    const int64_t slots = table->shape[0];
+    sw_axes table_row = sw_axes_of(table, 1);
+    if (slots == 0) {
+        table_row.strides = NULL; /* an empty array's strides were not checked */
+    }
+    return (sw_index_problem){
+        .size = sizeof(sw_index_problem),
+        .table = table->data,
+        .values = arrays.values->data,
+        .index = index->data,
+        .items = sw_layout_make(index->ndim, index->shape, sw_axes_of(index, 0),
+                                sw_axes_of(arrays.values, 0)),
+        .row = sw_layout_make(table->ndim - 1, table->shape + 1, table_row,
+                              sw_axes_of(arrays.values, index->ndim)),
+        .slots = slots,
+        .slot_stride = (slots > 1 ? table->strides[0] : 0) * table_row.width,
+        .width = table_row.width,
+        .base = options->base,
+        .index_type = index->type,
+        .locality = options->locality,
+        .flags = options->flags,
+    };
+}
+
+static sw_status queue_indexed(const sw_stream *stream, const sw_call *call, const void *work) {
+    const index_work *indexed = work;
+    if (indexed->problem.items.count == 0) {
+        return SW_OK;
+    }
+    return sw_slot_status(stream->device, indexed->slot(call, &indexed->problem), call->why);
+}
+
+static sw_status run_indexed(sw_stream *stream, sw_operation operation, index_arrays arrays,
+                             const sw_index_options *options) {
+    const bool scatters = operation == SW_OPERATION_SCATTER;
+    sw_index_options known;
+    SW_TRY(sw_read_sized("options", options, &known, sizeof known));
+    SW_TRY(check_options(&known));
+    sw_operands operands = {0};
+    SW_TRY(check_arrays(stream, scatters, arrays, &operands));
+    const sw_backend *backend = &stream->device->table;
+    index_work work = {.slot = scatters ? backend->scatter : backend->gather};
+    SW_TRY(sw_check_supported(stream, operation, work.slot != NULL));
+
+    sw_job job = {.operation = operation,
+                  .resources = &known.resources,
+                  .can_fault = true,
+                  .queue = queue_indexed,
+                  .work = &work};
+    if (operands.at[VALUES].count > 0) {
+        work.problem = simplify(arrays, &known);
+        sw_scratch (*measure)(void *, const sw_index_problem *) =
+            scatters ? backend->scatter_scratch : backend->gather_scratch;
+        if (measure) {
+            job.scratch = measure(stream->device->handle, &work.problem);
+        }
+    }
+    return sw_run(stream, &operands, &job);
+}
+
+sw_status sw_scatter(sw_stream *stream, const sw_array *table, const sw_array *index,
+                     const sw_array *values, const sw_index_options *options) {
+    return run_indexed(stream, SW_OPERATION_SCATTER, (index_arrays){table, index, values}, options);
+}
+
+sw_status sw_gather(sw_stream *stream, const sw_array *values, const sw_array *table,
+                    const sw_array *index, const sw_index_options *options) {
+    return run_indexed(stream, SW_OPERATION_GATHER, (index_arrays){table, index, values}, options);
+}

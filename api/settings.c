@@ -1,0 +1,69 @@
+#include "settings.h"
+
+#include "error.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    const char *help;
+} settings[SW_SETTING_COUNT] = {
+    [SW_SETTING_BACKEND] = {"SPANWIDE_BACKEND",
+                            "auto, NAME, NAME:DEVICE, a comma-separated list of those, or the path "
+                            "of a plugin"},
+    [SW_SETTING_BACKEND_PATH] = {"SPANWIDE_BACKEND_PATH",
+                                 "colon-separated absolute folders to search for plugins, before "
+                                 "the library's own"},
+};
+
+const char *sw_setting_name(sw_setting setting) {
+    return settings[setting].name;
+}
+
+sw_slice sw_setting_value(sw_setting setting) {
+    return sw_slice_of(secure_getenv(settings[setting].name));
+}
+
+sw_status sw_list_settings(sw_setting_visitor visit, void *user) {
+    if (!visit) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "visit is NULL");
+    }
+    for (size_t i = 0; i < SW_SETTING_COUNT; i++) {
+        const sw_setting_info info = {sizeof info, settings[i].name,
+                                      secure_getenv(settings[i].name), settings[i].help};
+        visit(user, &info);
+    }
+    return SW_OK;
+}
+
+/* Not isspace, which follows the host's locale. */
+static bool is_space(char character) {
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+sw_slice sw_slice_trim(sw_slice slice) {
+    while (slice.length > 0 && is_space(slice.start[0])) {
+        slice.start++;
+        slice.length--;
+    }
+    while (slice.length > 0 && is_space(slice.start[slice.length - 1])) {
+        slice.length--;
+    }
+    return slice;
+}
+
+sw_slice sw_slice_of(const char *text) {
+    return text ? sw_slice_trim((sw_slice){text, (int)strnlen(text, INT_MAX)}) : (sw_slice){"", 0};
+}
+
+sw_slice sw_slice_take(sw_slice *rest, char separator) {
+    const char *end = memchr(rest->start, separator, (size_t)rest->length);
+    const sw_slice taken = {rest->start, end ? (int)(end - rest->start) : rest->length};
+    const int consumed = taken.length + (end ? 1 : 0);
+    rest->start += consumed;
+    rest->length -= consumed;
+    return sw_slice_trim(taken);
+}

@@ -1,0 +1,167 @@
+#include "stream.h"
+
+#include "memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    TICKET_OPERATION_BITS = 8
+};
+
+static const sw_fault no_fault = {.position = -1};
+
+sw_reason *sw_thread_reason(void) {
+    static _Thread_local sw_reason reason;
+    return &reason;
+}
+
+sw_call sw_call_on(const sw_stream *stream) {
+    sw_reason *why = sw_thread_reason();
+    why->text[0] = '\0';
+    return (sw_call){.size = sizeof(sw_call),
+                     .device = stream->device->handle,
+                     .stream = stream->native,
+                     .why = why};
+}
+
+sw_status sw_stream_wait(const sw_stream *stream) {
+    const sw_device *device = stream->device;
+    const sw_call call = sw_call_on(stream);
+    return device->table.stream_wait
+               ? sw_slot_status(device, device->table.stream_wait(&call), call.why)
+               : SW_OK;
+}
+
+sw_status sw_refuse_if_captured(const sw_stream *stream, const char *what) {
+    int32_t captured = 0;
+    if (stream->device->table.stream_is_captured) {
+        SW_TRY(SW_CALL_SLOT(stream, stream_is_captured, &captured));
+    }
+    return captured ? SW_FAIL(SW_ERROR_CAPTURE,
+                              "the stream is being captured, which cannot hold %s", what)
+                    : SW_OK;
+}
+
+/* ---- Creating and destroying ---------------------------------------------------------------- */
+
+static void release(sw_stream *stream) {
+    const sw_backend *table = &stream->device->table;
+    const sw_call call = sw_call_on(stream);
+    if (stream->fault) {
+        (void)table->free(&call, stream->fault); /* keeps the last error, which may be our cause */
+    }
+    if (stream->owns_native) {
+        table->stream_destroy(&call);
+    }
+    free(stream);
+}
+
+static sw_status equip(sw_stream *stream, bool needs_native) {
+    if (needs_native) {
+        SW_TRY(SW_CALL_SLOT(stream, stream_create, &stream->native));
+        stream->owns_native = true;
+    }
+    SW_TRY(sw_refuse_if_captured(stream, "the creation of a stream's fault record"));
+    void *record = NULL;
+    SW_TRY(sw_alloc(stream, sizeof(sw_fault), &record));
+    stream->fault = record;
+    return sw_clear_fault(stream, stream->fault);
+}
+
+static sw_status create(sw_device *device, void *native, bool needs_native, sw_stream **stream) {
+    SW_TRY(sw_require(stream, "stream"));
+    sw_stream *created = malloc(sizeof *created);
+    if (!created) {
+        return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "no host memory for a stream");
+    }
+    *created = (sw_stream){.device = device, .native = native};
+    const sw_status status = equip(created, needs_native);
+    if (status == SW_OK) {
+        *stream = created;
+    } else {
+        release(created);
+    }
+    return status;
+}
+
+sw_status sw_stream_create(sw_device *device, sw_stream **stream) {
+    SW_TRY(sw_require(device, "device"));
+    return create(device, NULL, device->table.stream_create != NULL, stream);
+}
+
+sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream) {
+    SW_TRY(sw_require(device, "device"));
+    if (native && !device->table.stream_create) {
+        return SW_FAIL(SW_ERROR_UNSUPPORTED, "native is %p, and the backend %s has no streams",
+                       native, device->table.name);
+    }
+    return create(device, native, false, stream);
+}
+
+sw_stream *sw_default_stream(sw_device *device) {
+    return device ? device->default_stream : NULL;
+}
+
+void *sw_stream_native(const sw_stream *stream) {
+    return stream ? stream->native : NULL;
+}
+
+void sw_stream_destroy(sw_stream *stream) {
+    if (stream && stream != stream->device->default_stream) {
+        release(stream);
+    }
+}
+
+/* ---- Faults --------------------------------------------------------------------------------- */
+
+const char *sw_operation_name(sw_operation operation) {
+    static const char *const names[SW_OPERATION_END] = {
+        [SW_OPERATION_REDUCE] = "sw_reduce",
+        [SW_OPERATION_HISTOGRAM] = "sw_histogram",
+        [SW_OPERATION_SCATTER] = "sw_scatter",
+        [SW_OPERATION_GATHER] = "sw_gather",
+    };
+    return operation > 0 && operation < SW_OPERATION_END ? names[operation] : "an operation";
+}
+
+uint64_t sw_issue_ticket(sw_stream *stream, sw_operation operation) {
+    return ++stream->tickets_issued << TICKET_OPERATION_BITS | operation;
+}
+
+sw_status sw_clear_fault(const sw_stream *stream, sw_fault *record) {
+    const int64_t half = sizeof(sw_fault) / 2; /* the widest element that a fill takes */
+    SW_TRY(sw_fill_one(stream, record, half, &no_fault));
+    return sw_fill_one(stream, (char *)record + half, half, (const char *)&no_fault + half);
+}
+
+static sw_status report(const sw_fault *fault) {
+    const uint64_t operation = fault->ticket & ((1U << TICKET_OPERATION_BITS) - 1);
+    const char *what = "a fault";
+    if (fault->kind == SW_FAULT_INDEX) {
+        what = "index out of range";
+    } else if (fault->kind == SW_FAULT_OVERFLOW) {
+        what = "integer overflow";
+    }
+    return SW_FAIL(SW_ERROR_FAULT, "%s: %s: %" PRIu64 " in all, the first at position %" PRId64,
+                   sw_operation_name((sw_operation)operation), what, fault->count, fault->position);
+}
+
+sw_status sw_sync(sw_stream *stream, sw_fault *fault) {
+    SW_TRY(sw_require(stream, "stream"));
+    SW_TRY(sw_refuse_if_captured(stream, "a wait for the device"));
+    sw_fault found = no_fault;
+    if (stream->tickets_issued > 0) {
+        SW_TRY(SW_CALL_SLOT(stream, download, &found, stream->fault, sizeof found));
+    }
+    SW_TRY(sw_stream_wait(stream));
+    if (fault) {
+        *fault = found;
+    }
+    if (found.count == 0) {
+        return SW_OK;
+    }
+    SW_TRY(sw_clear_fault(stream, stream->fault));
+    SW_TRY(sw_stream_wait(stream));
+    return report(&found);
+}

@@ -1,0 +1,29 @@
+/* The reference's slots, and its one way to report a fault. */
+#ifndef SW_CPU_REF_SLOTS_H
+#define SW_CPU_REF_SLOTS_H
+
+#include <spanwide/backend.h>
+
+sw_status ref_alloc(const sw_call *call, uint64_t bytes, void **memory);
+sw_status ref_free(const sw_call *call, void *memory);
+sw_status ref_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes);
+sw_status ref_transfer(const sw_call *call, void *to, const void *from, uint64_t bytes);
+sw_status ref_fill(const sw_call *call, const sw_fill_problem *problem);
+sw_status ref_copy(const sw_call *call, const sw_copy_problem *problem);
+sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem);
+sw_status ref_histogram(const sw_call *call, const sw_histogram_problem *problem);
+sw_status ref_scatter(const sw_call *call, const sw_index_problem *problem);
+sw_status ref_gather(const sw_call *call, const sw_index_problem *problem);
+
+/* Positions must come in ascending order. */
+static inline void ref_report(const sw_call *call, sw_fault_kind kind, int64_t position) {
+    sw_fault *record = call->fault;
+    if (record->ticket == 0) {
+        *record = (sw_fault){.kind = kind, .position = position, .ticket = call->ticket};
+    }
+    if (record->ticket == call->ticket) {
+        record->count++;
+    }
+}
+
+#endif

@@ -1,0 +1,44 @@
+#include "cpu_ref.h"
+#include "slots.h"
+
+#include <stdio.h>
+
+static sw_status count_devices(int32_t *count, sw_reason *why) {
+    (void)why;
+    *count = 1;
+    return SW_OK;
+}
+
+static sw_status open_device(int32_t ordinal, void **device, sw_device_description *description,
+                             sw_reason *why) {
+    (void)ordinal;
+    (void)why;
+    *device = NULL;
+    snprintf(description->name, sizeof description->name, "CPU reference, one thread");
+    description->host_memory = 1;
+    return SW_OK;
+}
+
+static void close_device(void *device) {
+    (void)device;
+}
+
+const sw_backend sw_cpu_ref_backend = {
+    .size = sizeof(sw_backend),
+    .abi = SW_BACKEND_ABI,
+    .name = "cpu_ref",
+    .count_devices = count_devices,
+    .open = open_device,
+    .close = close_device,
+    .alloc = ref_alloc,
+    .free = ref_free,
+    .upload = ref_transfer,
+    .download = ref_transfer,
+    .fill = ref_fill,
+    .copy = ref_copy,
+    .memory_info = ref_memory_info,
+    .reduce = ref_reduce,
+    .histogram = ref_histogram,
+    .scatter = ref_scatter,
+    .gather = ref_gather,
+};
