@@ -10,11 +10,23 @@ if(NOT JANSSON_FOUND)
 endif()
 
 add_executable(spanwide_cli
+    array_file.c
+    bins.c
     command.c
+    element_type.c
+    histogram.c
+    host_array.c
     info.c
+    input_file.c
+    job.c
     json.c
     main.c
-    output_file.c)
+    npy.c
+    number.c
+    output_file.c
+    reduce.c
+    scatter.c
+    worker.c)
 target_link_libraries(spanwide_cli PRIVATE spanwide PkgConfig::JANSSON m)
 set_target_properties(spanwide_cli PROPERTIES OUTPUT_NAME spanwide)
 install(TARGETS spanwide_cli)

@@ -40,11 +40,16 @@ void *or_exit(void *allocated) {
     return allocated;
 }
 
-void finish(exit_status status) {
+exit_status flush_standard_output(void) {
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        status = FAIL("cannot write to standard output: %s", strerror(errno));
+        clearerr(stdout);
+        return FAIL("cannot write to standard output: %s", strerror(errno));
     }
-    exit((int)status);
+    return EXIT_OK;
+}
+
+void finish(exit_status status) {
+    exit(flush_standard_output() == EXIT_OK ? (int)status : EXIT_FAILED);
 }
 
 void print_help(const char *help) {

@@ -44,6 +44,10 @@ struct invocation {
 };
 
 extern const command info_command;
+extern const command reduce_command;
+extern const command histogram_command;
+extern const command scatter_command;
+extern const command gather_command;
 
 /* ---- Errors: each prints one message to standard error -------------------------------------- */
 
@@ -61,6 +65,9 @@ static inline exit_status library_status(sw_status status) {
 
 /* For small allocations, as in `or_exit(strdup(name))`: NULL ends the program with a message. */
 void *or_exit(void *allocated);
+
+/* Fails if anything printed since the last call was lost. */
+exit_status flush_standard_output(void);
 
 /* Ends the program, with EXIT_FAILED if standard output could not be written. */
 _Noreturn void finish(exit_status status);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &info_command,
+    &info_command, &reduce_command, &histogram_command, &scatter_command, &gather_command,
 };
 
 static void print_overview(void) {

@@ -160,12 +160,17 @@ static void forget_temporary(output_file *file) {
     file->temporary = NULL;
 }
 
-exit_status output_commit(output_file *file) {
+exit_status output_flush(output_file *file) {
     /* Some file systems report a full disk only at fsync or close. */
     if (ferror(file->stream) || fflush(file->stream) != 0 ||
         (file->temporary != NULL && fsync(fileno(file->stream)) != 0)) {
         return give_up(file);
     }
+    return EXIT_OK;
+}
+
+exit_status output_commit(output_file *file) {
+    TRY(output_flush(file));
     int closed = fclose(file->stream);
     file->stream = NULL;
     if (closed != 0 || (file->temporary != NULL && rename(file->temporary, file->target) != 0)) {

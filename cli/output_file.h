@@ -23,7 +23,10 @@ typedef struct output_file {
 /* Open it before the work starts, so that a bad path is a quick error. */
 exit_status output_open(output_file *file, const char *path);
 
-/* Puts the file in place and closes it. Call it straight after the last write. */
+/* Sends what has been written to the disk. A failure discards the file. */
+exit_status output_flush(output_file *file);
+
+/* Flushes the file, puts it in place and closes it. */
 exit_status output_commit(output_file *file);
 
 /* Closes the file and leaves the target as it was. It does nothing to a zeroed or closed one. */

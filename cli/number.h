@@ -1,0 +1,38 @@
+/* Numbers to and from text, exactly. */
+#ifndef SPANWIDE_CLI_NUMBER_H
+#define SPANWIDE_CLI_NUMBER_H
+
+#include "host_array.h"
+#include "json.h"
+
+/* Holds every integer element and histogram bound. */
+typedef __int128 wide_integer;
+
+typedef struct number_text {
+    char text[64];
+} number_text;
+
+/* The value of an element that is not complex. A long double holds each exactly. */
+long double element_value(sw_type type, const void *element);
+
+number_text format_integer(wide_integer value);
+
+/* A whole number under 10^16 in full. Otherwise the fewest digits that round back to `value` in
+ * `type`, a float type; or nan, inf or -inf. */
+number_text format_real(sw_type type, double value);
+
+/* A complex number is written as Python reads it: 1.5-2j. */
+number_text format_element(sw_type type, const void *element);
+
+/* A complex number is the pair [real, imaginary]. */
+json_t *element_to_json(element_type type, const void *element);
+
+/* Reads an optional sign and decimal digits, with spaces allowed around them. Returns false for
+ * any other text. A magnitude past 2^100 gives some value past 2^100. */
+bool parse_integer(const char *text, wide_integer *value);
+
+/* The value of `option`, which must be an integer from `least` to `most`. */
+exit_status parse_integer_option(const char *option, const char *text, int64_t least, int64_t most,
+                                 int64_t *value);
+
+#endif

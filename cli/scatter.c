@@ -1,0 +1,210 @@
+/* spanwide scatter and spanwide gather */
+#include "job.h"
+#include "number.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    OPTION_INDEX_DTYPE = OPTION_FIRST_OF_JOB,
+    OPTION_BASE,
+    OPTION_UNIQUE
+};
+
+/* clang-format off */
+#define INDEX_OPTIONS                                                                              \
+    {"index-dtype", required_argument, NULL, OPTION_INDEX_DTYPE},                                  \
+    {"base", required_argument, NULL, OPTION_BASE},                                                \
+    JOB_OPTIONS
+/* clang-format on */
+
+#define INDEX_HELP                                                                                 \
+    "  --base 0|1           the index of the first row (default: 0)\n"                             \
+    "  --index-dtype TYPE   the type of a raw INDEX\n" JOB_HELP
+
+typedef struct indexing {
+    sw_index_options options;
+    type_option index_dtype;
+    host_array *table;
+    host_array *index;
+    array_shape values_shape; /* the index's, then that of one row of the table */
+} indexing;
+
+static exit_status parse_options(job *self, const struct option *options, indexing *how) {
+    *how = (indexing){.options.size = sizeof how->options, .index_dtype.name = "--index-dtype"};
+    for (int code; (code = next_job_option(self, options)) != OPTIONS_END;) {
+        if (code == OPTION_INDEX_DTYPE) {
+            TRY(parse_element_type(how->index_dtype.name, optarg, &how->index_dtype.type));
+        } else if (code == OPTION_BASE) {
+            TRY(parse_integer_option("--base", optarg, 0, 1, &how->options.base));
+        } else {
+            how->options.flags |= SW_UNIQUE;
+        }
+    }
+    return EXIT_OK;
+}
+
+static exit_status load_table_and_index(job *self, const char *table_role, indexing *how) {
+    TRY(job_load(self, table_role, self->call->operands[0], &self->dtype, &how->table));
+    TRY(job_load(self, "index", self->call->operands[1], &how->index_dtype, &how->index));
+    const host_array *table = how->table;
+    const host_array *index = how->index;
+    if (index->type.boolean) {
+        return FAIL("%s: an index cannot be bool, which NumPy would take as a mask; "
+                    "numpy.flatnonzero(mask) gives its indices",
+                    index->name);
+    }
+    if (!is_integer_type(index->type.stored)) {
+        return FAIL("%s: an index must have an integer type, not %s", index->name,
+                    element_type_name(index->type));
+    }
+    if (table->shape.ndim == 0) {
+        return FAIL("%s: a scalar has no rows to index", table->name);
+    }
+    int32_t ndim = index->shape.ndim + table->shape.ndim - 1;
+    if (ndim > SW_MAX_DIMS) {
+        return FAIL("the rows of %s at %s have %d dimensions together, and the limit is %d",
+                    table->name, index->name, ndim, SW_MAX_DIMS);
+    }
+    how->values_shape = index->shape;
+    for (int32_t axis = 1; axis < table->shape.ndim; axis++) {
+        how->values_shape.lengths[how->values_shape.ndim++] = table->shape.lengths[axis];
+    }
+    return EXIT_OK;
+}
+
+static void explain_bad_index(const operation *op, const sw_fault *fault) {
+    const indexing *how = op->parameters;
+    const host_array *index = how->index;
+    /* The position comes from a plugin, which may be the thing under test. */
+    number_text value = {"unknown"};
+    if (fault->position >= 0 && fault->position < index->count) {
+        value = format_element(index->type.stored, host_array_at(index, fault->position));
+    }
+    print_error("%s: %" PRIu64 " %s out of range. The first, at position %" PRId64
+                ", is %s, but %s has %" PRId64 " rows, numbered from %" PRId64,
+                index->name, fault->count, fault->count == 1 ? "index is" : "indices are",
+                fault->position, value.text, how->table->name, how->table->shape.lengths[0],
+                how->options.base);
+}
+
+/* One element a line, or with several axes one line for each run along the last. */
+static void print_array(const host_array *array) {
+    int64_t per_line = array->shape.ndim > 1 ? array->shape.lengths[array->shape.ndim - 1] : 1;
+    for (int64_t i = 0; i < array->count && !ferror(stdout); i++) {
+        fputs(format_element(array->type.stored, host_array_at(array, i)).text, stdout);
+        putchar((i + 1) % per_line == 0 ? '\n' : ' ');
+    }
+}
+
+static exit_status compute_and_deliver(job *self, const operation *op) {
+    TRY(job_compute(self, op));
+    job_report_elements(self, "result");
+    if (job_prints_text(self)) {
+        print_array(&self->outcome.results[0]);
+    }
+    return job_deliver(self);
+}
+
+/* ---- Scatter -------------------------------------------------------------------------------- */
+
+static exit_status fit_values(const indexing *how, host_array *values) {
+    if (!same_element_type(values->type, how->table->type)) {
+        return FAIL("%s is %s, but %s is %s; scatter does not convert", values->name,
+                    element_type_name(values->type), how->table->name,
+                    element_type_name(how->table->type));
+    }
+    host_array needed = {.name = values->name, .type = values->type, .shape = how->values_shape};
+    TRY(host_array_measure(&needed));
+    if (values->raw && values->count == needed.count) {
+        values->shape = needed.shape;
+    }
+    shape_text has = format_shape(&values->shape);
+    shape_text needs = format_shape(&needed.shape);
+    if (strcmp(has.text, needs.text) != 0) {
+        return FAIL("%s has shape %s, but it needs %s: one row of %s for each index in %s",
+                    values->name, has.text, needs.text, how->table->name, how->index->name);
+    }
+    return EXIT_OK;
+}
+
+static sw_status queue_scatter(sw_stream *stream, const sw_array *results, const sw_array *inputs,
+                               const void *parameters) {
+    const indexing *how = parameters;
+    return sw_scatter(stream, &results[0], &inputs[0], &inputs[1], &how->options);
+}
+
+static exit_status scatter(job *self) {
+    static const struct option options[] = {
+        {"unique", no_argument, NULL, OPTION_UNIQUE},
+        INDEX_OPTIONS,
+    };
+    indexing how;
+    host_array *values = NULL;
+    TRY(parse_options(self, options, &how));
+    TRY(expect_operands(self->call, 3, "TARGET INDEX VALUES"));
+    TRY(load_table_and_index(self, "target", &how));
+    TRY(job_load(self, "values", self->call->operands[2], &self->dtype, &values));
+    TRY(fit_values(&how, values));
+    operation op = {
+        .inputs = {how.index, values},
+        .results = {{.name = "the result", .type = how.table->type, .shape = how.table->shape}},
+        .initial = how.table,
+        .parameters = &how,
+        .queue = queue_scatter,
+        .explain = explain_bad_index,
+    };
+    return compute_and_deliver(self, &op);
+}
+
+static exit_status run_scatter(invocation *call) {
+    return run_job(call, scatter);
+}
+
+const command scatter_command = {
+    .name = "scatter",
+    .summary = "put values into a copy of an array, at the given indices",
+    .help = "Usage: spanwide scatter TARGET INDEX VALUES [OPTION...]\n"
+            "Gives TARGET after TARGET[INDEX[i]] = VALUES[i], along its first axis. The last of\n"
+            "equal indices wins. One out of range is an error. The file TARGET changes only if\n"
+            "-o names it.\n\n"
+            "  --unique             promise that no index repeats, which is faster\n" INDEX_HELP,
+    .run = run_scatter,
+};
+
+/* ---- Gather --------------------------------------------------------------------------------- */
+
+static sw_status queue_gather(sw_stream *stream, const sw_array *results, const sw_array *inputs,
+                              const void *parameters) {
+    const indexing *how = parameters;
+    return sw_gather(stream, &results[0], &inputs[0], &inputs[1], &how->options);
+}
+
+static exit_status gather(job *self) {
+    static const struct option options[] = {INDEX_OPTIONS};
+    indexing how;
+    TRY(parse_options(self, options, &how));
+    TRY(expect_operands(self->call, 2, "SOURCE INDEX"));
+    TRY(load_table_and_index(self, "source", &how));
+    operation op = {
+        .inputs = {how.table, how.index},
+        .results = {{.name = "the result", .type = how.table->type, .shape = how.values_shape}},
+        .parameters = &how,
+        .queue = queue_gather,
+        .explain = explain_bad_index,
+    };
+    return compute_and_deliver(self, &op);
+}
+
+static exit_status run_gather(invocation *call) {
+    return run_job(call, gather);
+}
+
+const command gather_command = {
+    .name = "gather",
+    .summary = "take the elements or rows of an array at the given indices",
+    .help = "Usage: spanwide gather SOURCE INDEX [OPTION...]\n"
+            "Gives SOURCE[INDEX[i]] for each i, along its first axis. An index out of range,\n"
+            "such as a negative one, is an error.\n\n" INDEX_HELP,
+    .run = run_gather,
+};

@@ -1,0 +1,100 @@
+#include "worker.h"
+
+static exit_status check(const worker *self, sw_status status) {
+    return status == SW_OK ? EXIT_OK : FAIL("%s: %s", self->info.backend, sw_last_error());
+}
+
+exit_status worker_open(worker *self, const char *choice) {
+    *self = (worker){.info.size = sizeof self->info};
+    TRY(library_status(sw_open(choice, &self->device)));
+    return library_status(sw_device_get_info(self->device, &self->info));
+}
+
+static void unplace(const worker *self, sw_array *view) {
+    if (view->data != NULL && !self->info.host_memory) {
+        sw_free(sw_default_stream(self->device), view->data);
+    }
+    *view = (sw_array){0};
+}
+
+/* Gives the array a place on the device, with the same layout: its own memory, if that will do. */
+static exit_status place(const worker *self, const host_array *array, sw_array *view) {
+    TRY(check(self, host_array_view(array, self->device, array->data, view)));
+    if (self->info.host_memory) {
+        return EXIT_OK;
+    }
+    view->data = NULL;
+    return check(self, sw_alloc(sw_default_stream(self->device), array->bytes, &view->data));
+}
+
+static exit_status copy_in(const worker *self, const sw_array *to, const host_array *from) {
+    sw_array source;
+    TRY(check(self, host_array_view(from, NULL, from->data, &source)));
+    return check(self, sw_copy(sw_default_stream(self->device), to, &source));
+}
+
+static exit_status place_input(worker *self, size_t slot, const host_array *array) {
+    if (self->placed[slot] == array) {
+        return EXIT_OK;
+    }
+    sw_array *view = &self->inputs[slot];
+    unplace(self, view);
+    self->placed[slot] = array;
+    TRY(place(self, array, view));
+    if (self->info.host_memory) {
+        return EXIT_OK;
+    }
+    /* As one run of elements, whatever the order of the axes. */
+    sw_array flat;
+    TRY(check(self, sw_array_wrap(self->device, view->data, view->type, 1, &array->count, &flat)));
+    return check(self, sw_upload(sw_default_stream(self->device), &flat, array->data));
+}
+
+static exit_status run_placed(worker *self, const operation *op, sw_array *results, outcome *out) {
+    for (size_t i = 0; i < MAX_INPUTS && op->inputs[i] != NULL; i++) {
+        TRY(place_input(self, i, op->inputs[i]));
+    }
+    for (size_t i = 0; i < MAX_RESULTS && op->results[i].name != NULL; i++) {
+        out->results[out->count++] = op->results[i];
+        TRY(host_array_allocate(&out->results[i]));
+        TRY(place(self, &out->results[i], &results[i]));
+    }
+    if (op->initial != NULL) {
+        TRY(copy_in(self, &results[0], op->initial));
+    }
+    sw_stream *stream = sw_default_stream(self->device);
+    TRY(check(self, op->queue(stream, results, self->inputs, op->parameters)));
+    sw_status synced = sw_sync(stream, &out->fault);
+    if (synced != SW_ERROR_FAULT || op->explain == NULL) {
+        TRY(check(self, synced));
+    }
+    for (size_t i = 0; i < out->count && !self->info.host_memory; i++) {
+        TRY(check(self, sw_download(stream, out->results[i].data, &results[i])));
+    }
+    return EXIT_OK;
+}
+
+exit_status worker_run(worker *self, const operation *op, outcome *out) {
+    sw_array results[MAX_RESULTS] = {0};
+    *out = (outcome){0};
+    exit_status status = run_placed(self, op, results, out);
+    for (size_t i = 0; i < MAX_RESULTS; i++) {
+        unplace(self, &results[i]);
+    }
+    return status;
+}
+
+void worker_close(worker *self) {
+    for (size_t i = 0; i < MAX_INPUTS; i++) {
+        unplace(self, &self->inputs[i]);
+    }
+    sw_close(self->device);
+    *self = (worker){0};
+}
+
+void outcome_release(outcome *out) {
+    for (size_t i = 0; i < out->count; i++) {
+        storage_release(&out->results[i].memory);
+    }
+    *out = (outcome){0};
+}
