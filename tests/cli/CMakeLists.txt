@@ -1,0 +1,21 @@
+if(NOT TARGET spanwide_cli)
+    message(STATUS "Tests of the spanwide command: left out, because it is not built")
+    return()
+endif()
+
+# Debian's python3-numpy and python3-pytest serve /usr/bin/python3, whichever one is on the PATH.
+find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
+
+spanwide_add_plugin(apart apart_plugin.c)
+target_link_libraries(spanwide-apart PRIVATE spanwide_cpu_ref m)
+set_target_properties(spanwide-apart PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+foreach(module IN LISTS modules)
+    cmake_path(GET module STEM name)
+    string(REPLACE test_ cli_ name "${name}")
+    add_test(NAME ${name} COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider "${module}")
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "SPANWIDE_COMMAND=$<TARGET_FILE:spanwide_cli>")
+endforeach()

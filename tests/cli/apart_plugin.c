@@ -1,0 +1,117 @@
+/* The reference, with a small memory apart from the host's, as a GPU has.
+ * APART_FLAW plants one flaw, for --check to find. */
+#include "cpu_ref.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Alignas(SW_ALLOC_ALIGNMENT) unsigned char arena[1 << 20];
+static size_t used;
+
+static bool has_flaw(const char *name) {
+    const char *flaw = getenv("APART_FLAW");
+    return flaw != NULL && strcmp(flaw, name) == 0;
+}
+
+static bool is_ours(const void *memory) {
+    return (uintptr_t)memory - (uintptr_t)arena < sizeof arena;
+}
+
+static sw_status refuse_host_memory(const sw_call *call) {
+    snprintf(call->why->text, sizeof call->why->text, "an operand is in host memory");
+    return SW_ERROR_DEVICE;
+}
+
+static void flip_bit(const char *flaw, void *memory) {
+    if (has_flaw(flaw)) {
+        *(unsigned char *)memory ^= 1;
+    }
+}
+
+static sw_status open_device(int32_t ordinal, void **device, sw_device_description *description,
+                             sw_reason *why) {
+    sw_status status = sw_cpu_ref_backend.open(ordinal, device, description, why);
+    description->host_memory = 0;
+    return status;
+}
+
+static sw_status alloc(const sw_call *call, uint64_t bytes, void **memory) {
+    (void)call;
+    if (bytes > sizeof arena - used) {
+        return SW_ERROR_OUT_OF_MEMORY;
+    }
+    *memory = memset(arena + used, 0xa5, bytes);
+    used += bytes;
+    return SW_OK;
+}
+
+static sw_status release(const sw_call *call, void *memory) {
+    if (!is_ours(memory)) {
+        abort(); /* the command ignores the status of a free */
+    }
+    (void)call;
+    return SW_OK;
+}
+
+static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem) {
+    if (!is_ours(problem->input) || !is_ours(problem->value)) {
+        return refuse_host_memory(call);
+    }
+    sw_status status = sw_cpu_ref_backend.reduce(call, problem);
+    flip_bit("value", problem->value);
+    return status;
+}
+
+static sw_status histogram(const sw_call *call, const sw_histogram_problem *problem) {
+    if (!is_ours(problem->samples) || !is_ours(problem->counts)) {
+        return refuse_host_memory(call);
+    }
+    sw_status status = sw_cpu_ref_backend.histogram(call, problem);
+    flip_bit("last bin", problem->counts + problem->bins - 1);
+    flip_bit("outside", problem->outside + SW_OUTSIDE_ABOVE);
+    return status;
+}
+
+static bool has_our_operands(const sw_index_problem *problem) {
+    return is_ours(problem->table) && is_ours(problem->values) && is_ours(problem->index);
+}
+
+static sw_status scatter(const sw_call *call, const sw_index_problem *problem) {
+    if (!has_our_operands(problem)) {
+        return refuse_host_memory(call);
+    }
+    sw_status status = sw_cpu_ref_backend.scatter(call, problem);
+    flip_bit("value", problem->table);
+    return status;
+}
+
+static sw_status gather(const sw_call *call, const sw_index_problem *problem) {
+    if (!has_our_operands(problem)) {
+        return refuse_host_memory(call);
+    }
+    sw_fault before = *call->fault;
+    sw_status status = sw_cpu_ref_backend.gather(call, problem);
+    flip_bit("value", problem->values);
+    if (has_flaw("no fault")) {
+        *call->fault = before;
+    }
+    return status;
+}
+
+const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
+    (void)abi;
+    (void)why;
+    static sw_backend table;
+    table = sw_cpu_ref_backend;
+    table.name = "apart";
+    table.open = open_device;
+    table.alloc = alloc;
+    table.free = release;
+    table.reduce = reduce;
+    table.histogram = histogram;
+    table.scatter = scatter;
+    table.gather = gather;
+    return &table;
+}
