@@ -1,0 +1,113 @@
+/* Finding NVIDIA GPUs, and making one current.
+ *
+ * That goes through the driver's context stack, because the runtime cannot undo cudaSetDevice: to
+ * switch back, it would give a thread that had no context one on device 0. */
+#include "vendor.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+
+static struct {
+    CUresult (*get_device)(CUdevice *device, int ordinal);
+    CUresult (*retain_context)(CUcontext *context, CUdevice device);
+    CUresult (*push_context)(CUcontext context);
+    CUresult (*pop_context)(CUcontext *context);
+    CUresult (*get_error_string)(CUresult error, const char **text);
+    sw_reason problem;
+} driver;
+
+/* Not linked, so that the plugin loads where there is no driver, and can say so. */
+static void load_driver(void) {
+    const struct {
+        const char *name;
+        void **function;
+    } symbols[] = {
+        {"cuDeviceGet", (void **)&driver.get_device},
+        {"cuDevicePrimaryCtxRetain", (void **)&driver.retain_context},
+        {"cuCtxPushCurrent_v2", (void **)&driver.push_context},
+        {"cuCtxPopCurrent_v2", (void **)&driver.pop_context},
+        {"cuGetErrorString", (void **)&driver.get_error_string},
+    };
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    bool loaded = library != NULL;
+    for (size_t i = 0; loaded && i < sizeof symbols / sizeof *symbols; i++) {
+        *symbols[i].function = dlsym(library, symbols[i].name);
+        loaded = *symbols[i].function != NULL;
+    }
+    if (!loaded) {
+        snprintf(driver.problem.text, sizeof driver.problem.text, "no NVIDIA driver: %s",
+                 dlerror());
+    }
+}
+
+static sw_status check_driver(CUresult result, const char *what, sw_reason *why) {
+    if (result == CUDA_SUCCESS) {
+        return SW_OK;
+    }
+    const char *meaning = NULL;
+    driver.get_error_string(result, &meaning);
+    snprintf(why->text, sizeof why->text, "%s failed with error %d: %s", what, (int)result,
+             meaning ? meaning : "unknown error");
+    return result == CUDA_ERROR_OUT_OF_MEMORY ? SW_ERROR_OUT_OF_MEMORY : SW_ERROR_DEVICE;
+}
+
+sw_status sw_vendor_count_devices(int32_t *count, sw_reason *why) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    if (driver.problem.text[0]) {
+        *why = driver.problem;
+        return SW_ERROR_UNAVAILABLE;
+    }
+    const cudaError_t error = cudaGetDeviceCount(count);
+    if (error == cudaErrorNoDevice) {
+        *count = 0;
+        return SW_OK;
+    }
+    return sw_gpu_check(error, "cudaGetDeviceCount", why);
+}
+
+static void write_version(char *text, size_t size, int version) {
+    snprintf(text, size, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+}
+
+sw_status sw_vendor_describe(sw_gpu *gpu, sw_device_description *description, sw_reason *why) {
+    struct cudaDeviceProp properties;
+    int driver_version = 0;
+    SW_GPU_CALL(why, GetDeviceProperties, &properties, gpu->ordinal);
+    SW_GPU_CALL(why, DriverGetVersion, &driver_version);
+    snprintf(description->name, sizeof description->name, "%.200s (sm_%d%d)", properties.name,
+             properties.major, properties.minor);
+    write_version(description->driver, sizeof description->driver, driver_version);
+    write_version(description->runtime, sizeof description->runtime, CUDART_VERSION);
+    gpu->memory_bytes = properties.totalGlobalMem;
+    gpu->limits = (sw_limits){.units = (uint64_t)properties.multiProcessorCount,
+                              .max_blocks = (uint64_t)properties.maxGridSize[0],
+                              .max_threads = UINT64_MAX,
+                              .shared_bytes = properties.sharedMemPerBlockOptin};
+
+    /* The primary context is the one that the host's runtime uses too. It is never released,
+     * because the runtime inside this plugin keeps its kernels there. */
+    CUdevice device = 0;
+    CUcontext context = NULL;
+    sw_status status = check_driver(driver.get_device(&device, gpu->ordinal), "cuDeviceGet", why);
+    if (status == SW_OK) {
+        status =
+            check_driver(driver.retain_context(&context, device), "cuDevicePrimaryCtxRetain", why);
+    }
+    gpu->context = context;
+    return status;
+}
+
+sw_status sw_vendor_enter(const sw_gpu *gpu, int *previous, sw_reason *why) {
+    *previous = 0; /* the stack remembers */
+    return check_driver(driver.push_context(gpu->context), "cuCtxPushCurrent", why);
+}
+
+void sw_vendor_leave(const sw_gpu *gpu, int previous) {
+    (void)gpu;
+    (void)previous;
+    CUcontext popped = NULL;
+    driver.pop_context(&popped);
+}

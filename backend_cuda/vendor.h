@@ -1,0 +1,75 @@
+/* Everything that kernels/ needs to know about CUDA. */
+#ifndef SW_CUDA_VENDOR_H
+#define SW_CUDA_VENDOR_H
+
+#include "gpu.h"
+#include "tuning.h"
+
+#include <cuda_runtime_api.h>
+
+#define SW_VENDOR_NAME "cuda"
+#define GPU(name) cuda##name
+
+#ifdef __CUDACC__
+
+#define SW_DEVICE __device__ __forceinline__
+#define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
+#define SW_UNROLL _Pragma("unroll")
+#define SW_NO_UNROLL _Pragma("unroll 1")
+
+constexpr uint32_t SW_WAVE = 32;
+
+/* The whole wave must call these two. */
+SW_DEVICE bool sw_wave_any(bool condition) {
+    return __any_sync(~0U, condition) != 0;
+}
+
+SW_DEVICE uint32_t sw_wave_exchange(uint32_t value, uint32_t lane_mask) {
+    return __shfl_xor_sync(~0U, value, static_cast<int>(lane_mask));
+}
+
+/* The block's shared memory, of the size that the launch gave, uninitialised. */
+template <class Element>
+SW_DEVICE Element *sw_shared() {
+    extern __shared__ uint4 shared[];
+    return reinterpret_cast<Element *>(shared);
+}
+
+/* Loads 16 bytes that no thread of this kernel writes. */
+template <class Vector>
+SW_DEVICE Vector sw_load_once(const Vector *from) {
+    const uint4 loaded = __ldg(reinterpret_cast<const uint4 *>(from));
+    return {{loaded.x, loaded.y, loaded.z, loaded.w}};
+}
+
+/* More than 48 KiB of shared memory has to be asked for. Asking for the most keeps two threads
+ * that launch one kernel from lowering each other's limit. */
+static inline cudaError_t sw_allow_shared_memory(const void *kernel, uint32_t bytes) {
+    if (bytes <= 48 * 1024) {
+        return cudaSuccess;
+    }
+    int ordinal = 0;
+    int most = 0;
+    cudaError_t error = cudaGetDevice(&ordinal);
+    if (error == cudaSuccess) {
+        error = cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal);
+    }
+    return error != cudaSuccess
+               ? error
+               : cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
+}
+
+template <class Args>
+sw_gpu_error sw_start(void (*kernel)(Args), const sw_launch *launch, const Args *args) {
+    const auto *entry = reinterpret_cast<const void *>(kernel);
+    void *parameters[] = {const_cast<Args *>(args)};
+    const cudaError_t error = sw_allow_shared_memory(entry, launch->shared_bytes);
+    return error != cudaSuccess
+               ? error
+               : cudaLaunchKernel(entry, dim3(launch->blocks), dim3(launch->threads), parameters,
+                                  launch->shared_bytes, static_cast<cudaStream_t>(launch->stream));
+}
+
+#endif
+
+#endif

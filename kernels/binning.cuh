@@ -1,0 +1,162 @@
+/* From a sample's bits to its slot: its bin, or bins + SW_OUTSIDE_*. binning.h has the arithmetic.
+ * `Slot` is 64 bits wide, or 32 where the counters fit in shared memory. */
+#ifndef SW_KERNELS_BINNING_CUH
+#define SW_KERNELS_BINNING_CUH
+
+#include "binning.h"
+#include "device.cuh"
+
+#include <cmath>
+
+template <class Slot>
+SW_DEVICE Slot sw_outside_slot(const sw_binning &binning, uint32_t which) {
+    return static_cast<Slot>(binning.bins) + which;
+}
+
+/* The upper bound of a closed range comes out one past the last bin. */
+template <class Slot>
+SW_DEVICE Slot sw_within_bins(const sw_binning &binning, Slot bin) {
+    return sw_lesser<Slot>(bin, static_cast<Slot>(binning.bins) - 1);
+}
+
+/* ---- The integer rule ----------------------------------------------------------------------- */
+
+template <class Slot>
+SW_DEVICE Slot sw_bin_by_multiply(const sw_binning &binning, uint32_t distance) {
+    const sw_integer_bins &bins = binning.integer;
+    const auto low_half = [](uint64_t number) { return static_cast<uint32_t>(number); };
+    const uint64_t low =
+        uint64_t{distance} * low_half(bins.fraction) + low_half(bins.start_fraction);
+    const uint64_t high = uint64_t{distance} * low_half(bins.fraction >> 32) +
+                          (bins.start_fraction >> 32) + (low >> 32);
+    return sw_within_bins<Slot>(binning, static_cast<Slot>(bins.start) +
+                                             distance * static_cast<Slot>(bins.whole) +
+                                             static_cast<Slot>(high >> 32));
+}
+
+/* Rounding down loses less than (distance + 1) / 2^64, so the quotient is at most one short, and
+ * only when that loss could reach the next whole number. */
+template <class Slot>
+SW_DEVICE Slot sw_bin_by_correction(const sw_binning &binning, uint64_t distance) {
+    using wide = unsigned __int128;
+    const sw_integer_bins &bins = binning.integer;
+    const wide product = wide{distance} * bins.fraction + bins.start_fraction;
+    auto quotient = static_cast<uint64_t>(product >> 64);
+    if (~static_cast<uint64_t>(product) <= distance) {
+        quotient +=
+            wide{distance} * bins.part + bins.start_part - quotient * bins.range >= bins.range;
+    }
+    return sw_within_bins(binning,
+                          static_cast<Slot>(bins.start + distance * bins.whole + quotient));
+}
+
+/* ---- The float rule ------------------------------------------------------------------------- */
+
+/* `value` gives the sample as an f64, and is only called near an edge. */
+template <class Slot, class Real, class Value>
+SW_DEVICE Slot sw_bin_by_estimate(const sw_binning &binning, Real distance, Value value) {
+    using bits_t = sw_bits_t<sizeof(Real)>;
+    const sw_float_bins &bins = binning.real;
+    /* Adding this rounds to a whole number, and leaves that number in the low bits. */
+    constexpr auto rounder = static_cast<Real>(sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52);
+    const Real steps =
+        std::fma(distance, static_cast<Real>(bins.scale), static_cast<Real>(bins.start));
+    const Real rounded = steps + rounder;
+    const Real whole_steps = rounded - rounder;
+    const Real past_edge = steps - whole_steps;
+    const auto nearest =
+        static_cast<Slot>(sw_bit_cast<bits_t>(rounded) - sw_bit_cast<bits_t>(rounder));
+    if (std::fabs(past_edge) > static_cast<Real>(bins.margin)) {
+        return nearest - (past_edge < 0);
+    }
+    const double edge = bins.lo + static_cast<double>(whole_steps) * bins.step;
+    return sw_within_bins<Slot>(binning, nearest - (value() < edge));
+}
+
+SW_DEVICE uint64_t sw_bin_by_search(const sw_binning &binning, double value) {
+    const sw_float_bins &bins = binning.real;
+    if (value == bins.hi) {
+        return binning.bins - 1; /* a step rounded up can put the last edges past `hi` */
+    }
+    uint64_t bin = 0;
+    for (uint64_t unknown = binning.bins; unknown > 1; unknown -= unknown / 2) {
+        const uint64_t probe = bin + unknown / 2;
+        if ((bins.lo + static_cast<double>(probe) * bins.step) * bins.unhalve <= value) {
+            bin = probe;
+        }
+    }
+    return bin;
+}
+
+/* ---- Samples -------------------------------------------------------------------------------- */
+
+/* Rounded down, which keeps every comparison `edge <= value` as it is for the exact value. */
+template <class Bits>
+SW_DEVICE double sw_integer_as_f64(const sw_binning &binning, Bits key) {
+    const uint64_t bits = key - binning.sign_bit;
+    if constexpr (sizeof(Bits) == 4) {
+        return static_cast<double>(static_cast<int64_t>(bits));
+    } else {
+        const bool negative = key < binning.sign_bit;
+        const int excess = 11 - __clzll(static_cast<long long>(negative ? ~bits : bits));
+        const uint64_t kept = excess > 0 ? bits >> excess << excess : bits;
+        return negative ? -static_cast<double>(0 - kept) : static_cast<double>(kept);
+    }
+}
+
+SW_DEVICE float sw_f16_as_f32(uint32_t bits) {
+    const uint32_t shifted = (bits & 0x7fffU) << 13;
+    const float magnitude = shifted >= 0x7c00U << 13 ? sw_bit_cast<float>(shifted | 0x7f800000U)
+                                                     : sw_bit_cast<float>(shifted) * 0x1p112F;
+    return bits & 0x8000U ? -magnitude : magnitude;
+}
+
+/* For the float types narrower than f64. */
+SW_DEVICE float sw_as_f32(sw_type type, uint32_t bits) {
+    return type == SW_F16 ? sw_f16_as_f32(bits)
+                          : sw_bit_cast<float>(type == SW_BF16 ? bits << 16 : bits);
+}
+
+/* `method` and `Real` are constants in the tiled kernels, which keep only the code they need. */
+template <class Slot, class Real, class Bits>
+SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method method, Bits bits) {
+    if (method == SW_BIN_ALL_BELOW || method == SW_BIN_ALL_ABOVE) {
+        return sw_outside_slot<Slot>(binning, method == SW_BIN_ALL_BELOW ? SW_OUTSIDE_BELOW
+                                                                         : SW_OUTSIDE_ABOVE);
+    }
+    const Bits key = bits ^ static_cast<Bits>(binning.sign_bit);
+    const bool below = key < static_cast<Bits>(binning.first_key);
+    if (below || key > static_cast<Bits>(binning.last_key)) {
+        return sw_outside_slot<Slot>(binning, below ? SW_OUTSIDE_BELOW : SW_OUTSIDE_ABOVE);
+    }
+    const Bits distance = key - static_cast<Bits>(binning.first_key);
+    const auto value = [&] { return sw_integer_as_f64(binning, key); };
+    switch (method) {
+    case SW_BIN_MULTIPLY:
+        return sw_bin_by_multiply<Slot>(binning, static_cast<uint32_t>(distance));
+    case SW_BIN_CORRECT:
+        return sw_bin_by_correction<Slot>(binning, distance);
+    case SW_BIN_SEARCH:
+        return static_cast<Slot>(sw_bin_by_search(binning, value()));
+    default:
+        return sw_bin_by_estimate<Slot>(binning, static_cast<Real>(distance), value);
+    }
+}
+
+template <class Slot, class Real>
+SW_DEVICE Slot sw_slot_of_float(const sw_binning &binning, sw_bin_method method, Real sample) {
+    const auto first = static_cast<Real>(binning.first);
+    const auto last = static_cast<Real>(binning.last);
+    if (sample >= first && sample <= last) {
+        return method == SW_BIN_SEARCH ? static_cast<Slot>(sw_bin_by_search(binning, sample))
+                                       : sw_bin_by_estimate<Slot>(binning, sample - first, [&] {
+                                             return static_cast<double>(sample);
+                                         });
+    }
+    if (sample < first) {
+        return sw_outside_slot<Slot>(binning, SW_OUTSIDE_BELOW);
+    }
+    return sw_outside_slot<Slot>(binning, sample > last ? SW_OUTSIDE_ABOVE : SW_OUTSIDE_NAN);
+}
+
+#endif

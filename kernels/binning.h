@@ -1,0 +1,72 @@
+/* The constants with which kernels find a sample's even bin, without dividing. */
+#ifndef SW_KERNELS_BINNING_H
+#define SW_KERNELS_BINNING_H
+
+#include "format.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum sw_bin_method {
+    SW_BIN_ALL_BELOW,  /* integer samples, and the range is above their type's */
+    SW_BIN_ALL_ABOVE,  /* integer samples, and the range is below their type's */
+    SW_BIN_MULTIPLY,   /* the integer rule, where a 64-bit fraction is precise enough */
+    SW_BIN_CORRECT,    /* the integer rule, with a correction in 128 bits */
+    SW_BIN_ESTIMATE32, /* the float rule: estimate in f32, and test the edge if it is near */
+    SW_BIN_ESTIMATE64, /* the same in f64 */
+    SW_BIN_SEARCH      /* the float rule, for edges too crowded to estimate */
+} sw_bin_method;
+
+/* With d a sample's distance from the first value in range, and R = hi - lo, the bin is
+ *     start + d * whole + floor((d * part + start_part) / R),
+ * where `whole` and `part` are the quotient and remainder of bins / R. The two fractions are `part`
+ * and `start_part` over R, times 2^64: rounded up for MULTIPLY, down for CORRECT. */
+typedef struct sw_integer_bins {
+    uint64_t start;
+    uint64_t whole;
+    uint64_t fraction;
+    uint64_t start_fraction;
+    uint64_t part;
+    unsigned __int128 start_part;
+    unsigned __int128 range;
+} sw_integer_bins;
+
+/* edge[i] = (lo + i * step) * unhalve. A sample at distance d from the first value in range lies
+ * about d * scale + start steps from `lo`. If that is further than `margin` from a whole number,
+ * no rounding, in the estimate or in the edge, can have moved it to another bin. */
+typedef struct sw_float_bins {
+    double lo;
+    double step;
+    double unhalve;
+    double hi;
+    double scale;
+    double start;
+    double margin;
+} sw_float_bins;
+
+typedef struct sw_binning {
+    sw_bin_method method;
+    sw_type type;
+    uint32_t width;
+    bool is_float;
+    uint64_t bins;
+    /* Integer samples: the keys (bits ^ sign_bit) of the first and last values in range. */
+    uint64_t sign_bit;
+    uint64_t first_key;
+    uint64_t last_key;
+    /* Float samples: the first and last values in range, in the estimate's precision. */
+    double first;
+    double last;
+    sw_integer_bins integer;
+    sw_float_bins real;
+} sw_binning;
+
+/* `in_f32` allows SW_BIN_ESTIMATE32. */
+sw_binning sw_plan_binning(const sw_histogram_problem *problem, bool in_f32);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

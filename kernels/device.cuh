@@ -1,0 +1,265 @@
+/* What the kernels share: vectors, the two ways to walk an operand, and reporting faults. */
+#ifndef SW_KERNELS_DEVICE_CUH
+#define SW_KERNELS_DEVICE_CUH
+
+#include "vendor.h"
+
+#include "gpu.h"
+
+#include <string.h>
+#include <type_traits>
+
+/* For launch stubs: calls `visit` with a width of 1, 2, 4 or 8 bytes as a compile-time constant. */
+template <class Visitor>
+sw_gpu_error sw_for_width(size_t width, Visitor visit) {
+    switch (width) {
+    case 1:
+        return visit(std::integral_constant<int, 1>{});
+    case 2:
+        return visit(std::integral_constant<int, 2>{});
+    case 4:
+        return visit(std::integral_constant<int, 4>{});
+    default:
+        return visit(std::integral_constant<int, 8>{});
+    }
+}
+
+/* The vendors' 64-bit atomics are declared on this type, which is not uint64_t. */
+using sw_atomic64 = unsigned long long;
+
+template <class Integer>
+SW_DEVICE sw_atomic64 *sw_atomic(Integer *address) {
+    static_assert(sizeof(Integer) == sizeof(sw_atomic64));
+    return reinterpret_cast<sw_atomic64 *>(address);
+}
+
+template <class To, class From>
+SW_DEVICE To sw_bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+template <class Number>
+SW_DEVICE Number sw_lesser(Number one, Number other) {
+    return one < other ? one : other;
+}
+
+template <class Number>
+SW_DEVICE Number sw_greater(Number one, Number other) {
+    return one > other ? one : other;
+}
+
+/* ---- Vectors -------------------------------------------------------------------------------- */
+
+struct alignas(SW_VECTOR_BYTES) sw_vector {
+    uint32_t words[4];
+};
+
+/* Elements are passed around as their bits, zero-extended to a register. */
+template <int Width>
+struct sw_bits {
+    using type = uint32_t;
+};
+
+template <>
+struct sw_bits<8> {
+    using type = uint64_t;
+};
+
+template <int Width>
+using sw_bits_t = typename sw_bits<Width>::type;
+
+template <int Width, class Visitor>
+SW_DEVICE void sw_each_element(const sw_vector &vector, Visitor visit) {
+    SW_UNROLL
+    for (int i = 0; i < SW_VECTOR_BYTES / Width; i++) {
+        if constexpr (Width == 8) {
+            visit(uint64_t{vector.words[2 * i + 1]} << 32 | vector.words[2 * i]);
+        } else {
+            visit(vector.words[i * Width / 4] >> (i * Width % 4 * 8) & ~0U >> (32 - 8 * Width));
+        }
+    }
+}
+
+/* One thread's part of a block's tile. */
+template <int Width, int Vectors>
+struct sw_tile {
+    static constexpr int elements = Vectors * SW_VECTOR_BYTES / Width;
+    sw_vector vectors[static_cast<size_t>(Vectors)];
+
+    template <class Visitor>
+    SW_DEVICE void each(Visitor visit) const {
+        SW_UNROLL
+        for (int i = 0; i < Vectors; i++) {
+            sw_each_element<Width>(vectors[i], visit);
+        }
+    }
+};
+
+/* `width` is 1, 2, 4 or 8. A constant one compiles to a single access. */
+SW_DEVICE uint64_t sw_load_bits(const void *from, uint32_t width) {
+    switch (width) {
+    case 1:
+        return *static_cast<const uint8_t *>(from);
+    case 2:
+        return *static_cast<const uint16_t *>(from);
+    case 4:
+        return *static_cast<const uint32_t *>(from);
+    default:
+        return *static_cast<const uint64_t *>(from);
+    }
+}
+
+SW_DEVICE void sw_store_bits(void *to, uint32_t width, uint64_t bits) {
+    switch (width) {
+    case 1:
+        *static_cast<uint8_t *>(to) = static_cast<uint8_t>(bits);
+        break;
+    case 2:
+        *static_cast<uint16_t *>(to) = static_cast<uint16_t>(bits);
+        break;
+    case 4:
+        *static_cast<uint32_t *>(to) = static_cast<uint32_t>(bits);
+        break;
+    default:
+        *static_cast<uint64_t *>(to) = bits;
+    }
+}
+
+/* A word is up to a vector wide, and travels in the start of one. */
+SW_DEVICE sw_vector sw_load_word(const void *from, uint32_t width) {
+    if (width == SW_VECTOR_BYTES) {
+        return *static_cast<const sw_vector *>(from);
+    }
+    const uint64_t bits = sw_load_bits(from, width);
+    return {{static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32), 0, 0}};
+}
+
+SW_DEVICE void sw_store_word(void *to, uint32_t width, const sw_vector &word) {
+    if (width == SW_VECTOR_BYTES) {
+        *static_cast<sw_vector *>(to) = word;
+    } else {
+        sw_store_bits(to, width, uint64_t{word.words[1]} << 32 | word.words[0]);
+    }
+}
+
+/* ---- Walking -------------------------------------------------------------------------------- */
+
+/* Shares [begin, end) among the grid's threads. Each sees its positions in ascending order. */
+template <class Visitor>
+SW_DEVICE void sw_each_position(uint64_t begin, uint64_t end, Visitor visit) {
+    SW_NO_UNROLL
+    for (uint64_t position = sw_block_start(begin, blockIdx.x, blockDim.x) + threadIdx.x;
+         position < end; position += sw_grid_step(gridDim.x, blockDim.x)) {
+        visit(position);
+    }
+}
+
+/* Shares the tiles of [begin, end), `share` positions each, among the grid's blocks. */
+template <class Visitor>
+SW_DEVICE void sw_each_tile(uint64_t begin, uint64_t end, uint32_t share, Visitor visit) {
+    SW_NO_UNROLL
+    for (uint64_t first = sw_block_start(begin, blockIdx.x, share); first < end;
+         first += sw_grid_step(gridDim.x, share)) {
+        visit(first);
+    }
+}
+
+/* Reads a sweep. A thread meets its work in ascending order:
+ * - one(bits, position) gets an element outside the tiles.
+ * - tile(part, first) gets the thread's part of the tile that starts at position `first`. If it
+ *   returns false, the part goes to `one` instead, with `first` for each position. */
+template <int Width, int Threads, int Vectors, class One, class Tile>
+SW_DEVICE void sw_read(const sw_source &source, One one, Tile tile) {
+    using part_t = sw_tile<Width, Vectors>;
+    const sw_sweep &sweep = source.sweep;
+    const auto read_one = [&](uint64_t position) {
+        const char *element = source.start + sw_offsets_at(&source.layout, position).first;
+        one(static_cast<sw_bits_t<Width>>(sw_load_bits(element, Width)), position);
+    };
+    sw_each_position(sweep.begin, sweep.body, read_one);
+    sw_each_tile(sweep.body, sweep.tail, Threads * part_t::elements, [&](uint64_t first) {
+        const auto *mine = reinterpret_cast<const sw_vector *>(source.start + first * Width);
+        mine += threadIdx.x;
+        part_t part;
+        SW_UNROLL
+        for (int i = 0; i < Vectors; i++) {
+            part.vectors[i] = sw_load_once(mine + i * Threads);
+        }
+        if (!tile(part, first)) {
+            /* Reading it again keeps this rare loop rolled, which registers could not be. */
+            SW_NO_UNROLL
+            for (int i = 0; i < Vectors; i++) {
+                const sw_vector vector = mine[i * Threads];
+                sw_each_element<Width>(vector, [&](sw_bits_t<Width> bits) { one(bits, first); });
+            }
+        }
+    });
+    sw_each_position(sweep.tail, sweep.end, read_one);
+}
+
+/* ---- Waves and faults ----------------------------------------------------------------------- */
+
+SW_DEVICE uint64_t sw_wave_exchange64(uint64_t value, uint32_t lane_mask) {
+    return uint64_t{sw_wave_exchange(static_cast<uint32_t>(value >> 32), lane_mask)} << 32 |
+           sw_wave_exchange(static_cast<uint32_t>(value), lane_mask);
+}
+
+/* Gives every lane the combination of all. The whole wave must call it. */
+template <class Combine>
+SW_DEVICE uint64_t sw_wave_reduce(uint64_t value, Combine combine) {
+    SW_UNROLL
+    for (uint32_t lane_mask = SW_WAVE / 2; lane_mask > 0; lane_mask /= 2) {
+        value = combine(value, sw_wave_exchange64(value, lane_mask));
+    }
+    return value;
+}
+
+SW_DEVICE uint64_t sw_wave_sum(uint64_t value) {
+    return sw_wave_reduce(value, [](uint64_t one, uint64_t other) { return one + other; });
+}
+
+SW_DEVICE uint64_t sw_wave_min(uint64_t value) {
+    return sw_wave_reduce(value, [](uint64_t one, uint64_t other) { return sw_min(one, other); });
+}
+
+SW_DEVICE bool sw_leads_wave() {
+    return threadIdx.x % SW_WAVE == 0;
+}
+
+SW_DEVICE void sw_report(sw_fault_sink sink, sw_fault_kind kind, uint64_t count, uint64_t lowest) {
+    const sw_atomic64 holder = atomicCAS(sw_atomic(&sink.record->ticket), 0, sink.ticket);
+    if (holder == 0) {
+        sink.record->kind = kind;
+    }
+    if (holder == 0 || holder == sink.ticket) {
+        atomicAdd(sw_atomic(&sink.record->count), count);
+        atomicMin(sw_atomic(&sink.record->position), lowest);
+    }
+}
+
+/* One thread's faults. */
+struct sw_fault_tally {
+    uint64_t count = 0;
+    uint64_t lowest = UINT64_MAX;
+
+    SW_DEVICE void note(uint64_t position) {
+        count++;
+        lowest = sw_min(lowest, position);
+    }
+
+    /* The whole wave must call it. */
+    SW_DEVICE void report(sw_fault_sink sink, sw_fault_kind kind) const {
+        if (sw_wave_any(count != 0)) {
+            const uint64_t wave_count = sw_wave_sum(count);
+            const uint64_t wave_lowest = sw_wave_min(lowest);
+            if (sw_leads_wave()) {
+                sw_report(sink, kind, wave_count, wave_lowest);
+            }
+        }
+    }
+};
+
+#endif

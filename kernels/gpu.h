@@ -1,0 +1,86 @@
+/* An open GPU, what each vendor supplies for it, and the slots that all vendors share. */
+#ifndef SW_KERNELS_GPU_H
+#define SW_KERNELS_GPU_H
+
+#include "plan.h"
+
+typedef struct sw_gpu {
+    int ordinal;
+    sw_limits limits;
+    uint64_t memory_bytes;
+    void *context; /* the vendor's own */
+    void *pool;
+} sw_gpu;
+
+/* A code from the vendor's runtime; 0 is success. */
+typedef int sw_gpu_error;
+
+/* ---- Each vendor defines these -------------------------------------------------------------- */
+
+sw_status sw_vendor_count_devices(int32_t *count, sw_reason *why);
+
+/* Given gpu->ordinal, fills in the description and all of `gpu` but the pool. */
+sw_status sw_vendor_describe(sw_gpu *gpu, sw_device_description *description, sw_reason *why);
+
+/* Makes the GPU current for this thread until sw_vendor_leave, which restores `previous`. */
+sw_status sw_vendor_enter(const sw_gpu *gpu, int *previous, sw_reason *why);
+void sw_vendor_leave(const sw_gpu *gpu, int previous);
+
+/* ---- Shared --------------------------------------------------------------------------------- */
+
+/* Turns the result of the runtime call `what` into a status and a reason. */
+SW_CHECKED sw_status sw_gpu_check(sw_gpu_error error, const char *what, sw_reason *why);
+
+#define SW_GPU_TRY(error, what, why)                                                               \
+    do {                                                                                           \
+        const sw_status checked_ = sw_gpu_check((sw_gpu_error)(error), what, why);                 \
+        if (checked_ != SW_OK) {                                                                   \
+            return checked_;                                                                       \
+        }                                                                                          \
+    } while (0)
+
+/* Calls the runtime function that is, for CUDA, cudaNAME. Returns from the caller if it fails. */
+#define SW_GPU_CALL(why, name, ...) SW_GPU_TRY(GPU(name)(__VA_ARGS__), SW_VENDOR_NAME #name, why)
+
+/* Where a kernel reports faults. */
+typedef struct sw_fault_sink {
+    sw_fault *record;
+    uint64_t ticket;
+} sw_fault_sink;
+
+static inline const sw_limits *sw_limits_of(const void *device) {
+    return &((const sw_gpu *)device)->limits;
+}
+
+/* sw_plan_grid, on the call's device and stream. */
+static inline sw_launch sw_plan_launch(const sw_call *call, uint64_t count, uint64_t tile,
+                                       uint32_t threads, uint64_t blocks_per_unit) {
+    sw_launch launch =
+        sw_plan_grid(sw_limits_of(call->device), count, tile, threads, blocks_per_unit);
+    launch.stream = call->stream;
+    return launch;
+}
+
+/* The slots below expect the GPU to be current. */
+sw_status sw_gpu_create_pool(sw_gpu *gpu, sw_reason *why);
+void sw_gpu_destroy_pool(sw_gpu *gpu);
+sw_status sw_gpu_alloc(const sw_call *call, uint64_t bytes, void **memory);
+sw_status sw_gpu_free(const sw_call *call, void *memory);
+sw_status sw_gpu_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes);
+sw_status sw_gpu_upload(const sw_call *call, void *to, const void *from, uint64_t bytes);
+sw_status sw_gpu_download(const sw_call *call, void *to, const void *from, uint64_t bytes);
+sw_status sw_gpu_stream_create(const sw_call *call, void **stream);
+sw_status sw_gpu_stream_destroy(const sw_call *call);
+sw_status sw_gpu_stream_wait(const sw_call *call);
+sw_status sw_gpu_stream_is_captured(const sw_call *call, int32_t *captured);
+sw_status sw_gpu_fill(const sw_call *call, const sw_fill_problem *problem);
+sw_status sw_gpu_copy(const sw_call *call, const sw_copy_problem *problem);
+sw_status sw_gpu_reduce(const sw_call *call, const sw_reduce_problem *problem);
+sw_status sw_gpu_histogram(const sw_call *call, const sw_histogram_problem *problem);
+sw_status sw_gpu_scatter(const sw_call *call, const sw_index_problem *problem);
+sw_status sw_gpu_gather(const sw_call *call, const sw_index_problem *problem);
+
+sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem);
+sw_scratch sw_gpu_scatter_scratch(void *device, const sw_index_problem *problem);
+
+#endif

@@ -1,0 +1,130 @@
+/* Launch planning and loop stepping: plain functions of plain numbers, so that they can be tested
+ * at sizes that no memory holds.
+ *
+ * Positions are unsigned here and in the kernels. They stay below 2^63, so one more step of a
+ * grid, which is below 2^63 too, cannot wrap. */
+#ifndef SW_KERNELS_PLAN_H
+#define SW_KERNELS_PLAN_H
+
+#include <spanwide/backend.h>
+#include <stdbool.h>
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define SW_ANYWHERE static inline __host__ __device__
+#else
+#define SW_ANYWHERE static inline
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    SW_VECTOR_BYTES = 16,   /* the widest load and store */
+    SW_TILE_ALIGNMENT = 128 /* a cache line */
+};
+
+typedef struct sw_limits {
+    uint64_t units;        /* multiprocessors or compute units */
+    uint64_t max_blocks;   /* in a grid; below 2^32 */
+    uint64_t max_threads;  /* blocks x threads in a grid */
+    uint64_t shared_bytes; /* for one block */
+} sw_limits;
+
+typedef struct sw_launch {
+    void *stream;
+    uint32_t blocks;       /* at most max_blocks */
+    uint32_t threads;      /* at most 1,024 */
+    uint32_t shared_bytes; /* at most a few hundred KiB */
+} sw_launch;
+
+/* Positions [begin, end) of an operand. [body, tail) is whole tiles, contiguous and aligned, which
+ * a block reads as vectors. The rest is taken one element at a time. */
+typedef struct sw_sweep {
+    uint64_t begin;
+    uint64_t body;
+    uint64_t tail;
+    uint64_t end;
+} sw_sweep;
+
+/* The input of a kernel that reads one operand. */
+typedef struct sw_source {
+    const char *start;
+    sw_layout layout;
+    sw_sweep sweep;
+} sw_source;
+
+SW_ANYWHERE uint64_t sw_min(uint64_t one, uint64_t other) {
+    return one < other ? one : other;
+}
+
+SW_ANYWHERE uint64_t sw_max(uint64_t one, uint64_t other) {
+    return one > other ? one : other;
+}
+
+SW_ANYWHERE uint64_t sw_divide_up(uint64_t count, uint64_t divisor) {
+    return count / divisor + (count % divisor != 0);
+}
+
+/* Where a block starts, when each takes `share` positions a turn. The hardware's block numbers are
+ * 32 bits wide, and their products must not be. */
+SW_ANYWHERE uint64_t sw_block_start(uint64_t begin, uint32_t block, uint32_t share) {
+    return begin + (uint64_t)block * share;
+}
+
+/* How far each block moves between its turns. */
+SW_ANYWHERE uint64_t sw_grid_step(uint32_t blocks, uint32_t share) {
+    return (uint64_t)blocks * share;
+}
+
+/* The byte offsets of a position in both operands of a layout. */
+typedef struct sw_offsets {
+    int64_t first;
+    int64_t second;
+} sw_offsets;
+
+SW_ANYWHERE sw_offsets sw_offsets_at(const sw_layout *layout, uint64_t position) {
+    sw_offsets offsets = {0, 0};
+    for (int64_t axis = layout->ndim - 1; axis > 0; axis--) {
+        const uint64_t length = (uint64_t)layout->shape[axis];
+        const uint64_t outer = position / length;
+        const int64_t along = (int64_t)(position - outer * length);
+        offsets.first += along * layout->strides[0][axis];
+        offsets.second += along * layout->strides[1][axis];
+        position = outer;
+    }
+    offsets.first += (int64_t)position * layout->strides[0][0];
+    offsets.second += (int64_t)position * layout->strides[1][0];
+    return offsets;
+}
+
+/* A grid for `count` positions, at least 1, of which a block takes `tile` a turn, or one a thread
+ * if `tile` is 0. It has at most `blocks_per_unit` blocks for each unit; they loop over the rest.
+ */
+sw_launch sw_plan_grid(const sw_limits *limits, uint64_t count, uint64_t tile, uint32_t threads,
+                       uint64_t blocks_per_unit);
+
+/* The end of the piece that starts at `begin`. Within a piece, a block of this grid takes at most
+ * `per_block` positions (at most 2^30) and three tiles more, which is what keeps narrow counters
+ * from wrapping. */
+uint64_t sw_plan_piece(const sw_launch *launch, uint64_t per_block, uint64_t begin, uint64_t count);
+
+/* `tile` counts elements, and is 0 for an operand that has to be taken one element at a time. */
+sw_sweep sw_plan_sweep(uintptr_t address, uint64_t width, uint64_t tile, uint64_t begin,
+                       uint64_t end);
+
+/* The elements in a block's tile; 0 if the operand is not contiguous, or `vectors` is 0. */
+uint64_t sw_plan_tile(const sw_layout *layout, uint64_t width, uint32_t threads, uint32_t vectors);
+
+bool sw_is_contiguous(const sw_layout *layout, int operand, uint64_t width);
+
+/* Rewrites a two-operand layout of elements as one of the widest words, up to a vector, that can
+ * move them, and returns the words' bytes. `alignment` is the OR of every address and every other
+ * stride that is added to this layout's offsets. */
+uint32_t sw_plan_words(sw_layout *layout, uint64_t width, uint64_t alignment);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,99 @@
+/* Memory and streams. CUDA's and HIP's runtimes differ here only in their prefix, which GPU() adds.
+ */
+#include "gpu.h"
+#include "vendor.h"
+
+#include <stdio.h>
+
+sw_status sw_gpu_check(sw_gpu_error error, const char *what, sw_reason *why) {
+    const GPU(Error_t) code = (GPU(Error_t))error;
+    if (code == GPU(Success)) {
+        return SW_OK;
+    }
+    snprintf(why->text, sizeof why->text, "%s failed with %s (%d): %s", what,
+             GPU(GetErrorName)(code), error, GPU(GetErrorString)(code));
+    return code == GPU(ErrorMemoryAllocation) ? SW_ERROR_OUT_OF_MEMORY : SW_ERROR_DEVICE;
+}
+
+/* A pool of our own leaves the settings of the host's default pool alone. */
+sw_status sw_gpu_create_pool(sw_gpu *gpu, sw_reason *why) {
+    const struct GPU(MemPoolProps)
+        properties = {.allocType = GPU(MemAllocationTypePinned),
+                      .location = {.type = GPU(MemLocationTypeDevice), .id = gpu->ordinal}};
+    GPU(MemPool_t) pool = NULL;
+    SW_GPU_CALL(why, MemPoolCreate, &pool, &properties);
+    gpu->pool = pool;
+    /* Otherwise each wait returns scratch to the driver, and the next operation maps it again. */
+    uint64_t keep_all = UINT64_MAX;
+    SW_GPU_CALL(why, MemPoolSetAttribute, pool, GPU(MemPoolAttrReleaseThreshold), &keep_all);
+    return SW_OK;
+}
+
+void sw_gpu_destroy_pool(sw_gpu *gpu) {
+    if (gpu->pool) {
+        (void)GPU(MemPoolDestroy)(gpu->pool);
+    }
+}
+
+sw_status sw_gpu_alloc(const sw_call *call, uint64_t bytes, void **memory) {
+    const sw_gpu *gpu = call->device;
+    if (bytes > gpu->memory_bytes) {
+        return SW_ERROR_OUT_OF_MEMORY; /* before the pool takes all there is in trying */
+    }
+    SW_GPU_CALL(call->why, MallocFromPoolAsync, memory, bytes, gpu->pool, call->stream);
+    return SW_OK;
+}
+
+sw_status sw_gpu_free(const sw_call *call, void *memory) {
+    SW_GPU_CALL(call->why, FreeAsync, memory, call->stream);
+    return SW_OK;
+}
+
+sw_status sw_gpu_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes) {
+    const sw_gpu *gpu = call->device;
+    size_t unclaimed = 0;
+    size_t total = 0;
+    uint64_t pooled = 0;
+    uint64_t used = 0;
+    SW_GPU_CALL(call->why, MemGetInfo, &unclaimed, &total);
+    SW_GPU_CALL(call->why, MemPoolGetAttribute, gpu->pool, GPU(MemPoolAttrReservedMemCurrent),
+                &pooled);
+    SW_GPU_CALL(call->why, MemPoolGetAttribute, gpu->pool, GPU(MemPoolAttrUsedMemCurrent), &used);
+    *free_bytes = unclaimed + (pooled - sw_min(used, pooled));
+    *total_bytes = total;
+    return SW_OK;
+}
+
+sw_status sw_gpu_upload(const sw_call *call, void *to, const void *from, uint64_t bytes) {
+    SW_GPU_CALL(call->why, MemcpyAsync, to, from, bytes, GPU(MemcpyHostToDevice), call->stream);
+    return SW_OK;
+}
+
+sw_status sw_gpu_download(const sw_call *call, void *to, const void *from, uint64_t bytes) {
+    SW_GPU_CALL(call->why, MemcpyAsync, to, from, bytes, GPU(MemcpyDeviceToHost), call->stream);
+    return SW_OK;
+}
+
+sw_status sw_gpu_stream_create(const sw_call *call, void **stream) {
+    GPU(Stream_t) created = NULL;
+    SW_GPU_CALL(call->why, StreamCreateWithFlags, &created, GPU(StreamNonBlocking));
+    *stream = created;
+    return SW_OK;
+}
+
+sw_status sw_gpu_stream_destroy(const sw_call *call) {
+    SW_GPU_CALL(call->why, StreamDestroy, call->stream);
+    return SW_OK;
+}
+
+sw_status sw_gpu_stream_wait(const sw_call *call) {
+    SW_GPU_CALL(call->why, StreamSynchronize, call->stream);
+    return SW_OK;
+}
+
+sw_status sw_gpu_stream_is_captured(const sw_call *call, int32_t *captured) {
+    enum GPU(StreamCaptureStatus) status = GPU(StreamCaptureStatusNone);
+    SW_GPU_CALL(call->why, StreamIsCapturing, call->stream, &status);
+    *captured = status != GPU(StreamCaptureStatusNone);
+    return SW_OK;
+}
