@@ -1,0 +1,9 @@
+# The two libraries that bench/run.py loads. They are kept out of lib/, because they are not shipped.
+add_library(bench_ours MODULE ours.c)
+target_link_libraries(bench_ours PRIVATE spanwide)
+
+add_library(bench_peers MODULE peers.cu)
+target_link_libraries(bench_peers PRIVATE spanwide_headers CUDA::cusparse CUDA::cudart_static)
+
+set_target_properties(bench_ours bench_peers PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")

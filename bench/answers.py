@@ -1,0 +1,65 @@
+"""The right answers, worked out with PyTorch and Python's integers rather than with spanwide."""
+
+import math
+from fractions import Fraction
+
+import torch
+from torch import Tensor
+
+CHUNK = 1 << 26  # keeps temporaries small
+DIGIT_BITS = 36  # so that a chunk's digits sum within 63 bits
+
+
+def exact_sum(values: Tensor) -> Fraction:
+    """Peels whole numbers off the top of every value until nothing is left."""
+    total = Fraction(0)
+    for chunk in values.split(CHUNK):
+        rest = chunk.to(torch.float64, copy=True)
+        while (largest := float(rest.abs().max())) > 0:
+            unit = math.ldexp(1, max(math.frexp(largest)[1] - DIGIT_BITS, -1074))
+            # A tensor, because PyTorch divides by a scalar through its reciprocal.
+            digits = (rest / torch.tensor(unit, dtype=torch.float64)).trunc_()
+            total += int(digits.long().sum()) * Fraction(unit)
+            rest -= digits * unit
+    return total
+
+
+def is_rounding_of(result: Tensor, exact: Fraction) -> bool:
+    """Whether a one-element tensor is the nearest value of its type, with ties to even."""
+    if not result.is_floating_point():
+        return int(result) == exact
+    if not math.isfinite(float(result)):
+        return False
+    as_integer = {2: torch.int16, 4: torch.int32, 8: torch.int64}[result.element_size()]
+    is_even = int(result.view(as_integer)) % 2 == 0
+    error = abs(Fraction(float(result)) - exact)
+    for direction in (-math.inf, math.inf):
+        neighbour = torch.nextafter(result, torch.full_like(result, direction))
+        other_error = abs(Fraction(float(neighbour)) - exact)
+        if other_error < error or (other_error == error and not is_even):
+            return False
+    return True
+
+
+def histogram(samples: Tensor, bins: int, lo: int, hi: int) -> Tensor:
+    if samples.is_floating_point():
+        edges = lo + torch.arange(bins + 1, dtype=torch.float64) * ((hi - lo) / bins)
+        edges[bins] = hi
+    else:
+        edges = torch.tensor([lo - (-i * (hi - lo) // bins) for i in range(bins + 1)])
+    counts = torch.zeros(bins + 2, dtype=torch.int64)
+    for chunk in samples.split(CHUNK):
+        slots = torch.bucketize(chunk.to(edges.dtype), edges, right=True)
+        counts += torch.bincount(slots, minlength=bins + 2)
+    return counts[1:-1]
+
+
+def pairs_match(table: Tensor, index: Tensor, values: Tensor) -> bool:
+    """Whether table[index] equals values."""
+    pieces = zip(index.split(CHUNK), values.split(CHUNK))
+    return all(torch.equal(table[some], expected) for some, expected in pieces)
+
+
+def last_wins(slots: int, index: Tensor, values: Tensor, untouched: float) -> Tensor:
+    winners = torch.full((slots,), -1).scatter_reduce_(0, index, torch.arange(len(index)), "amax")
+    return torch.where(winners >= 0, values[winners], untouched)

@@ -1,0 +1,65 @@
+/* The public API with flat arguments, so that the benchmark's Python need not repeat its structs.
+ */
+#include <spanwide.h>
+
+typedef struct target {
+    sw_device *device;
+    sw_stream *stream;
+} target;
+
+static sw_array vector(const target *on, void *data, sw_type type, int64_t count) {
+    return (sw_array){data, on->device, type, 1, {count}, {1}};
+}
+
+SW_API sw_status ours_open(target *on, const char *choice, void *stream) {
+    const sw_status status = sw_open(choice, &on->device);
+    return status == SW_OK ? sw_stream_wrap(on->device, stream, &on->stream) : status;
+}
+
+SW_API sw_status ours_sync(const target *on) {
+    return sw_sync(on->stream, NULL);
+}
+
+SW_API sw_status ours_reduce(const target *on, sw_reduce_op op, void *input, sw_type type,
+                             int64_t count, void *output, sw_type output_type) {
+    const sw_array from = vector(on, input, type, count);
+    const sw_array to = vector(on, output, output_type, 1);
+    return sw_reduce(on->stream, op, &to, &from, NULL);
+}
+
+SW_API sw_status ours_histogram(const target *on, void *samples, sw_type type, int64_t count,
+                                void *counts, int64_t bin_count, int64_t lo, int64_t hi) {
+    const sw_array from = vector(on, samples, type, count);
+    const sw_array to = vector(on, counts, SW_U64, bin_count);
+    const sw_bins bins = {sizeof bins, bin_count, sw_bound_i64(lo), sw_bound_i64(hi), 0};
+    return sw_histogram(on->stream, &to, &from, &bins, NULL);
+}
+
+SW_API sw_status ours_index(const target *on, int scatters, void *table, int64_t slots, void *index,
+                            void *values, int64_t count, int unique, sw_locality locality) {
+    const sw_array table_array = vector(on, table, SW_F32, slots);
+    const sw_array index_array = vector(on, index, SW_I64, count);
+    const sw_array values_array = vector(on, values, SW_F32, count);
+    const sw_index_options options = {
+        .size = sizeof options, .flags = unique ? SW_UNIQUE : 0, .locality = locality};
+    return scatters ? sw_scatter(on->stream, &table_array, &index_array, &values_array, &options)
+                    : sw_gather(on->stream, &values_array, &table_array, &index_array, &options);
+}
+
+SW_API sw_status ours_fill(const target *on, void *output, int64_t count, float value) {
+    const sw_array to = vector(on, output, SW_F32, count);
+    return sw_fill(on->stream, &to, &value);
+}
+
+/* Copies a rows x columns matrix. If `transposes`, the input is stored column by column. */
+SW_API sw_status ours_copy(const target *on, void *output, void *input, int64_t rows,
+                           int64_t columns, int transposes) {
+    const sw_array to = {output, on->device, SW_F32, 2, {rows, columns}, {columns, 1}};
+    sw_array from = to;
+    from.data = input;
+    if (transposes) {
+        from.strides[0] = 1;
+        from.strides[1] = rows;
+    }
+    return sw_copy(on->stream, &to, &from);
+}

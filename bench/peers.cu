@@ -1,0 +1,99 @@
+/* CUB and cuSPARSE, as the benchmark calls them. Each function returns its library's error code.
+ * CUB's follow its convention: with no scratch, they only report how much they need. */
+#include <spanwide.h>
+
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cusparse.h>
+
+#include <climits>
+
+namespace {
+
+/* CUB is tuned for 32-bit offsets, so it gets them wherever they suffice. */
+template <class Call>
+cudaError_t with_count(int64_t count, Call call) {
+    return count <= INT_MAX ? call(static_cast<int>(count)) : call(count);
+}
+
+template <class Real>
+cudaError_t sum(void *scratch, size_t *bytes, cudaStream_t stream, const void *input, int64_t count,
+                void *output) {
+    return with_count(count, [&](auto n) {
+        return cub::DeviceReduce::Sum(scratch, *bytes, static_cast<const Real *>(input),
+                                      static_cast<Real *>(output), n, stream);
+    });
+}
+
+template <class Sample, class Level>
+cudaError_t histogram(void *scratch, size_t *bytes, cudaStream_t stream, const void *samples,
+                      int64_t count, unsigned *counts, int64_t bins, int64_t lo, int64_t hi) {
+    return cub::DeviceHistogram::HistogramEven(
+        scratch, *bytes, static_cast<const Sample *>(samples), counts, static_cast<int>(bins + 1),
+        static_cast<Level>(lo), static_cast<Level>(hi), count, stream);
+}
+
+} // namespace
+
+extern "C" {
+
+SW_API int peer_sum(void *scratch, size_t *bytes, cudaStream_t stream, const void *input,
+                    sw_type type, int64_t count, void *output) {
+    return (type == SW_F32 ? sum<float> : sum<double>)(scratch, bytes, stream, input, count,
+                                                       output);
+}
+
+SW_API int peer_extreme(void *scratch, size_t *bytes, cudaStream_t stream, sw_reduce_op op,
+                        const float *input, int64_t count, float *value, int64_t *position) {
+    const auto n = static_cast<int>(count); /* the rows have 2^30 */
+    switch (op) {
+    case SW_MIN:
+        return cub::DeviceReduce::Min(scratch, *bytes, input, value, n, stream);
+    case SW_MAX:
+        return cub::DeviceReduce::Max(scratch, *bytes, input, value, n, stream);
+    case SW_ARGMIN:
+        return cub::DeviceReduce::ArgMin(scratch, *bytes, input, value, position, count, stream);
+    default:
+        return cub::DeviceReduce::ArgMax(scratch, *bytes, input, value, position, count, stream);
+    }
+}
+
+SW_API int peer_histogram(void *scratch, size_t *bytes, cudaStream_t stream, const void *samples,
+                          sw_type type, int64_t count, unsigned *counts, int64_t bins, int64_t lo,
+                          int64_t hi) {
+    const auto call = type == SW_F32   ? histogram<float, float>
+                      : type == SW_I32 ? histogram<int, int>
+                                       : histogram<unsigned char, int>;
+    return call(scratch, bytes, stream, samples, count, counts, bins, lo, hi);
+}
+
+SW_API int peer_memset(cudaStream_t stream, void *output, int64_t bytes) {
+    return cudaMemsetAsync(output, 0x5a, static_cast<size_t>(bytes), stream);
+}
+
+SW_API int peer_index(cudaStream_t stream, int scatters, void *table, int64_t slots, void *index,
+                      void *values, int64_t count) {
+    static cusparseHandle_t handle = nullptr;
+    cusparseSpVecDescr_t sparse = nullptr;
+    cusparseDnVecDescr_t dense = nullptr;
+    cusparseStatus_t status = handle ? CUSPARSE_STATUS_SUCCESS : cusparseCreate(&handle);
+    if (status == CUSPARSE_STATUS_SUCCESS) {
+        status = cusparseSetStream(handle, stream);
+    }
+    if (status == CUSPARSE_STATUS_SUCCESS) {
+        status = cusparseCreateSpVec(&sparse, slots, count, index, values, CUSPARSE_INDEX_64I,
+                                     CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
+    }
+    if (status != CUSPARSE_STATUS_SUCCESS) {
+        return status;
+    }
+    status = cusparseCreateDnVec(&dense, slots, table, CUDA_R_32F);
+    if (status == CUSPARSE_STATUS_SUCCESS) {
+        status = scatters ? cusparseScatter(handle, sparse, dense)
+                          : cusparseGather(handle, dense, sparse);
+        cusparseDestroyDnVec(dense);
+    }
+    cusparseDestroySpVec(sparse);
+    return status;
+}
+}

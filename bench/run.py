@@ -1,0 +1,155 @@
+#!/usr/bin/env python3
+"""Times spanwide beside CUB, cuSPARSE and PyTorch on an NVIDIA GPU, and checks each result.
+
+Exits with 1 if a result is wrong or a row does not fit in memory. A missed target is only shown.
+"""
+
+import argparse
+import statistics
+import sys
+from functools import partial
+from pathlib import Path
+
+import torch
+from libraries import Ours, Peers, Work
+from rows import LIMIT, N, Row, all_rows
+from workloads import POISON, Workload, normal
+
+BUDGET_MS = 60  # for the repeats of one contender
+FEWEST_REPEATS = 3
+MOST_REPEATS = 41
+HEAD_START_CYCLES = 2_000_000
+
+
+def time_once(work: Work) -> tuple[torch.cuda.Event, torch.cuda.Event]:
+    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    # Keeps the GPU busy while Python queues the work, so that only device time is measured.
+    torch.cuda._sleep(HEAD_START_CYCLES)
+    start.record()
+    work()
+    end.record()
+    return start, end
+
+
+def median_ms(works: list[Work]) -> list[float]:
+    """The contenders take turns, so that a drifting clock treats them alike."""
+    for work in works:
+        work()
+    trials = [time_once(work) for work in works]
+    torch.cuda.synchronize()
+    wanted = [int(BUDGET_MS / start.elapsed_time(end)) for start, end in trials]
+    repeats = [min(MOST_REPEATS, max(FEWEST_REPEATS, count)) for count in wanted]
+    events: list[list[tuple[torch.cuda.Event, torch.cuda.Event]]] = [[] for _ in works]
+    for turn in range(max(repeats)):
+        for work, count, runs in zip(works, repeats, events):
+            if turn < count:
+                runs.append(time_once(work))
+    torch.cuda.synchronize()
+    return [statistics.median(start.elapsed_time(end) for start, end in runs) for runs in events]
+
+
+def measure_limits(peers: Peers) -> dict[str, float]:
+    """Bytes a millisecond, for each kind of traffic."""
+    source, target, result = normal(N, torch.float32), torch.empty(N), torch.empty(1)
+    read, copy, write = median_ms(
+        [
+            peers.cub("sum", source, source.dtype, N, result),
+            lambda: target.copy_(source),
+            peers.plain("memset", target, target.nbytes),
+        ]
+    )
+    size = source.nbytes
+    return {"read": size / read, "copy": 2 * size / copy, "write": size / write}
+
+
+def is_right(workload: Workload, ours: Ours) -> bool:
+    workload.output.fill_(POISON)
+    workload.ours(ours)
+    ours("sync")
+    return workload.is_right()
+
+
+class Table:
+    def __init__(self, backends: list[Ours], peers: Peers) -> None:
+        self._backends = backends
+        self._peers = peers
+        self._limits = measure_limits(peers)
+        self._rates: dict[tuple[str, str], float] = {}
+
+    def print_head(self) -> None:
+        rates = ", ".join(f"{kind} {rate / 1e6:,.0f}" for kind, rate in self._limits.items())
+        print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. GB/s: {rates}")
+        print(
+            f"{'':3} {'work':35} {'ours ms':>8} {'limit ms':>8} {'ratio':>6} "
+            f"{'target':17} {'':6} peers ms"
+        )
+
+    def print_row(self, row: Row) -> bool:
+        """Returns whether every backend's result was right."""
+        workload = row.make(self._peers)
+        right = [is_right(workload, ours) for ours in self._backends]
+        contenders: list[Work] = [partial(workload.ours, ours) for ours in self._backends]
+        times = median_ms(contenders + list(workload.peers.values()))
+        peer_ms = dict(zip(workload.peers, times[len(contenders) :]))
+        peers_text = ", ".join(f"{name} {ms:.4g}" for name, ms in peer_ms.items())
+        known_ms = {LIMIT: workload.bytes / self._limits[workload.traffic], **peer_ms}
+
+        for ours, ms, correct in zip(self._backends, times, right):
+            rate = self._rates[ours.name, row.work] = workload.bytes / ms
+            if row.against in known_ms:
+                ratio, against = known_ms[row.against] / ms, row.against
+            else:
+                ratio, against = rate / self._rates[ours.name, row.against], "own 2^30"
+            verdict = "WRONG" if not correct else "met" if ratio >= row.target else "missed"
+            label = f" [{ours.name}]" if len(self._backends) > 1 else ""
+            print(
+                f"{row.id:3} {row.work:35} {ms:8.4g} {known_ms[LIMIT]:8.4g} {ratio:6.3f} "
+                f"{f'{row.target:.2f} x {against}':17} {verdict:6} {peers_text}{label}",
+                flush=True,
+            )
+        return all(right)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ids", nargs="*", type=str.upper, help="rows, such as R1 H1 (default: all)")
+    parser.add_argument(
+        "--build",
+        type=Path,
+        default=Path(__file__).resolve().parent.parent / "build",
+        help="a build folder configured with -DSPANWIDE_BENCH=ON",
+    )
+    parser.add_argument("--backend", action="append", help="may be repeated (default: cuda)")
+    arguments = parser.parse_args()
+    known = sorted({row.id for row in all_rows()})
+    for unknown in set(arguments.ids) - set(known):
+        parser.error(f"there is no row {unknown}; the rows are {' '.join(known)}")
+    if not (arguments.build / "bench/libbench_peers.so").exists():
+        parser.error(f"{arguments.build} was not built with -DSPANWIDE_BENCH=ON")
+    if not torch.cuda.is_available():
+        parser.error("PyTorch finds no NVIDIA GPU")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    torch.set_default_device("cuda")
+    torch.cuda.set_stream(torch.cuda.Stream())
+    torch.manual_seed(1)
+    backends = [Ours(arguments.build, choice) for choice in arguments.backend or ["cuda"]]
+    table = Table(backends, Peers(arguments.build))
+    table.print_head()
+    passed = True
+    for row in all_rows():
+        if row.id in arguments.ids or not arguments.ids:
+            torch.cuda.empty_cache()
+            try:
+                passed &= table.print_row(row)
+            except torch.OutOfMemoryError:
+                print(f"{row.id:3} {row.work:35} not run: it does not fit in this GPU's memory")
+                passed = False
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

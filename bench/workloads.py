@@ -1,0 +1,180 @@
+"""Each kind of work: its data, our call, its peers, and the check of our result."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Callable
+
+import answers
+import torch
+from libraries import LOCALITY_AUTO, OPS, Ours, Peers, Work
+from torch import Tensor
+
+POISON = 77
+
+
+@dataclass
+class Workload:
+    ours: Callable[[Ours], None]
+    output: Tensor  # set to POISON before the run that is checked
+    is_right: Callable[[], bool]
+    traffic: str  # the rate that limits it: read, write or copy
+    bytes: int
+    peers: dict[str, Work] = field(default_factory=dict)
+
+
+def generate(count: int, dtype: torch.dtype, draw: Callable[[int], Tensor]) -> Tensor:
+    values = torch.empty(count, dtype=dtype)
+    for chunk in values.split(answers.CHUNK):
+        chunk.copy_(draw(len(chunk)))
+    return values
+
+
+def normal(count: int, dtype: torch.dtype) -> Tensor:
+    drawn = torch.float64 if dtype == torch.float64 else torch.float32
+    scale = 1 / 16 if dtype == torch.float16 else 1  # so that the sum fits the type
+    return generate(count, dtype, lambda n: torch.randn(n, dtype=drawn) * scale)
+
+
+def terms(count: int, dtype: torch.dtype, pattern: str) -> Tensor:
+    if not dtype.is_floating_point:
+        return generate(count, dtype, lambda n: torch.randint(256, (n,)))
+    values = normal(count, dtype)
+    if pattern == "cancelling":
+        first, second = values.chunk(2)
+        torch.neg(first, out=second)
+        second[-1] = first[-1] * -0.999
+    elif pattern == "spread":
+        # Every binade, short of those where the sum would overflow.
+        info = torch.finfo(dtype)
+        lowest, highest = math.log2(info.tiny), math.log2(info.max) - 20
+        for chunk in values.split(answers.CHUNK):
+            chunk *= torch.empty_like(chunk).uniform_(lowest, highest).exp2_()
+    return values
+
+
+def sum_of(peers: Peers, count: int, dtype: torch.dtype, pattern: str = "normal") -> Workload:
+    values = terms(count, dtype, pattern)
+    exact = answers.exact_sum(values)
+    result = torch.empty(1, dtype=dtype if dtype.is_floating_point else torch.int64)
+    result_type = result.dtype if dtype.is_floating_point else torch.uint64
+    workload = Workload(
+        lambda ours: ours("reduce", OPS["sum"], values, dtype, count, result, result_type),
+        result,
+        lambda: answers.is_rounding_of(result.cpu(), exact),
+        "read",
+        values.nbytes,
+    )
+    if dtype in (torch.float32, torch.float64):
+        workload.peers["CUB"] = peers.cub("sum", values, dtype, count, result)
+    return workload
+
+
+def extreme(peers: Peers, count: int, op: str) -> Workload:
+    values = normal(count, torch.float32)
+    expected = getattr(values, op)().reshape(1)
+    result = torch.empty_like(expected)
+    value, position = torch.empty(1), torch.empty(1, dtype=torch.int64)
+    return Workload(
+        lambda ours: ours("reduce", OPS[op], values, values.dtype, count, result, result.dtype),
+        result,
+        lambda: bool(torch.equal(result, expected)),
+        "read",
+        values.nbytes,
+        {"CUB": peers.cub("extreme", OPS[op], values, count, value, position)},
+    )
+
+
+def histogram(peers: Peers, count: int, dtype: torch.dtype, bins: int, pattern: str) -> Workload:
+    lo, hi = {
+        torch.uint8: (0, 256),
+        torch.int32: (-3_000_000, 7_000_019),
+        torch.int64: (-(2**63), 2**63 - 1),
+        torch.float32: (-3, 7),
+    }[dtype]
+    # Skewed: with the eighth power, half of the samples fall in the first 256th of the range.
+    power = {"even": 1, "skewed": 8, "equal": 0}[pattern]
+
+    def draw(n: int) -> Tensor:
+        share = torch.rand(n, dtype=torch.float64) ** power * (0.37 if pattern == "equal" else 1)
+        return float(lo) + share * float(hi - lo)
+
+    samples = generate(count, dtype, draw)
+    expected = answers.histogram(samples, bins, lo, hi)
+    counts = torch.empty_like(expected)
+    workload = Workload(
+        lambda ours: ours("histogram", samples, dtype, count, counts, bins, lo, hi),
+        counts,
+        lambda: bool(torch.equal(counts, expected)),
+        "read",
+        samples.nbytes,
+    )
+    if dtype != torch.int64:
+        narrow = torch.empty(bins, dtype=torch.int32)
+        workload.peers["CUB"] = peers.cub("histogram", samples, dtype, count, narrow, bins, lo, hi)
+    if dtype in (torch.int32, torch.float32):
+        workload.peers["PyTorch"] = lambda: torch.histc(samples, bins, lo, hi)
+    return workload
+
+
+def unique_indices(
+    peers: Peers, count: int, scatters: bool, pattern: str, locality: int = LOCALITY_AUTO
+) -> Workload:
+    if pattern == "random":
+        index = torch.randperm(count)
+    else:
+        index = torch.empty(count, dtype=torch.int64)
+        for number, chunk in enumerate(index.split(answers.CHUNK)):
+            torch.add(torch.arange(len(chunk)), number * answers.CHUNK, out=chunk)
+    table, values = normal(count, torch.float32), normal(count, torch.float32)
+    arguments = (scatters, table, count, index, values, count)
+    return Workload(
+        lambda ours: ours("index", *arguments, True, locality),
+        table if scatters else values,
+        lambda: answers.pairs_match(table, index, values),
+        "copy",
+        index.nbytes + values.nbytes + table.nbytes,
+        {"cuSPARSE": peers.plain("index", *arguments)},
+    )
+
+
+def repeated_indices(_: Peers, count: int) -> Workload:
+    index = torch.randint(count, (count,))
+    table, values = torch.empty(count), normal(count, torch.float32)
+    expected = answers.last_wins(count, index, values, POISON)
+
+    def deterministic() -> None:
+        torch.use_deterministic_algorithms(True)
+        table.index_put_((index,), values)
+        torch.use_deterministic_algorithms(False)
+
+    return Workload(
+        lambda ours: ours("index", True, table, count, index, values, count, False, LOCALITY_AUTO),
+        table,
+        lambda: bool(torch.equal(table, expected)),
+        "copy",
+        index.nbytes + values.nbytes + table.nbytes,
+        {"PyTorch": deterministic},
+    )
+
+
+def fill(_: Peers, count: int) -> Workload:
+    output = torch.empty(count)
+    return Workload(
+        lambda ours: ours("fill", output, count, 1.25),
+        output,
+        lambda: bool((output == 1.25).all()),
+        "write",
+        output.nbytes,
+    )
+
+
+def copy(_: Peers, side: int, transposes: bool) -> Workload:
+    source = normal(side * side, torch.float32).view(side, side)
+    output = torch.empty_like(source)
+    return Workload(
+        lambda ours: ours("copy", output, source, side, side, transposes),
+        output,
+        lambda: bool(torch.equal(output, source.T if transposes else source)),
+        "copy",
+        2 * output.nbytes,
+    )
