@@ -43,6 +43,7 @@ struct invocation {
     int operand_count;
 };
 
+extern const command conformance_command;
 extern const command info_command;
 extern const command reduce_command;
 extern const command histogram_command;

@@ -7,7 +7,10 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &info_command, &reduce_command, &histogram_command, &scatter_command, &gather_command,
+    &info_command,        &reduce_command, &histogram_command, &scatter_command, &gather_command,
+#ifdef SPANWIDE_HAS_CONFORMANCE
+    &conformance_command,
+#endif
 };
 
 static void print_overview(void) {

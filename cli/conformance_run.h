@@ -1,0 +1,33 @@
+/* Running the chosen conformance cases on one backend after another. */
+#ifndef SPANWIDE_CLI_CONFORMANCE_RUN_H
+#define SPANWIDE_CLI_CONFORMANCE_RUN_H
+
+#include "conformance_report.h"
+
+/* What --tier chooses: the tiers from `first` to `last`. */
+typedef struct tier_choice {
+    const char *name;
+    conf_tier first;
+    conf_tier last;
+} tier_choice;
+
+typedef struct conformance_plan {
+    tier_choice tiers;
+    uint64_t seed;
+    const char **filters;
+    int filter_count;
+    const char **backends; /* NULL is the default one */
+    int backend_count;
+    bool no_skips;
+    bool fail_fast;
+    bool verbose;
+    bool quiet; /* standard output carries a report */
+} conformance_plan;
+
+/* Visits the cases that the tiers and filters choose. */
+void visit_chosen(const conformance_plan *plan, conf_visitor visit, void *user);
+
+/* Adds a run to the report for each backend. It fails only if a backend cannot be opened. */
+exit_status run_conformance(const conformance_plan *plan, json_t *report);
+
+#endif

@@ -1,0 +1,32 @@
+find_package(PkgConfig QUIET)
+if(NOT PKG_CONFIG_FOUND)
+    message(STATUS "spanwide conformance: not built, because pkg-config is missing")
+    return()
+endif()
+pkg_check_modules(XXHASH QUIET IMPORTED_TARGET libxxhash>=0.8.0)
+if(NOT XXHASH_FOUND)
+    message(STATUS "spanwide conformance: not built, because xxHash 0.8 (libxxhash-dev) is missing")
+    return()
+endif()
+
+add_library(spanwide_conformance STATIC
+    buffer.c
+    case.c
+    cases_histogram.c
+    cases_index.c
+    cases_large.c
+    cases_literal.c
+    cases_memory.c
+    cases_reduce.c
+    catalogue.c
+    formula.c
+    number.c
+    operation.c
+    outcome.c
+    pattern.c
+    pattern_indices.c
+    pattern_samples.c
+    pattern_values.c
+    runner.c)
+target_include_directories(spanwide_conformance PUBLIC include)
+target_link_libraries(spanwide_conformance PUBLIC spanwide PRIVATE PkgConfig::XXHASH)

@@ -1,0 +1,146 @@
+/* A case is data: one call, its operands, and where its right answer comes from.
+ *
+ * A generated case draws its inputs from patterns and is compared with the reference.
+ * A known case states its inputs and its answer as formulas, and never runs the reference. */
+#ifndef SPANWIDE_CONFORMANCE_CASE_H
+#define SPANWIDE_CONFORMANCE_CASE_H
+
+#include "formula.h"
+#include "pattern.h"
+
+/* ---- Operands ------------------------------------------------------------------------------- */
+
+typedef struct conf_shape {
+    int ndim;
+    int64_t lengths[SW_MAX_DIMS];
+} conf_shape;
+
+#define SHAPE(...) ((conf_shape){(int)COUNT_OF(((int64_t[]){__VA_ARGS__})), {__VA_ARGS__}})
+#define SCALAR ((conf_shape){0, {0}})
+
+int64_t conf_count(const conf_shape *shape);
+
+#define CONF_OUTPUT_LAYOUTS(X)                                                                     \
+    X(LAYOUT_DENSE, "")                                                                            \
+    X(LAYOUT_STEPPED, "stepped") /* every third element */                                         \
+    X(LAYOUT_PADDED, "padded")   /* a gap after each row */                                        \
+    X(LAYOUT_TRANSPOSED, "transposed")
+
+#define CONF_LAYOUTS(X)                                                                            \
+    CONF_OUTPUT_LAYOUTS(X)                                                                         \
+    X(LAYOUT_REVERSED, "reversed") /* on every axis */                                             \
+    X(LAYOUT_FLIPPED, "flipped")   /* on the first axis */                                         \
+    /* From here on, elements share addresses. */                                                  \
+    X(LAYOUT_SAME_ROWS, "same-rows")       /* broadcast along the first axis */                    \
+    X(LAYOUT_SAME_COLUMNS, "same-columns") /* along the last */                                    \
+    X(LAYOUT_BROADCAST, "broadcast")       /* along all */                                         \
+    X(LAYOUT_SLIDING, "sliding")           /* every stride is 1 */
+
+typedef enum conf_layout {
+    CONF_LAYOUTS(CONF_ENUMERATOR) LAYOUT_COUNT
+} conf_layout;
+
+typedef enum conf_place {
+    ON_DEVICE,
+    ON_HOST,
+    ON_PEER
+} conf_place;
+
+typedef struct conf_operand {
+    sw_type type; /* 0 if the case has no such operand */
+    conf_shape shape;
+    conf_layout layout;
+    int64_t strides[SW_MAX_DIMS];
+    int64_t misalignment; /* bytes from a multiple of SW_ALLOC_ALIGNMENT to its lowest address */
+    conf_place place;
+    conf_pattern pattern;
+    int64_t span;        /* of PATTERN_SPAN */
+    conf_formula before; /* unless it has a pattern */
+    conf_formula after;  /* an output of a known case */
+    bool sparse;         /* it is written and checked only in windows: see buffer.c */
+} conf_operand;
+
+/* Poisoned, aligned and on the device. */
+conf_operand conf_array(sw_type type, conf_shape shape, conf_layout layout);
+
+/* The elements from an operand's lowest address to its highest, and which is its first. */
+typedef struct conf_storage {
+    int64_t count;
+    int64_t origin;
+} conf_storage;
+
+conf_storage conf_storage_of(const conf_operand *operand);
+
+/* ---- Cases ---------------------------------------------------------------------------------- */
+
+enum {
+    ROLE_OUT,   /* what the operation writes: a scatter's table, a gather's values */
+    ROLE_EXTRA, /* its optional second output: the extreme, or the counts outside the range */
+    ROLE_IN,    /* what it reads: a fill's value, a scatter's values, a gather's table */
+    ROLE_INDEX,
+    ROLE_COUNT,
+    OUTPUT_COUNT = ROLE_IN
+};
+
+typedef enum conf_op {
+    OP_ALLOC, /* carries ROLE_IN to ROLE_OUT through the two ends of a new block */
+    OP_FILL,
+    OP_COPY,
+    OP_REDUCE,
+    OP_HISTOGRAM,
+    OP_SCATTER,
+    OP_GATHER
+} conf_op;
+
+/* Ways to make the call, which must not change its results. */
+enum {
+    CALL_LEAST = 1,   /* with a workspace of exactly the least size */
+    CALL_BETWEEN = 2, /* with one of an odd size between the least and the preferred */
+    CALL_RECORD = 4,  /* with the caller's fault record */
+    CALL_TWICE = 8,   /* twice before the wait: only the first call's faults may be reported */
+    CALL_STREAM = 16  /* on a new stream */
+};
+
+struct conf_case {
+    char name[256];
+    conf_op op;
+    conf_operand operands[ROLE_COUNT];
+    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE */
+    uint32_t call;  /* CALL_LEAST and the rest */
+
+    uint64_t block_bytes; /* sw_alloc, unless block_type is set */
+    sw_type block_type;   /* sw_array_alloc */
+    conf_shape block_shape;
+    sw_reduce_op reduce_op;
+    uint32_t axes;
+    sw_bins bins;
+    sw_locality locality;
+    int64_t base;
+
+    sw_status status; /* what the call returns */
+    bool known;
+    sw_fault fault; /* what a known case reports */
+    int64_t seam;   /* 2^31 in a large case, and less where that is scaled down */
+};
+
+/* Calls with aligned, poisoned outputs and default options. */
+conf_case conf_alloc_case(uint64_t bytes);
+conf_case conf_fill_case(conf_operand to);
+conf_case conf_copy_case(conf_operand to, conf_operand from);
+conf_case conf_reduce_case(sw_reduce_op op, conf_operand input);
+conf_case conf_histogram_case(conf_operand samples, int64_t bins, sw_bound lo, sw_bound hi);
+conf_case conf_index_case(conf_op op, conf_operand table, conf_operand index, conf_operand values);
+
+/* The shape of the values that go with an index and a table. */
+conf_shape conf_values_shape(const conf_shape *table, const conf_shape *index);
+
+/* How many of a table's slots an index type can name. */
+int64_t conf_reachable_slots(int64_t slots, sw_type index_type, int64_t base);
+
+/* Marks one element of an operand's `before` or `after`. */
+void conf_set(conf_formula *formula, sw_type type, int64_t position, int64_t value);
+
+/* Names a known case "OP/GROUP/LABEL". With no label, the name spells out the whole case. */
+void conf_name_case(conf_case *test, const char *group, const char *label);
+
+#endif

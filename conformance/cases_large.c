@@ -1,0 +1,387 @@
+/* Cases past 2^31 and 2^32 elements and bytes, with answers in closed form.
+ *
+ * Each is written in terms of `side`, which is 2^16. The quick tier runs the same code with a side
+ * of 2^7. Inputs repeat with a prime period, so an index that wraps finds a different value.
+ * A "far" case touches a few elements of a long array, and so is cheap on any backend. */
+#include "catalogue.h"
+
+#include <stdio.h>
+
+enum {
+    PERIOD = 251,
+    ROW = 3 * PERIOD /* elements */
+};
+
+typedef struct scale {
+    conf_list *list;
+    int64_t side;
+    int64_t p31;  /* side^2 / 2 */
+    int64_t p32;  /* side^2 */
+    int64_t past; /* side^2 + 512 */
+} scale;
+
+static void emit(const scale *at, conf_case *test, const char *label) {
+    test->seam = at->p31;
+    conf_emit_known(at->list, test, at->list->tier == CONF_LARGE ? "large" : "scaled", label);
+}
+
+static conf_operand holding(conf_operand operand, conf_formula contents) {
+    operand.before = contents;
+    return operand;
+}
+
+static conf_operand vector(sw_type type, int64_t length) {
+    return conf_array(type, SHAPE(length), LAYOUT_DENSE);
+}
+
+static conf_formula counting(void) {
+    return conf_cycle(0, 1, PERIOD, 0);
+}
+
+/* The first `length` elements of counting(), last to first. */
+static conf_formula counting_down(int64_t length) {
+    return conf_cycle(length - 1, -1, PERIOD, 0);
+}
+
+static conf_operand repeated(sw_type type, conf_shape shape, int64_t value) {
+    return holding(conf_array(type, shape, LAYOUT_BROADCAST), conf_constant(value));
+}
+
+static void mark_last(conf_operand *input, int64_t value) {
+    conf_set(&input->before, input->type, conf_storage_of(input).count - 1, value);
+}
+
+static void expect_at(conf_case *test, int role, int64_t position, int64_t value) {
+    conf_set(&test->operands[role].after, test->operands[role].type, position, value);
+}
+
+/* Three elements: at 0, just past 2^31 and just past 2^32. */
+static conf_operand far_view(const scale *at, sw_type type) {
+    conf_operand view = vector(type, 3);
+    view.strides[0] = at->p31 + 5;
+    view.sparse = true;
+    return view;
+}
+
+static int64_t far_value(const scale *at, int64_t i) {
+    return i * (at->p31 + 5) % PERIOD;
+}
+
+static conf_shape f16_block(const scale *at) {
+    return SHAPE(12, at->side / 4, at->side / 4);
+}
+
+/* ---- Allocation, fill and copy -------------------------------------------------------------- */
+
+static void add_fill(const scale *at, const char *label, conf_operand to, conf_formula after) {
+    to.after = after;
+    conf_case test = conf_fill_case(to);
+    test.operands[ROLE_IN].before = conf_constant(1);
+    emit(at, &test, label);
+}
+
+static void add_fills(const scale *at) {
+    conf_case test = conf_alloc_case((uint64_t)at->p31 + 512);
+    emit(at, &test, "2p31+512-bytes");
+    test = conf_alloc_case((uint64_t)at->past);
+    emit(at, &test, "2p32+512-bytes");
+
+    conf_operand to = conf_array(SW_I8, SHAPE(2, at->p31 + 5), LAYOUT_DENSE);
+    to.misalignment = 3;
+    add_fill(at, "i8-2x2p31+5", to, conf_constant(1));
+    add_fill(at, "f16-12x2p14x2p14", conf_array(SW_F16, f16_block(at), LAYOUT_DENSE),
+             conf_constant(1));
+
+    to = holding(vector(SW_U8, at->past), conf_constant(2));
+    to.strides[0] = 2;
+    add_fill(at, "u8-2p32+512-stepped", to, conf_cycle(0, 1, 2, 1));
+
+    conf_formula ones = {0};
+    for (int64_t i = 0; i < 3; i++) {
+        conf_set(&ones, SW_U8, i * (at->p31 + 5), 1);
+    }
+    add_fill(at, "u8-far", far_view(at, SW_U8), ones);
+}
+
+static void add_copy(const scale *at, const char *label, conf_operand from, conf_place place,
+                     conf_formula after) {
+    conf_operand to = conf_array(from.type, from.shape, LAYOUT_DENSE);
+    to.place = place;
+    to.after = after;
+    conf_case test = conf_copy_case(to, from);
+    emit(at, &test, label);
+}
+
+static void add_copies(const scale *at) {
+    conf_operand from = holding(vector(SW_U8, at->past), counting());
+    from.misalignment = 1;
+    add_copy(at, "u8-2p32+512", from, ON_DEVICE, counting());
+    add_copy(at, "u8-2p32+512-to-host", from, ON_HOST, counting());
+    from.place = ON_HOST;
+    add_copy(at, "u8-2p32+512-from-host", from, ON_DEVICE, counting());
+
+    add_copy(at, "u8-2p32+512-reversed",
+             holding(conf_array(SW_U8, SHAPE(at->past), LAYOUT_REVERSED), counting()), ON_DEVICE,
+             counting_down(at->past));
+    add_copy(at, "f16-12x2p14x2p14",
+             holding(conf_array(SW_F16, f16_block(at), LAYOUT_DENSE), counting()), ON_DEVICE,
+             counting());
+    add_copy(at, "u8-broadcast-to-peer", repeated(SW_U8, SHAPE(at->side, at->side), 7), ON_PEER,
+             conf_constant(7));
+    add_copy(at, "u8-far", holding(far_view(at, SW_U8), counting()), ON_DEVICE,
+             conf_cycle(0, at->p31 + 5, PERIOD, 0));
+}
+
+/* ---- Reductions ----------------------------------------------------------------------------- */
+
+/* Float sums go to f64, which holds these exactly. */
+static conf_case reduction(sw_reduce_op op, conf_operand input, int64_t result) {
+    conf_case test = conf_reduce_case(op, input);
+    if (op == SW_SUM && conf_is_float(input.type)) {
+        test.operands[ROLE_OUT].type = SW_F64;
+    }
+    test.operands[ROLE_OUT].after = conf_constant(result);
+    return test;
+}
+
+static void add_reduction(const scale *at, const char *label, sw_reduce_op op, conf_operand input,
+                          int64_t result) {
+    conf_case test = reduction(op, input, result);
+    emit(at, &test, label);
+}
+
+/* Values from 2 to 98, and a marker that is the last element in memory. */
+static void add_marked(const scale *at, const char *label, conf_operand input) {
+    const int64_t period = 97;
+    const int64_t stored = conf_storage_of(&input).count;
+    const int64_t copies = conf_count(&input.shape) / stored;
+    const int64_t position = input.layout == LAYOUT_REVERSED ? 0 : (stored - 1) * copies;
+    const int64_t rest = (stored - 1) % period;
+    const int64_t sum = (stored - 1) / period * (period * (period - 1) / 2) +
+                        rest * (rest - 1) / 2 + 2 * (stored - 1);
+    input.before = conf_cycle(0, 1, period, 2);
+    conf_operand low = input;
+    mark_last(&low, 1);
+    mark_last(&input, 120);
+    add_reduction(at, label, SW_SUM, input, (sum + 120) * copies);
+    add_reduction(at, label, SW_MIN, low, 1);
+    add_reduction(at, label, SW_MAX, input, 120);
+    add_reduction(at, label, SW_ARGMIN, low, position);
+    add_reduction(at, label, SW_ARGMAX, input, position);
+}
+
+static void add_reductions(const scale *at) {
+    const struct {
+        const char *label;
+        int64_t length;
+    } lengths[] = {{"2p31-1", at->p31 - 1},
+                   {"2p31", at->p31},
+                   {"2p32-1", at->p32 - 1},
+                   {"2p32+512", at->past}};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        char label[32];
+        snprintf(label, sizeof label, "u8-%s", lengths[i].label);
+        add_marked(at, label, vector(SW_U8, lengths[i].length));
+        snprintf(label, sizeof label, "i8-%s-rows", lengths[i].label);
+        conf_operand rows = conf_array(SW_I8, SHAPE(lengths[i].length, 2), LAYOUT_SAME_COLUMNS);
+        rows.before = conf_constant(1);
+        mark_last(&rows, 9);
+        add_reduction(at, label, SW_SUM, rows, 2 * (lengths[i].length + 8));
+        add_reduction(at, label, SW_ARGMAX, rows, 2 * (lengths[i].length - 1));
+    }
+    add_marked(at, "i8-2p32+512-reversed", conf_array(SW_I8, SHAPE(at->past), LAYOUT_REVERSED));
+    add_marked(at, "f16-12x2p14x2p14", conf_array(SW_F16, f16_block(at), LAYOUT_DENSE));
+    add_marked(at, "f32-2p32+512", vector(SW_F32, at->past));
+    add_marked(at, "f64-2p31+512", vector(SW_F64, at->p31 + 512));
+
+    add_reduction(at, "i8-2x2p31+5", SW_SUM,
+                  holding(conf_array(SW_I8, SHAPE(2, at->p31 + 5), LAYOUT_DENSE), conf_constant(1)),
+                  at->p32 + 10);
+    const conf_shape square = SHAPE(at->side, at->side);
+    add_reduction(at, "u8-broadcast", SW_SUM, repeated(SW_U8, square, 1), at->p32);
+    /* The terms have every bit of an f32 set, so an accumulator's spare bits fill up soonest. */
+    add_reduction(at, "f32-broadcast", SW_SUM, repeated(SW_F32, square, (1 << 24) - 1),
+                  at->p32 * ((1 << 24) - 1));
+    conf_case test =
+        reduction(SW_SUM, repeated(SW_I64, square, INT64_MAX / at->p32 + 1), INT64_MAX);
+    test.fault = (sw_fault){.kind = SW_FAULT_OVERFLOW, .count = 1};
+    emit(at, &test, "i64-broadcast-overflows");
+
+    conf_operand tied = holding(vector(SW_U8, at->past), counting());
+    conf_set(&tied.before, SW_U8, at->p31 + 3, 255);
+    conf_set(&tied.before, SW_U8, at->p32 + 1, 255);
+    add_reduction(at, "u8-tie-across-2p32", SW_ARGMAX, tied, at->p31 + 3);
+
+    add_reduction(at, "u8-far", SW_SUM, holding(far_view(at, SW_U8), counting()),
+                  far_value(at, 1) + far_value(at, 2));
+}
+
+/* ---- Histograms ----------------------------------------------------------------------------- */
+
+/* Bins one unit wide from 0, all of them empty. Float samples take the float rule. */
+static conf_case unit_bins(conf_operand samples, int64_t bins) {
+    conf_case test = conf_histogram_case(samples, bins, sw_bound_i64(0), sw_bound_i64(bins));
+    test.operands[ROLE_OUT].after = test.operands[ROLE_EXTRA].after = conf_constant(0);
+    return test;
+}
+
+static void add_one_counter(const scale *at, const char *label, conf_operand samples, int64_t bins,
+                            int role, int64_t counter) {
+    conf_case test = unit_bins(samples, bins);
+    expect_at(&test, role, counter, conf_count(&samples.shape));
+    emit(at, &test, label);
+}
+
+static void add_counting_histogram(const scale *at, const char *label, sw_type type) {
+    conf_case test = unit_bins(holding(vector(type, at->past), counting()), PERIOD);
+    conf_formula *counts = &test.operands[ROLE_OUT].after;
+    *counts = conf_constant(at->past / PERIOD);
+    conf_add_mark(counts, (conf_mark){0, at->past % PERIOD, 1,
+                                      conf_from_integer(SW_U64, at->past / PERIOD + 1)});
+    emit(at, &test, label);
+}
+
+static void add_histograms(const scale *at) {
+    const conf_operand equal = holding(vector(SW_U8, at->past), conf_constant(5));
+    add_one_counter(at, "u8-2p32+512-equal", equal, 256, ROLE_OUT, 5);
+    add_one_counter(at, "u8-2p32+512-above", equal, 4, ROLE_EXTRA, SW_OUTSIDE_ABOVE);
+    add_one_counter(at, "u8-2p32+512-broadcast", repeated(SW_U8, SHAPE(at->past), 5), 256, ROLE_OUT,
+                    5);
+    add_one_counter(at, "i32-2p32+512-equal-of-100003-bins",
+                    holding(vector(SW_I32, at->past), conf_constant(100002)), 100003, ROLE_OUT,
+                    100002);
+    add_counting_histogram(at, "u8-2p32+512", SW_U8);
+    add_counting_histogram(at, "f32-2p32+512", SW_F32);
+
+    add_one_counter(at, "i64-2p31+1000-bins",
+                    holding(vector(SW_I64, 2), conf_constant(at->p31 + 999)), at->p31 + 1000,
+                    ROLE_OUT, at->p31 + 999);
+    const sw_type types[] = {SW_I64, SW_F64};
+    const char *const labels[] = {"i64-2p32+1000-bins", "f64-2p32+1000-bins"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        conf_case test =
+            unit_bins(holding(vector(types[i], 3), conf_ramp(7, at->p31 + 5)), at->p32 + 1000);
+        test.operands[ROLE_OUT].sparse = true;
+        for (int64_t k = 0; k < 3; k++) {
+            expect_at(&test, ROLE_OUT, 7 + k * (at->p31 + 5), 1);
+        }
+        emit(at, &test, labels[i]);
+    }
+
+    conf_case test = unit_bins(holding(far_view(at, SW_U8), counting()), PERIOD);
+    for (int64_t i = 0; i < 3; i++) {
+        expect_at(&test, ROLE_OUT, far_value(at, i), 1);
+    }
+    emit(at, &test, "u8-far");
+}
+
+/* ---- Scatter and gather --------------------------------------------------------------------- */
+
+/* The index runs backward through the table, so both operations reverse their input. */
+static void add_reversal(const scale *at, const char *label, conf_op op, sw_type type,
+                         uint32_t flags) {
+    const conf_operand index = holding(vector(SW_I64, at->past), conf_ramp(at->past - 1, -1));
+    conf_case test = conf_index_case(op, vector(type, at->past), index, vector(type, at->past));
+    test.operands[ROLE_IN].before = counting();
+    test.operands[ROLE_OUT].after = counting_down(at->past);
+    test.flags = flags;
+    emit(at, &test, label);
+}
+
+/* Few indices, and more than 2^32 elements in their rows. Each row is whole periods, and is
+ * reversed as it moves. */
+static void add_rows(const scale *at, conf_op op) {
+    const int64_t rows = at->p32 / ROW + 2;
+    const conf_operand block = conf_array(SW_U8, SHAPE(rows, ROW), LAYOUT_DENSE);
+    const conf_operand index = holding(vector(SW_I64, rows), conf_ramp(rows - 1, -1));
+    conf_case test = conf_index_case(op, block, index, block);
+    test.operands[ROLE_IN].strides[1] = -1;
+    test.operands[ROLE_IN].before = counting();
+    test.operands[ROLE_OUT].after = counting_down(rows * ROW);
+    emit(at, &test, "u8-rows");
+}
+
+static void add_far_slots(const scale *at, const char *label, conf_op op, uint32_t flags) {
+    const int64_t step = at->p31 + 5;
+    conf_operand table = vector(SW_U8, at->past);
+    table.sparse = true;
+    conf_case test = conf_index_case(op, table, holding(vector(SW_I64, 3), conf_ramp(7, step)),
+                                     vector(SW_U8, 3));
+    test.flags = flags;
+    test.operands[ROLE_IN].before = counting();
+    for (int64_t i = 0; i < 3; i++) {
+        if (op == OP_SCATTER) {
+            expect_at(&test, ROLE_OUT, 7 + i * step, i);
+        } else {
+            expect_at(&test, ROLE_OUT, i, (7 + i * step) % PERIOD);
+        }
+    }
+    emit(at, &test, label);
+}
+
+static void add_scatters(const scale *at) {
+    add_reversal(at, "u8-2p32+512-unique", OP_SCATTER, SW_U8, SW_UNIQUE);
+    add_reversal(at, "u8-2p32+512", OP_SCATTER, SW_U8, 0);
+    add_reversal(at, "f32-2p32+512-unique", OP_SCATTER, SW_F32, SW_UNIQUE);
+    add_rows(at, OP_SCATTER);
+    add_far_slots(at, "u8-far", OP_SCATTER, 0);
+    add_far_slots(at, "u8-far-unique", OP_SCATTER, SW_UNIQUE);
+
+    /* The slots take turns until just past 2^32, and slot 1 takes the rest. */
+    const int64_t last_zero = at->p32 + 100;
+    conf_operand index = holding(vector(SW_U8, at->past), conf_cycle(0, 1, 2, 0));
+    conf_add_mark(&index.before, (conf_mark){last_zero + 1, 411, 1, conf_from_integer(SW_U8, 1)});
+    const conf_operand values = holding(vector(SW_U8, at->past), counting());
+    conf_case test = conf_index_case(OP_SCATTER, vector(SW_U8, 2), index, values);
+    expect_at(&test, ROLE_OUT, 0, last_zero % PERIOD);
+    expect_at(&test, ROLE_OUT, 1, (at->past - 1) % PERIOD);
+    emit(at, &test, "u8-2p32+512-into-2-slots");
+
+    test = conf_index_case(OP_SCATTER, vector(SW_U8, 2), repeated(SW_U8, SHAPE(at->past), 2),
+                           repeated(SW_U8, SHAPE(at->past), 1));
+    test.call = CALL_RECORD;
+    test.fault = (sw_fault){.kind = SW_FAULT_INDEX, .count = (uint64_t)at->past};
+    emit(at, &test, "u8-2p32+512-faults");
+}
+
+static void add_gathers(const scale *at) {
+    add_reversal(at, "u8-2p32+512", OP_GATHER, SW_U8, 0);
+    add_reversal(at, "f32-2p32+512", OP_GATHER, SW_F32, 0);
+    add_rows(at, OP_GATHER);
+    add_far_slots(at, "u8-far", OP_GATHER, 0);
+
+    /* Row 239674 of 8960 bytes each straddles 2^31. It starts with 97 and ends with 20. */
+    const int64_t width = 35 * at->side / 256;
+    const int64_t row = at->p31 / width;
+    conf_case test = conf_index_case(
+        OP_GATHER, holding(conf_array(SW_U8, SHAPE(row + 1, width), LAYOUT_DENSE), counting()),
+        repeated(SW_I32, SCALAR, row), vector(SW_U8, width));
+    test.operands[ROLE_OUT].after = conf_cycle(row * width, 1, PERIOD, 0);
+    if (at->list->tier == CONF_LARGE) {
+        expect_at(&test, ROLE_OUT, 0, 97);
+        expect_at(&test, ROLE_OUT, width - 1, 20);
+    }
+    emit(at, &test, "u8-row-across-2p31");
+
+    const int64_t bad = at->p32 + 7;
+    conf_operand index = holding(vector(SW_U8, at->past), counting());
+    conf_add_mark(&index.before, (conf_mark){bad, 2, 300, conf_from_integer(SW_U8, PERIOD)});
+    test = conf_index_case(OP_GATHER, holding(vector(SW_U8, PERIOD), conf_ramp(1, 1)), index,
+                           vector(SW_U8, at->past));
+    test.operands[ROLE_OUT].after = conf_cycle(0, 1, PERIOD, 1);
+    expect_at(&test, ROLE_OUT, bad, 0);
+    expect_at(&test, ROLE_OUT, bad + 300, 0);
+    test.fault = (sw_fault){.kind = SW_FAULT_INDEX, .count = 2, .position = bad};
+    emit(at, &test, "u8-faults-past-2p32");
+}
+
+void conf_large_cases(conf_list *list) {
+    const int64_t side = list->tier == CONF_LARGE ? 1 << 16 : 1 << 7;
+    const scale at = {list, side, side * side / 2, side * side, side * side + 512};
+    add_fills(&at);
+    add_copies(&at);
+    add_reductions(&at);
+    add_histograms(&at);
+    add_scatters(&at);
+    add_gathers(&at);
+}

@@ -1,0 +1,208 @@
+/* Generated cases for whole-array reductions. */
+#include "catalogue.h"
+
+#define REDUCE_OP(op, value, name) op,
+static const sw_reduce_op ops[] = {SW_REDUCE_OPS(REDUCE_OP)};
+static const sw_type floats[] = {SW_F16, SW_BF16, SW_F32, SW_F64};
+static const conf_pattern integer_patterns[] = {CONF_VALUE_PATTERNS(CONF_ENUMERATOR)};
+static const conf_pattern float_patterns[] = {CONF_VALUE_PATTERNS(CONF_ENUMERATOR)
+                                                  CONF_FLOAT_PATTERNS(CONF_ENUMERATOR)};
+
+static conf_pattern draw_pattern(const conf_list *list, sw_type type) {
+    return conf_is_float(type) ? DRAW_FROM(list, "pattern", float_patterns)
+                               : DRAW_FROM(list, "pattern", integer_patterns);
+}
+
+/* A pattern under which a lost or repeated element changes the result. */
+static conf_pattern draw_telling_pattern(const conf_list *list, sw_reduce_op op, sw_type type) {
+    static const conf_pattern for_sums[] = {PATTERN_CANCEL, PATTERN_SPAN, PATTERN_NARROW};
+    static const conf_pattern for_extremes[] = {PATTERN_ENDS, PATTERN_ENDS_SWAPPED, PATTERN_TWINS};
+    if (op != SW_SUM) {
+        return DRAW_FROM(list, "pattern", for_extremes);
+    }
+    return conf_is_float(type) ? DRAW_FROM(list, "pattern", for_sums) : PATTERN_NARROW;
+}
+
+static conf_case draw_case(const conf_list *list, sw_reduce_op op, sw_type type, conf_shape shape,
+                           conf_layout layout, conf_pattern pattern) {
+    conf_operand input = conf_draw_array(list, "input", type, shape, layout, pattern);
+    input.span = conf_draw(list, "span", 60);
+    conf_case test = conf_reduce_case(op, input);
+    sw_type result = test.operands[ROLE_OUT].type;
+    if (op == SW_SUM && conf_is_float(type) && conf_draw_one_in(list, "convert", 2)) {
+        result = DRAW_FROM(list, "result type", floats);
+    }
+    test.operands[ROLE_OUT] =
+        conf_draw_array(list, "result", result, SCALAR, LAYOUT_DENSE, PATTERN_NONE);
+    if ((op == SW_ARGMIN || op == SW_ARGMAX) && conf_draw_one_in(list, "has value", 2)) {
+        test.operands[ROLE_EXTRA] =
+            conf_draw_array(list, "value", type, SCALAR, LAYOUT_DENSE, PATTERN_NONE);
+    }
+    test.flags = conf_draw_one_in(list, "skip", 4) ? SW_SKIP_NAN : 0;
+    test.call = test.status == SW_OK ? conf_draw_call(list, conf_count(&shape)) : 0;
+    return test;
+}
+
+static conf_case draw_dense(const conf_list *list, sw_reduce_op op, sw_type type, int64_t length,
+                            conf_pattern pattern) {
+    return draw_case(list, op, type, SHAPE(length), LAYOUT_DENSE, pattern);
+}
+
+static void add_telling(conf_list *list, sw_reduce_op op, sw_type type, conf_shape shape,
+                        conf_layout layout) {
+    conf_case test = draw_case(list, op, type, shape, layout, draw_telling_pattern(list, op, type));
+    conf_emit_generated(list, &test);
+}
+
+static sw_reduce_op draw_extreme(const conf_list *list) {
+    return ops[1 + conf_draw(list, "op", COUNT_OF(ops) - 1)];
+}
+
+static void add_length(conf_list *list, int64_t length) {
+    for (size_t i = 0; i < REAL_TYPE_COUNT; i++) {
+        add_telling(list, SW_SUM, conf_types[i], SHAPE(length), LAYOUT_DENSE);
+        add_telling(list, draw_extreme(list), conf_types[i], SHAPE(length), LAYOUT_DENSE);
+    }
+}
+
+static void add_patterns(conf_list *list, sw_reduce_op op, sw_type type) {
+    const size_t count =
+        conf_is_float(type) ? COUNT_OF(float_patterns) : COUNT_OF(integer_patterns);
+    for (size_t i = 0; i < count; i++) {
+        const conf_pattern pattern = float_patterns[i];
+        const bool has_nans = pattern >= PATTERN_NANS && pattern <= PATTERN_NANS_AND_ONE;
+        for (int skip = 0; skip <= has_nans; skip++) {
+            conf_case test = draw_dense(list, op, type, conf_draw_length(list, "length"), pattern);
+            if (has_nans) {
+                test.flags = skip ? SW_SKIP_NAN : 0;
+            }
+            conf_emit_generated(list, &test);
+        }
+    }
+}
+
+/* The extremes are the first and last elements, which the vectors leave to a head and a tail. */
+static void add_alignments(conf_list *list, sw_type type) {
+    for (int64_t offset = 0; offset < 16; offset += conf_width(type)) {
+        for (int round = 0; round < 2; round++) {
+            const sw_reduce_op op = round == 0 ? SW_SUM : draw_extreme(list);
+            const conf_pattern pattern =
+                conf_draw_one_in(list, "swap", 2) ? PATTERN_ENDS : PATTERN_ENDS_SWAPPED;
+            conf_case test = draw_dense(list, op, type, 1 + conf_draw(list, "length", 70), pattern);
+            test.operands[ROLE_IN].misalignment = offset;
+            conf_emit_generated(list, &test);
+        }
+    }
+}
+
+static void add_roundings(conf_list *list, sw_type type, sw_type result) {
+    static const conf_pattern patterns[] = {PATTERN_TIE,      PATTERN_TIE,       PATTERN_NEAR_TIE,
+                                            PATTERN_NEAR_TIE, PATTERN_SUBNORMAL, PATTERN_WIDE};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        conf_case test =
+            draw_dense(list, SW_SUM, type, 2 + conf_draw_length(list, "length"), patterns[i]);
+        test.operands[ROLE_OUT] = conf_array(result, SCALAR, LAYOUT_DENSE);
+        conf_emit_generated(list, &test);
+    }
+}
+
+/* A fast path that holds a window of binades must give way at exactly the right span. */
+static void add_spans(conf_list *list, sw_type type, int64_t first, int64_t last) {
+    for (int64_t span = first; span <= last; span++) {
+        conf_case test =
+            draw_dense(list, SW_SUM, type, 8000 + conf_draw(list, "length", 9000), PATTERN_SPAN);
+        test.operands[ROLE_IN].span = span;
+        test.operands[ROLE_OUT] = conf_array(SW_F64, SCALAR, LAYOUT_DENSE);
+        conf_emit_generated(list, &test);
+    }
+}
+
+static conf_shape draw_block(const conf_list *list) {
+    static const int ndims[] = {1, 2, 2, 2, 3, 4, SW_MAX_DIMS};
+    return conf_draw_shape(list, "shape", conf_draw_length(list, "count"),
+                           DRAW_FROM(list, "ndim", ndims));
+}
+
+static sw_type draw_type(const conf_list *list) {
+    return conf_draw_one_in(list, "float", 2)
+               ? DRAW_FROM(list, "type", floats)
+               : conf_types[conf_draw(list, "type", INTEGER_TYPE_COUNT)];
+}
+
+static void add_sweeps(conf_list *list, int rounds) {
+    conf_begin(list, "patterns");
+    for (size_t i = 0; i < (size_t)rounds * REAL_TYPE_COUNT; i++) {
+        for (size_t op = 0; op < COUNT_OF(ops); op++) {
+            add_patterns(list, ops[op], conf_types[i % REAL_TYPE_COUNT]);
+        }
+    }
+    conf_begin(list, "alignments");
+    for (size_t i = 0; i < (size_t)rounds * REAL_TYPE_COUNT; i++) {
+        add_alignments(list, conf_types[i % REAL_TYPE_COUNT]);
+    }
+    conf_begin(list, "roundings");
+    for (size_t i = 0; i < (size_t)rounds * COUNT_OF(floats); i++) {
+        for (size_t result = 0; result < COUNT_OF(floats); result++) {
+            add_roundings(list, floats[i % COUNT_OF(floats)], floats[result]);
+        }
+    }
+    conf_begin(list, "layouts");
+    for (size_t i = 0; i < (size_t)rounds * 2 * COUNT_OF(ops); i++) {
+        for (conf_layout layout = LAYOUT_STEPPED; layout < LAYOUT_COUNT; layout++) {
+            add_telling(list, ops[i % COUNT_OF(ops)], draw_type(list), draw_block(list), layout);
+        }
+    }
+}
+
+/* Hundreds of blocks, and in the full tier several turns of a grid-stride loop for each. */
+static void add_long(conf_list *list) {
+    static const conf_pattern hard[] = {PATTERN_DRIFT, PATTERN_OUTLIERS, PATTERN_NEAR_TIE,
+                                        PATTERN_HUGE};
+    const bool quick = list->tier == CONF_QUICK;
+    for (size_t i = 0; i < REAL_TYPE_COUNT; i++) {
+        const sw_type type = conf_types[i];
+        const int64_t length =
+            quick ? 300007 : conf_min((48 << 20) / conf_width(type), 12 << 20) + 77;
+        add_telling(list, SW_SUM, type, SHAPE(length), LAYOUT_DENSE);
+        add_telling(list, draw_extreme(list), type, SHAPE(length), LAYOUT_DENSE);
+        add_telling(list, DRAW_FROM(list, "op", ops), type, SHAPE(length / 4084, 1021),
+                    LAYOUT_PADDED);
+        /* Narrow partial sums of the highest value overflow soonest. */
+        conf_case highest = draw_dense(list, SW_SUM, type, length / 2, PATTERN_ALL_HIGHEST);
+        conf_emit_generated(list, &highest);
+        for (size_t k = 0; k < COUNT_OF(hard) && conf_is_float(type); k++) {
+            conf_case test = draw_dense(list, SW_SUM, type, length / 4, hard[k]);
+            conf_emit_generated(list, &test);
+        }
+    }
+}
+
+void conf_reduce_cases(conf_list *list) {
+    const bool quick = list->tier == CONF_QUICK;
+    conf_begin(list, "lengths");
+    conf_each_length(list, add_length);
+    add_sweeps(list, quick ? 1 : 3);
+
+    conf_begin(list, "spans");
+    if (quick) {
+        add_spans(list, SW_F32, 20, 32);
+        add_spans(list, SW_F64, 38, 54);
+        add_spans(list, SW_BF16, 36, 46);
+    }
+    for (size_t i = 0; i < 3 * COUNT_OF(floats) && !quick; i++) {
+        const sw_type type = floats[i % COUNT_OF(floats)];
+        add_spans(list, type, 0, type == SW_F16 ? 29 : 70);
+    }
+
+    conf_begin(list, "long");
+    add_long(list);
+
+    for (int left = conf_begin_random(list, "reduce"); left > 0; left--) {
+        const sw_type type = draw_type(list);
+        conf_case test =
+            draw_case(list, conf_draw_one_in(list, "sum", 2) ? SW_SUM : draw_extreme(list), type,
+                      draw_block(list), conf_draw_layout(list, "input", LAYOUT_COUNT),
+                      draw_pattern(list, type));
+        conf_emit_generated(list, &test);
+    }
+}

@@ -1,0 +1,58 @@
+/* Contents in closed form: a background and a few marks on it. Any part of one can be written out
+ * alone, so a formula can describe more elements than the host has time or memory for.
+ * Positions count elements of storage, from an operand's lowest address. */
+#ifndef SPANWIDE_CONFORMANCE_FORMULA_H
+#define SPANWIDE_CONFORMANCE_FORMULA_H
+
+#include "number.h"
+
+enum {
+    CONF_MAX_MARKS = 12,
+    CONF_POISON_PERIOD = 241 /* bytes; a prime, so that misplaced poison differs too */
+};
+
+typedef enum conf_background {
+    CONF_POISON, /* bytes that are no operation's likely answer, and never zero */
+    CONF_CYCLE,  /* offset + (first + step * i) mod modulus */
+    CONF_RAMP    /* first + step * i */
+} conf_background;
+
+/* `count` elements, `stride` apart. A later mark covers an earlier one. */
+typedef struct conf_mark {
+    int64_t start;
+    int64_t count;
+    int64_t stride;
+    conf_element value;
+} conf_mark;
+
+typedef struct conf_formula {
+    conf_background background;
+    int64_t first;
+    int64_t step;
+    int64_t modulus;
+    int64_t offset;
+    int mark_count;
+    conf_mark marks[CONF_MAX_MARKS];
+} conf_formula;
+
+conf_formula conf_constant(int64_t value);
+conf_formula conf_cycle(int64_t first, int64_t step, int64_t modulus, int64_t offset);
+conf_formula conf_ramp(int64_t first, int64_t step);
+
+void conf_add_mark(conf_formula *formula, conf_mark mark);
+
+/* The elements after which the background repeats; 0 if it never does. */
+int64_t conf_period(const conf_formula *formula);
+
+/* Whether a mark reaches into `count` positions from `first`. */
+bool conf_is_marked(const conf_formula *formula, int64_t first, int64_t count);
+
+void conf_write_poison(int64_t first_byte, int64_t bytes, unsigned char *out);
+
+/* These write `count` elements from position `first`, without and with the marks. */
+void conf_write_background(const conf_formula *formula, sw_type type, int64_t first, int64_t count,
+                           unsigned char *out);
+void conf_write_formula(const conf_formula *formula, sw_type type, int64_t first, int64_t count,
+                        unsigned char *out);
+
+#endif

@@ -1,0 +1,115 @@
+#include "operation.h"
+
+#include "buffer.h"
+
+static const sw_array *extra_output(const conf_call *call) {
+    return call->test->operands[ROLE_EXTRA].type != 0 ? &call->arrays[ROLE_EXTRA] : NULL;
+}
+
+static sw_status fill(const conf_call *call) {
+    return sw_fill(call->stream, &call->arrays[ROLE_OUT], call->arrays[ROLE_IN].data);
+}
+
+static sw_status copy(const conf_call *call) {
+    return sw_copy(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN]);
+}
+
+static sw_status reduce(const conf_call *call) {
+    const sw_reduce_options options = {.size = sizeof options,
+                                       .resources = call->resources,
+                                       .flags = call->test->flags,
+                                       .axes = call->test->axes,
+                                       .value = extra_output(call)};
+    return sw_reduce(call->stream, call->test->reduce_op, &call->arrays[ROLE_OUT],
+                     &call->arrays[ROLE_IN], &options);
+}
+
+static sw_status histogram(const conf_call *call) {
+    const sw_histogram_options options = {
+        .size = sizeof options, .resources = call->resources, .outside = extra_output(call)};
+    return sw_histogram(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN],
+                        &call->test->bins, &options);
+}
+
+static sw_status scatter_or_gather(const conf_call *call) {
+    const sw_index_options options = {.size = sizeof options,
+                                      .resources = call->resources,
+                                      .flags = call->test->flags,
+                                      .locality = call->test->locality,
+                                      .base = call->test->base};
+    const sw_array *out = &call->arrays[ROLE_OUT];
+    const sw_array *in = &call->arrays[ROLE_IN];
+    const sw_array *index = &call->arrays[ROLE_INDEX];
+    return call->test->op == OP_SCATTER ? sw_scatter(call->stream, out, index, in, &options)
+                                        : sw_gather(call->stream, out, in, index, &options);
+}
+
+/* Half of the input goes to the start of the block and half to its end, and then both go on to the
+ * output. */
+static bool carry_through(const conf_call *call, unsigned char *block, conf_outcome *outcome) {
+    const sw_array *in = &call->arrays[ROLE_IN];
+    const int64_t lengths[2] = {in->shape[0] / 2, in->shape[0] - in->shape[0] / 2};
+    unsigned char *const ends[2] = {block, block + call->test->block_bytes - lengths[1]};
+    bool ok = true;
+    for (int step = 0; ok && step < 4; step++) {
+        const int half = step % 2;
+        const bool inward = step < 2;
+        unsigned char *operand = inward ? in->data : call->arrays[ROLE_OUT].data;
+        const sw_array end = conf_vector(in->device, ends[half], SW_U8, lengths[half]);
+        const sw_array part =
+            conf_vector(in->device, operand + half * lengths[0], SW_U8, lengths[half]);
+        ok = conf_ok(outcome, "sw_copy",
+                     sw_copy(call->stream, inward ? &end : &part, inward ? &part : &end));
+    }
+    return ok;
+}
+
+static bool allocate(const conf_call *call, conf_outcome *outcome) {
+    const conf_case *test = call->test;
+    sw_array block = {0};
+    const sw_status status =
+        test->block_type == 0
+            ? sw_alloc(call->stream, test->block_bytes, &block.data)
+            : sw_array_alloc(call->stream, test->block_type, test->block_shape.ndim,
+                             test->block_shape.lengths, &block);
+    bool ok = conf_expect(outcome, "the allocation", status, test->status);
+    if (ok && status == SW_OK) {
+        if ((block.data == NULL) != (test->block_bytes == 0) ||
+            (uintptr_t)block.data % SW_ALLOC_ALIGNMENT != 0) {
+            ok = FAIL(outcome, "the allocation is at %p, expected %s", block.data,
+                      test->block_bytes == 0 ? "NULL" : "a multiple of SW_ALLOC_ALIGNMENT");
+        } else if (block.data != NULL) {
+            ok = carry_through(call, block.data, outcome);
+        }
+    }
+    return conf_ok(outcome, "sw_free", sw_free(call->stream, block.data)) && ok;
+}
+
+static const struct {
+    const char *function;
+    sw_status (*call)(const conf_call *call);
+    const char *roles[ROLE_COUNT];
+} operations[] = {
+    [OP_ALLOC] = {"sw_alloc", NULL, {"bytes read back", NULL, "input bytes", NULL}},
+    [OP_FILL] = {"sw_fill", fill, {"array", NULL, "input value", NULL}},
+    [OP_COPY] = {"sw_copy", copy, {"destination", NULL, "input", NULL}},
+    [OP_REDUCE] = {"sw_reduce", reduce, {"result", "value", "input", NULL}},
+    [OP_HISTOGRAM] = {"sw_histogram", histogram, {"counts", "outside", "input samples", NULL}},
+    [OP_SCATTER] = {"sw_scatter",
+                    scatter_or_gather,
+                    {"table", NULL, "input values", "input index"}},
+    [OP_GATHER] = {"sw_gather", scatter_or_gather, {"values", NULL, "input table", "input index"}},
+};
+
+bool conf_make_call(const conf_call *call, conf_outcome *outcome) {
+    const conf_op op = call->test->op;
+    if (op == OP_ALLOC) {
+        return allocate(call, outcome);
+    }
+    return conf_expect(outcome, operations[op].function, operations[op].call(call),
+                       call->test->status);
+}
+
+const char *conf_role_name(conf_op op, int role) {
+    return operations[op].roles[role];
+}

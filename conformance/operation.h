@@ -1,0 +1,20 @@
+/* Turns a case into its call. */
+#ifndef SPANWIDE_CONFORMANCE_OPERATION_H
+#define SPANWIDE_CONFORMANCE_OPERATION_H
+
+#include "case.h"
+
+typedef struct conf_call {
+    const conf_case *test;
+    sw_stream *stream;
+    sw_array arrays[ROLE_COUNT];
+    sw_resources resources;
+} conf_call;
+
+/* Queues the call. Returns whether it gave the status that the case expects. */
+bool conf_make_call(const conf_call *call, conf_outcome *outcome);
+
+/* The name of an operand in the operation's signature. */
+const char *conf_role_name(conf_op op, int role);
+
+#endif
