@@ -49,7 +49,7 @@ static exit_status read_raw(input_file *file, const type_option *given, host_arr
                     named_npy ? " and a name that does not end in .npy" : "");
     }
     TRY(input_read_to(file, SIZE_MAX));
-    size_t width = sw_type_bytes(given->type.stored);
+    size_t width = element_bytes(given->type);
     if (file->memory.size % width != 0) {
         return FAIL("%s: its %zu bytes are not a whole number of %s elements, of %zu bytes each",
                     file->name, file->memory.size, element_type_name(given->type), width);
@@ -117,7 +117,7 @@ static bool has_wide_booleans(const host_array *array) {
 
 /* Keeps the file's own bytes where the library can use them as they are, and otherwise copies. */
 static exit_status adopt_data(input_file *file, const npy_header *header, host_array *array) {
-    size_t scalar = sw_type_bytes(array->type.stored);
+    size_t scalar = element_bytes(array->type);
     scalar /= sw_type_kind_of(array->type.stored) == SW_KIND_COMPLEX ? 2 : 1;
     bool swapped = header->byte_swapped && scalar > 1;
     unsigned char *from = file->memory.bytes + header->data_offset;

@@ -22,6 +22,10 @@ const char *element_type_name(element_type type) {
     return type.boolean ? "bool" : sw_type_name(type.stored);
 }
 
+size_t element_bytes(element_type type) {
+    return sw_type_bytes(type.stored);
+}
+
 bool same_element_type(element_type a, element_type b) {
     return a.stored == b.stored && a.boolean == b.boolean;
 }

@@ -15,6 +15,8 @@ typedef struct element_type {
 
 const char *element_type_name(element_type type);
 
+size_t element_bytes(element_type type);
+
 bool same_element_type(element_type a, element_type b);
 
 /* Whether it is one of the integer types, bool included. */

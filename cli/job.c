@@ -115,7 +115,7 @@ static exit_status compare_arrays(const char *backend, const host_array *got,
         byte++;
     }
     sw_type type = got->type.stored;
-    int64_t position = (int64_t)(byte / sw_type_bytes(type));
+    int64_t position = (int64_t)(byte / element_bytes(got->type));
     const void *ours = host_array_at(got, position);
     const void *theirs = host_array_at(wanted, position);
     return FAIL("check failed at position %" PRId64 " of %s: %s gives %s (%s), but " REFERENCE
