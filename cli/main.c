@@ -2,9 +2,11 @@
 #include "command.h"
 #include "json.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const command *const commands[] = {
     &info_command,        &reduce_command, &histogram_command, &scatter_command, &gather_command,
@@ -47,7 +49,18 @@ static exit_status dispatch(invocation *call) {
     return call->command->run(call);
 }
 
+/* An output file must not get the number of a closed standard stream, and with it what is printed.
+ * The placeholders are opened the wrong way, so that using the stream still fails. */
+static void reserve_standard_descriptors(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0) {
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
+    reserve_standard_descriptors();
     /* A file size limit then fails the write, which is reported like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     start_json();

@@ -76,15 +76,16 @@ static exit_status load_table_and_index(job *self, const char *table_role, index
 static void explain_bad_index(const operation *op, const sw_fault *fault) {
     const indexing *how = op->parameters;
     const host_array *index = how->index;
+    int64_t rows = how->table->shape.lengths[0];
     /* The position comes from a plugin, which may be the thing under test. */
     number_text value = {"unknown"};
     if (fault->position >= 0 && fault->position < index->count) {
         value = format_element(index->type.stored, host_array_at(index, fault->position));
     }
     print_error("%s: %" PRIu64 " %s out of range. The first, at position %" PRId64
-                ", is %s, but %s has %" PRId64 " rows, numbered from %" PRId64,
+                ", is %s, but %s has %" PRId64 " row%s, numbered from %" PRId64,
                 index->name, fault->count, fault->count == 1 ? "index is" : "indices are",
-                fault->position, value.text, how->table->name, how->table->shape.lengths[0],
+                fault->position, value.text, how->table->name, rows, rows == 1 ? "" : "s",
                 how->options.base);
 }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import COMMAND, ENVIRONMENT, error, everything_from, run, save, written
+from harness import COMMAND, ENVIRONMENT, error, everything_from, in_bash, run, save, written
 
 
 def total():
@@ -62,6 +62,13 @@ def test_a_full_disk(precious):
         assert error(*total(), stdout=full).count("standard output: No space left") == 1
         assert "No space left" in error(*total(), "--json", "-o", "out.npy", stdout=full)
         assert "No space left" in error("--help", stdout=full)
+
+
+def test_closed_standard_streams(precious):
+    closed = in_bash('"$@" >&-')
+    assert "standard output" in error(*total(), "--json", "-o", "out.npy", through=closed)
+    run(*total(), "--check", "-o", "new.npy", through=in_bash('"$@" 2>&-'))
+    assert b"check" not in Path("new.npy").read_bytes()
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

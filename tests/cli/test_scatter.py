@@ -49,7 +49,7 @@ def test_a_unique_scatter_undoes_a_gather():
 def test_base_1():
     assert printed(*gather([10, 20, 30], [3, 1]), "--base", 1) == "30\n10"
     assert printed(*scatter([10, 20, 30], [3], [7]), "--base", 1) == "10\n20\n7"
-    assert "is 0, but t.npy has 1 rows, numbered from 1" in error(*gather([1], [0]), "--base=1")
+    assert "is 0, but t.npy has 1 row, numbered from 1" in error(*gather([1], [0]), "--base=1")
 
 
 def test_scalar_and_empty_indices():
