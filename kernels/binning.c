@@ -90,6 +90,10 @@ static bool try_estimate(sw_binning *binning, bool in_f32, long double first, lo
     real->margin = estimate_error + edge_error;
     real->scale = 1 / real->step;
     real->start = (double)((first - real->lo) / real->step);
+    if (in_f32) {
+        binning->f32 = (sw_f32_estimate){(float)first, (float)last, (float)real->scale,
+                                         (float)real->start, (float)real->margin};
+    }
     binning->method = in_f32 ? SW_BIN_ESTIMATE32 : SW_BIN_ESTIMATE64;
     return true;
 }

@@ -52,6 +52,15 @@ SW_DEVICE Slot sw_bin_by_correction(const sw_binning &binning, uint64_t distance
 
 /* ---- The float rule ------------------------------------------------------------------------- */
 
+template <class Real>
+SW_DEVICE Real sw_in_precision(float f32, double f64) {
+    if constexpr (sizeof(Real) == sizeof f32) {
+        return f32;
+    } else {
+        return f64;
+    }
+}
+
 /* `value` gives the sample as an f64, and is only called near an edge. */
 template <class Slot, class Real, class Value>
 SW_DEVICE Slot sw_bin_by_estimate(const sw_binning &binning, Real distance, Value value) {
@@ -59,14 +68,14 @@ SW_DEVICE Slot sw_bin_by_estimate(const sw_binning &binning, Real distance, Valu
     const sw_float_bins &bins = binning.real;
     /* Adding this rounds to a whole number, and leaves that number in the low bits. */
     constexpr auto rounder = static_cast<Real>(sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52);
-    const Real steps =
-        std::fma(distance, static_cast<Real>(bins.scale), static_cast<Real>(bins.start));
+    const Real steps = std::fma(distance, sw_in_precision<Real>(binning.f32.scale, bins.scale),
+                                sw_in_precision<Real>(binning.f32.start, bins.start));
     const Real rounded = steps + rounder;
     const Real whole_steps = rounded - rounder;
     const Real past_edge = steps - whole_steps;
     const auto nearest =
         static_cast<Slot>(sw_bit_cast<bits_t>(rounded) - sw_bit_cast<bits_t>(rounder));
-    if (std::fabs(past_edge) > static_cast<Real>(bins.margin)) {
+    if (std::fabs(past_edge) > sw_in_precision<Real>(binning.f32.margin, bins.margin)) {
         return nearest - (past_edge < 0);
     }
     const double edge = bins.lo + static_cast<double>(whole_steps) * bins.step;
@@ -125,15 +134,21 @@ SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method metho
                                                                          : SW_OUTSIDE_ABOVE);
     }
     const Bits key = bits ^ static_cast<Bits>(binning.sign_bit);
-    const bool below = key < static_cast<Bits>(binning.first_key);
-    if (below || key > static_cast<Bits>(binning.last_key)) {
-        return sw_outside_slot<Slot>(binning, below ? SW_OUTSIDE_BELOW : SW_OUTSIDE_ABOVE);
-    }
     const Bits distance = key - static_cast<Bits>(binning.first_key);
+    const bool below = key < static_cast<Bits>(binning.first_key);
+    const bool outside = below || key > static_cast<Bits>(binning.last_key);
+    const auto outside_slot =
+        sw_outside_slot<Slot>(binning, below ? SW_OUTSIDE_BELOW : SW_OUTSIDE_ABOVE);
+    if (method == SW_BIN_MULTIPLY) {
+        /* Cheaper to work out in vain than to branch round. */
+        const auto bin = sw_bin_by_multiply<Slot>(binning, static_cast<uint32_t>(distance));
+        return outside ? outside_slot : bin;
+    }
+    if (outside) {
+        return outside_slot;
+    }
     const auto value = [&] { return sw_integer_as_f64(binning, key); };
     switch (method) {
-    case SW_BIN_MULTIPLY:
-        return sw_bin_by_multiply<Slot>(binning, static_cast<uint32_t>(distance));
     case SW_BIN_CORRECT:
         return sw_bin_by_correction<Slot>(binning, distance);
     case SW_BIN_SEARCH:
@@ -145,8 +160,8 @@ SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method metho
 
 template <class Slot, class Real>
 SW_DEVICE Slot sw_slot_of_float(const sw_binning &binning, sw_bin_method method, Real sample) {
-    const auto first = static_cast<Real>(binning.first);
-    const auto last = static_cast<Real>(binning.last);
+    const auto first = sw_in_precision<Real>(binning.f32.first, binning.first);
+    const auto last = sw_in_precision<Real>(binning.f32.last, binning.last);
     if (sample >= first && sample <= last) {
         return method == SW_BIN_SEARCH ? static_cast<Slot>(sw_bin_by_search(binning, sample))
                                        : sw_bin_by_estimate<Slot>(binning, sample - first, [&] {

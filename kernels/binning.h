@@ -45,6 +45,16 @@ typedef struct sw_float_bins {
     double margin;
 } sw_float_bins;
 
+/* The same-named numbers, already rounded for SW_BIN_ESTIMATE32. A compiler that is short of
+ * registers would convert them again for each sample. */
+typedef struct sw_f32_estimate {
+    float first;
+    float last;
+    float scale;
+    float start;
+    float margin;
+} sw_f32_estimate;
+
 typedef struct sw_binning {
     sw_bin_method method;
     sw_type type;
@@ -60,6 +70,7 @@ typedef struct sw_binning {
     double last;
     sw_integer_bins integer;
     sw_float_bins real;
+    sw_f32_estimate f32;
 } sw_binning;
 
 /* `in_f32` allows SW_BIN_ESTIMATE32. */
