@@ -1,0 +1,44 @@
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+    message(WARNING "The GPU emulator and its tests are left out: it switches stacks on x86_64 and "
+        "aarch64 only, and this is ${CMAKE_SYSTEM_PROCESSOR}")
+    return()
+endif()
+
+enable_language(CXX)
+include("${PROJECT_SOURCE_DIR}/kernels/sources.cmake")
+set_source_files_properties(${SPANWIDE_KERNEL_DEVICE_SOURCES} PROPERTIES LANGUAGE CXX)
+
+# The oracle suites that run on the backend which the environment names.
+file(GLOB oracles CONFIGURE_DEPENDS ../oracle/test_*.c)
+list(FILTER oracles EXCLUDE REGEX "/test_large\\.c$")
+list(TRANSFORM oracles REPLACE ".*/test_(.*)\\.c$" "oracle_\\1")
+
+# add_emulated_test(MODEL NAME COMMAND...) runs the command, with that backend, as MODEL_NAME.
+function(add_emulated_test model name)
+    add_test(NAME ${model}_${name} COMMAND ${ARGN})
+    set_tests_properties(${model}_${name} PROPERTIES LABELS emulator ENVIRONMENT
+        "SPANWIDE_BACKEND=${model};SPANWIDE_BACKEND_PATH=${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+
+foreach(model emu32 emu64)
+    add_library(spanwide_${model} STATIC block.c emu_runtime.c fiber.c grid.c)
+    target_include_directories(spanwide_${model} PUBLIC . ${model} "${SPANWIDE_KERNEL_FOLDER}")
+    target_link_libraries(spanwide_${model} PUBLIC spanwide_headers m)
+    # Kernels read memory as words of any width, as the vendors' compilers allow.
+    target_compile_options(spanwide_${model} PUBLIC
+        "$<$<COMPILE_LANGUAGE:CXX>:-O2;-fno-strict-aliasing;-fno-exceptions>")
+    if(SPANWIDE_SANITIZE MATCHES address)
+        target_compile_definitions(spanwide_${model} PUBLIC EMU_ASAN)
+    endif()
+
+    spanwide_add_plugin(${model}
+        device.c ${SPANWIDE_KERNEL_HOST_SOURCES} ${SPANWIDE_KERNEL_DEVICE_SOURCES})
+    target_link_libraries(spanwide-${model} PRIVATE spanwide_${model})
+    set_target_properties(spanwide-${model} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+    add_emulated_test(${model} conformance spanwide_cli conformance --tier quick --no-skips)
+    foreach(oracle IN LISTS oracles)
+        add_emulated_test(${model} ${oracle} test_${oracle})
+    endforeach()
+endforeach()

@@ -1,0 +1,14 @@
+/* emu32 stands for NVIDIA's GPUs. */
+#ifndef SW_EMULATOR_MODEL_H
+#define SW_EMULATOR_MODEL_H
+
+#include "../../../backend_cuda/tuning.h"
+
+#define SW_VENDOR_NAME "emu32"
+#define EMU_WAVE 32U
+#define EMU_UNITS 2U
+#define EMU_MAX_BLOCKS INT32_MAX
+#define EMU_MAX_GRID_THREADS UINT64_MAX
+#define EMU_SHARED_BYTES 232448U /* 227 KiB, as on sm_90 */
+
+#endif

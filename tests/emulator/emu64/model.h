@@ -1,0 +1,18 @@
+/* emu64 stands for AMD's GPUs. */
+#ifndef SW_EMULATOR_MODEL_H
+#define SW_EMULATOR_MODEL_H
+
+#include "../../../backend_hip/tuning.h"
+
+#define SW_VENDOR_NAME "emu64"
+#define EMU_WAVE 64U
+#define EMU_UNITS 3U
+#define EMU_MAX_BLOCKS INT32_MAX
+#define EMU_MAX_GRID_THREADS UINT32_MAX
+#define EMU_SHARED_BYTES 65536U
+
+/* Small pieces, so that small inputs need several launches. A prime puts the cuts inside tiles. */
+#define SW_MOST_PER_BLOCK 6007
+#define SW_MOST_WINNER_ENTRIES 256
+
+#endif

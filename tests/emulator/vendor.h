@@ -1,0 +1,78 @@
+/* Everything that kernels/ needs to know about the emulator. README.md describes it. */
+#ifndef SW_EMULATOR_VENDOR_H
+#define SW_EMULATOR_VENDOR_H
+
+#include "emu_runtime.h"
+#include "gpu.h"
+#include "model.h"
+
+#define GPU(name) emu##name
+
+/* In place of the vendor's numbers: small grids, so that small inputs make the blocks loop. */
+#define SW_SUM_BLOCKS_PER_UNIT 2
+#define SW_EXTREME_BLOCKS_PER_UNIT 2
+#define SW_DENSE_BLOCKS_PER_UNIT 2
+#define SW_FILL_BLOCKS_PER_UNIT 2
+#define SW_STRIDED_BLOCKS_PER_UNIT 2
+
+#ifdef __cplusplus
+
+#include "intrinsics.h"
+
+#define SW_DEVICE inline
+#define SW_UNROLL
+#define SW_NO_UNROLL
+
+/* A kernel returns void and is launched by pointer, so only its address can tell its threads: the
+ * entry point lies one NOP past a page boundary for every two of them. */
+#define SW_KERNEL(threads)                                                                         \
+    __attribute__((aligned(4096), patchable_function_entry((threads) / 2, (threads) / 2))) void
+
+inline uint32_t emu_declared_threads(uintptr_t kernel) {
+#ifdef __aarch64__
+    constexpr uint32_t nop_bytes = 4;
+#else
+    constexpr uint32_t nop_bytes = 1;
+#endif
+    /* Whole warps, because Clang's sanitizers put a few bytes of their own before a function. */
+    return static_cast<uint32_t>(kernel % 4096) / nop_bytes * 2 / 32 * 32;
+}
+
+constexpr uint32_t SW_WAVE = EMU_WAVE;
+
+SW_DEVICE bool sw_wave_any(bool condition, emu_site site = emu_caller()) {
+    const uint32_t *lanes = emu_wave_meet(condition, site);
+    uint32_t any = 0;
+    for (uint32_t lane = 0; lane < SW_WAVE; lane++) {
+        any |= lanes[lane];
+    }
+    return any != 0;
+}
+
+SW_DEVICE uint32_t sw_wave_exchange(uint32_t value, uint32_t lane_mask,
+                                    emu_site site = emu_caller()) {
+    return emu_wave_meet(value, site)[(threadIdx.x ^ lane_mask) % SW_WAVE];
+}
+
+template <class Element>
+SW_DEVICE Element *sw_shared() {
+    return static_cast<Element *>(emu_shared);
+}
+
+template <class Vector>
+SW_DEVICE Vector sw_load_once(const Vector *from) {
+    return *from;
+}
+
+template <class Args>
+sw_gpu_error sw_start(void (*kernel)(Args), const sw_launch *launch, const Args *args) {
+    const auto thread = [&] { kernel(*args); };
+    const emu_kernel bound = {
+        [](const void *closure) { (*static_cast<decltype(&thread)>(closure))(); }, &thread,
+        emu_declared_threads(reinterpret_cast<uintptr_t>(kernel))};
+    return emu_launch(&bound, launch);
+}
+
+#endif
+
+#endif
