@@ -205,22 +205,25 @@ sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from) {
     return copy_through_host(&job);
 }
 
-static sw_status describe_host_twin(const char *name, const sw_array *array, void *data,
-                                    sw_array *twin) {
+static sw_status describe_host_twin(const char *name, const sw_array *array, const char *data_name,
+                                    void *data, sw_array *twin) {
     sw_operand operand;
     SW_TRY(sw_check_array(name, array, SW_READ, &operand));
+    if (operand.count > 0) {
+        SW_TRY(sw_require(data, data_name));
+    }
     return sw_array_wrap(NULL, data, array->type, array->ndim, array->shape, twin);
 }
 
 sw_status sw_upload(sw_stream *stream, const sw_array *to, const void *from) {
     sw_array host;
-    SW_TRY(describe_host_twin("to", to, (void *)from, &host));
+    SW_TRY(describe_host_twin("to", to, "from", (void *)from, &host));
     return sw_copy(stream, to, &host);
 }
 
 sw_status sw_download(sw_stream *stream, void *to, const sw_array *from) {
     sw_array host;
-    SW_TRY(describe_host_twin("from", from, to, &host));
+    SW_TRY(describe_host_twin("from", from, "to", to, &host));
     SW_TRY(sw_copy(stream, &host, from));
     return sw_sync(stream, NULL);
 }
