@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -53,7 +54,10 @@ bool sw_folders_next(sw_folders *folders) {
 
 const sw_backend *sw_plugin_load(const char *path, sw_reason *why) {
     struct stat file;
-    if (stat(path, &file) != 0) {
+    char absolute[PATH_MAX];
+    /* dlopen knows a loaded file by its name, so a relative name would outlive a chdir. */
+    path = path[0] == '/' ? path : realpath(path, absolute);
+    if (!path || stat(path, &file) != 0) {
         snprintf(why->text, sizeof why->text, "%s", strerror(errno));
         return NULL;
     }
