@@ -96,8 +96,11 @@ static sw_status open_named(request *asked, const char *target, int32_t ordinal,
     if (asked->attempts.chars[0]) {
         sw_append(&selection, "; passed over:\n%s", asked->attempts.chars);
     }
+    sw_text earlier_error = {""};
+    sw_append(&earlier_error, "%s", sw_last_error());
     if (sw_device_create(&loaded, ordinal, &selection, device) != SW_OK) {
         sw_note_attempt(&asked->attempts, label, sw_last_error());
+        sw_set_error("%s", earlier_error.chars); /* a later entry may yet open */
         return SW_ERROR_UNAVAILABLE;
     }
     return SW_OK;

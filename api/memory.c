@@ -23,9 +23,8 @@ static sw_status explain_shortage(const sw_stream *stream, uint64_t bytes) {
                    table->name, bytes, free_bytes, total_bytes);
 }
 
-sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory) {
-    SW_TRY(sw_require(stream, "stream"));
-    SW_TRY(sw_require(memory, "memory"));
+/* Running out of memory leaves the last error alone, because the caller may manage with less. */
+static sw_status try_alloc(const sw_stream *stream, uint64_t bytes, void **memory) {
     const uint64_t mask = SW_ALLOC_ALIGNMENT - 1;
     const uint64_t limit = INT64_MAX & ~mask;
     if (bytes > limit) {
@@ -35,11 +34,32 @@ sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory) {
     }
     void *allocated = NULL;
     if (bytes > 0) {
-        const sw_status status = SW_CALL_SLOT(stream, alloc, (bytes + mask) & ~mask, &allocated);
-        SW_TRY(status == SW_ERROR_OUT_OF_MEMORY ? explain_shortage(stream, bytes) : status);
+        const sw_device *device = stream->device;
+        const sw_call call = sw_call_on(stream);
+        const sw_status status = device->table.alloc(&call, (bytes + mask) & ~mask, &allocated);
+        SW_TRY(status == SW_ERROR_OUT_OF_MEMORY ? status
+                                                : sw_slot_status(device, status, call.why));
     }
     *memory = allocated;
     return SW_OK;
+}
+
+sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory) {
+    SW_TRY(sw_require(stream, "stream"));
+    SW_TRY(sw_require(memory, "memory"));
+    const sw_status status = try_alloc(stream, bytes, memory);
+    return status == SW_ERROR_OUT_OF_MEMORY ? explain_shortage(stream, bytes) : status;
+}
+
+sw_status sw_alloc_scratch(sw_stream *stream, sw_scratch wanted, void **scratch, uint64_t *bytes) {
+    for (*bytes = wanted.preferred; *bytes > wanted.least; *bytes /= 2) {
+        const sw_status status = try_alloc(stream, *bytes, scratch);
+        if (status != SW_ERROR_OUT_OF_MEMORY) {
+            return status;
+        }
+    }
+    *bytes = wanted.least;
+    return sw_alloc(stream, *bytes, scratch);
 }
 
 sw_status sw_free(sw_stream *stream, void *memory) {

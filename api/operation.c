@@ -1,6 +1,7 @@
 #include "operation.h"
 
 #include "float_mode.h"
+#include "memory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -76,19 +77,6 @@ static sw_status check_resources(const sw_resources *resources, sw_operands *ope
     return sw_check_disjoint(operands->at, count);
 }
 
-/* When memory is short, less scratch means more pieces and the same bits. */
-static sw_status take_scratch(sw_stream *stream, sw_scratch wanted, void **scratch,
-                              uint64_t *bytes) {
-    *bytes = wanted.preferred > wanted.least ? wanted.preferred : wanted.least;
-    for (;;) {
-        const sw_status status = sw_alloc(stream, *bytes, scratch);
-        if (status != SW_ERROR_OUT_OF_MEMORY || *bytes == wanted.least) {
-            return status;
-        }
-        *bytes = *bytes / 2 > wanted.least ? *bytes / 2 : wanted.least;
-    }
-}
-
 static sw_status queue_job(sw_stream *stream, const sw_job *job, void *scratch, uint64_t bytes) {
     sw_fault *own_record = job->resources->fault;
     if (own_record) {
@@ -125,7 +113,7 @@ sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job) {
     }
     void *scratch = NULL;
     uint64_t bytes = 0;
-    SW_TRY(take_scratch(stream, job->scratch, &scratch, &bytes));
+    SW_TRY(sw_alloc_scratch(stream, job->scratch, &scratch, &bytes));
     const sw_status status = queue_job(stream, job, scratch, bytes);
     const sw_status freed = sw_free(stream, scratch);
     return status == SW_OK ? freed : status;
