@@ -1,0 +1,11 @@
+add_library(api_helpers STATIC operations.c spy.c)
+target_link_libraries(api_helpers PUBLIC spanwide_test_support PRIVATE spanwide_cpu_ref)
+
+foreach(topic arguments copies errors faults float_mode operands scratch sizes streams)
+    spanwide_add_suite(api_${topic} test_${topic}.c)
+    target_link_libraries(test_api_${topic} PRIVATE api_helpers)
+endforeach()
+
+# This suite asks for more memory than there is, which AddressSanitizer would treat as a bug.
+set_tests_properties(api_sizes PROPERTIES
+    ENVIRONMENT_MODIFICATION "ASAN_OPTIONS=path_list_append:allocator_may_return_null=1")

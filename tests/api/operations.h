@@ -1,0 +1,54 @@
+/* One small valid call of each operation, so that a rule for all of them is tested on all. */
+#ifndef SW_TESTS_OPERATIONS_H
+#define SW_TESTS_OPERATIONS_H
+
+#include "spy.h"
+
+typedef enum operation_id {
+    REDUCE,
+    HISTOGRAM,
+    SCATTER,
+    GATHER,
+    WITH_OPTIONS, /* the number of those above */
+    FILL = WITH_OPTIONS,
+    COPY,
+    OPERATIONS
+} operation_id;
+
+enum {
+    MAX_OPERANDS = 3,
+    MAX_LENGTH = 4,
+    UNWRITTEN = 77 /* every output's elements before the call */
+};
+
+/* A vector of a 64-bit integer type. */
+typedef struct operand {
+    const char *name; /* as in spanwide.h */
+    int is_output;
+    sw_type type;
+    int64_t length;
+    int64_t after[MAX_LENGTH]; /* its elements after the call */
+} operand;
+
+/* The arguments, for a test to alter. */
+typedef struct request {
+    operation_id id;
+    int operand_count;
+    const operand *operands;
+    sw_stream *stream;
+    sw_array arrays[MAX_OPERANDS];
+    sw_array allocated[MAX_OPERANDS]; /* the arrays before any test altered them */
+    sw_resources resources;
+    uint32_t flags;
+    int size_change;          /* added to the size of the options struct; at most 16 */
+    unsigned char newer_byte; /* the last of the 16 bytes after that struct; the others are 0 */
+} request;
+
+request new_request(int id);
+sw_status submit(const request *call);
+
+/* These check each operand and free it. */
+void assert_done(const request *call);
+void assert_not_done(const request *call);
+
+#endif
