@@ -1,0 +1,53 @@
+# What the library and the plugins export, and what they need.
+cmake_minimum_required(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/../support/Run.cmake")
+set(ENV{LC_ALL} C)
+
+# Sets `exports` and `needed`, and checks that the file stays mapped once loaded.
+function(inspect file)
+    run("${NM}" --dynamic --defined-only --format=posix "${file}")
+    string(REGEX REPLACE "[^ \n]+ A [^\n]*\n" "" output "${output}") # names of symbol versions
+    string(REGEX REPLACE "[ @][^\n]*" "" output "${output}")
+    string(REGEX MATCHALL "[^\n]+" exports "${output}")
+    list(SORT exports)
+    run("${READELF}" --dynamic "${file}")
+    if(NOT output MATCHES "NODELETE")
+        message(SEND_ERROR "${file} is not linked with -z nodelete")
+    endif()
+    string(REGEX MATCHALL "Shared library: \\[[^]]+\\]" needed "${output}")
+    list(TRANSFORM needed REPLACE ".*\\[(.+)\\]" "\\1")
+    return(PROPAGATE exports needed)
+endfunction()
+
+file(READ "${HEADERS}/spanwide.h" public)
+file(READ "${HEADERS}/spanwide/backend.h" backend)
+string(REGEX MATCHALL "\nSW_API [^(]+" declared "${public}${backend}")
+list(TRANSFORM declared REPLACE ".*[ *]" "")
+list(REMOVE_ITEM declared sw_backend_entry)
+list(SORT declared)
+
+inspect("${LIBRARY}")
+if(NOT exports STREQUAL declared OR NOT "sw_open" IN_LIST exports)
+    message(SEND_ERROR "The library exports\n${exports}\nbut the headers declare\n${declared}")
+endif()
+
+# The dynamic linker is part of the C library, and so was libdl before glibc 2.34.
+list(FILTER needed EXCLUDE REGEX "^(libc|libdl|ld-linux[^.]*)\\.so")
+if(SANITIZE)
+    list(FILTER needed EXCLUDE REGEX "^lib[a-z]+san\\.so")
+endif()
+if(needed)
+    message(SEND_ERROR "The library needs more than the C library: ${needed}")
+endif()
+
+cmake_path(GET LIBRARY PARENT_PATH folder)
+file(GLOB shipped "${folder}/libspanwide-*.so")
+foreach(plugin IN LISTS shipped PLUGIN)
+    inspect("${plugin}")
+    if(NOT exports STREQUAL "sw_backend_entry")
+        message(SEND_ERROR "${plugin} exports ${exports}")
+    endif()
+    if(needed MATCHES "libspanwide\\.so")
+        message(SEND_ERROR "${plugin} links the library")
+    endif()
+endforeach()
