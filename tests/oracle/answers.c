@@ -1,0 +1,176 @@
+#include "answers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Pointers to initialised numbers, as mpfr_sum takes them. */
+static mpfr_ptr *new_reals(int64_t count) {
+    mpfr_ptr *reals = calloc((size_t)count + 1, sizeof(mpfr_ptr));
+    ck_assert_ptr_nonnull(reals);
+    for (int64_t i = 0; i < count; i++) {
+        reals[i] = malloc(sizeof(mpfr_t));
+        mpfr_init2(reals[i], EXACT_BITS);
+    }
+    return reals;
+}
+
+static void free_reals(mpfr_ptr *reals) {
+    for (mpfr_ptr *real = reals; *real != NULL; real++) {
+        mpfr_clear(*real);
+        free(*real);
+    }
+    free(reals);
+}
+
+static answer float_sum(const numbers *terms, sw_type result_type, uint32_t flags) {
+    mpfr_ptr *reals = new_reals(terms->count);
+    int64_t kept = 0;
+    for (int64_t i = 0; i < terms->count; i++) {
+        if (!(flags & SW_SKIP_NAN) || !is_nan(terms->type, terms->bits[i])) {
+            get_exact(reals[kept++], terms->type, terms->bits[i]);
+        }
+    }
+    /* mpfr_sum's rules for zeros, infinities and NaNs are the contract's. */
+    const answer sum = {.bits = rounded_sum(result_type, reals, kept)};
+    free_reals(reals);
+    return sum;
+}
+
+static answer integer_sum(const numbers *terms, sw_type result_type) {
+    mpz_t total;
+    mpz_t term;
+    mpz_inits(total, term, NULL);
+    for (int64_t i = 0; i < terms->count; i++) {
+        get_integer(term, terms->type, terms->bits[i]);
+        mpz_add(total, total, term);
+    }
+    answer sum = {.bits = nearest_integer(result_type, total)};
+    get_integer(term, result_type, sum.bits);
+    sum.overflows = mpz_cmp(term, total) != 0;
+    mpz_clears(total, term, NULL);
+    return sum;
+}
+
+answer expected_sum(const numbers *terms, sw_type result_type, uint32_t flags) {
+    return is_float(terms->type) ? float_sum(terms, result_type, flags)
+                                 : integer_sum(terms, result_type);
+}
+
+answer expected_extreme(const numbers *list, int largest, uint32_t flags) {
+    answer best = {.position = -1};
+    mpfr_t leader;
+    mpfr_t value;
+    mpfr_inits2(EXACT_BITS, leader, value, (mpfr_ptr)NULL);
+    for (int64_t i = 0; i < list->count; i++) {
+        get_exact(value, list->type, list->bits[i]);
+        if (mpfr_nan_p(value) && !(flags & SW_SKIP_NAN)) {
+            best = (answer){.bits = list->bits[i], .position = i};
+            break;
+        }
+        /* The total order puts -0 below +0. */
+        const int no_better =
+            largest ? mpfr_total_order_p(value, leader) : mpfr_total_order_p(leader, value);
+        if (!mpfr_nan_p(value) && (best.position < 0 || !no_better)) {
+            best = (answer){.bits = list->bits[i], .position = i};
+            mpfr_swap(leader, value);
+        }
+    }
+    if (best.position < 0 || is_nan(list->type, best.bits)) {
+        best.bits = quiet_nan_bits(list->type);
+    }
+    mpfr_clears(leader, value, (mpfr_ptr)NULL);
+    return best;
+}
+
+double bound_as_f64(const sw_bound *bound) {
+    if (bound->kind == SW_BOUND_FLOAT) {
+        return bound->real;
+    }
+    mpz_t integer;
+    mpfr_t exact;
+    mpz_init(integer);
+    mpfr_init2(exact, EXACT_BITS);
+    get_integer_bound(integer, bound);
+    mpfr_set_z(exact, integer, MPFR_RNDN);
+    const double rounded = mpfr_get_d(exact, MPFR_RNDN);
+    mpz_clear(integer);
+    mpfr_clear(exact);
+    return rounded;
+}
+
+double float_edge(const sw_bins *bins, int64_t i) {
+    const double lo = bound_as_f64(&bins->lo);
+    const double hi = bound_as_f64(&bins->hi);
+    const double scale = isinf(hi - lo) ? 2 : 1;
+    const double step = (hi / scale - lo / scale) / (double)bins->count;
+    return (lo / scale + (double)i * step) * scale;
+}
+
+/* The counter of a sample, given the signs of its differences from the bounds; -1 if inside. */
+static int64_t counter_at_the_ends(const sw_bins *bins, int from_lo, int from_hi) {
+    if (from_lo < 0) {
+        return bins->count + SW_OUTSIDE_BELOW;
+    }
+    if (from_hi == 0 && (bins->flags & SW_CLOSED)) {
+        return bins->count - 1;
+    }
+    return from_hi >= 0 ? bins->count + SW_OUTSIDE_ABOVE : -1;
+}
+
+static void count_by_edges(const numbers *samples, const sw_bins *bins, uint64_t *counts) {
+    mpfr_ptr *edges = new_reals(bins->count + 1);
+    for (int64_t i = 0; i <= bins->count; i++) {
+        const double edge = i < bins->count ? float_edge(bins, i) : bound_as_f64(&bins->hi);
+        mpfr_set_d(edges[i], edge, MPFR_RNDN);
+    }
+    mpfr_t x;
+    mpfr_init2(x, EXACT_BITS);
+    for (int64_t i = 0; i < samples->count; i++) {
+        get_exact(x, samples->type, samples->bits[i]);
+        int64_t counter = bins->count + SW_OUTSIDE_NAN;
+        if (!mpfr_nan_p(x)) {
+            counter =
+                counter_at_the_ends(bins, mpfr_cmp(x, edges[0]), mpfr_cmp(x, edges[bins->count]));
+        }
+        for (int64_t bin = bins->count - 1; counter < 0; bin--) {
+            counter = mpfr_lessequal_p(edges[bin], x) ? bin : -1;
+        }
+        counts[counter]++;
+    }
+    mpfr_clear(x);
+    free_reals(edges);
+}
+
+static void count_by_division(const numbers *samples, const sw_bins *bins, uint64_t *counts) {
+    mpz_t lo;
+    mpz_t hi;
+    mpz_t range;
+    mpz_t x;
+    mpz_inits(lo, hi, range, x, NULL);
+    get_integer_bound(lo, &bins->lo);
+    get_integer_bound(hi, &bins->hi);
+    mpz_sub(range, hi, lo);
+    for (int64_t i = 0; i < samples->count; i++) {
+        get_integer(x, samples->type, samples->bits[i]);
+        int64_t counter = counter_at_the_ends(bins, mpz_cmp(x, lo), mpz_cmp(x, hi));
+        if (counter < 0) {
+            mpz_sub(x, x, lo);
+            mpz_mul_si(x, x, bins->count);
+            mpz_fdiv_q(x, x, range);
+            counter = mpz_get_si(x);
+        }
+        counts[counter]++;
+    }
+    mpz_clears(lo, hi, range, x, NULL);
+}
+
+numbers expected_counts(const numbers *samples, const sw_bins *bins) {
+    const numbers counts = new_numbers(SW_U64, bins->count + SW_OUTSIDE_COUNT);
+    if (is_float(samples->type) || bins->lo.kind == SW_BOUND_FLOAT ||
+        bins->hi.kind == SW_BOUND_FLOAT) {
+        count_by_edges(samples, bins, counts.bits);
+    } else {
+        count_by_division(samples, bins, counts.bits);
+    }
+    return counts;
+}

@@ -1,0 +1,54 @@
+/* Elements of the real types, held as their bits in a uint64_t, and their exact values. */
+#ifndef SW_TESTS_NUMBERS_H
+#define SW_TESTS_NUMBERS_H
+
+#include "support/arrays.h"
+
+#include <gmp.h>
+#include <mpfr.h>
+
+enum {
+    EXACT_BITS = 66 /* a precision that holds any element and any integer bound */
+};
+
+/* A list of elements in row-major order. */
+typedef struct numbers {
+    sw_type type;
+    int64_t count;
+    uint64_t *bits;
+} numbers;
+
+typedef struct float_format {
+    int fraction_bits;
+    int exponent_bits;
+} float_format;
+
+/* All zeros. The caller frees `bits`. */
+numbers new_numbers(sw_type type, int64_t count);
+sw_array upload_numbers(const numbers *list);
+
+int is_float(sw_type type);
+float_format format_of(sw_type type);
+uint64_t top_bit(sw_type type);
+uint64_t all_bits(sw_type type);
+uint64_t infinity_bits(sw_type type);
+uint64_t quiet_nan_bits(sw_type type);
+int is_nan(sw_type type, uint64_t bits);
+
+void get_integer(mpz_t value, sw_type type, uint64_t bits);
+void get_exact(mpfr_t value, sw_type type, uint64_t bits);
+void get_integer_bound(mpz_t value, const sw_bound *bound);
+
+/* The element of an integer type that is nearest to `value`. */
+uint64_t nearest_integer(sw_type type, const mpz_t value);
+
+/* The sum of the terms, rounded once to a float type. */
+uint64_t rounded_sum(sw_type type, const mpfr_ptr *terms, int64_t count);
+
+/* The element of any real type that is nearest to `value`. */
+uint64_t nearest_element(sw_type type, double value);
+
+/* Any bits, or one of the type's special values: limits, zeros, infinities and NaNs. */
+uint64_t random_element(sw_type type);
+
+#endif
