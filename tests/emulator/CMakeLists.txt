@@ -37,6 +37,10 @@ foreach(model emu32 emu64)
     set_target_properties(spanwide-${model} PROPERTIES
         LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+    spanwide_add_suite(${model}_planted test_planted.cpp)
+    target_link_libraries(test_${model}_planted PRIVATE spanwide_${model})
+    set_tests_properties(${model}_planted PROPERTIES LABELS emulator)
+
     add_emulated_test(${model} conformance spanwide_cli conformance --tier quick --no-skips)
     foreach(oracle IN LISTS oracles)
         add_emulated_test(${model} ${oracle} test_${oracle})
