@@ -19,7 +19,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}" "$ORIGIN/../lib")
+list(REMOVE_DUPLICATES CMAKE_INSTALL_RPATH)
+# Otherwise CMake adds the toolkits' folders, CUDA's stubs among them, and pads the path with empty
+# entries, which mean the working directory.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 set(SPANWIDE_WARNINGS -Wall -Wextra -Wconversion -Wshadow)
 if(SPANWIDE_WERROR)
@@ -47,4 +51,16 @@ function(spanwide_add_plugin name)
     target_link_options(spanwide-${name} PRIVATE
         "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
     set_target_properties(spanwide-${name} PROPERTIES LINK_DEPENDS "${exports}" INSTALL_RPATH "")
+endfunction()
+
+# spanwide_add_gpu_plugin(NAME SOURCE...) builds and installs a plugin from the host half of
+# kernels/, against the vendor.h in the calling folder. The caller adds the device half.
+include("${PROJECT_SOURCE_DIR}/kernels/sources.cmake")
+function(spanwide_add_gpu_plugin name)
+    spanwide_add_plugin(${name} ${ARGN} ${SPANWIDE_KERNEL_HOST_SOURCES})
+    target_include_directories(spanwide-${name} PRIVATE
+        "${CMAKE_CURRENT_SOURCE_DIR}" "${SPANWIDE_KERNEL_FOLDER}")
+    target_link_libraries(spanwide-${name} PRIVATE m)
+    target_link_options(spanwide-${name} PRIVATE "LINKER:--as-needed")
+    install(TARGETS spanwide-${name} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endfunction()

@@ -1,0 +1,79 @@
+/* Everything that kernels/ needs to know about HIP, on AMD's GPUs or on NVIDIA's. */
+#ifndef SW_HIP_VENDOR_H
+#define SW_HIP_VENDOR_H
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "nvidia_platform.h"
+#endif
+
+#ifdef __HIPCC__
+#include <hip/hip_runtime.h>
+#else
+#include <hip/hip_runtime_api.h>
+#endif
+
+#include "gpu.h"
+#include "tuning.h"
+
+#define SW_VENDOR_NAME "hip"
+#define GPU(name) hip##name
+
+#ifdef __HIPCC__
+
+#define SW_DEVICE __device__ __forceinline__
+#define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
+#define SW_UNROLL _Pragma("unroll")
+#define SW_NO_UNROLL _Pragma("unroll 1")
+
+/* One plugin holds code for both wave sizes, so this is for device code only: the host pass gets a
+ * number that means nothing. Newer compilers name the GPU's family, and older ones the size. */
+#if defined(__HIP_PLATFORM_NVIDIA__) || !defined(__HIP_DEVICE_COMPILE__)
+constexpr uint32_t SW_WAVE = 32;
+#elif defined(__GFX9__)
+constexpr uint32_t SW_WAVE = 64;
+#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+constexpr uint32_t SW_WAVE = 32;
+#else
+constexpr uint32_t SW_WAVE = __AMDGCN_WAVEFRONT_SIZE;
+#endif
+
+/* AMD's waves run in step, and HIP 5 has no _sync forms for them. NVIDIA has nothing else. */
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define SW_WAVE_CALL(name, ...) name##_sync(~0U, __VA_ARGS__)
+#else
+#define SW_WAVE_CALL(name, ...) name(__VA_ARGS__)
+#endif
+
+/* The whole wave must call these two. */
+SW_DEVICE bool sw_wave_any(bool condition) {
+    return SW_WAVE_CALL(__any, condition) != 0;
+}
+
+SW_DEVICE uint32_t sw_wave_exchange(uint32_t value, uint32_t lane_mask) {
+    return SW_WAVE_CALL(__shfl_xor, value, static_cast<int>(lane_mask), static_cast<int>(SW_WAVE));
+}
+
+/* The block's shared memory, of the size that the launch gave, uninitialised. */
+template <class Element>
+SW_DEVICE Element *sw_shared() {
+    extern __shared__ uint4 shared[];
+    return reinterpret_cast<Element *>(shared);
+}
+
+/* Loads 16 bytes that no thread of this kernel writes. */
+template <class Vector>
+SW_DEVICE Vector sw_load_once(const Vector *from) {
+    return *from;
+}
+
+template <class Args>
+sw_gpu_error sw_start(void (*kernel)(Args), const sw_launch *launch, const Args *args) {
+    void *parameters[] = {const_cast<Args *>(args)};
+    return hipLaunchKernel(reinterpret_cast<const void *>(kernel), dim3(launch->blocks),
+                           dim3(launch->threads), parameters, launch->shared_bytes,
+                           static_cast<hipStream_t>(launch->stream));
+}
+
+#endif
+
+#endif

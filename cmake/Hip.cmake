@@ -1,0 +1,111 @@
+# Looks for HIP, for SPANWIDE_HIP_PLATFORM. If it is unusable, SPANWIDE_HIP_PROBLEM says why.
+#
+# CMake's own HIP language knows only the layout of AMD's packages. Calling the compiler from a
+# custom command serves Debian's too, and takes the language's usual variables.
+
+set(CMAKE_HIP_FLAGS "$ENV{HIPFLAGS}" CACHE STRING "More flags for the HIP compiler")
+set(rocm_roots ${ROCM_PATH} $ENV{ROCM_PATH} $ENV{HIP_PATH})
+
+if(SPANWIDE_HIP_PLATFORM STREQUAL "amd")
+    set(names ${CMAKE_HIP_COMPILER} $ENV{HIPCXX} hipcc)
+    list(GET names 0 name)
+    find_program(hipcc "${name}" HINTS ${rocm_roots} PATHS /opt/rocm PATH_SUFFIXES bin NO_CACHE)
+    if(NOT hipcc)
+        set(SPANWIDE_HIP_PROBLEM "${name} was not found; put it on the PATH, or set ROCM_PATH")
+        return()
+    endif()
+    set(CMAKE_HIP_COMPILER "${hipcc}" CACHE FILEPATH "hipcc, or a clang++ that compiles HIP")
+
+    # Headers and runtime have to come from the compiler's own installation, if it has them.
+    file(REAL_PATH "${hipcc}" real_hipcc)
+    cmake_path(GET real_hipcc PARENT_PATH bin)
+    list(APPEND rocm_roots "${bin}/.." "${bin}/../../..")
+endif()
+
+find_path(SPANWIDE_HIP_INCLUDE hip/hip_version.h
+    HINTS ${rocm_roots} PATHS /opt/rocm PATH_SUFFIXES include DOC "The folder that holds hip/")
+if(NOT SPANWIDE_HIP_INCLUDE)
+    set(SPANWIDE_HIP_PROBLEM "HIP's headers (libamdhip64-dev) were not found")
+    return()
+endif()
+file(STRINGS "${SPANWIDE_HIP_INCLUDE}/hip/hip_version.h" lines
+    REGEX "^#define HIP_VERSION_(MAJOR|MINOR) ")
+string(REGEX MATCHALL "[0-9]+" parts "${lines}")
+list(JOIN parts "." hip_version)
+if(hip_version VERSION_LESS 5.2)
+    set(SPANWIDE_HIP_PROBLEM "HIP is version ${hip_version}, and the least is 5.2")
+    return()
+endif()
+
+if(SPANWIDE_HIP_PLATFORM STREQUAL "nvidia")
+    set(SPANWIDE_HIP_PROBLEM "${SPANWIDE_CUDA_PROBLEM}")
+    set(SPANWIDE_HIP_SUMMARY "HIP ${hip_version} on NVIDIA, with ${SPANWIDE_CUDA_SUMMARY}")
+    return()
+endif()
+
+find_library(SPANWIDE_HIP_RUNTIME amdhip64
+    HINTS "${SPANWIDE_HIP_INCLUDE}/.." PATH_SUFFIXES lib lib64 DOC "HIP's runtime library")
+if(NOT SPANWIDE_HIP_RUNTIME)
+    set(SPANWIDE_HIP_PROBLEM "HIP's runtime (libamdhip64-dev) was not found")
+    return()
+endif()
+
+# HIP_PLATFORM keeps hipcc from handing over to an nvcc that it finds. Histogram edges are defined
+# with every operation rounded, so nothing may be fused, and subnormals count.
+separate_arguments(flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
+set(SPANWIDE_HIP_COMPILE "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${hipcc}"
+    -x hip -std=c++17 -O3 -fPIC -fvisibility=hidden -fno-exceptions ${flags}
+    -ffp-contract=off -fno-gpu-flush-denormals-to-zero)
+
+# By default, those of the project's targets that this compiler knows.
+if(NOT CMAKE_HIP_ARCHITECTURES)
+    set(known "")
+    foreach(target gfx906 gfx90a gfx940 gfx942 gfx1030 gfx1100)
+        spanwide_probe(failure "${hipcc}" ${SPANWIDE_HIP_COMPILE} --offload-arch=${target}
+            -nogpuinc -c /dev/null -o "${PROJECT_BINARY_DIR}/CMakeFiles/probe.o")
+        if(NOT failure)
+            list(APPEND known ${target})
+        endif()
+    endforeach()
+    if(NOT known)
+        set(SPANWIDE_HIP_PROBLEM "${failure}")
+        return()
+    endif()
+    set(CMAKE_HIP_ARCHITECTURES "${known}" CACHE STRING "AMD targets" FORCE)
+endif()
+list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE offload_options)
+
+# The compiler may still lack the C++ headers that HIP's include.
+set(probe ${SPANWIDE_HIP_COMPILE} ${offload_options} --cuda-host-only -fsyntax-only
+    -include hip/hip_runtime.h /dev/null)
+if(NOT probe STREQUAL SPANWIDE_WORKING_HIP_PROBE)
+    spanwide_probe(failure "${hipcc}" ${probe})
+    if(failure)
+        set(SPANWIDE_HIP_PROBLEM "${failure}")
+        return()
+    endif()
+    set(SPANWIDE_WORKING_HIP_PROBE "${probe}" CACHE INTERNAL "")
+endif()
+
+list(JOIN CMAKE_HIP_ARCHITECTURES " " architectures)
+set(SPANWIDE_HIP_SUMMARY "HIP ${hip_version} for ${architectures}")
+
+# spanwide_compile_with_hipcc(TARGET SOURCE...) adds kernels, built against the folder's vendor.h.
+function(spanwide_compile_with_hipcc target)
+    list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE options)
+    set(folders "${CMAKE_CURRENT_SOURCE_DIR}" "${SPANWIDE_KERNEL_FOLDER}"
+        "${PROJECT_SOURCE_DIR}/api/include")
+    list(TRANSFORM folders PREPEND -I)
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source FILENAME name)
+        set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
+        add_custom_command(OUTPUT "${object}"
+            COMMAND ${SPANWIDE_HIP_COMPILE} ${options} ${SPANWIDE_WARNINGS} ${folders}
+                -MD -MF "${object}.d" -c "${source}" -o "${object}"
+            DEPENDS "${source}"
+            DEPFILE "${object}.d"
+            COMMENT "Building HIP object ${name}.o"
+            VERBATIM)
+        target_sources(${target} PRIVATE "${object}")
+    endforeach()
+endfunction()
