@@ -144,10 +144,10 @@ SW_ANYWHERE uint64_t sw_round_leading(sw_leading leading, sw_format format) {
     if (binade >= (1 << format.exponent_bits) - 2) {
         return sw_format_infinity(format);
     }
-    const uint64_t half = (uint64_t)1 << 63;
+    const uint64_t halfway = (uint64_t)1 << 63;
     const uint64_t kept = leading.bits >> 1 >> (dropped - 1);
     const uint64_t rest = leading.bits << (64 - dropped);
-    const uint64_t rounded = kept + (rest > half || (rest == half && (kept & 1)));
+    const uint64_t rounded = kept + (rest > halfway || (rest == halfway && (kept & 1)));
     /* The leading one adds the last 1 to the exponent field, and rounding may carry another. */
     return ((uint64_t)(binade > 0 ? binade : 0) << format.fraction_bits) + rounded;
 }
