@@ -13,11 +13,12 @@ file(GLOB oracles CONFIGURE_DEPENDS ../oracle/test_*.c)
 list(FILTER oracles EXCLUDE REGEX "/test_large\\.c$")
 list(TRANSFORM oracles REPLACE ".*/test_(.*)\\.c$" "oracle_\\1")
 
-# add_emulated_test(MODEL NAME COMMAND...) runs the command, with that backend, as MODEL_NAME.
-function(add_emulated_test model name)
-    add_test(NAME ${model}_${name} COMMAND ${ARGN})
-    set_tests_properties(${model}_${name} PROPERTIES LABELS emulator ENVIRONMENT
-        "SPANWIDE_BACKEND=${model};SPANWIDE_BACKEND_PATH=${CMAKE_CURRENT_BINARY_DIR}")
+# use_emulator(TEST MODEL) makes that plugin the test's backend.
+function(use_emulator test model)
+    set(folder "$<TARGET_FILE_DIR:spanwide-${model}>")
+    set_property(TEST ${test} APPEND PROPERTY LABELS emulator)
+    set_property(TEST ${test} APPEND PROPERTY
+        ENVIRONMENT "SPANWIDE_BACKEND=${model}" "SPANWIDE_BACKEND_PATH=${folder}")
 endfunction()
 
 foreach(model emu32 emu64)
@@ -41,8 +42,13 @@ foreach(model emu32 emu64)
     target_link_libraries(test_${model}_planted PRIVATE spanwide_${model})
     set_tests_properties(${model}_planted PROPERTIES LABELS emulator)
 
-    add_emulated_test(${model} conformance spanwide_cli conformance --tier quick --no-skips)
+    spanwide_add_suite(${model}_plugin test_plugin.c)
+    target_link_libraries(test_${model}_plugin PRIVATE spanwide_test_support)
+    add_test(NAME ${model}_conformance COMMAND spanwide_cli conformance --tier quick --no-skips)
     foreach(oracle IN LISTS oracles)
-        add_emulated_test(${model} ${oracle} test_${oracle})
+        add_test(NAME ${model}_${oracle} COMMAND test_${oracle})
+    endforeach()
+    foreach(test plugin conformance ${oracles})
+        use_emulator(${model}_${test} ${model})
     endforeach()
 endforeach()
