@@ -1,0 +1,28 @@
+set(kernels "${PROJECT_SOURCE_DIR}/kernels")
+
+# add_kernel_suite(TOPIC SOURCE...) runs as the test kernels_TOPIC.
+function(add_kernel_suite topic)
+    spanwide_add_suite(kernels_${topic} ${ARGN})
+    target_include_directories(test_kernels_${topic} PRIVATE "${kernels}")
+    target_link_libraries(test_kernels_${topic} PRIVATE spanwide_oracle)
+    set_tests_properties(kernels_${topic} PROPERTIES LABELS kernels)
+endfunction()
+
+add_kernel_suite(plan test_plan.c "${kernels}/plan.c")
+add_kernel_suite(exact test_exact.c)
+
+# The rest compile device code for the host, or run it, which takes the emulator.
+if(NOT TARGET spanwide_emu32)
+    return()
+endif()
+enable_language(CXX)
+
+add_kernel_suite(walk test_walk.cpp "${kernels}/plan.c")
+target_link_libraries(test_kernels_walk PRIVATE spanwide_emu32)
+
+add_kernel_suite(binning test_binning.c slots.cpp "${kernels}/binning.c")
+target_link_libraries(test_kernels_binning PRIVATE spanwide_emu32 spanwide_cpu_ref)
+
+# Run by hand, it takes any backend from the environment.
+add_kernel_suite(sum_spans test_sum_spans.c)
+use_emulator(kernels_sum_spans emu32)

@@ -1,0 +1,21 @@
+/* binning.cuh, compiled for the host, in the two forms that the histogram kernels give it. */
+#ifndef SW_TESTS_SLOTS_H
+#define SW_TESTS_SLOTS_H
+
+#include "histogram.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* For a binning that sw_has_tiled_histogram accepts, with fewer than 2^31 bins. */
+uint32_t tiled_slot(const sw_binning *binning, uint64_t bits);
+
+/* For any method but SW_BIN_ESTIMATE32. */
+uint64_t general_slot(const sw_binning *binning, uint64_t bits);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
