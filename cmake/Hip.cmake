@@ -20,6 +20,9 @@ if(SPANWIDE_HIP_PLATFORM STREQUAL "amd")
     file(REAL_PATH "${hipcc}" real_hipcc)
     cmake_path(GET real_hipcc PARENT_PATH bin)
     list(APPEND rocm_roots "${bin}/.." "${bin}/../../..")
+elseif(SPANWIDE_CUDA_PROBLEM)
+    set(SPANWIDE_HIP_PROBLEM "${SPANWIDE_CUDA_PROBLEM}")
+    return()
 endif()
 
 find_path(SPANWIDE_HIP_INCLUDE hip/hip_version.h
@@ -38,7 +41,6 @@ if(hip_version VERSION_LESS 5.2)
 endif()
 
 if(SPANWIDE_HIP_PLATFORM STREQUAL "nvidia")
-    set(SPANWIDE_HIP_PROBLEM "${SPANWIDE_CUDA_PROBLEM}")
     set(SPANWIDE_HIP_SUMMARY "HIP ${hip_version} on NVIDIA, with ${SPANWIDE_CUDA_SUMMARY}")
     return()
 endif()
