@@ -1,0 +1,46 @@
+# These test the build itself, which sanitizers have nothing to add to.
+if(SPANWIDE_SANITIZE)
+    return()
+endif()
+
+find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
+
+# add_build_test(TOPIC VARIABLE=VALUE...) runs test_TOPIC.py as the test build_TOPIC.
+function(add_build_test topic)
+    add_test(NAME build_${topic} COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider
+        "${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py")
+    set_tests_properties(build_${topic} PROPERTIES LABELS build ENVIRONMENT "${ARGN}")
+endfunction()
+
+add_build_test(configure)
+add_build_test(scripts)
+
+set(plugins "")
+if(TARGET spanwide-cuda)
+    list(APPEND plugins cuda)
+endif()
+if(TARGET spanwide-hip)
+    list(APPEND plugins hip)
+endif()
+list(JOIN plugins " " plugins)
+add_build_test(binaries "BUILD=${PROJECT_BINARY_DIR}" "PLUGINS=${plugins}"
+    "HIP_PLATFORM=${SPANWIDE_HIP_PLATFORM}")
+
+if(NOT TARGET spanwide-hip)
+    spanwide_report("AMD check" "left out: there is no HIP plugin to inspect")
+elseif(SPANWIDE_HIP_PLATFORM STREQUAL "amd")
+    list(JOIN SPANWIDE_HIP_COMPILE "\n" command)
+    file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/hip_command.txt" "${command}")
+    list(JOIN CMAKE_HIP_ARCHITECTURES " " targets)
+    add_build_test(amd_code "PLUGIN=$<TARGET_FILE:spanwide-hip>" "TARGETS=${targets}"
+        "HIP_COMMAND=${CMAKE_CURRENT_BINARY_DIR}/hip_command.txt")
+elseif(NOT EXISTS "${SPANWIDE_HIP_INCLUDE}/hiprand/hiprand_kernel.h")
+    spanwide_report("RAND check" "left out: hipRAND's headers (libhiprand-dev) were not found")
+else()
+    add_library(hiprand_check OBJECT hiprand_check.cu)
+    target_include_directories(hiprand_check PRIVATE
+        "$<TARGET_PROPERTY:spanwide-hip,INCLUDE_DIRECTORIES>")
+    target_include_directories(hiprand_check SYSTEM PRIVATE "${SPANWIDE_HIP_INCLUDE}")
+    target_compile_definitions(hiprand_check PRIVATE __HIP_PLATFORM_NVIDIA__)
+    spanwide_compile_with_nvcc(hiprand_check)
+endif()
