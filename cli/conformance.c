@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static const char help[] =
     "Usage: spanwide conformance [OPTION...]\n"
@@ -173,6 +174,22 @@ static exit_status verdict_on(const json_t *report) {
     return EXIT_OK;
 }
 
+static bool stat_folder_of(const char *path, struct stat *folder) {
+    char *name = or_exit(strdup(path));
+    name[basename(path) - path] = '\0';
+    const bool found = stat(name[0] != '\0' ? name : ".", folder) == 0;
+    free(name);
+    return found;
+}
+
+/* Whether two paths are one name in one folder. The file need not exist. */
+static bool is_same_entry(const char *a, const char *b) {
+    struct stat folders[2];
+    return strcmp(basename(a), basename(b)) == 0 && stat_folder_of(a, &folders[0]) &&
+           stat_folder_of(b, &folders[1]) && folders[0].st_dev == folders[1].st_dev &&
+           folders[0].st_ino == folders[1].st_ino;
+}
+
 static exit_status run_into(const request *asked, json_t *report, output_file *stored,
                             output_file *junit) {
     if (asked->report_path != NULL) {
@@ -181,8 +198,8 @@ static exit_status run_into(const request *asked, json_t *report, output_file *s
     if (asked->junit_path != NULL) {
         TRY(output_open(junit, asked->junit_path));
     }
-    if (stored->target != NULL && junit->target != NULL &&
-        strcmp(stored->target, junit->target) == 0) {
+    if (stored->temporary != NULL && junit->temporary != NULL &&
+        is_same_entry(stored->target, junit->target)) {
         return FAIL_USAGE("--report and --junit name the same file");
     }
     TRY(run_conformance(&asked->plan, report));

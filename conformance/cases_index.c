@@ -73,7 +73,7 @@ static void add(conf_list *list, const recipe *plan) {
 
 static void add_length(conf_list *list, int64_t length) {
     for (int i = 0; i < (list->tier == CONF_QUICK ? 2 : 4) * METHOD_COUNT; i++) {
-        const recipe plan = draw_recipe(list, i % METHOD_COUNT, length);
+        const recipe plan = draw_recipe(list, (method)(i % METHOD_COUNT), length);
         add(list, &plan);
     }
 }
@@ -145,7 +145,8 @@ static void add_long(conf_list *list) {
     add_pieces(list, quick ? 100003 : (2 << 21) + 3, 0);
     for (int i = 0; i < 2 * METHOD_COUNT; i++) {
         const int64_t around_a_piece = (1 << 21) + i / METHOD_COUNT;
-        recipe plan = draw_recipe(list, i % METHOD_COUNT, quick ? 200003 : around_a_piece);
+        recipe plan =
+            draw_recipe(list, (method)(i % METHOD_COUNT), quick ? 200003 : around_a_piece);
         plan.type = conf_width_types[conf_draw(list, "type", 4)];
         add(list, &plan);
     }
@@ -155,18 +156,18 @@ static void add_sweeps(conf_list *list, int rounds) {
     conf_begin(list, "indices");
     for (int i = 0; i < rounds * METHOD_COUNT; i++) {
         for (size_t type = 0; type < INTEGER_TYPE_COUNT; type++) {
-            add_index_type(list, i % METHOD_COUNT, conf_types[type]);
+            add_index_type(list, (method)(i % METHOD_COUNT), conf_types[type]);
         }
     }
     conf_begin(list, "rows");
     for (int i = 0; i < rounds * METHOD_COUNT; i++) {
         for (size_t type = 0; type < COUNT_OF(conf_width_types); type++) {
-            add_rows(list, i % METHOD_COUNT, conf_width_types[type]);
+            add_rows(list, (method)(i % METHOD_COUNT), conf_width_types[type]);
         }
     }
     conf_begin(list, "layouts");
     for (int i = 0; i < rounds * 40 * METHOD_COUNT; i++) {
-        add_views(list, i % METHOD_COUNT);
+        add_views(list, (method)(i % METHOD_COUNT));
     }
     conf_begin(list, "no-slots");
     for (int i = 0; i < rounds * 8; i++) {

@@ -1,7 +1,7 @@
 /* Cases past 2^31 and 2^32 elements and bytes, with answers in closed form.
  *
- * Each is written in terms of `side`, which is 2^16. The quick tier runs the same code with a side
- * of 2^7. Inputs repeat with a prime period, so an index that wraps finds a different value.
+ * Each is written in terms of `side`, which is 2^16. The other tiers run the same code with a
+ * shorter side. Inputs repeat with a prime period, so an index that wraps finds a different value.
  * A "far" case touches a few elements of a long array, and so is cheap on any backend. */
 #include "catalogue.h"
 
@@ -11,6 +11,11 @@ enum {
     PERIOD = 251,
     ROW = 3 * PERIOD /* elements */
 };
+
+static const struct {
+    const char *group;
+    int64_t side;
+} scales[CONF_TIER_COUNT] = {{"scaled", 1 << 7}, {"midsize", 1 << 10}, {"large", 1 << 16}};
 
 typedef struct scale {
     conf_list *list;
@@ -22,7 +27,7 @@ typedef struct scale {
 
 static void emit(const scale *at, conf_case *test, const char *label) {
     test->seam = at->p31;
-    conf_emit_known(at->list, test, at->list->tier == CONF_LARGE ? "large" : "scaled", label);
+    conf_emit_known(at->list, test, scales[at->list->tier].group, label);
 }
 
 static conf_operand holding(conf_operand operand, conf_formula contents) {
@@ -154,8 +159,7 @@ static void add_reduction(const scale *at, const char *label, sw_reduce_op op, c
 static void add_marked(const scale *at, const char *label, conf_operand input) {
     const int64_t period = 97;
     const int64_t stored = conf_storage_of(&input).count;
-    const int64_t copies = conf_count(&input.shape) / stored;
-    const int64_t position = input.layout == LAYOUT_REVERSED ? 0 : (stored - 1) * copies;
+    const int64_t position = input.layout == LAYOUT_REVERSED ? 0 : stored - 1;
     const int64_t rest = (stored - 1) % period;
     const int64_t sum = (stored - 1) / period * (period * (period - 1) / 2) +
                         rest * (rest - 1) / 2 + 2 * (stored - 1);
@@ -163,7 +167,7 @@ static void add_marked(const scale *at, const char *label, conf_operand input) {
     conf_operand low = input;
     mark_last(&low, 1);
     mark_last(&input, 120);
-    add_reduction(at, label, SW_SUM, input, (sum + 120) * copies);
+    add_reduction(at, label, SW_SUM, input, sum + 120);
     add_reduction(at, label, SW_MIN, low, 1);
     add_reduction(at, label, SW_MAX, input, 120);
     add_reduction(at, label, SW_ARGMIN, low, position);
@@ -376,7 +380,7 @@ static void add_gathers(const scale *at) {
 }
 
 void conf_large_cases(conf_list *list) {
-    const int64_t side = list->tier == CONF_LARGE ? 1 << 16 : 1 << 7;
+    const int64_t side = scales[list->tier].side;
     const scale at = {list, side, side * side / 2, side * side, side * side + 512};
     add_fills(&at);
     add_copies(&at);

@@ -22,9 +22,7 @@ void conf_visit_cases(conf_tier tier, uint64_t seed, conf_visitor visit, void *u
         conf_histogram_cases(&list);
         conf_index_cases(&list);
     }
-    if (tier != CONF_FULL) {
-        conf_large_cases(&list);
-    }
+    conf_large_cases(&list);
 }
 
 void conf_begin(conf_list *list, const char *group) {

@@ -6,6 +6,10 @@
 #include <string.h>
 #include <xxhash.h>
 
+int64_t conf_width(sw_type type) {
+    return (int64_t)sw_type_bytes(type);
+}
+
 sw_type conf_scalar_type(sw_type type) {
     if (sw_type_kind_of(type) != SW_KIND_COMPLEX) {
         return type;

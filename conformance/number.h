@@ -24,9 +24,8 @@ static inline int64_t conf_max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-static inline int64_t conf_width(sw_type type) {
-    return (int64_t)sw_type_bytes(type);
-}
+/* Bytes an element. */
+int64_t conf_width(sw_type type);
 
 static inline bool conf_is_float(sw_type type) {
     return sw_type_kind_of(type) == SW_KIND_FLOAT;

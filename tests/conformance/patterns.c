@@ -1,0 +1,161 @@
+/* The suite's own inputs are what they claim to be. A backend that agrees with the reference on an
+ * input which misses its aim has shown nothing. */
+#include "case.h"
+#include "suite.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LENGTH = 1000,
+    SEEDS = 50
+};
+
+static void generate(conf_case *test, int role, conf_pattern pattern, int seed, void *storage) {
+    snprintf(test->name, sizeof test->name, "seed %d", seed);
+    test->operands[role].pattern = pattern;
+    conf_write_pattern(test, role, storage);
+}
+
+static conf_operand vector(sw_type type) {
+    return conf_array(type, SHAPE(LENGTH), LAYOUT_DENSE);
+}
+
+/* Removes the pairs that cancel, and returns how many nonzero terms are left at the front. */
+static int remove_pairs(float *terms) {
+    int left = 0;
+    for (int i = 0; i < LENGTH; i++) {
+        for (int k = i + 1; k < LENGTH && terms[i] != 0; k++) {
+            if (terms[k] == -terms[i]) {
+                terms[i] = terms[k] = 0;
+            }
+        }
+        if (terms[i] != 0) {
+            terms[left++] = terms[i];
+        }
+    }
+    return left;
+}
+
+static int by_magnitude(const void *a, const void *b) {
+    const float first = fabsf(*(const float *)a);
+    const float second = fabsf(*(const float *)b);
+    return (first < second) - (first > second);
+}
+
+START_TEST(ties_are_halfway) {
+    for (int seed = 0; seed < SEEDS; seed++) {
+        conf_case test = conf_reduce_case(SW_SUM, vector(SW_F32));
+        float terms[LENGTH];
+        const bool near = seed % 2 != 0;
+        generate(&test, ROLE_IN, near ? PATTERN_NEAR_TIE : PATTERN_TIE, seed, terms);
+        const int left = remove_pairs(terms);
+        ck_assert_int_eq(left, near ? 3 : 2);
+        qsort(terms, (size_t)left, sizeof(float), by_magnitude);
+        const float value = fabsf(terms[0]);
+        ck_assert(2 * terms[1] == nextafterf(value, INFINITY) - value);
+        ck_assert(!near || fabsf(terms[2]) == 0x1p-149F);
+    }
+}
+END_TEST
+
+START_TEST(spans_are_exact_and_leave_the_low_terms) {
+    for (int span = 1; span < SEEDS; span++) {
+        conf_case test = conf_reduce_case(SW_SUM, vector(SW_F32));
+        test.operands[ROLE_IN].span = span;
+        float terms[LENGTH];
+        generate(&test, ROLE_IN, PATTERN_SPAN, span, terms);
+        qsort(terms, LENGTH, sizeof(float), by_magnitude);
+        const int low = ilogbf(terms[LENGTH - 1]);
+        ck_assert_int_eq(ilogbf(terms[0]), low + span);
+        ck_assert_int_gt(remove_pairs(terms), 10);
+        ck_assert_int_eq(ilogbf(terms[0]), low);
+    }
+}
+END_TEST
+
+START_TEST(samples_hit_each_edge_and_both_its_neighbours) {
+    const int64_t bins = 7;
+    conf_case test =
+        conf_histogram_case(vector(SW_F64), bins, sw_bound_f64(0.9), sw_bound_f64(1.1));
+    double samples[LENGTH];
+    generate(&test, ROLE_IN, PATTERN_EDGES, 0, samples);
+    for (int64_t i = 0; i <= bins; i++) {
+        const double edge = i == bins ? 1.1 : 0.9 + (double)i * ((1.1 - 0.9) / (double)bins);
+        int found = 0;
+        for (int k = 0; k < LENGTH; k++) {
+            found |= (samples[k] == nextafter(edge, 0)) | (samples[k] == edge) << 1 |
+                     (samples[k] == nextafter(edge, 2)) << 2;
+        }
+        ck_assert_int_eq(found, 7);
+    }
+}
+END_TEST
+
+/* The reference would not notice a broken promise, but a right backend could then differ. */
+static void check_promise(void *checked, const conf_case *test) {
+    const conf_operand *index = &test->operands[ROLE_INDEX];
+    if ((test->flags & SW_UNIQUE) == 0 || test->known) {
+        return;
+    }
+    ck_assert_int_lt(index->layout, LAYOUT_SAME_ROWS);
+    conf_case dense = *test;
+    const int64_t count = conf_count(&index->shape);
+    const int64_t slots = test->operands[ROLE_OUT].shape.lengths[0];
+    dense.operands[ROLE_INDEX] = conf_array(index->type, SHAPE(count), LAYOUT_DENSE);
+    dense.operands[ROLE_INDEX].pattern = index->pattern;
+    unsigned char *indices = calloc((size_t)count + 1, sw_type_bytes(index->type));
+    bool *taken = calloc((size_t)slots + 1, sizeof(bool));
+    conf_write_pattern(&dense, ROLE_INDEX, indices);
+    bool repeats = false;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, indices + i * conf_width(index->type), sw_type_bytes(index->type));
+        const conf_wide slot = conf_integer_value(index->type, bits) - test->base;
+        if (slot >= 0 && slot < slots) {
+            repeats = repeats || taken[slot];
+            taken[slot] = true;
+        }
+    }
+    free(taken);
+    free(indices);
+    ck_assert_msg(!repeats, "%s repeats an index", test->name);
+    ++*(int *)checked;
+}
+
+START_TEST(unique_scatters_keep_their_promise) {
+    int checked = 0;
+    conf_visit_cases(CONF_QUICK, 1, check_promise, &checked);
+    conf_visit_cases(CONF_FULL, 1, check_promise, &checked);
+    ck_assert_int_gt(checked, 1000);
+}
+END_TEST
+
+START_TEST(every_16_bit_float_prints_and_reads_back) {
+    static const sw_type types[] = {SW_F16, SW_BF16};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const conf_float_format format = conf_format_of(types[i]);
+        int wrong = 0;
+        for (uint64_t bits = 0; bits <= UINT16_MAX; bits++) {
+            /* Nine digits give back the float, which holds the value exactly. */
+            const float value = strtof(conf_describe(types[i], &bits).text, NULL);
+            const bool is_nan = (bits & ~format.sign) > format.infinity;
+            wrong += is_nan ? !isnan(value) : conf_float_bits(types[i], value) != bits;
+        }
+        ck_assert_int_eq(wrong, 0);
+    }
+    ck_assert_uint_eq(conf_float_bits(SW_F16, 65504), 0x7bff);
+    ck_assert_uint_eq(conf_float_bits(SW_F16, -0x1p-24), 0x8001);
+    ck_assert_uint_eq(conf_float_bits(SW_BF16, 1), 0x3f80);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, ties_are_halfway);
+    tcase_add_test(tests, spans_are_exact_and_leave_the_low_terms);
+    tcase_add_test(tests, samples_hit_each_edge_and_both_its_neighbours);
+    tcase_add_test(tests, unique_scatters_keep_their_promise);
+    tcase_add_test(tests, every_16_bit_float_prints_and_reads_back);
+}

@@ -1,0 +1,41 @@
+"""The large tier catches the faults that show only past 2^31 and 2^32. It needs 8.3 GiB."""
+
+import pytest
+from conformance_runs import assert_all_pass, first_failure
+
+LARGE = ("--tier", "large", "--no-skips", "--filter")
+
+
+def test_control_passes():
+    assert_all_pass(*LARGE, "*/u8-far*", "--filter", "copy/large/u8-2p32+512")
+
+
+@pytest.mark.parametrize("wrap", ["wraps-2p31", "wraps-2p32"])
+@pytest.mark.parametrize(
+    "slot, op, output",
+    [
+        ("fill", "fill", "array"),
+        ("copy", "copy", "destination"),
+        ("reduce", "sum", "result"),
+        ("histogram", "histogram", "counts"),
+        ("scatter", "scatter", "table"),
+        ("gather", "gather", "values"),
+    ],
+)
+def test_wrapped_offset(slot, op, output, wrap):
+    reason = first_failure(f"{slot}:{wrap}", *LARGE, f"{op}/large/u8-far")
+    assert reason.startswith(f"{output}: element ")
+
+
+def test_wrapped_position_in_a_dense_array():
+    reason = first_failure("copy:wraps-2p32", *LARGE, "copy/large/u8-2p32+512")
+    assert reason.startswith(f"destination: element {2**32} is ")
+
+
+def test_32_bit_counters():
+    reason = first_failure(
+        "histogram:32-bit-counters", *LARGE, "histogram/large/u8-2p32+512-broadcast"
+    )
+    assert reason == (
+        "counts: element 5 is 512 (0x0000000000000200), expected 4294967808 (0x0000000100000200)"
+    )

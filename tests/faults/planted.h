@@ -1,0 +1,37 @@
+/* A backend that is the reference but for one planted fault. PLANTED_FAULT chooses it, as
+ * "OPERATION:FAULT"; without the variable, the backend is right. */
+#ifndef SW_TESTS_PLANTED_H
+#define SW_TESTS_PLANTED_H
+
+#include "cpu_ref.h"
+
+#include <stdbool.h>
+
+/* What each operation asks for when one of its faults involves scratch. */
+enum {
+    SCRATCH_BYTES = 48
+};
+
+bool is_planted(const char *operation, const char *fault);
+
+/* The modulus of the operation's offsets; 0 unless "wraps-2p31" or "wraps-2p32" is planted. */
+int64_t planted_wrap(const char *operation);
+
+/* With "drops-tail", a long run of elements is cut to a multiple of 4. */
+void plant_dropped_tail(const char *operation, sw_layout *layout);
+
+/* With "past-the-end" or "before-the-start", it changes the byte next to a dense output. */
+void plant_overrun(const char *operation, void *output, int64_t bytes);
+
+/* The longest run of a layout with one axis, from `position`, in which no offset wraps. It gives
+ * that run's wrapped offsets. Other layouts, and all without a modulus, are one run. */
+sw_layout next_run(const sw_layout *layout, int64_t position, int64_t modulus, int64_t offsets[2]);
+
+sw_status planted_fill(const sw_call *call, const sw_fill_problem *problem);
+sw_status planted_copy(const sw_call *call, const sw_copy_problem *problem);
+sw_status planted_reduce(const sw_call *call, const sw_reduce_problem *problem);
+sw_status planted_histogram(const sw_call *call, const sw_histogram_problem *problem);
+sw_status planted_scatter(const sw_call *call, const sw_index_problem *problem);
+sw_status planted_gather(const sw_call *call, const sw_index_problem *problem);
+
+#endif
