@@ -185,8 +185,8 @@ static sw_layout random_layout(int64_t most, int64_t unit, int64_t most_dims) {
         layout.count *= layout.shape[axis];
         const int64_t longest = INT64_MAX / layout.ndim / layout.shape[axis] / unit;
         for (int operand = 0; operand < 2; operand++) {
-            const int64_t stride = one_in(2) ? longest : random_between(-longest, longest);
-            layout.strides[operand][axis] = stride * unit;
+            const int64_t stride = longest / (one_in(2) ? 1 : random_size(62));
+            layout.strides[operand][axis] = stride * (one_in(3) ? -unit : unit);
         }
     }
     return layout;
