@@ -19,7 +19,7 @@ static wide to_wide(double whole_number) {
 
 /* Clips [first, last] to the sample type and stores it as keys. False if they do not meet. */
 static bool set_keys(sw_binning *binning, wide first, wide last) {
-    const wide top_key = UINT64_MAX >> (64 - 8 * binning->width);
+    const wide top_key = sw_all_bits(binning->type);
     first += binning->sign_bit;
     last += binning->sign_bit;
     if (first > top_key || last < 0) {
@@ -53,7 +53,7 @@ static void plan_integer_rule(sw_binning *binning, wide lo, wide hi, bool closed
     const bool multiply = longest <= UINT32_MAX && (longest + 1) * range <= (uwide)two_to_64;
     binning->method = multiply ? SW_BIN_MULTIPLY : SW_BIN_CORRECT;
     binning->integer = (sw_integer_bins){
-        .start = (uint64_t)(start / range),
+        .start = (uint64_t)(start / range), /* NOLINT(clang-analyzer-core.DivideZero): lo < hi */
         .whole = (uint64_t)(binning->bins / range),
         .fraction = fraction_of(binning->bins % range, range, multiply),
         .start_fraction = fraction_of(start % range, range, multiply),

@@ -4,6 +4,12 @@
 
 #include "plan.h"
 
+/* Every bit of an element of a real type. */
+static inline uint64_t sw_all_bits(sw_type type) {
+    const size_t bytes = sw_type_bytes(type);
+    return bytes < sizeof(uint64_t) ? (UINT64_C(1) << 8 * bytes) - 1 : UINT64_MAX;
+}
+
 /* 0 for a type that is not a signed integer. XORing it in turns signed order into unsigned. */
 static inline uint64_t sw_integer_sign_bit(sw_type type) {
     return sw_type_kind_of(type) == SW_KIND_SIGNED ? UINT64_C(0x80) << 8 * (sw_type_bytes(type) - 1)

@@ -48,7 +48,7 @@ static sw_status sum(const sw_call *call, const sw_reduce_problem *problem) {
 
 static sw_ordering ordering_of(const sw_reduce_problem *problem) {
     const uint32_t width = (uint32_t)sw_type_bytes(problem->type);
-    const uint64_t all_bits = UINT64_MAX >> (64 - 8 * width);
+    const uint64_t all_bits = sw_all_bits(problem->type);
     const bool lowest = problem->op == SW_MIN || problem->op == SW_ARGMIN;
     sw_ordering ordering = {.width = width,
                             .is_float = sw_type_kind_of(problem->type) == SW_KIND_FLOAT,

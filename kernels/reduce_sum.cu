@@ -15,7 +15,11 @@ namespace {
 static_assert(SW_MOST_PER_BLOCK <= 1 << 30);
 
 constexpr int log2_of(int power) {
-    return power > 1 ? 1 + log2_of(power / 2) : 0;
+    int exponent = 0;
+    while (power >> exponent > 1) {
+        exponent++;
+    }
+    return exponent;
 }
 
 /* ---- The block's accumulator ---------------------------------------------------------------- */
