@@ -234,32 +234,32 @@ END_TEST
 
 /* ---- Limits --------------------------------------------------------------------------------- */
 
-template <int Threads>
-SW_KERNEL(Threads) count_threads(uint32_t *out) {
+SW_KERNEL(96) count_up_to_96(uint32_t *out) {
     atomicAdd(out, 1);
 }
 
-template <int Threads>
-void assert_takes_at_most() {
-    ck_assert_uint_eq(run(count_threads<Threads>, grid(1, Threads))[0], Threads);
-    assert_fails(count_threads<Threads>, grid(1, Threads + 1), emuErrorInvalidConfiguration,
-                 "threads in a block");
+SW_KERNEL(1024) count_threads(uint32_t *out) {
+    atomicAdd(out, 1);
+}
+
+void assert_takes_at_most(kernel_t kernel, uint32_t threads) {
+    ck_assert_uint_eq(run(kernel, grid(1, threads))[0], threads);
+    assert_fails(kernel, grid(1, threads + 1), emuErrorInvalidConfiguration, "threads in a block");
 }
 
 START_TEST(a_kernel_takes_the_threads_that_it_declares) {
-    assert_takes_at_most<32>();
-    assert_takes_at_most<96>();
-    assert_takes_at_most<256>();
-    assert_takes_at_most<1024>();
+    assert_takes_at_most(count_up_to_96, 96);
+    assert_takes_at_most(count_by_swapping<true>, THREADS);
+    assert_takes_at_most(count_threads, 1024);
 }
 END_TEST
 
 START_TEST(launches_beyond_the_limits_are_refused) {
     const auto assert_refused = [](sw_launch launch, const char *cause) {
-        assert_fails(count_threads<1024>, launch, emuErrorInvalidConfiguration, cause);
+        assert_fails(count_threads, launch, emuErrorInvalidConfiguration, cause);
     };
     constexpr uint32_t most_shared = SW_WAVE == 64 ? 64 << 10 : 227 << 10;
-    ck_assert_uint_eq(run(count_threads<1024>, grid(1, 1, most_shared))[0], 1);
+    ck_assert_uint_eq(run(count_threads, grid(1, 1, most_shared))[0], 1);
     assert_refused(grid(1, 1, most_shared + 1), "bytes of shared memory");
     assert_refused(grid(0), "0 blocks in a grid");
     assert_refused(grid(1, 0), "0 threads in a block");

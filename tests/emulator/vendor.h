@@ -24,7 +24,8 @@
 #define SW_NO_UNROLL
 
 /* A kernel returns void and is launched by pointer, so only its address can tell its threads: the
- * entry point lies one NOP past a page boundary for every two of them. */
+ * entry point lies one NOP past a page boundary for every two of them. Clang needs a `threads` that
+ * does not depend on a template's parameters. */
 #define SW_KERNEL(threads)                                                                         \
     __attribute__((aligned(4096), patchable_function_entry((threads) / 2, (threads) / 2))) void
 

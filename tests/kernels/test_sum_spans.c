@@ -18,7 +18,7 @@ static const sw_type types[] = {SW_F16, SW_BF16, SW_F32, SW_F64};
 static numbers cancelling_terms(sw_type type, uint64_t top_field, uint64_t span) {
     const int fraction_bits = format_of(type).fraction_bits;
     const uint64_t fraction = (uint64_t)POW2(fraction_bits) - 1;
-    const int64_t third = THIRD_BYTES / (int64_t)sw_type_bytes(type);
+    const int64_t third = 8 * THIRD_BYTES / (1 + format_of(type).exponent_bits + fraction_bits);
     const numbers terms = new_numbers(type, 3 * third);
     const uint64_t sign = one_in(2) ? top_bit(type) : 0;
     for (int64_t i = 0; i < third; i++) {
