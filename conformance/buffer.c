@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     GUARD_BYTES = 4 * SW_ALLOC_ALIGNMENT,
@@ -66,6 +68,23 @@ static void write_guard(const conf_buffer *buffer, unsigned char bytes[GUARD_BYT
                       bytes);
 }
 
+/* Faulting in gigabytes a small page at a time takes longer than the case itself. */
+static bool ask_for_huge_pages(conf_buffer *buffer) {
+    sw_device_info info = {.size = sizeof info};
+    if (!conf_ok(buffer->outcome, "sw_device_get_info",
+                 sw_device_get_info(buffer->device, &info))) {
+        return false;
+    }
+    buffer->is_large_on_host = info.host_memory != 0;
+    if (buffer->is_large_on_host && !buffer->operand->sparse) {
+        const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+        const uintptr_t head = page - (uintptr_t)buffer->storage % page;
+        const uintptr_t bytes = (uintptr_t)(buffer->count * width_of(buffer)) - head;
+        madvise(buffer->storage + head, bytes / page * page, MADV_HUGEPAGE); /* only a hint */
+    }
+    return true;
+}
+
 bool conf_buffer_open(conf_buffer *buffer) {
     if (!conf_ok(buffer->outcome, "sw_alloc",
                  sw_alloc(buffer->stream, conf_buffer_bytes(buffer->operand), &buffer->block))) {
@@ -75,7 +94,8 @@ bool conf_buffer_open(conf_buffer *buffer) {
     buffer->count = conf_storage_of(buffer->operand).count;
     unsigned char poison[GUARD_BYTES];
     write_guard(buffer, poison);
-    return upload(buffer, guard(buffer, false), poison) &&
+    return (!is_large(buffer) || ask_for_huge_pages(buffer)) &&
+           upload(buffer, guard(buffer, false), poison) &&
            upload(buffer, guard(buffer, true), poison);
 }
 
@@ -151,17 +171,14 @@ static bool upload_formula(const conf_buffer *buffer, const conf_formula *formul
 static bool build_cycle(const conf_buffer *buffer, const conf_formula *background) {
     const int64_t period = conf_period(background);
     const int64_t tile = conf_min((TILE_ELEMENTS / period + 1) * period, buffer->count);
-    sw_device_info info = {.size = sizeof info};
-    bool ok = upload_formula(buffer, background, (range){0, tile}) &&
-              (!is_large(buffer) || conf_ok(buffer->outcome, "sw_device_get_info",
-                                            sw_device_get_info(buffer->device, &info)));
+    bool ok = upload_formula(buffer, background, (range){0, tile});
     for (int64_t done = tile, run = tile; ok && done < buffer->count; done += run) {
         run = done * width_of(buffer) <= COPY_BYTES ? done : run;
         const int64_t count = conf_min(run, buffer->count - done);
         const sw_array to = elements(buffer, (range){done, count});
         /* The reference copies an element at a time, but uploads with memcpy. */
-        ok = info.host_memory ? upload(buffer, to, buffer->storage)
-                              : copy(buffer, to, elements(buffer, (range){0, count}));
+        ok = buffer->is_large_on_host ? upload(buffer, to, buffer->storage)
+                                      : copy(buffer, to, elements(buffer, (range){0, count}));
     }
     return ok;
 }

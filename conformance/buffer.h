@@ -17,6 +17,7 @@ typedef struct conf_buffer {
     void *block; /* from here on, set by conf_buffer_open */
     unsigned char *storage;
     int64_t count;
+    bool is_large_on_host;
 } conf_buffer;
 
 /* The device memory that an operand takes. */
