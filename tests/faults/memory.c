@@ -11,7 +11,10 @@ sw_status planted_fill(const sw_call *call, const sw_fill_problem *problem) {
         part.to = (char *)problem->to + offsets[0];
         status = sw_cpu_ref_backend.fill(call, &part);
     }
-    plant_overrun("fill", problem->to, problem->layout.count * problem->width);
+    /* The library fills fault records of its own, which are short and have no guards. */
+    if (problem->layout.count > 32) {
+        plant_overrun("fill", problem->to, problem->layout.count * problem->width);
+    }
     return status;
 }
 
