@@ -16,7 +16,7 @@ enum {
     SW_EXTREME_FINISH_THREADS = 1024,
 
     SW_HISTOGRAM_THREADS = 1024,
-    SW_HISTOGRAM_VECTORS = 2,
+    SW_HISTOGRAM_VECTORS = 1, /* with 2, narrow samples spill out of 128 registers */
     SW_HISTOGRAM_BLOCKS_PER_UNIT = 2,
 
     SW_DENSE_THREADS = 256, /* scatter and gather of contiguous items */
