@@ -18,15 +18,15 @@ PRELUDE = """
 # More values are live at once than the 128 registers that a thread of a full block can have.
 SPILLING = """
 KERNEL planted(volatile float *x) {
-    float live[300];
-    _Pragma("unroll") for (int i = 0; i < 300; i++) live[i] = x[LANE];
-    _Pragma("unroll") for (int i = 0; i < 300; i++) x[LANE] = live[299 - i];
+    float live[160];
+    _Pragma("unroll") for (int i = 0; i < 160; i++) live[i] = x[LANE];
+    _Pragma("unroll") for (int i = 0; i < 160; i++) x[LANE] = live[159 - i];
 }"""
 SPILLING_SCALARS = """
 KERNEL planted() {
-    int live[200];
-    _Pragma("unroll") for (int i = 0; i < 200; i++) asm volatile("s_mov_b32 %0, 1" : "=s"(live[i]));
-    _Pragma("unroll") for (int i = 0; i < 200; i++) asm volatile("; %0" : : "s"(live[i]));
+    int live[130];
+    _Pragma("unroll") for (int i = 0; i < 130; i++) asm volatile("s_mov_b32 %0, 1" : "=s"(live[i]));
+    _Pragma("unroll") for (int i = 0; i < 130; i++) asm volatile("; %0" : : "s"(live[i]));
 }"""
 SCRATCH = """
 KERNEL planted(int *x) {
