@@ -37,7 +37,7 @@ add_compile_definitions("$<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>")
 if(SPANWIDE_SANITIZE)
     set(sanitize -fsanitize=${SPANWIDE_SANITIZE} -fno-sanitize-recover=all)
     add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitize};-fno-omit-frame-pointer>")
-    add_link_options("$<HOST_LINK:${sanitize}>")
+    add_link_options(${sanitize})
 endif()
 
 add_library(spanwide_headers INTERFACE)
