@@ -101,18 +101,20 @@ static void a_bin_holds_every_sample(sw_stream *stream) {
     ck_assert(holds(stream, &outside, (uint64_t[]){0, 3, 0}));
 }
 
-static void the_last_writer_wins_a_scatter(sw_stream *stream) {
+/* Counting from 1, every zero is a bad index. */
+static void scatter_reaches_the_last_index(sw_stream *stream) {
     uint8_t *sent = sparse(COUNT);
-    sent[LAST - POW2(32)] = 11;
-    sent[LAST - 2] = 10;
-    sent[LAST - 1] = 12;
+    sent[LAST - POW2(32)] = 10;
+    sent[LAST - 1] = 11;
+    sent[LAST] = 12;
     const sw_array table = vector((uint8_t[3]){0}, SW_U8, 3);
     const sw_array index = vector(marked_bytes(), SW_U8, COUNT);
     const sw_array values = vector(sent, SW_U8, COUNT);
+    const sw_index_options options = {.size = sizeof options, .base = 1};
     sw_fault fault;
-    ASSERT_OK(sw_scatter(stream, &table, &index, &values, NULL));
+    ASSERT_OK(sw_scatter(stream, &table, &index, &values, &options));
     ASSERT_STATUS(sw_sync(stream, &fault), SW_ERROR_FAULT);
-    ASSERT_FAULT(fault, SW_FAULT_INDEX, 1, LAST);
+    ASSERT_FAULT(fault, SW_FAULT_INDEX, COUNT - 3, 0);
     ck_assert(holds(stream, &table, (uint8_t[]){10, 11, 12}));
 }
 
@@ -143,7 +145,7 @@ static void *run_on_its_own_stream(void *which) {
 START_TEST(every_operation_passes_2_to_the_32_elements) {
     long_case cases[] = {fill_reaches_the_last_element, copy_reverses_every_element,
                          sum_counts_every_term,         argmax_finds_the_last_element,
-                         a_bin_holds_every_sample,      the_last_writer_wins_a_scatter,
+                         a_bin_holds_every_sample,      scatter_reaches_the_last_index,
                          gather_reaches_the_last_row};
     run_in_threads(run_on_its_own_stream, cases, sizeof *cases, LENGTH(cases));
 }
