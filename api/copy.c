@@ -124,6 +124,7 @@ static sw_status allocate_staging(transfer *job) {
         needs_host_buffer &= each->stream || !each->dense;
     }
     const bool direct = !needs_host_buffer && job->sides[TO].dense && job->sides[FROM].dense;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the type was checked, so it has a width */
     const int64_t staged = STAGING_BYTES / job->width;
     job->box_capacity = direct || job->layout.count < staged ? job->layout.count : staged;
 

@@ -65,7 +65,7 @@ sw_status sw_vendor_count_devices(int32_t *count, sw_reason *why) {
         *count = 0;
         return SW_OK;
     }
-    return sw_gpu_check(error, "cudaGetDeviceCount", why);
+    return sw_gpu_check((sw_gpu_error)error, "cudaGetDeviceCount", why);
 }
 
 static void write_version(char *text, size_t size, int version) {

@@ -106,7 +106,7 @@ static void check_promise(void *checked, const conf_case *test) {
     const int64_t slots = test->operands[ROLE_OUT].shape.lengths[0];
     dense.operands[ROLE_INDEX] = conf_array(index->type, SHAPE(count), LAYOUT_DENSE);
     dense.operands[ROLE_INDEX].pattern = index->pattern;
-    unsigned char *indices = calloc((size_t)count + 1, sw_type_bytes(index->type));
+    unsigned char *indices = calloc((size_t)count * sw_type_bytes(index->type) + 1, 1);
     bool *taken = calloc((size_t)slots + 1, sizeof(bool));
     conf_write_pattern(&dense, ROLE_INDEX, indices);
     bool repeats = false;
