@@ -58,10 +58,7 @@ void sw_close(sw_device *device) {
     if (!device) {
         return;
     }
-    sw_stream *stream = device->default_stream;
-    device->default_stream = NULL;
-    (void)sw_stream_wait(stream); /* there is no one left to tell */
-    sw_stream_destroy(stream);
+    sw_stream_retire(device->default_stream);
     device->table.close(device->handle);
     free(device);
 }

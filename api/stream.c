@@ -45,11 +45,14 @@ sw_status sw_refuse_if_captured(const sw_stream *stream, const char *what) {
 
 /* ---- Creating and destroying ---------------------------------------------------------------- */
 
-static void release(sw_stream *stream) {
+static void release(sw_stream *stream, bool waits) {
     const sw_backend *table = &stream->device->table;
     const sw_call call = sw_call_on(stream);
     if (stream->fault) {
         (void)table->free(&call, stream->fault); /* keeps the last error, which may be our cause */
+    }
+    if (waits) {
+        (void)sw_stream_wait(stream); /* there is no one left to tell */
     }
     if (stream->owns_native) {
         table->stream_destroy(&call);
@@ -80,7 +83,7 @@ static sw_status create(sw_device *device, void *native, bool needs_native, sw_s
     if (status == SW_OK) {
         *stream = created;
     } else {
-        release(created);
+        release(created, false);
     }
     return status;
 }
@@ -109,8 +112,12 @@ void *sw_stream_native(const sw_stream *stream) {
 
 void sw_stream_destroy(sw_stream *stream) {
     if (stream && stream != stream->device->default_stream) {
-        release(stream);
+        release(stream, false);
     }
+}
+
+void sw_stream_retire(sw_stream *stream) {
+    release(stream, true);
 }
 
 /* ---- Faults --------------------------------------------------------------------------------- */
