@@ -1,5 +1,6 @@
 #include "device.h"
 
+#include "operation.h"
 #include "registry.h"
 #include "stream.h"
 
@@ -66,10 +67,7 @@ void sw_close(sw_device *device) {
 sw_status sw_device_get_info(sw_device *device, sw_device_info *info) {
     SW_TRY(sw_require(device, "device"));
     SW_TRY(sw_require(info, "info"));
-    if (info->size < sizeof info->size) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "info.size is %zu: set it to sizeof(sw_device_info), %zu",
-                       info->size, sizeof *info);
-    }
+    SW_TRY(sw_check_struct_size("info", info->size, sizeof *info));
     sw_device_info known = {.size = info->size,
                             .backend = device->table.name,
                             .path = device->source.path,

@@ -20,6 +20,9 @@ typedef struct sw_job {
     const void *work;
 } sw_job;
 
+/* Refuses a `size` member that no version of the struct could have. */
+SW_CHECKED sw_status sw_check_struct_size(const char *name, size_t size, size_t known_size);
+
 /* Copies a struct that begins with its size, from a caller built against any version. What the
  * caller lacks is zero, and what this library lacks must be. NULL gives all zeros. */
 SW_CHECKED sw_status sw_read_sized(const char *name, const void *given, void *known,

@@ -54,7 +54,20 @@ START_TEST(no_free_is_still_queued_when_the_backend_closes) {
 }
 END_TEST
 
+START_TEST(a_size_that_was_never_set_is_refused) {
+    sw_device *device = open_device("cpu_ref");
+    const size_t sizes[] = {12, (uintptr_t)device, SIZE_MAX - 7};
+    for (int i = 0; i < LENGTH(sizes); i++) {
+        sw_device_info info = {.size = sizes[i]};
+        ASSERT_REFUSED(sw_device_get_info(device, &info), SW_ERROR_ARGUMENT, "info.size");
+        ck_assert_ptr_null(info.backend);
+    }
+    sw_close(device);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     use_sandbox(tests);
+    tcase_add_test(tests, a_size_that_was_never_set_is_refused);
     tcase_add_test(tests, no_free_is_still_queued_when_the_backend_closes);
 }
