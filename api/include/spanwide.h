@@ -202,7 +202,9 @@ SW_API SW_CHECKED sw_status sw_stream_wrap(sw_device *device, void *native, sw_s
 /* The stream's cudaStream_t or hipStream_t; NULL on a backend without streams. */
 SW_API void *sw_stream_native(const sw_stream *stream);
 
-/* Queued work still runs, but its faults go unreported. NULL and default streams are ignored. */
+/* Queued work still runs, but its faults go unreported. NULL and default streams are ignored.
+ * This frees the stream's fault record, so call it after a capture has ended, and after the last
+ * replay of any operation that was captured without a record of its own. */
 SW_API void sw_stream_destroy(sw_stream *stream);
 
 /* Waits for the stream. If operations without a fault record of their own found faults since the
