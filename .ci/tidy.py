@@ -17,6 +17,9 @@ ROOT = Path(__file__).resolve().parent.parent
 FOR_NVCC_ALONE = {"bench/peers.cu", "tests/build/hiprand_check.cu"}
 # Its two halves are for HIP's two platforms, so it is read in each build.
 IN_EVERY_BUILD = {"backend_hip/device.c"}
+# The analyzer spends its whole budget of paths on each instantiation of a kernel and on each test.
+# These get a tenth of the default; the shipped C keeps all of it.
+SMALL_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=22500"]
 
 Entry = dict[str, str]
 
@@ -36,12 +39,14 @@ def entries_of(build: Path) -> dict[str, Entry]:
 
 
 def passes(entry: Entry) -> bool:
+    source = Path(entry["file"])
+    command = ["clang-tidy", "--quiet", str(source)]
+    if source.suffix == ".cu" or source.is_relative_to(ROOT / "tests"):
+        command += [f"--extra-arg={word}" for word in SMALL_BUDGET]
     # Given a whole build, clang-tidy would read a source again for each target that has it.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "compile_commands.json").write_text(json.dumps([entry]))
-        result = subprocess.run(
-            ["clang-tidy", "--quiet", "-p", folder, entry["file"]], capture_output=True, text=True
-        )
+        result = subprocess.run([*command, "-p", folder], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
     return result.returncode == 0
