@@ -7,12 +7,24 @@
 
 #if defined(__x86_64__)
 
-typedef uint32_t sw_float_mode; /* MXCSR */
-#define SW_DEFAULT_FLOAT_MODE 0x1f80U
+/* long double has a unit of its own, the x87. Its flags are swapped along with its control word,
+ * because one left raised would spring the host's trap later. */
+typedef struct sw_float_mode {
+    uint32_t mxcsr;
+    struct {
+        uint32_t control, status, tags, last_operation[4];
+    } x87;
+} sw_float_mode;
+
+#define SW_DEFAULT_FLOAT_MODE ((sw_float_mode){0x1f80U, {.control = 0x37fU, .tags = 0xffffU}})
 
 static inline sw_float_mode sw_swap_float_mode(sw_float_mode mode) {
-    sw_float_mode previous = 0;
-    __asm__ volatile("stmxcsr %0\n\tldmxcsr %1" : "=m"(previous) : "m"(mode) : "memory");
+    sw_float_mode previous = {0};
+    __asm__ volatile("stmxcsr %0\n\tldmxcsr %1"
+                     : "+m"(previous.mxcsr)
+                     : "m"(mode.mxcsr)
+                     : "memory");
+    __asm__ volatile("fnstenv %0\n\tfldenv %1" : "+m"(previous.x87) : "m"(mode.x87) : "memory");
     return previous;
 }
 

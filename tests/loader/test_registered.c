@@ -3,6 +3,7 @@
 #include "sandbox.h"
 #include "support/threads.h"
 
+#include <fenv.h>
 #include <string.h>
 
 static sw_backend table_named(const char *name) {
@@ -105,6 +106,37 @@ START_TEST(a_slot_that_the_size_cuts_through_is_missing) {
 }
 END_TEST
 
+/* On x86-64, long double and fegetround use the x87 unit, which has a mode of its own. */
+static sw_status divide_in_long_double(const sw_call *call, const sw_reduce_problem *problem) {
+    (void)call;
+    const volatile long double dividend = 1;
+    *(double *)problem->value = (double)(dividend / 3);
+    ck_assert_int_eq(fegetround(), FE_TONEAREST);
+    return SW_OK;
+}
+
+START_TEST(a_slot_has_the_default_mode_for_long_double_too) {
+    static sw_backend table;
+    table = table_named("thirds");
+    table.reduce = divide_in_long_double;
+    ASSERT_OK(sw_register_backend(&table));
+    sw_device *device = open_device(table.name);
+    double third = 0;
+    const sw_array in = wrapped(device, &(double){1}, SW_F64, 0, NULL);
+    const sw_array out = wrapped(device, &third, SW_F64, 0, NULL);
+    feclearexcept(FE_ALL_EXCEPT);
+    feraiseexcept(FE_OVERFLOW);
+    fesetround(FE_UPWARD);
+    const sw_status status = sw_reduce(sw_default_stream(device), SW_SUM, &out, &in, NULL);
+    ck_assert(fetestexcept(FE_OVERFLOW));
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    fesetround(FE_TONEAREST);
+    ASSERT_OK(status);
+    ck_assert(third == 0x1.5555555555555p-2);
+    sw_close(device);
+}
+END_TEST
+
 static void *register_and_open(void *table) {
     ASSERT_OK(sw_register_backend(table));
     for (int round = 0; round < 20; round++) {
@@ -132,5 +164,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_required_slot_is_checked, 0, LENGTH(required));
     tcase_add_test(tests, other_bad_tables_are_refused);
     tcase_add_test(tests, a_slot_that_the_size_cuts_through_is_missing);
+    tcase_add_test(tests, a_slot_has_the_default_mode_for_long_double_too);
     tcase_add_test(tests, threads_register_and_open_at_once);
 }
