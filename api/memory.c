@@ -74,7 +74,7 @@ static sw_status queue_fill(const sw_stream *stream, void *to, const sw_layout *
     return SW_CALL_SLOT(stream, fill, &problem);
 }
 
-static sw_status fill_checked(const sw_stream *stream, const sw_array *array, const void *value) {
+sw_status sw_fill_checked(const sw_stream *stream, const sw_array *array, const void *value) {
     char *start = NULL;
     const sw_layout layout = sw_layout_in_memory_order(array, &start);
     return queue_fill(stream, start, &layout, (int64_t)sw_type_bytes(array->type), value);
@@ -87,12 +87,12 @@ sw_status sw_fill_one(const sw_stream *stream, void *to, int64_t width, const vo
 
 sw_status sw_fill_zero(const sw_stream *stream, const sw_array *array) {
     static const uint64_t zero[2];
-    return fill_checked(stream, array, zero);
+    return sw_fill_checked(stream, array, zero);
 }
 
 sw_status sw_fill(sw_stream *stream, const sw_array *array, const void *value) {
     sw_operand operand;
     SW_TRY(sw_check_operand(stream, "array", array, SW_WRITE, &operand));
     SW_TRY(sw_require(value, "value"));
-    return operand.count > 0 ? fill_checked(stream, array, value) : SW_OK;
+    return operand.count > 0 ? sw_fill_checked(stream, array, value) : SW_OK;
 }

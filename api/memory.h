@@ -11,7 +11,9 @@ SW_CHECKED sw_status sw_alloc_scratch(sw_stream *stream, sw_scratch wanted, void
 SW_CHECKED sw_status sw_fill_one(const sw_stream *stream, void *to, int64_t width,
                                  const void *value);
 
-/* `array` is not empty. */
+/* For these two, `array` is not empty. */
+SW_CHECKED sw_status sw_fill_checked(const sw_stream *stream, const sw_array *array,
+                                     const void *value);
 SW_CHECKED sw_status sw_fill_zero(const sw_stream *stream, const sw_array *array);
 
 #endif

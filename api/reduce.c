@@ -1,13 +1,15 @@
-#include "layout.h"
+/* sw_reduce: its checks, and the empty cases. */
 #include "memory.h"
 #include "operation.h"
+#include "reduce_problem.h"
 
 #include <inttypes.h>
 
 enum {
     RESULT,
     INPUT,
-    VALUE
+    VALUE,
+    OFFSETS
 };
 
 const char *sw_reduce_op_name(sw_reduce_op op) {
@@ -21,8 +23,8 @@ const char *sw_reduce_op_name(sw_reduce_op op) {
     return NULL;
 }
 
-static bool finds_position(sw_reduce_op op) {
-    return op == SW_ARGMIN || op == SW_ARGMAX;
+static bool finds_extreme(sw_reduce_op op) {
+    return op == SW_MIN || op == SW_MAX || op == SW_MINMAX || sw_finds_position(op);
 }
 
 sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
@@ -32,119 +34,176 @@ sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     }
     SW_TRY(sw_check_real("input", input));
     const sw_type_kind kind = sw_type_kind_of(input);
-    if (finds_position(op) || (op == SW_SUM && kind == SW_KIND_SIGNED)) {
+    if (sw_finds_position(op)) {
         *result = SW_I64;
+    } else if (finds_extreme(op) || kind == SW_KIND_FLOAT) {
+        *result = input;
+    } else if (op == SW_SUM) {
+        *result = kind == SW_KIND_SIGNED ? SW_I64 : SW_U64;
     } else {
-        *result = op == SW_SUM && kind == SW_KIND_UNSIGNED ? SW_U64 : input;
+        *result = SW_F64;
     }
     return SW_OK;
 }
 
-static sw_status check_axes(uint32_t axes, const sw_array *input) {
-    if (axes >> input->ndim != 0) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "options.axes is 0x%" PRIx32 ", and input has only %" PRId32 " axes", axes,
-                       input->ndim);
-    }
-    for (int32_t axis = 0; axes != 0 && axis < input->ndim; axis++) {
-        if ((axes >> axis & 1U) == 0 && input->shape[axis] != 1) {
-            return SW_FAIL(SW_ERROR_UNSUPPORTED,
-                           "options.axes is 0x%" PRIx32 ", which keeps axis %" PRId32
-                           ", and only whole arrays can be reduced",
-                           axes, axis);
+typedef struct shape {
+    int32_t ndim;
+    int64_t lengths[SW_MAX_DIMS];
+} shape;
+
+static shape without_ones(int32_t ndim, const int64_t *lengths) {
+    shape squeezed = {0};
+    for (int32_t axis = 0; axis < ndim; axis++) {
+        if (lengths[axis] != 1) {
+            squeezed.lengths[squeezed.ndim++] = lengths[axis];
         }
     }
+    return squeezed;
+}
+
+static sw_status check_axes(const sw_reduction *asked, shape *kept) {
+    const sw_array *input = asked->input;
+    if (asked->options.axes >> input->ndim != 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.axes is 0x%" PRIx32 ", and input has only %" PRId32 " axes",
+                       asked->options.axes, input->ndim);
+    }
+    for (int32_t axis = 0; axis < input->ndim; axis++) {
+        if (!sw_reduces_axis(asked, axis)) {
+            kept->lengths[kept->ndim++] = input->shape[axis];
+        } else if (input->shape[axis] == 0 && finds_extreme(asked->op) && !asked->options.offsets) {
+            return SW_FAIL(SW_ERROR_ARGUMENT,
+                           "input is empty along axis %" PRId32 ", and %s needs at least 1 element",
+                           axis, sw_reduce_op_name(asked->op));
+        }
+    }
+    return SW_OK;
+}
+
+static sw_status check_offsets(const sw_stream *stream, const sw_reduction *asked,
+                               sw_operand *operand, shape *kept) {
+    const sw_array *offsets = asked->options.offsets;
+    SW_TRY(sw_check_operand(stream, "options.offsets", offsets, SW_READ, operand));
+    const sw_type type = offsets->type;
+    if (type != SW_I32 && type != SW_U32 && type != SW_I64 && type != SW_U64) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.offsets has type %s, and must have type i32, u32, i64 or u64",
+                       sw_type_name(type));
+    }
+    if (offsets->ndim != 1 || asked->input->ndim != 1) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "input has %" PRId32 " axes and options.offsets has %" PRId32
+                       ", and segments need 1 in each",
+                       asked->input->ndim, offsets->ndim);
+    }
+    if (operand->count == 0) {
+        return SW_FAIL(
+            SW_ERROR_ARGUMENT,
+            "options.offsets is empty, and needs 1 element more than there are segments");
+    }
+    *kept = (shape){1, {operand->count - 1}};
     return SW_OK;
 }
 
 static sw_status check_output(const sw_stream *stream, const char *name, const sw_array *array,
-                              sw_operand *operand) {
+                              const shape *kept, sw_operand *operand) {
     SW_TRY(sw_check_operand(stream, name, array, SW_WRITE, operand));
-    if (operand->count != 1) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s has %" PRId64 " elements, and must have 1", name,
-                       operand->count);
+    const shape given = without_ones(array->ndim, array->shape);
+    const shape wanted = without_ones(kept->ndim, kept->lengths);
+    bool same = given.ndim == wanted.ndim;
+    for (int32_t axis = 0; same && axis < given.ndim; axis++) {
+        same = given.lengths[axis] == wanted.lengths[axis];
     }
-    return SW_OK;
+    return same ? SW_OK : sw_check_shape(name, array, kept->ndim, kept->lengths);
 }
 
-static sw_status check_arrays(const sw_stream *stream, sw_reduce_op op, const sw_array *result,
-                              const sw_array *input, const sw_reduce_options *options,
+static sw_status check_second_result(const sw_stream *stream, const sw_reduction *asked,
+                                     const shape *kept, sw_operand *operand) {
+    const sw_array *value = asked->options.value;
+    if (!value && asked->op != SW_MINMAX) {
+        return SW_OK;
+    }
+    if (asked->op != SW_MINMAX && !sw_finds_position(asked->op)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.value is for argmin, argmax and minmax, and op is %s",
+                       sw_reduce_op_name(asked->op));
+    }
+    SW_TRY(check_output(stream, "options.value", value, kept, operand));
+    return sw_check_type("options.value", value, asked->input->type);
+}
+
+static sw_status check_arrays(const sw_stream *stream, const sw_reduction *asked,
                               sw_operands *operands) {
-    SW_TRY(sw_check_operand(stream, "input", input, SW_READ, &operands->at[INPUT]));
-    sw_type result_type = input->type;
-    SW_TRY(sw_reduce_type(op, input->type, &result_type));
-    SW_TRY(check_axes(options->axes, input));
-    SW_TRY(check_output(stream, "result", result, &operands->at[RESULT]));
-    if (op != SW_SUM || sw_type_kind_of(result_type) != SW_KIND_FLOAT ||
-        sw_type_kind_of(result->type) != SW_KIND_FLOAT) {
-        SW_TRY(sw_check_type("result", result, result_type));
+    SW_TRY(sw_check_operand(stream, "input", asked->input, SW_READ, &operands->at[INPUT]));
+    sw_type result_type = asked->input->type;
+    SW_TRY(sw_reduce_type(asked->op, asked->input->type, &result_type));
+    shape kept = {0};
+    SW_TRY(check_axes(asked, &kept));
+    if (asked->options.offsets) {
+        SW_TRY(check_offsets(stream, asked, &operands->at[OFFSETS], &kept));
     }
-    if (options->value) {
-        if (!finds_position(op)) {
-            return SW_FAIL(SW_ERROR_ARGUMENT,
-                           "options.value is for argmin and argmax, and op is %s",
-                           sw_reduce_op_name(op));
-        }
-        SW_TRY(check_output(stream, "options.value", options->value, &operands->at[VALUE]));
-        SW_TRY(sw_check_type("options.value", options->value, input->type));
+    SW_TRY(check_output(stream, "result", asked->result, &kept, &operands->at[RESULT]));
+    if (finds_extreme(asked->op) || sw_type_kind_of(result_type) != SW_KIND_FLOAT ||
+        sw_type_kind_of(asked->result->type) != SW_KIND_FLOAT) {
+        SW_TRY(sw_check_type("result", asked->result, result_type));
     }
-    if (operands->at[INPUT].count == 0 && op != SW_SUM) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "input is empty, and %s needs at least 1 element",
-                       sw_reduce_op_name(op));
-    }
-    return SW_OK;
+    return check_second_result(stream, asked, &kept, &operands->at[VALUE]);
 }
 
-static sw_reduce_problem simplify(sw_reduce_op op, const sw_array *result, const sw_array *input,
-                                  const sw_reduce_options *options) {
-    sw_reduce_problem problem = {
-        .size = sizeof problem, .op = op, .flags = options->flags, .type = input->type};
-    char *start = input->data;
-    if (finds_position(op)) {
-        problem.layout = sw_layout_of(input);
-        problem.position = result->data;
-        problem.value = options->value ? options->value->data : NULL;
-        problem.value_type = input->type;
-    } else {
-        problem.layout = sw_layout_in_memory_order(input, &start);
-        problem.value = result->data;
-        problem.value_type = result->type;
+typedef struct reduce_work {
+    const sw_reduction *asked;
+    sw_status (*slot)(const sw_call *call, const sw_reduce_problem *problem);
+    bool has_results;
+    bool has_terms; /* or segments, which the backend has to look at */
+    sw_reduce_problem problem;
+} reduce_work;
+
+static sw_status queue_reduce(const sw_stream *stream, const sw_call *call, const void *work) {
+    static const uint64_t nan_bits[] = {[SW_F16] = 0x7e00,
+                                        [SW_BF16] = 0x7fc0,
+                                        [SW_F32] = 0x7fc00000,
+                                        [SW_F64] = 0x7ff8000000000000};
+    const reduce_work *reduce = work;
+    const sw_array *result = reduce->asked->result;
+    if (!reduce->has_results) {
+        return SW_OK;
     }
-    problem.input = start;
-    return problem;
-}
-
-static sw_status queue_empty_sum(const sw_stream *stream, const sw_call *call, const void *result) {
-    (void)call;
-    return sw_fill_zero(stream, result);
-}
-
-static sw_status queue_reduce(const sw_stream *stream, const sw_call *call, const void *problem) {
-    return sw_slot_status(stream->device, stream->device->table.reduce(call, problem), call->why);
+    if (reduce->has_terms) {
+        return sw_slot_status(stream->device, reduce->slot(call, &reduce->problem), call->why);
+    }
+    return reduce->asked->op == SW_MEAN ? sw_fill_checked(stream, result, &nan_bits[result->type])
+                                        : sw_fill_zero(stream, result);
 }
 
 sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                     const sw_array *input, const sw_reduce_options *options) {
-    sw_reduce_options known;
-    SW_TRY(sw_read_sized("options", options, &known, sizeof known));
-    SW_TRY(sw_check_flags("options.flags", known.flags, SW_SKIP_NAN));
+    sw_reduction asked = {.op = op, .result = result, .input = input};
+    SW_TRY(sw_read_sized("options", options, &asked.options, sizeof asked.options));
+    SW_TRY(sw_check_flags("options.flags", asked.options.flags, SW_SKIP_NAN));
     sw_operands operands = {0};
-    SW_TRY(check_arrays(stream, op, result, input, &known, &operands));
-    const sw_device *device = stream->device;
-    SW_TRY(sw_check_supported(stream, SW_OPERATION_REDUCE, device->table.reduce != NULL));
+    SW_TRY(check_arrays(stream, &asked, &operands));
 
+    const sw_backend *backend = &stream->device->table;
+    const bool whole = operands.at[RESULT].count == 1 && !asked.options.offsets;
+    reduce_work work = {.asked = &asked,
+                        .slot = whole ? backend->reduce : backend->reduce_parts,
+                        .has_results = operands.at[RESULT].count > 0,
+                        .has_terms = operands.at[INPUT].count > 0 || asked.options.offsets};
+    if (!work.slot) {
+        return SW_FAIL(SW_ERROR_UNSUPPORTED, "the backend %s does not support sw_reduce%s",
+                       backend->name, whole ? "" : " along axes or segments");
+    }
     sw_job job = {.operation = SW_OPERATION_REDUCE,
-                  .resources = &known.resources,
-                  .queue = queue_empty_sum,
-                  .work = result};
-    sw_reduce_problem problem;
-    if (operands.at[INPUT].count > 0) {
-        problem = simplify(op, result, input, &known);
-        job.can_fault = op == SW_SUM && sw_type_kind_of(input->type) != SW_KIND_FLOAT;
-        job.queue = queue_reduce;
-        job.work = &problem;
-        if (device->table.reduce_scratch) {
-            job.scratch = device->table.reduce_scratch(device->handle, &problem);
+                  .resources = &asked.options.resources,
+                  .queue = queue_reduce,
+                  .work = &work};
+    if (work.has_results && work.has_terms) {
+        work.problem = sw_simplify_reduction(&asked);
+        job.can_fault = work.problem.can_overflow || work.problem.offsets;
+        sw_scratch (*measure)(void *, const sw_reduce_problem *) =
+            whole ? backend->reduce_scratch : backend->reduce_parts_scratch;
+        if (measure) {
+            job.scratch = measure(stream->device->handle, &work.problem);
         }
     }
     return sw_run(stream, &operands, &job);

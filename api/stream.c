@@ -149,6 +149,8 @@ static sw_status report(const sw_fault *fault) {
         what = "index out of range";
     } else if (fault->kind == SW_FAULT_OVERFLOW) {
         what = "integer overflow";
+    } else if (fault->kind == SW_FAULT_OFFSET) {
+        what = "a segment's offsets descend or leave the input";
     }
     return SW_FAIL(SW_ERROR_FAULT, "%s: %s: %" PRIu64 " in all, the first at position %" PRId64,
                    sw_operation_name((sw_operation)operation), what, fault->count, fault->position);

@@ -178,8 +178,9 @@ typedef struct sw_stream sw_stream;
 
 typedef enum sw_fault_kind {
     SW_FAULT_NONE = 0,
-    SW_FAULT_INDEX = 1,   /* an index out of range; positions count indices, row-major */
-    SW_FAULT_OVERFLOW = 2 /* an integer result that does not fit; positions count results */
+    SW_FAULT_INDEX = 1,    /* an index out of range; positions count indices, row-major */
+    SW_FAULT_OVERFLOW = 2, /* an integer result that does not fit; positions count results */
+    SW_FAULT_OFFSET = 3    /* offsets that descend or leave the input; positions count segments */
 } sw_fault_kind;
 
 /* What an operation found wrong in its data. The operation still finishes, as the contract says. */
@@ -291,7 +292,11 @@ typedef struct sw_resources {
     X(SW_MIN, 2, "min")                                                                            \
     X(SW_MAX, 3, "max")                                                                            \
     X(SW_ARGMIN, 4, "argmin")                                                                      \
-    X(SW_ARGMAX, 5, "argmax")
+    X(SW_ARGMAX, 5, "argmax")                                                                      \
+    X(SW_MINMAX, 6, "minmax")                                                                      \
+    X(SW_MEAN, 7, "mean")                                                                          \
+    X(SW_SUMSQ, 8, "sumsq")                                                                        \
+    X(SW_NORM2, 9, "norm2")
 
 typedef enum sw_reduce_op {
 #define SW_REDUCE_ENUMERATOR(op, value, name) op = (value),
@@ -303,20 +308,26 @@ typedef struct sw_reduce_options {
     size_t size;
     sw_resources resources;
     uint32_t flags; /* SW_SKIP_NAN */
-    /* Bit k reduces axis k, and 0 reduces all. Keeping an axis whose length is not 1 gives
-     * SW_ERROR_UNSUPPORTED. */
-    uint32_t axes;
-    const sw_array *value; /* argmin and argmax: receives the extreme too, in the input's type */
+    uint32_t axes;  /* bit k reduces axis k; 0 reduces them all */
+    /* A second result, of the first's shape and the input's type. For argmin and argmax it is
+     * optional, and receives the extreme. For minmax it is required, and receives the maximum. */
+    const sw_array *value;
+    /* Reduces segments of a one-axis input: result i is of [offsets[i], offsets[i + 1]). One axis,
+     * of a 32- or 64-bit integer type. A segment whose offsets descend or leave the input counts as
+     * empty and is an SW_FAULT_OFFSET. If there are any, overflows are not reported. */
+    const sw_array *offsets;
 } sw_reduce_options;
 
 /* NULL for a value that is not an operation. */
 SW_API const char *sw_reduce_op_name(sw_reduce_op op);
 
-/* The type of the result: SW_I64 for positions and signed sums, SW_U64 for unsigned sums, and
- * otherwise the input's. A float sum may also go to any other float type. */
+/* The default type of the result: SW_I64 for positions and signed sums, SW_U64 for unsigned sums,
+ * SW_F64 for mean, sumsq and norm2 of integers, and otherwise the input's. Where that is a float
+ * type and the result is not an extreme, any other float type will do. */
 SW_API SW_CHECKED sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result);
 
-/* Reduces `input` to `result`, an array of one element. */
+/* The shape of `result` is that of the axes that are kept, or the number of segments. Axes of
+ * length 1 may be added or left out. For minmax, `result` receives the minimum. */
 SW_API SW_CHECKED sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                                       const sw_array *input, const sw_reduce_options *options);
 

@@ -70,16 +70,31 @@ typedef struct sw_copy_problem {
     int64_t width;    /* as for a fill */
 } sw_copy_problem;
 
+/* A whole array, for the slot `reduce`; or many results, for `reduce_parts`. */
 typedef struct sw_reduce_problem {
     size_t size;
-    sw_reduce_op op;
+    sw_reduce_op op; /* one that the backend does not know gives SW_ERROR_UNSUPPORTED */
     uint32_t flags;
     sw_type type;
     sw_type value_type;
     const void *input;
-    sw_layout layout;  /* in the caller's order if `position` is set, and otherwise in any */
-    void *value;       /* receives the sum or the extreme; may be NULL for argmin and argmax */
+    /* The axes that are reduced: in the caller's order if `position` is set, and otherwise in any.
+     * With offsets, it is the input's one axis, which may be empty. */
+    sw_layout layout;
+    void *value;       /* the result, or minmax's minimum; may be NULL for argmin and argmax */
     int64_t *position; /* argmin and argmax; otherwise NULL */
+    void *maximum;     /* minmax; otherwise NULL */
+
+    /* The results, one for a whole array. In both layouts, operand 0 says where in the input a
+     * result's elements start; with offsets, its strides are 0. If the operation can fault, results
+     * are in the caller's order. */
+    sw_layout kept;        /* operand 1 is `value` */
+    sw_layout kept_second; /* operand 1 is `position` or `maximum` */
+
+    const void *offsets;    /* kept.count + 1 of them, unchecked; NULL to reduce axes */
+    int64_t offsets_stride; /* bytes */
+    sw_type offsets_type;
+    int32_t can_overflow; /* nonzero for an integer sum whose result might not fit */
 } sw_reduce_problem;
 
 /* The library has set the counters to their starting values. The slot adds to them. */
@@ -186,6 +201,8 @@ typedef struct sw_backend {
     sw_status (*scatter)(const sw_call *call, const sw_index_problem *problem);
     sw_scratch (*gather_scratch)(void *device, const sw_index_problem *problem);
     sw_status (*gather)(const sw_call *call, const sw_index_problem *problem);
+    sw_scratch (*reduce_parts_scratch)(void *device, const sw_reduce_problem *problem);
+    sw_status (*reduce_parts)(const sw_call *call, const sw_reduce_problem *problem);
 } sw_backend;
 
 /* A plugin's one exported symbol. `abi` is the newest version that the library speaks. It returns a

@@ -1,0 +1,105 @@
+#include "reduce_problem.h"
+
+#include "layout.h"
+
+#include <stdlib.h>
+
+/* Some axes of the input, none of length 1, with their strides in elements. */
+typedef struct axis_list {
+    int32_t count;
+    int64_t lengths[SW_MAX_DIMS];
+    int64_t strides[SW_MAX_DIMS];
+    int32_t ranks[SW_MAX_DIMS]; /* each one's place in the caller's order */
+} axis_list;
+
+static void append(axis_list *axes, int64_t length, int64_t stride) {
+    if (length != 1) {
+        axes->lengths[axes->count] = length;
+        axes->strides[axes->count] = stride;
+        axes->ranks[axes->count] = axes->count;
+        axes->count++;
+    }
+}
+
+/* Widest stride first, so that neighbouring results read neighbouring memory. */
+static axis_list in_memory_order(const axis_list *axes) {
+    axis_list sorted = {.count = axes->count};
+    for (int32_t axis = 0; axis < axes->count; axis++) {
+        int32_t place = 0;
+        for (int32_t other = 0; other < axes->count; other++) {
+            const int64_t wider = llabs(axes->strides[other]) - llabs(axes->strides[axis]);
+            place += wider > 0 || (wider == 0 && other < axis);
+        }
+        sorted.lengths[place] = axes->lengths[axis];
+        sorted.strides[place] = axes->strides[axis];
+        sorted.ranks[place] = axes->ranks[axis];
+    }
+    return sorted;
+}
+
+/* `output` may be NULL. Without its axes of length 1, it has the kept axes in the caller's order.
+ */
+static sw_layout pair_with_output(const axis_list *kept, int64_t width, const sw_array *output) {
+    axis_list own = {0};
+    for (int32_t axis = 0; output && axis < output->ndim; axis++) {
+        append(&own, output->shape[axis], output->strides[axis]);
+    }
+    int64_t strides[SW_MAX_DIMS] = {0};
+    for (int32_t axis = 0; axis < kept->count; axis++) {
+        strides[axis] = own.strides[kept->ranks[axis]];
+    }
+    return sw_layout_make(kept->count, kept->lengths, (sw_axes){kept->strides, width},
+                          (sw_axes){strides, output ? (int64_t)sw_type_bytes(output->type) : 0});
+}
+
+static bool can_overflow(const sw_reduction *asked, int64_t terms) {
+    const size_t bits = 8 * sw_type_bytes(asked->input->type);
+    return asked->op == SW_SUM && sw_type_kind_of(asked->input->type) != SW_KIND_FLOAT &&
+           (bits == 64 || terms >> (64 - bits) != 0);
+}
+
+sw_reduce_problem sw_simplify_reduction(const sw_reduction *asked) {
+    const sw_array *input = asked->input;
+    const sw_array *offsets = asked->options.offsets;
+    const int64_t width = (int64_t)sw_type_bytes(input->type);
+    const bool finds_position = sw_finds_position(asked->op);
+    const sw_array *value = finds_position ? asked->options.value : asked->result;
+    const sw_array *second = finds_position ? asked->result : asked->options.value;
+    sw_reduce_problem problem = {.size = sizeof problem,
+                                 .op = asked->op,
+                                 .flags = asked->options.flags,
+                                 .type = input->type,
+                                 .value_type = value ? value->type : input->type,
+                                 .value = value ? value->data : NULL,
+                                 .position = finds_position ? second->data : NULL,
+                                 .maximum = asked->op == SW_MINMAX ? second->data : NULL};
+
+    axis_list reduced = {0};
+    axis_list kept = {0};
+    for (int32_t axis = 0; axis < input->ndim; axis++) {
+        const int64_t length = input->shape[axis];
+        /* An empty array's strides were not checked. */
+        append(sw_reduces_axis(asked, axis) ? &reduced : &kept, length,
+               length > 0 ? input->strides[axis] : 0);
+    }
+    problem.layout = sw_layout_make(reduced.count, reduced.lengths,
+                                    (sw_axes){reduced.strides, width}, (sw_axes){0});
+    problem.can_overflow = can_overflow(asked, problem.layout.count);
+
+    char *starts[2] = {input->data, input->data};
+    if (offsets) {
+        append(&kept, offsets->shape[0] - 1, 0);
+        problem.offsets = offsets->data;
+        problem.offsets_stride = offsets->strides[0] * (int64_t)sw_type_bytes(offsets->type);
+        problem.offsets_type = offsets->type;
+    } else if (!finds_position) {
+        sw_layout_reorder(&problem.layout, 0, starts);
+    }
+    problem.input = starts[0];
+    if (!problem.can_overflow) {
+        kept = in_memory_order(&kept);
+    }
+    problem.kept = pair_with_output(&kept, width, value);
+    problem.kept_second = pair_with_output(&kept, width, second);
+    return problem;
+}

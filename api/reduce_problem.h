@@ -1,0 +1,26 @@
+/* From a checked call of sw_reduce to the problem that a backend gets. */
+#ifndef SW_API_REDUCE_PROBLEM_H
+#define SW_API_REDUCE_PROBLEM_H
+
+#include <spanwide/backend.h>
+#include <stdbool.h>
+
+typedef struct sw_reduction {
+    sw_reduce_op op;
+    const sw_array *result;
+    const sw_array *input;
+    sw_reduce_options options;
+} sw_reduction;
+
+static inline bool sw_finds_position(sw_reduce_op op) {
+    return op == SW_ARGMIN || op == SW_ARGMAX;
+}
+
+static inline bool sw_reduces_axis(const sw_reduction *asked, int32_t axis) {
+    return asked->options.axes == 0 || (asked->options.axes >> axis & 1U);
+}
+
+/* There is at least one result, and the input is not empty unless there are offsets. */
+sw_reduce_problem sw_simplify_reduction(const sw_reduction *asked);
+
+#endif
