@@ -1,103 +1,118 @@
 #include "exact_sum.h"
 
+#include "rounding.h"
+
 #include <math.h>
 
 /* Bit numbers are ints: they stay below 64 * REF_SUM_WORDS. */
 enum {
-    UNIT_EXPONENT = -1074
+    UNIT_EXPONENT = -2148
 };
 
-static void add_shifted(ref_magnitude *number, uint64_t value, int shift) {
-    unsigned __int128 carry = (unsigned __int128)value << (shift % 64);
-    for (int word = shift / 64; carry != 0; word++) {
+/* Adds value * 2^exponent. */
+static void add_shifted(ref_magnitude *number, uint64_t value, int exponent) {
+    const unsigned shift = (unsigned)(exponent - UNIT_EXPONENT);
+    ref_wide carry = (ref_wide)value << (shift % 64);
+    for (unsigned word = shift / 64; carry != 0; word++) {
         carry += number->words[word];
         number->words[word] = (uint64_t)carry;
         carry >>= 64U;
     }
 }
 
-void ref_sum_add(ref_sum *sum, double term) {
-    if (isnan(term)) {
-        sum->saw_nan = true;
-        return;
+static void add_finite(ref_sum *sum, bool negative, uint64_t significand, int exponent) {
+    if (sum->of_squares) {
+        const ref_wide square = (ref_wide)significand * significand;
+        sum->saw_sign[0] = true;
+        add_shifted(&sum->finite[0], (uint64_t)square, 2 * exponent);
+        add_shifted(&sum->finite[0], (uint64_t)(square >> 64U), 2 * exponent + 64);
+    } else {
+        sum->saw_sign[negative] = true;
+        add_shifted(&sum->finite[negative], significand, exponent);
     }
+}
+
+void ref_sum_add_float(ref_sum *sum, double number) {
     uint64_t bits = 0;
-    memcpy(&bits, &term, sizeof bits);
-    const uint64_t sign = bits >> 63U;
-    const int exponent = (int)(bits >> 52U & 2047U);
+    memcpy(&bits, &number, sizeof bits);
+    const bool negative = bits >> 63U;
+    const int field = (int)(bits >> 52U & 2047U);
     const uint64_t leading_one = UINT64_C(1) << 52U;
     const uint64_t fraction = bits & (leading_one - 1);
 
-    sum->saw_sign[sign] = true;
-    if (isinf(term)) {
-        sum->saw_infinity[sign] = true;
-    } else if (exponent == 0) {
-        add_shifted(&sum->finite[sign], fraction, 0);
+    sum->terms++;
+    if (isnan(number)) {
+        sum->saw_nan = true;
+    } else if (isinf(number)) {
+        sum->saw_infinity[negative && !sum->of_squares] = true;
+    } else if (field == 0) {
+        add_finite(sum, negative, fraction, -1074);
     } else {
-        add_shifted(&sum->finite[sign], leading_one + fraction, exponent - 1);
+        add_finite(sum, negative, leading_one + fraction, field - 1075);
     }
 }
 
-/* Returns true if the difference is negative, and so has wrapped. */
-static bool subtract(const ref_magnitude *from, const ref_magnitude *amount,
-                     ref_magnitude *difference) {
+void ref_sum_add_integer(ref_sum *sum, ref_integer number) {
+    sum->terms++;
+    add_finite(sum, number < 0, (uint64_t)(number < 0 ? -number : number), 0);
+}
+
+static bool is_below(const ref_magnitude *one, const ref_magnitude *other) {
+    int word = REF_SUM_WORDS - 1;
+    while (word > 0 && one->words[word] == other->words[word]) {
+        word--;
+    }
+    return one->words[word] < other->words[word];
+}
+
+static ref_magnitude difference(const ref_magnitude *larger, const ref_magnitude *smaller) {
+    ref_magnitude result;
     bool borrow = false;
     for (int word = 0; word < REF_SUM_WORDS; word++) {
-        const ref_integer exact = (ref_integer)from->words[word] - amount->words[word] - borrow;
-        difference->words[word] = (uint64_t)exact;
+        const ref_integer exact = (ref_integer)larger->words[word] - smaller->words[word] - borrow;
+        result.words[word] = (uint64_t)exact;
         borrow = exact < 0;
     }
-    return borrow;
+    return result;
 }
 
-static bool bit_at(const ref_magnitude *number, int bit) {
-    return bit >= 0 && (number->words[bit / 64] >> (bit % 64) & 1U);
+/* The 128 bits from the highest one down. */
+static ref_leading leading_bits(const ref_magnitude *number) {
+    int top = REF_SUM_WORDS - 1;
+    while (top > 0 && number->words[top] == 0) {
+        top--;
+    }
+    /* The highest word supplies 1 to 64 bits, the next 64, and the third the remaining `spare`. */
+    const int spare = 64 - ref_bit_length(number->words[top]);
+    const ref_wide second = top >= 1 ? number->words[top - 1] : 0;
+    const ref_wide third = (ref_wide)(top >= 2 ? number->words[top - 2] : 0) << spare;
+    ref_leading leading = {.whole = ((ref_wide)number->words[top] << 64U | second) << spare |
+                                    third >> 64U,
+                           .exponent = UNIT_EXPONENT + 64 * (top - 1) - spare,
+                           .inexact = (uint64_t)third != 0};
+    for (int word = 0; word < top - 2; word++) {
+        leading.inexact |= number->words[word] != 0;
+    }
+    return leading;
 }
 
-/* -1 for zero. */
-static int highest_bit(const ref_magnitude *number) {
-    int bit = 64 * REF_SUM_WORDS - 1;
-    while (bit >= 0 && !bit_at(number, bit)) {
-        bit--;
-    }
-    return bit;
-}
-
-static uint64_t round_magnitude(const ref_magnitude *number, ref_format format) {
-    const int top = highest_bit(number);
-    const int subnormal_last = ref_lowest_exponent(format) - UNIT_EXPONENT;
-    const int normal_last = top - format.fraction_bits;
-    const int last = normal_last > subnormal_last ? normal_last : subnormal_last;
-
-    uint64_t significand = 0;
-    for (int bit = top; bit >= last; bit--) {
-        significand = 2 * significand + bit_at(number, bit);
-    }
-    bool beyond_half = false;
-    for (int bit = last - 2; bit >= 0; bit--) {
-        beyond_half |= bit_at(number, bit);
-    }
-    if (bit_at(number, last - 1) && (beyond_half || significand % 2 == 1)) {
-        significand++;
-    }
-    /* A normal number's leading one, and any carry from rounding, add to the exponent field. */
-    const uint64_t bits = ((uint64_t)(last - subnormal_last) << format.fraction_bits) + significand;
-    return bits < ref_infinity_bits(format) ? bits : ref_infinity_bits(format);
-}
-
-uint64_t ref_sum_round(const ref_sum *sum, ref_format format) {
-    if (sum->saw_nan || (sum->saw_infinity[0] && sum->saw_infinity[1])) {
+uint64_t ref_sum_round(const ref_sum *sum, sw_reduce_op op, ref_format format) {
+    if (sum->saw_nan || (sum->saw_infinity[0] && sum->saw_infinity[1]) ||
+        (op == SW_MEAN && sum->terms == 0)) {
         return ref_nan_bits(format);
     }
     if (sum->saw_infinity[0] || sum->saw_infinity[1]) {
         return ref_infinity_bits(format) | (sum->saw_infinity[1] ? ref_sign_bit(format) : 0);
     }
-    ref_magnitude total;
-    const bool below_zero = subtract(&sum->finite[0], &sum->finite[1], &total);
-    if (below_zero) {
-        subtract(&sum->finite[1], &sum->finite[0], &total);
+    const bool below_zero = is_below(&sum->finite[0], &sum->finite[1]);
+    const ref_magnitude total = difference(&sum->finite[below_zero], &sum->finite[!below_zero]);
+    ref_leading value = leading_bits(&total);
+    if (op == SW_MEAN) {
+        value = ref_divide(value, sum->terms);
+    } else if (op == SW_NORM2) {
+        value = ref_square_root(value);
     }
     /* The second case gives -0 when every term is -0. */
     const bool negative = below_zero || (sum->saw_sign[1] && !sum->saw_sign[0]);
-    return round_magnitude(&total, format) | (negative ? ref_sign_bit(format) : 0);
+    return ref_round(value, format) | (negative ? ref_sign_bit(format) : 0);
 }

@@ -1,29 +1,36 @@
-/* An exact sum of floats, by schoolbook arithmetic on two long unsigned numbers. */
+/* An exact sum of numbers or of their squares, by schoolbook arithmetic on two long unsigned
+ * numbers. */
 #ifndef SW_CPU_REF_EXACT_SUM_H
 #define SW_CPU_REF_EXACT_SUM_H
 
 #include "element.h"
 
-/* A double is below 2^2098 units of 2^-1074, so 2^63 of them fit in 34 words. */
+/* A double's square is below 2^4196 units of 2^-2148, so 2^63 of them fit in 67 words. */
 enum {
-    REF_SUM_WORDS = 34
+    REF_SUM_WORDS = 67
 };
 
 typedef struct ref_magnitude {
     uint64_t words[REF_SUM_WORDS]; /* least significant first */
 } ref_magnitude;
 
-/* Starts as all zeros. Each pair is indexed by the terms' sign bit. */
+/* Starts as all zeros, but for `of_squares`. Each pair is indexed by the terms' sign bit. */
 typedef struct ref_sum {
-    ref_magnitude finite[2];
+    bool of_squares; /* each number is squared as it is added */
     bool saw_sign[2];
     bool saw_infinity[2];
     bool saw_nan;
+    int64_t terms;
+    ref_magnitude finite[2];
 } ref_sum;
 
-void ref_sum_add(ref_sum *sum, double term);
+void ref_sum_add_float(ref_sum *sum, double number);
 
-/* The bits of the sum, rounded to nearest, ties to even. */
-uint64_t ref_sum_round(const ref_sum *sum, ref_format format);
+/* `number` is an element, and so below 2^64 in magnitude. */
+void ref_sum_add_integer(ref_sum *sum, ref_integer number);
+
+/* The bits of the sum, rounded once. SW_MEAN first divides it by the number of terms, and SW_NORM2
+ * takes its square root. */
+uint64_t ref_sum_round(const ref_sum *sum, sw_reduce_op op, ref_format format);
 
 #endif

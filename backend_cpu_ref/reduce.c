@@ -1,50 +1,112 @@
+/* Reductions, one result after another. A whole array is the case of one result. */
 #include "exact_sum.h"
 #include "slots.h"
 
 #include <math.h>
 
-static const char *element_at(const sw_reduce_problem *problem, int64_t position) {
-    return ref_element(problem->input, &problem->layout, position);
+/* The elements of one result. */
+typedef struct part {
+    const sw_reduce_problem *problem;
+    int64_t index; /* of the result */
+    int64_t start; /* bytes into the input */
+    int64_t count;
+    bool has_bad_offsets;
+} part;
+
+static ref_integer offset_at(const sw_reduce_problem *problem, int64_t index) {
+    return ref_load_integer(problem->offsets_type,
+                            (const char *)problem->offsets + index * problem->offsets_stride);
 }
 
-static void sum_floats(const sw_reduce_problem *problem) {
-    ref_sum sum = {0};
-    for (int64_t i = 0; i < problem->layout.count; i++) {
-        const double term = ref_load_float(problem->type, element_at(problem, i));
-        if (!(isnan(term) && (problem->flags & SW_SKIP_NAN))) {
-            ref_sum_add(&sum, term);
+static part part_at(const sw_reduce_problem *problem, int64_t index) {
+    if (!problem->offsets) {
+        return (part){problem, index, sw_layout_offset(&problem->kept, 0, index),
+                      problem->layout.count, false};
+    }
+    const ref_integer begin = offset_at(problem, index);
+    const ref_integer end = offset_at(problem, index + 1);
+    const bool bad = begin < 0 || begin > end || end > problem->layout.count;
+    if (bad || begin == end) {
+        return (part){problem, index, 0, 0, bad};
+    }
+    return (part){problem, index, sw_layout_offset(&problem->layout, 0, (int64_t)begin),
+                  (int64_t)(end - begin), false};
+}
+
+static const char *element_at(const part *of, int64_t position) {
+    return ref_element((const char *)of->problem->input + of->start, &of->problem->layout,
+                       position);
+}
+
+static void *value_of(const part *of) {
+    return (char *)of->problem->value + sw_layout_offset(&of->problem->kept, 1, of->index);
+}
+
+static void *second_of(const part *of, void *results) {
+    return (char *)results + sw_layout_offset(&of->problem->kept_second, 1, of->index);
+}
+
+static bool is_float(sw_type type) {
+    return sw_type_kind_of(type) == SW_KIND_FLOAT;
+}
+
+static ref_integer highest_integer(sw_type type) {
+    const size_t bits = 8 * sw_type_bytes(type) - (sw_type_kind_of(type) == SW_KIND_SIGNED);
+    return ((ref_integer)1 << bits) - 1;
+}
+
+static ref_integer lowest_integer(sw_type type) {
+    return sw_type_kind_of(type) == SW_KIND_SIGNED ? -highest_integer(type) - 1 : 0;
+}
+
+/* ---- Sums, and what is made of them --------------------------------------------------------- */
+
+static void sum_to_float(const part *of) {
+    const sw_reduce_problem *problem = of->problem;
+    const bool from_floats = is_float(problem->type);
+    ref_sum sum = {.of_squares = problem->op == SW_SUMSQ || problem->op == SW_NORM2};
+    for (int64_t i = 0; i < of->count; i++) {
+        if (from_floats) {
+            const double term = ref_load_float(problem->type, element_at(of, i));
+            if (!(isnan(term) && (problem->flags & SW_SKIP_NAN))) {
+                ref_sum_add_float(&sum, term);
+            }
+        } else {
+            ref_sum_add_integer(&sum, ref_load_integer(problem->type, element_at(of, i)));
         }
     }
-    ref_store_bits(problem->value_type, problem->value,
-                   ref_sum_round(&sum, ref_format_of(problem->value_type)));
+    ref_store_bits(problem->value_type, value_of(of),
+                   ref_sum_round(&sum, problem->op, ref_format_of(problem->value_type)));
 }
 
-static void sum_integers(const sw_call *call, const sw_reduce_problem *problem) {
+/* Returns false if the sum does not fit. */
+static bool sum_to_integer(const part *of) {
+    const sw_reduce_problem *problem = of->problem;
     ref_integer sum = 0;
-    for (int64_t i = 0; i < problem->layout.count; i++) {
-        sum += ref_load_integer(problem->type, element_at(problem, i));
+    for (int64_t i = 0; i < of->count; i++) {
+        sum += ref_load_integer(problem->type, element_at(of, i));
     }
-    const ref_integer lowest = problem->value_type == SW_I64 ? INT64_MIN : 0;
-    const ref_integer highest = problem->value_type == SW_I64 ? (uint64_t)INT64_MAX : UINT64_MAX;
-    if (sum < lowest || sum > highest) {
-        sum = sum < lowest ? lowest : highest;
-        ref_report(call, SW_FAULT_OVERFLOW, 0);
-    }
-    ref_store_bits(problem->value_type, problem->value, (uint64_t)sum);
+    const ref_integer lowest = lowest_integer(problem->value_type);
+    const ref_integer highest = highest_integer(problem->value_type);
+    const ref_integer nearest = sum < lowest ? lowest : sum > highest ? highest : sum;
+    ref_store_bits(problem->value_type, value_of(of), (uint64_t)nearest);
+    return nearest == sum;
 }
+
+/* ---- Extremes ------------------------------------------------------------------------------- */
 
 static bool is_below(double one, double other) {
     return one < other || (one == other && signbit(one) && !signbit(other));
 }
 
-/* -1 if every element is a skipped NaN. */
-static int64_t find_float(const sw_reduce_problem *problem, bool lowest) {
+/* -1 if there is no element but skipped NaNs. */
+static int64_t find_float(const part *of, bool lowest) {
     int64_t found = -1;
     double best = 0;
-    for (int64_t i = 0; i < problem->layout.count; i++) {
-        const double value = ref_load_float(problem->type, element_at(problem, i));
+    for (int64_t i = 0; i < of->count; i++) {
+        const double value = ref_load_float(of->problem->type, element_at(of, i));
         if (isnan(value)) {
-            if (!(problem->flags & SW_SKIP_NAN)) {
+            if (!(of->problem->flags & SW_SKIP_NAN)) {
                 return i;
             }
         } else if (found < 0 || (lowest ? is_below(value, best) : is_below(best, value))) {
@@ -55,12 +117,13 @@ static int64_t find_float(const sw_reduce_problem *problem, bool lowest) {
     return found;
 }
 
-static int64_t find_integer(const sw_reduce_problem *problem, bool lowest) {
-    int64_t found = 0;
-    ref_integer best = ref_load_integer(problem->type, element_at(problem, 0));
-    for (int64_t i = 1; i < problem->layout.count; i++) {
-        const ref_integer value = ref_load_integer(problem->type, element_at(problem, i));
-        if (lowest ? value < best : value > best) {
+/* -1 if there is no element. */
+static int64_t find_integer(const part *of, bool lowest) {
+    int64_t found = -1;
+    ref_integer best = 0;
+    for (int64_t i = 0; i < of->count; i++) {
+        const ref_integer value = ref_load_integer(of->problem->type, element_at(of, i));
+        if (found < 0 || (lowest ? value < best : value > best)) {
             found = i;
             best = value;
         }
@@ -68,31 +131,79 @@ static int64_t find_integer(const sw_reduce_problem *problem, bool lowest) {
     return found;
 }
 
-static void find_extreme(const sw_reduce_problem *problem, bool is_float) {
-    const sw_type type = problem->type;
-    const bool lowest = problem->op == SW_MIN || problem->op == SW_ARGMIN;
-    const int64_t found = is_float ? find_float(problem, lowest) : find_integer(problem, lowest);
-    if (problem->position) {
-        *problem->position = found;
+static uint64_t identity_bits(sw_type type, bool lowest) {
+    if (is_float(type)) {
+        const ref_format format = ref_format_of(type);
+        return ref_infinity_bits(format) | (lowest ? 0 : ref_sign_bit(format));
     }
-    if (!problem->value) {
-        return;
-    }
-    if (found < 0 || (is_float && isnan(ref_load_float(type, element_at(problem, found))))) {
-        ref_store_bits(type, problem->value, ref_nan_bits(ref_format_of(type)));
-    } else {
-        memcpy(problem->value, element_at(problem, found), sw_type_bytes(type));
-    }
+    return (uint64_t)(lowest ? highest_integer(type) : lowest_integer(type));
 }
 
-sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem) {
-    const bool is_float = sw_type_kind_of(problem->type) == SW_KIND_FLOAT;
-    if (problem->op != SW_SUM) {
-        find_extreme(problem, is_float);
-    } else if (is_float) {
-        sum_floats(problem);
+/* Returns the extreme's position. `value` may be NULL. */
+static int64_t find_extreme(const part *of, bool lowest, void *value) {
+    const sw_type type = of->problem->type;
+    const int64_t found = is_float(type) ? find_float(of, lowest) : find_integer(of, lowest);
+    if (!value) {
+        return found;
+    }
+    if (of->count == 0) {
+        ref_store_bits(type, value, identity_bits(type, lowest));
+    } else if (found < 0 ||
+               (is_float(type) && isnan(ref_load_float(type, element_at(of, found))))) {
+        ref_store_bits(type, value, ref_nan_bits(ref_format_of(type)));
     } else {
-        sum_integers(call, problem);
+        memcpy(value, element_at(of, found), sw_type_bytes(type));
+    }
+    return found;
+}
+
+/* ---- The slot ------------------------------------------------------------------------------- */
+
+/* Returns false if the result overflows. */
+static bool reduce_part(const part *of) {
+    const sw_reduce_problem *problem = of->problem;
+    switch (problem->op) {
+    case SW_SUM:
+    case SW_MEAN:
+    case SW_SUMSQ:
+    case SW_NORM2:
+        if (!is_float(problem->value_type)) {
+            return sum_to_integer(of);
+        }
+        sum_to_float(of);
+        break;
+    case SW_MIN:
+    case SW_MAX:
+        find_extreme(of, problem->op == SW_MIN, value_of(of));
+        break;
+    case SW_MINMAX:
+        find_extreme(of, true, value_of(of));
+        find_extreme(of, false, second_of(of, problem->maximum));
+        break;
+    case SW_ARGMIN:
+    case SW_ARGMAX:
+        *(int64_t *)second_of(of, problem->position) =
+            find_extreme(of, problem->op == SW_ARGMIN, problem->value ? value_of(of) : NULL);
+        break;
+    }
+    return true;
+}
+
+/* Built with the library, the reference knows every op that the library lets through. */
+sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem) {
+    bool any_bad_offsets = false;
+    for (int64_t index = 0; problem->offsets && index < problem->kept.count; index++) {
+        if (part_at(problem, index).has_bad_offsets) {
+            ref_report(call, SW_FAULT_OFFSET, index);
+            any_bad_offsets = true;
+        }
+    }
+    for (int64_t index = 0; index < problem->kept.count; index++) {
+        const part elements = part_at(problem, index);
+        const bool fits = reduce_part(&elements);
+        if (!fits && !any_bad_offsets) {
+            ref_report(call, SW_FAULT_OVERFLOW, index);
+        }
     }
     return SW_OK;
 }

@@ -41,4 +41,5 @@ const sw_backend sw_cpu_ref_backend = {
     .histogram = ref_histogram,
     .scatter = ref_scatter,
     .gather = ref_gather,
+    .reduce_parts = ref_reduce,
 };
