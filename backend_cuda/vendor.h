@@ -14,8 +14,6 @@
 
 #define SW_DEVICE __device__ __forceinline__
 #define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
-#define SW_UNROLL _Pragma("unroll")
-#define SW_NO_UNROLL _Pragma("unroll 1")
 
 constexpr uint32_t SW_WAVE = 32;
 

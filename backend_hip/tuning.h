@@ -8,12 +8,23 @@ enum {
     SW_SUM_THREADS = 256,
     SW_SUM_VECTORS = 8,
     SW_SUM_BLOCKS_PER_UNIT = 32,
-    SW_SUM_COLUMNS = 32, /* copies of a block's accumulator */
+    SW_SUM_COLUMNS = 32,        /* copies of a block's accumulator */
+    SW_SUM_MOST_PARTIALS = 256, /* tiles, up to which each block writes a total of its own */
 
     SW_EXTREME_THREADS = 256,
     SW_EXTREME_VECTORS = 4,
     SW_EXTREME_BLOCKS_PER_UNIT = 32,
     SW_EXTREME_FINISH_THREADS = 1024,
+
+    SW_PARTS_THREADS = 256,     /* reductions along axes and segments */
+    SW_PARTS_ELEMENTS = 16,     /* that a thread has in flight */
+    SW_PARTS_TINY_ELEMENTS = 4, /* in a result that one thread finishes in registers */
+    SW_PARTS_TINY_JOBS = 4,     /* of those that it has in flight */
+    SW_PARTS_BLOCKS_PER_UNIT = 64,
+    SW_PARTS_BLOCKS_TO_FILL = 32, /* for each unit; with fewer, long results are cut into chunks */
+    SW_PARTS_BANK_BYTES = 36 << 10, /* of shared memory, for a block's accumulators */
+    SW_PARTS_ADJACENT_BYTES = 512,  /* of a matrix row, that a block reads together */
+    SW_PARTS_LONGEST_MEDIUM = 4096, /* a longer segment is cut into chunks */
 
     SW_HISTOGRAM_THREADS = 1024,
     SW_HISTOGRAM_VECTORS = 1, /* with 2, narrow samples spill out of 128 registers */
@@ -30,7 +41,7 @@ enum {
     SW_STRIDED_THREADS = 256, /* every kernel that takes one element at a time */
     SW_STRIDED_BLOCKS_PER_UNIT = 32,
 
-    SW_MOST_PER_BLOCK = 1 << 30,     /* elements in one launch; more would let counters wrap */
+    SW_MOST_PER_BLOCK = 1 << 30,     /* elements between carries; more would let counters wrap */
     SW_MOST_WINNER_ENTRIES = 1 << 20 /* last-wins scatter: 4 MiB, to stay in the L2 cache */
 };
 

@@ -22,8 +22,6 @@
 
 #define SW_DEVICE __device__ __forceinline__
 #define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
-#define SW_UNROLL _Pragma("unroll")
-#define SW_NO_UNROLL _Pragma("unroll 1")
 
 /* One plugin holds code for both wave sizes, so this is for device code only: the host pass gets a
  * number that means nothing. Newer compilers name the GPU's family, and older ones the size. */

@@ -33,6 +33,12 @@ SW_DEVICE sw_atomic64 *sw_atomic(Integer *address) {
     return reinterpret_cast<sw_atomic64 *>(address);
 }
 
+template <int Power>
+constexpr int sw_log2 = 1 + sw_log2<Power / 2>;
+
+template <>
+inline constexpr int sw_log2<1> = 0;
+
 template <class To, class From>
 SW_DEVICE To sw_bit_cast(From from) {
     static_assert(sizeof(To) == sizeof(From));
@@ -94,6 +100,21 @@ struct sw_tile {
         SW_UNROLL
         for (int i = 0; i < Vectors; i++) {
             sw_each_element<Width>(vectors[i], visit);
+        }
+    }
+};
+
+/* The same, of elements that were loaded one by one. */
+template <int Width, int Elements>
+struct sw_few {
+    static constexpr int elements = Elements;
+    sw_bits_t<Width> bits[static_cast<size_t>(Elements)];
+
+    template <class Visitor>
+    SW_DEVICE void each(Visitor visit) const {
+        SW_UNROLL
+        for (int i = 0; i < Elements; i++) {
+            visit(bits[i]);
         }
     }
 };
@@ -167,21 +188,19 @@ SW_DEVICE void sw_each_tile(uint64_t begin, uint64_t end, uint32_t share, Visito
     }
 }
 
-/* Reads a sweep. A thread meets its work in ascending order:
+/* Reads a sweep of contiguous elements. A thread meets its work in ascending order:
  * - one(bits, position) gets an element outside the tiles.
  * - tile(part, first) gets the thread's part of the tile that starts at position `first`. If it
  *   returns false, the part goes to `one` instead, with `first` for each position. */
 template <int Width, int Threads, int Vectors, class One, class Tile>
-SW_DEVICE void sw_read(const sw_source &source, One one, Tile tile) {
+SW_DEVICE void sw_read(const char *start, const sw_sweep &sweep, One one, Tile tile) {
     using part_t = sw_tile<Width, Vectors>;
-    const sw_sweep &sweep = source.sweep;
     const auto read_one = [&](uint64_t position) {
-        const char *element = source.start + sw_offsets_at(&source.layout, position).first;
-        one(static_cast<sw_bits_t<Width>>(sw_load_bits(element, Width)), position);
+        one(static_cast<sw_bits_t<Width>>(sw_load_bits(start + position * Width, Width)), position);
     };
     sw_each_position(sweep.begin, sweep.body, read_one);
     sw_each_tile(sweep.body, sweep.tail, Threads * part_t::elements, [&](uint64_t first) {
-        const auto *mine = reinterpret_cast<const sw_vector *>(source.start + first * Width);
+        const auto *mine = reinterpret_cast<const sw_vector *>(start + first * Width);
         mine += threadIdx.x;
         part_t part;
         SW_UNROLL
@@ -191,9 +210,12 @@ SW_DEVICE void sw_read(const sw_source &source, One one, Tile tile) {
         if (!tile(part, first)) {
             /* Reading it again keeps this rare loop rolled, which registers could not be. */
             SW_NO_UNROLL
-            for (int i = 0; i < Vectors; i++) {
-                const sw_vector vector = mine[i * Threads];
-                sw_each_element<Width>(vector, [&](sw_bits_t<Width> bits) { one(bits, first); });
+            for (int i = 0; i < part_t::elements; i++) {
+                constexpr int in_vector = SW_VECTOR_BYTES / Width;
+                const auto *vector = reinterpret_cast<const char *>(mine + i / in_vector * Threads);
+                one(static_cast<sw_bits_t<Width>>(
+                        sw_load_bits(vector + i % in_vector * Width, Width)),
+                    first);
             }
         }
     });
@@ -234,7 +256,9 @@ SW_DEVICE void sw_report(sw_fault_sink sink, sw_fault_kind kind, uint64_t count,
     if (holder == 0) {
         sink.record->kind = kind;
     }
-    if (holder == 0 || holder == sink.ticket) {
+    /* Where both can happen, an earlier kernel has reported the offsets. */
+    const bool outranked = kind == SW_FAULT_OVERFLOW && sink.record->kind == SW_FAULT_OFFSET;
+    if (holder == 0 || (holder == sink.ticket && !outranked)) {
         atomicAdd(sw_atomic(&sink.record->count), count);
         atomicMin(sw_atomic(&sink.record->position), lowest);
     }

@@ -1,9 +1,9 @@
-/* The exact accumulator: add, merge, round.
+/* The exact accumulator: adding to it, and reading its leading bits. rounding.h does the rest.
  *
- * It is a fixed-point number, the sum of limbs[i] * 2^(32 i + unit), wide enough for 2^63 of its
- * input type's largest value. Each limb is a signed 64-bit integer that receives 32-bit digits, so
- * adding needs no carry and no order: 2^31 digits fit before sw_exact_carry must run. Merging two
- * accumulators is adding their limbs and ORing their flags.
+ * It is a fixed-point number, the sum of limb[i] * 2^(32 i + unit), wide enough for 2^63 of the
+ * largest term. Each limb is a signed 64-bit integer that receives 32-bit digits, so adding needs
+ * no carry and no order: 2^30 digits fit in one. Merging two accumulators is adding their words,
+ * but for the flags, which are ORed.
  *
  * Limb numbers, bit numbers and exponents are below 2^13, so they are int. */
 #ifndef SW_KERNELS_EXACT_H
@@ -11,51 +11,71 @@
 
 #include "format.h"
 
+#include <string.h>
+
 enum {
     SW_DIGIT_BITS = 32,
-    SW_EXACT_MOST_LIMBS = 69 /* for f64 */
+    SW_EXACT_MOST_LIMBS = 135 /* for squares of f64 */
 };
 
 #define SW_DIGIT_MASK INT64_C(0xffffffff)
 
-/* What the limbs cannot hold. */
+/* An accumulator's 64-bit words. */
+enum {
+    SW_WORD_FLAGS,
+    SW_WORD_NANS, /* how many terms were NaN */
+    SW_WORD_LIMBS /* the first of them */
+};
+
 enum {
     SW_SAW_POSITIVE = 1, /* a term with its sign bit clear; with the next, settles zero's sign */
     SW_SAW_NEGATIVE = 2,
     SW_SAW_POSITIVE_INFINITY = 4,
-    SW_SAW_NEGATIVE_INFINITY = 8,
-    SW_SAW_NAN = 16
+    SW_SAW_NEGATIVE_INFINITY = 8
 };
 
-typedef struct sw_exact {
-    int64_t limbs[SW_EXACT_MOST_LIMBS];
-    uint64_t flags;
-} sw_exact;
-
-/* The part of the number line that an input type needs. */
+/* The part of the number line that some terms need. */
 typedef struct sw_window {
     int unit;
     int limbs;
 } sw_window;
 
-SW_ANYWHERE sw_window sw_integer_window(void) {
-    const sw_window window = {0, 128 / SW_DIGIT_BITS + 1};
+/* A float enters a sum as its image: the f64 with the same sign, exponent field and leading
+ * fraction bits. That is the value times a fixed power of two, subnormals included, and the unit is
+ * what the last bit of a subnormal image is worth. For squares it is the smallest square. */
+static inline sw_window sw_window_of(sw_type type, bool squares) {
+    sw_window window = {0, 0};
+    int term_bits = squares ? 128 : 64;
+    if (sw_type_kind_of(type) == SW_KIND_FLOAT) {
+        const sw_format format = sw_format_of(type);
+        const int binades = 1 << format.exponent_bits;
+        const int lowest = sw_format_lowest(format);
+        window.unit = squares ? 2 * lowest : lowest - (52 - format.fraction_bits);
+        term_bits = squares ? 2 * (binades + format.fraction_bits) : binades + 52;
+    }
+    window.limbs = (term_bits + 63) / SW_DIGIT_BITS + 2;
     return window;
 }
 
-/* A float enters as its image: the f64 with the same sign, exponent field and leading fraction
- * bits. An image is the value times a fixed power of two, subnormals included. The unit is what the
- * last bit of a subnormal image is worth. */
-SW_ANYWHERE sw_window sw_float_window(sw_format format) {
-    const int bits = (1 << format.exponent_bits) + 52 + 63;
-    const sw_window window = {sw_format_lowest(format) - (52 - format.fraction_bits),
-                              bits / SW_DIGIT_BITS + 2};
-    return window;
+/* ---- Adding --------------------------------------------------------------------------------- */
+
+/* value * 2^shift units. */
+typedef struct sw_term {
+    int64_t value;
+    int shift;
+} sw_term;
+
+/* A finite f64, given by its bits, counting its smallest subnormal as the unit. */
+SW_ANYWHERE sw_term sw_term_of_image(uint64_t bits) {
+    const int field = (int)(bits >> 52 & 0x7ff);
+    const int shift = field > 0 ? field - 1 : 0;
+    /* Taking the shift out of the exponent field leaves there just a normal's leading one. */
+    const int64_t magnitude = (int64_t)((bits & INT64_MAX) - ((uint64_t)shift << 52));
+    const sw_term term = {bits >> 63 ? -magnitude : magnitude, shift};
+    return term;
 }
 
-/* ---- Add ------------------------------------------------------------------------------------ */
-
-/* What to add to three neighbouring limbs, starting at `limb`. */
+/* What to add to three neighbouring limbs, starting at `limb`. Only `high` carries the sign. */
 typedef struct sw_digits {
     int limb;
     int64_t low;
@@ -63,120 +83,94 @@ typedef struct sw_digits {
     int64_t high;
 } sw_digits;
 
-/* value * 2^shift, in units. Only the high digit carries the sign. */
-SW_ANYWHERE sw_digits sw_digits_of(int64_t value, int shift) {
-    const int within = shift % SW_DIGIT_BITS;
-    const int64_t above_low = value >> (SW_DIGIT_BITS - within);
-    const sw_digits digits = {shift / SW_DIGIT_BITS,
-                              (int64_t)((uint64_t)value << within) & SW_DIGIT_MASK,
+SW_ANYWHERE sw_digits sw_digits_of(sw_term term) {
+    const int within = term.shift & (SW_DIGIT_BITS - 1);
+    const int64_t above_low = term.value >> (SW_DIGIT_BITS - within);
+    const sw_digits digits = {(term.shift - within) / SW_DIGIT_BITS,
+                              (int64_t)((uint64_t)term.value << within) & SW_DIGIT_MASK,
                               above_low & SW_DIGIT_MASK, above_low >> SW_DIGIT_BITS};
     return digits;
 }
 
-/* A finite image, or an exact sum of images, given by its bits. */
-SW_ANYWHERE sw_digits sw_digits_of_image(uint64_t bits) {
-    const int field = (int)(bits >> 52 & 0x7ff);
-    const int shift = field > 0 ? field - 1 : 0;
-    /* Taking the shift out of the exponent field leaves there just a normal's leading one. */
-    const int64_t magnitude = (int64_t)((bits & INT64_MAX) - ((uint64_t)shift << 52));
-    return sw_digits_of(bits >> 63 ? -magnitude : magnitude, shift);
-}
+/* ---- Reading -------------------------------------------------------------------------------- */
 
-/* Leaves each limb but the last in [0, 2^32), and the sign in the last. */
-SW_ANYWHERE void sw_exact_carry(sw_exact *sum, sw_window window) {
-    int64_t carry = 0;
-    for (int limb = 0; limb < window.limbs - 1; limb++) {
-        carry += sum->limbs[limb];
-        sum->limbs[limb] = carry & SW_DIGIT_MASK;
-        carry >>= SW_DIGIT_BITS;
-    }
-    sum->limbs[window.limbs - 1] += carry;
-}
-
-/* ---- Round ---------------------------------------------------------------------------------- */
-
-/* Replaces a carried sum by its magnitude, and returns whether it was negative. */
-SW_ANYWHERE bool sw_exact_take_sign(sw_exact *sum, sw_window window) {
-    if (sum->limbs[window.limbs - 1] >= 0) {
-        return false;
-    }
-    for (int limb = 0; limb < window.limbs; limb++) {
-        sum->limbs[limb] = -sum->limbs[limb];
-    }
-    sw_exact_carry(sum, window);
-    return true;
-}
-
-/* A magnitude's leading 64 bits, the last of them set if any bit below is. */
+/* A number's sign and leading 128 bits, the last of them set if any bit below is. */
 typedef struct sw_leading {
-    uint64_t bits; /* 0, or with the top bit set */
-    int exponent;  /* of the top bit */
+    uint64_t high; /* 0 for zero, and otherwise with its top bit set */
+    uint64_t low;
+    int exponent; /* of that bit */
+    bool negative;
 } sw_leading;
 
-SW_ANYWHERE sw_leading sw_exact_leading(const sw_exact *magnitude, sw_window window) {
-    int top = window.limbs - 1;
-    while (top > 0 && magnitude->limbs[top] == 0) {
-        top--;
-    }
-    uint64_t upper = (uint64_t)magnitude->limbs[top] << SW_DIGIT_BITS;
-    upper |= top >= 1 ? (uint64_t)magnitude->limbs[top - 1] : 0;
-    uint64_t lower = top >= 2 ? (uint64_t)magnitude->limbs[top - 2] << SW_DIGIT_BITS : 0;
-    int exponent = window.unit + (top + 1) * SW_DIGIT_BITS - 1;
-    for (; upper != 0 && upper >> 63 == 0; exponent--) {
-        upper = upper << 1 | lower >> 63;
-        lower <<= 1;
-    }
-    for (int limb = 0; limb < top - 2; limb++) {
-        lower |= (uint64_t)magnitude->limbs[limb];
-    }
-    const sw_leading leading = {upper | (lower != 0), exponent};
+/* `value` is not 0. Every compiler has this conversion, and no two name the instruction alike. */
+SW_ANYWHERE int sw_leading_zeros(uint32_t value) {
+    const float nearly = (float)(value & ~(value >> 1)); /* sparse, so it cannot round up to 2x */
+    uint32_t bits = 0;
+    memcpy(&bits, &nearly, sizeof bits);
+    return 127 + 31 - (int)(bits >> 23);
+}
+
+/* From the top four digits, of which the first is not 0 and ends at `exponent`, and the fifth. */
+SW_ANYWHERE sw_leading sw_normalize(uint64_t high, uint64_t low, uint32_t fifth, int exponent) {
+    const int zeros = sw_leading_zeros((uint32_t)(high >> SW_DIGIT_BITS));
+    const uint64_t below = (uint64_t)fifth << zeros;
+    const sw_leading leading = {high << zeros | low >> SW_DIGIT_BITS >> (SW_DIGIT_BITS - zeros),
+                                low << zeros | below >> SW_DIGIT_BITS | ((uint32_t)below != 0),
+                                exponent + SW_DIGIT_BITS - 1 - zeros, false};
     return leading;
 }
 
-/* To nearest, ties to even. Gives the bits of a positive float. */
-SW_ANYWHERE uint64_t sw_round_leading(sw_leading leading, sw_format format) {
-    /* The binades above the lowest normal one; below zero for a subnormal result. */
-    const int binade = leading.exponent - format.fraction_bits - sw_format_lowest(format);
-    const int dropped = 63 - format.fraction_bits + (binade < 0 ? -binade : 0);
-    if (leading.bits == 0 || dropped > 64) {
-        return 0;
+/* Of value * 2^exponent. */
+SW_ANYWHERE sw_leading sw_leading_of(__int128 value, int exponent) {
+    unsigned __int128 magnitude = (unsigned __int128)(value < 0 ? -value : value);
+    sw_leading leading = {0, 0, 0, false};
+    if (value != 0) {
+        if (magnitude >> 64 == 0) {
+            magnitude <<= 64;
+            exponent -= 64;
+        }
+        if (magnitude >> 96 == 0) {
+            magnitude <<= 32;
+            exponent -= 32;
+        }
+        leading = sw_normalize((uint64_t)(magnitude >> 64), (uint64_t)magnitude, 0, exponent + 96);
+        leading.negative = value < 0;
     }
-    if (binade >= (1 << format.exponent_bits) - 2) {
-        return sw_format_infinity(format);
-    }
-    const uint64_t halfway = (uint64_t)1 << 63;
-    const uint64_t kept = leading.bits >> 1 >> (dropped - 1);
-    const uint64_t rest = leading.bits << (64 - dropped);
-    const uint64_t rounded = kept + (rest > halfway || (rest == halfway && (kept & 1)));
-    /* The leading one adds the last 1 to the exponent field, and rounding may carry another. */
-    return ((uint64_t)(binade > 0 ? binade : 0) << format.fraction_bits) + rounded;
+    return leading;
 }
 
-/* The bits of a carried sum in `format`. Consumes the sum. */
-SW_ANYWHERE uint64_t sw_exact_round(sw_exact *sum, sw_window window, sw_format format) {
-    const uint64_t both_infinities = SW_SAW_POSITIVE_INFINITY | SW_SAW_NEGATIVE_INFINITY;
-    const uint64_t infinities = sum->flags & both_infinities;
-    if ((sum->flags & SW_SAW_NAN) || infinities == both_infinities) {
-        return sw_format_nan(format);
+/* Of the limbs limbs[i * stride], which it overwrites. Their sum must fit the window. */
+SW_ANYWHERE sw_leading sw_leading_of_limbs(int64_t *limbs, int stride, sw_window window) {
+    int64_t carry = 0;
+    SW_NO_UNROLL
+    for (int limb = 0; limb < window.limbs; limb++) {
+        carry = (carry + limbs[limb * stride]) >> SW_DIGIT_BITS;
     }
-    if (infinities) {
-        return sw_format_infinity(format) |
-               (infinities == SW_SAW_NEGATIVE_INFINITY ? sw_format_sign(format) : 0);
+    const bool negative = carry < 0;
+    int top = -1;
+    int bottom = window.limbs;
+    carry = 0;
+    SW_NO_UNROLL
+    for (int limb = 0; limb < window.limbs; limb++) {
+        carry += negative ? -limbs[limb * stride] : limbs[limb * stride];
+        limbs[limb * stride] = carry & SW_DIGIT_MASK;
+        if ((carry & SW_DIGIT_MASK) != 0) {
+            bottom = top < 0 ? limb : bottom;
+            top = limb;
+        }
+        carry >>= SW_DIGIT_BITS;
     }
-    const bool negative = sw_exact_take_sign(sum, window) || sum->flags == SW_SAW_NEGATIVE;
-    return sw_round_leading(sw_exact_leading(sum, window), format) |
-           (negative ? sw_format_sign(format) : 0);
-}
-
-/* The bits of a carried sum of integers as i64 or u64, or of the nearest limit. Consumes the sum.
- */
-SW_ANYWHERE uint64_t sw_exact_clamp(sw_exact *sum, bool is_signed, bool *overflows) {
-    const bool negative = sw_exact_take_sign(sum, sw_integer_window());
-    const uint64_t limit = is_signed ? (uint64_t)INT64_MAX + negative : UINT64_MAX;
-    const uint64_t low = (uint64_t)sum->limbs[1] << SW_DIGIT_BITS | (uint64_t)sum->limbs[0];
-    *overflows = low > limit || (sum->limbs[2] | sum->limbs[3] | sum->limbs[4]) != 0;
-    const uint64_t magnitude = *overflows ? limit : low;
-    return negative ? 0 - magnitude : magnitude;
+    sw_leading leading = {0, 0, 0, false};
+    if (top >= 0) {
+#define DIGIT(down) (top >= (down) ? (uint64_t)limbs[(top - (down)) * stride] : 0)
+        leading =
+            sw_normalize(DIGIT(0) << SW_DIGIT_BITS | DIGIT(1), DIGIT(2) << SW_DIGIT_BITS | DIGIT(3),
+                         (uint32_t)DIGIT(4), window.unit + top * SW_DIGIT_BITS);
+#undef DIGIT
+        leading.low |= bottom < top - 4;
+        leading.negative = negative;
+    }
+    return leading;
 }
 
 #endif

@@ -43,7 +43,7 @@ SW_DEVICE void count_tiles(const sw_histogram_args &args, SlotOf slot_of) {
     uint32_t *counters = clear_counters(args);
     const auto count = [&](sw_bits_t<Width> bits) { atomicAdd(&counters[slot_of(bits)], 1U); };
     sw_read<Width, SW_HISTOGRAM_THREADS, SW_HISTOGRAM_VECTORS>(
-        args.source, [&](sw_bits_t<Width> bits, uint64_t) { count(bits); },
+        args.source.start, args.source.sweep, [&](sw_bits_t<Width> bits, uint64_t) { count(bits); },
         [&](const sw_tile<Width, SW_HISTOGRAM_VECTORS> &part, uint64_t) {
             part.each(count);
             return true;

@@ -15,6 +15,15 @@
 #define SW_ANYWHERE static inline
 #endif
 
+/* Only a GPU's compiler is told how to treat a loop. */
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SW_UNROLL _Pragma("unroll")
+#define SW_NO_UNROLL _Pragma("unroll 1")
+#else
+#define SW_UNROLL
+#define SW_NO_UNROLL
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

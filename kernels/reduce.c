@@ -1,107 +1,132 @@
+/* Planning for whole arrays. A contiguous one is read in tiles; parts.c takes the others. */
 #include "reduce.h"
 
 #include "vendor.h"
 
-static sw_source source_of(const sw_reduce_problem *problem, uint64_t tile, uint64_t begin,
-                           uint64_t end) {
+typedef struct tiling {
+    uint64_t tile;
+    sw_sweep sweep;
+    sw_launch launch;
+} tiling;
+
+static tiling tiling_of(const void *device, const sw_reduce_problem *problem) {
+    const bool sums = sw_is_sum(problem->op);
+    const uint32_t threads = sums ? SW_SUM_THREADS : SW_EXTREME_THREADS;
     const uint64_t width = sw_type_bytes(problem->type);
-    return (sw_source){problem->input, problem->layout,
-                       sw_plan_sweep((uintptr_t)problem->input, width, tile, begin, end)};
-}
-
-static sw_launch one_block(const sw_call *call, uint32_t threads, size_t shared_bytes) {
-    return (sw_launch){call->stream, 1, threads, (uint32_t)shared_bytes};
-}
-
-static sw_status sum(const sw_call *call, const sw_reduce_problem *problem) {
-    const sw_type type = problem->type;
     const uint64_t count = (uint64_t)problem->layout.count;
     const uint64_t tile =
-        sw_plan_tile(&problem->layout, sw_type_bytes(type), SW_SUM_THREADS, SW_SUM_VECTORS);
-    const sw_window window = sw_type_kind_of(type) == SW_KIND_FLOAT
-                                 ? sw_float_window(sw_format_of(type))
-                                 : sw_integer_window();
-    sw_launch launch = sw_plan_launch(call, count, tile, SW_SUM_THREADS, SW_SUM_BLOCKS_PER_UNIT);
-    /* The limbs' columns, and one more word for the flags. */
-    launch.shared_bytes = (uint32_t)(window.limbs * SW_SUM_COLUMNS + 1) * sizeof(int64_t);
-    const sw_launch finish_launch = one_block(call, SW_SUM_THREADS, sizeof(sw_exact));
-
-    sw_sum_args args = {.total = call->scratch,
-                        .window = window,
-                        .sign_bit = sw_integer_sign_bit(type),
-                        .skip_nan = (problem->flags & SW_SKIP_NAN) != 0};
-    sw_sum_finish_args finish = {.total = call->scratch,
-                                 .window = window,
-                                 .result_type = problem->value_type,
-                                 .result_width = (uint32_t)sw_type_bytes(problem->value_type),
-                                 .faults = {call->fault, call->ticket}};
-    SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(sw_exact), call->stream);
-    for (uint64_t begin = 0, end = 0; begin < count; begin = end) {
-        end = sw_plan_piece(&launch, SW_MOST_PER_BLOCK, begin, count);
-        args.source = source_of(problem, tile, begin, end);
-        finish.result = end == count ? problem->value : NULL;
-        SW_GPU_TRY(sw_launch_sum(&launch, type, &args), "the sum kernel", call->why);
-        SW_GPU_TRY(sw_launch_sum_finish(&finish_launch, &finish), "the rounding kernel", call->why);
-    }
-    return SW_OK;
+        sw_plan_tile(&problem->layout, width, threads, sums ? SW_SUM_VECTORS : SW_EXTREME_VECTORS);
+    return (tiling){tile, sw_plan_sweep((uintptr_t)problem->input, width, tile, 0, count),
+                    sw_plan_grid(sw_limits_of(device), count, tile, threads,
+                                 sums ? SW_SUM_BLOCKS_PER_UNIT : SW_EXTREME_BLOCKS_PER_UNIT)};
 }
 
-static sw_ordering ordering_of(const sw_reduce_problem *problem) {
-    const uint32_t width = (uint32_t)sw_type_bytes(problem->type);
+/* An array of one tile is done sooner by the single launch that parts.c makes for it. */
+static bool is_tiled(const tiling *tiles) {
+    return tiles->tile > 0 && tiles->sweep.end > tiles->tile;
+}
+
+static sw_sum_args sum_args_of(const sw_reduce_problem *problem, const tiling *tiles) {
+    /* A total for each block saves the launch that would clear a shared one. */
+    const bool shares_total = tiles->sweep.end > tiles->tile * SW_SUM_MOST_PARTIALS;
+    const sw_recipe recipe =
+        sw_recipe_of(problem->op, problem->type, problem->value_type, problem->flags);
+    const uint32_t total_count = shares_total ? 1 : tiles->launch.blocks;
+    return (sw_sum_args){.input = problem->input,
+                         .sweep = tiles->sweep,
+                         .recipe = recipe,
+                         .total_count = total_count,
+                         .shares_total = shares_total,
+                         .finish_columns = (uint32_t)sw_min(
+                             total_count, SW_SUM_THREADS / sw_exact_words(recipe.window)),
+                         .result = problem->value};
+}
+
+static uint64_t totals_bytes(const sw_sum_args *args) {
+    return sizeof(int64_t) * sw_exact_words(args->recipe.window) * args->total_count;
+}
+
+static sw_status sum(const sw_call *call, const sw_reduce_problem *problem, const tiling *tiles) {
+    sw_sum_args args = sum_args_of(problem, tiles);
+    args.totals = call->scratch;
+    args.faults = (sw_fault_sink){call->fault, call->ticket};
+    const sw_launch launch = {call->stream, tiles->launch.blocks, SW_SUM_THREADS,
+                              sw_bank_bytes(args.recipe.window, SW_SUM_COLUMNS)};
+    const sw_launch finish = {call->stream, 1, SW_SUM_THREADS,
+                              sw_bank_bytes(args.recipe.window, args.finish_columns)};
+    if (args.shares_total) {
+        SW_GPU_CALL(call->why, MemsetAsync, args.totals, 0, totals_bytes(&args), call->stream);
+    }
+    SW_GPU_TRY(sw_launch_sum(&launch, problem->type, &args), "the sum kernel", call->why);
+    return sw_gpu_check(sw_launch_sum_finish(&finish, &args), "the rounding kernel", call->why);
+}
+
+static sw_ordering ordering_of(const sw_reduce_problem *problem, bool lowest) {
     const uint64_t all_bits = sw_all_bits(problem->type);
-    const bool lowest = problem->op == SW_MIN || problem->op == SW_ARGMIN;
-    sw_ordering ordering = {.width = width,
+    sw_ordering ordering = {.width = (uint32_t)sw_type_bytes(problem->type),
                             .is_float = sw_type_kind_of(problem->type) == SW_KIND_FLOAT,
                             .flip = sw_integer_sign_bit(problem->type) ^ (lowest ? all_bits : 0)};
+    ordering.identity = ordering.flip; /* the value whose key is 0 */
     if (ordering.is_float) {
         const sw_format format = sw_format_of(problem->type);
         ordering.flip ^= sw_format_sign(format);
         ordering.infinity = sw_format_infinity(format);
         ordering.nan_key = problem->flags & SW_SKIP_NAN ? 0 : all_bits;
+        ordering.nan_bits = sw_format_nan(format);
+        ordering.identity = ordering.infinity | (lowest ? 0 : sw_format_sign(format));
     }
     return ordering;
 }
 
-static uint64_t extreme_tile(const sw_reduce_problem *problem) {
-    return sw_plan_tile(&problem->layout, sw_type_bytes(problem->type), SW_EXTREME_THREADS,
-                        SW_EXTREME_VECTORS);
+sw_search sw_search_of(const sw_reduce_problem *problem) {
+    const sw_reduce_op op = problem->op;
+    return (sw_search){ordering_of(problem, op != SW_MAX && op != SW_ARGMAX),
+                       ordering_of(problem, false), op == SW_MINMAX};
 }
 
-static sw_launch extreme_grid(const void *device, const sw_reduce_problem *problem) {
-    return sw_plan_grid(sw_limits_of(device), (uint64_t)problem->layout.count,
-                        extreme_tile(problem), SW_EXTREME_THREADS, SW_EXTREME_BLOCKS_PER_UNIT);
+static uint32_t extremes_sought(const sw_reduce_problem *problem) {
+    return problem->op == SW_MINMAX ? 2 : 1;
 }
 
-static sw_status find_extreme(const sw_call *call, const sw_reduce_problem *problem) {
+static sw_status find_extreme(const sw_call *call, const sw_reduce_problem *problem,
+                              const tiling *tiles) {
     /* A candidate for each wave; no wave is narrower than 32. */
-    const size_t shared_bytes = SW_EXTREME_FINISH_THREADS / 32 * sizeof(sw_candidate);
-    sw_launch launch = extreme_grid(call->device, problem);
-    launch.stream = call->stream;
-    launch.shared_bytes = (uint32_t)shared_bytes;
-    const sw_launch finish_launch = one_block(call, SW_EXTREME_FINISH_THREADS, shared_bytes);
-
-    const uint64_t tile = extreme_tile(problem);
-    const sw_extreme_args args = {.source =
-                                      source_of(problem, tile, 0, (uint64_t)problem->layout.count),
-                                  .ordering = ordering_of(problem),
+    const uint32_t shared_bytes = SW_EXTREME_FINISH_THREADS / 32 * sizeof(sw_candidate);
+    const sw_launch launch = {call->stream, tiles->launch.blocks, SW_EXTREME_THREADS, shared_bytes};
+    const sw_launch finish = {call->stream, extremes_sought(problem), SW_EXTREME_FINISH_THREADS,
+                              shared_bytes};
+    const sw_extreme_args args = {.input = problem->input,
+                                  .sweep = tiles->sweep,
+                                  .search = sw_search_of(problem),
                                   .candidates = call->scratch,
                                   .candidate_count = launch.blocks,
-                                  .tile = tile,
-                                  .nan_bits = sw_format_nan(sw_format_of(problem->type)),
+                                  .tile = tiles->tile,
                                   .value = problem->value,
+                                  .maximum = problem->maximum,
                                   .position = problem->position};
     SW_GPU_TRY(sw_launch_extreme(&launch, &args), "the extreme kernel", call->why);
-    return sw_gpu_check(sw_launch_extreme_finish(&finish_launch, &args),
-                        "the extreme's last kernel", call->why);
+    return sw_gpu_check(sw_launch_extreme_finish(&finish, &args), "the extreme's last kernel",
+                        call->why);
 }
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem) {
-    const uint64_t bytes = problem->op == SW_SUM
-                               ? sizeof(sw_exact)
-                               : extreme_grid(device, problem).blocks * sizeof(sw_candidate);
+    const tiling tiles = tiling_of(device, problem);
+    if (!is_tiled(&tiles)) {
+        return sw_gpu_reduce_parts_scratch(device, problem);
+    }
+    uint64_t bytes = sizeof(sw_candidate) * tiles.launch.blocks * extremes_sought(problem);
+    if (sw_is_sum(problem->op)) {
+        const sw_sum_args args = sum_args_of(problem, &tiles);
+        bytes = totals_bytes(&args);
+    }
     return (sw_scratch){bytes, bytes};
 }
 
 sw_status sw_gpu_reduce(const sw_call *call, const sw_reduce_problem *problem) {
-    return problem->op == SW_SUM ? sum(call, problem) : find_extreme(call, problem);
+    const tiling tiles = tiling_of(call->device, problem);
+    if (!is_tiled(&tiles)) {
+        return sw_gpu_reduce_parts(call, problem);
+    }
+    return sw_is_sum(problem->op) ? sum(call, problem, &tiles)
+                                  : find_extreme(call, problem, &tiles);
 }

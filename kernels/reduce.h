@@ -1,36 +1,51 @@
-/* Between reduce.c, which plans reductions, and their kernels. */
+/* What all reductions share, and the kernels for whole contiguous arrays. */
 #ifndef SW_KERNELS_REDUCE_H
 #define SW_KERNELS_REDUCE_H
 
-#include "exact.h"
 #include "gpu.h"
+#include "rounding.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+/* Accumulators first, first + step, ... of a block, that together hold one result's state. */
+typedef struct sw_replicas {
+    uint32_t first;
+    uint32_t step;
+    uint32_t count;
+} sw_replicas;
+
 /* ---- Sums ----------------------------------------------------------------------------------- */
 
+static inline bool sw_is_sum(sw_reduce_op op) {
+    return op == SW_SUM || op == SW_MEAN || op == SW_SUMSQ || op == SW_NORM2;
+}
+
+SW_ANYWHERE uint32_t sw_exact_words(sw_window window) {
+    return (uint32_t)(SW_WORD_LIMBS + window.limbs);
+}
+
+/* The shared memory of an sw_bank. */
+static inline uint32_t sw_bank_bytes(sw_window window, uint32_t columns) {
+    return (1 + sw_exact_words(window) * columns) * (uint32_t)sizeof(int64_t);
+}
+
 typedef struct sw_sum_args {
-    sw_source source;
-    sw_exact *total;
-    sw_window window;
-    uint64_t sign_bit; /* of a signed integer type; otherwise 0 */
-    bool skip_nan;
+    const char *input;
+    sw_sweep sweep;
+    sw_recipe recipe;
+    /* Accumulators: one for each block to write, or a single one, zeroed, for all to add to. */
+    int64_t *totals;
+    uint32_t total_count; /* at most SW_SUM_MOST_PARTIALS */
+    bool shares_total;
+    uint32_t finish_columns;
+    void *result;
+    sw_fault_sink faults;
 } sw_sum_args;
 
-/* Carries the total, and rounds it if there is a result. */
-typedef struct sw_sum_finish_args {
-    sw_exact *total;
-    sw_window window;
-    void *result;
-    sw_type result_type;
-    uint32_t result_width;
-    sw_fault_sink faults;
-} sw_sum_finish_args;
-
 sw_gpu_error sw_launch_sum(const sw_launch *launch, sw_type type, const sw_sum_args *args);
-sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_finish_args *args);
+sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *args);
 
 /* ---- Extremes ------------------------------------------------------------------------------- */
 
@@ -38,29 +53,43 @@ sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_finish_a
 typedef struct sw_ordering {
     uint32_t width;
     bool is_float;
-    uint64_t flip; /* XORed in last: the sign bit of a signed type, and all bits for a minimum */
+    uint64_t flip;     /* XORed in last: any sign bit, and all bits for a minimum */
     uint64_t infinity; /* floats: larger magnitudes are NaN */
     uint64_t nan_key;  /* floats: all ones, or 0 if NaNs are skipped. No number has either key */
+    uint64_t nan_bits;
+    uint64_t identity; /* the result of an empty segment */
 } sw_ordering;
 
-/* A key, and a position at most one tile before the first element that has it. */
+/* What an operation seeks: one extreme, or for minmax the minimum and then the maximum. */
+typedef struct sw_search {
+    sw_ordering first;
+    sw_ordering second;
+    bool has_second;
+} sw_search;
+
+sw_search sw_search_of(const sw_reduce_problem *problem);
+
 typedef struct sw_candidate {
     uint64_t key;
     uint64_t position;
 } sw_candidate;
 
 typedef struct sw_extreme_args {
-    sw_source source;
-    sw_ordering ordering;
-    sw_candidate *candidates; /* one for each block */
+    const char *input;
+    sw_sweep sweep;
+    sw_search search;
+    /* For each extreme, one from each block. A position is at most a tile before the element. */
+    sw_candidate *candidates;
     uint64_t candidate_count;
     uint64_t tile;
-    uint64_t nan_bits;
     void *value;
+    void *maximum;
     int64_t *position;
 } sw_extreme_args;
 
 sw_gpu_error sw_launch_extreme(const sw_launch *launch, const sw_extreme_args *args);
+
+/* Takes a block for each extreme. */
 sw_gpu_error sw_launch_extreme_finish(const sw_launch *launch, const sw_extreme_args *args);
 
 #ifdef __cplusplus

@@ -29,6 +29,7 @@ ON_GPU(stream_is_captured, (const sw_call *call, int32_t *captured), (call, capt
 ON_GPU(fill, (const sw_call *call, const sw_fill_problem *problem), (call, problem))
 ON_GPU(copy, (const sw_call *call, const sw_copy_problem *problem), (call, problem))
 ON_GPU(reduce, (const sw_call *call, const sw_reduce_problem *problem), (call, problem))
+ON_GPU(reduce_parts, (const sw_call *call, const sw_reduce_problem *problem), (call, problem))
 ON_GPU(histogram, (const sw_call *call, const sw_histogram_problem *problem), (call, problem))
 ON_GPU(scatter, (const sw_call *call, const sw_index_problem *problem), (call, problem))
 ON_GPU(gather, (const sw_call *call, const sw_index_problem *problem), (call, problem))
@@ -97,6 +98,8 @@ static const sw_backend table = {
     .scatter_scratch = sw_gpu_scatter_scratch,
     .scatter = scatter_on_gpu,
     .gather = gather_on_gpu,
+    .reduce_parts_scratch = sw_gpu_reduce_parts_scratch,
+    .reduce_parts = reduce_parts_on_gpu,
 };
 
 const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {

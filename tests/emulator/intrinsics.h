@@ -57,6 +57,11 @@ inline Word atomicMax(Word *address, emu_operand<Word> value) {
 }
 
 template <class Word>
+inline Word atomicExch(Word *address, emu_operand<Word> value) {
+    return emu_atomic(address, [=](Word) { return value; });
+}
+
+template <class Word>
 inline Word atomicCAS(Word *address, emu_operand<Word> expected, emu_operand<Word> value) {
     return emu_atomic(address, [=](Word old) { return old == expected ? value : old; });
 }

@@ -11,6 +11,8 @@
 /* In place of the vendor's numbers: small grids, so that small inputs make the blocks loop. */
 #define SW_SUM_BLOCKS_PER_UNIT 2
 #define SW_EXTREME_BLOCKS_PER_UNIT 2
+#define SW_PARTS_BLOCKS_PER_UNIT 2
+#define SW_PARTS_BLOCKS_TO_FILL 2
 #define SW_DENSE_BLOCKS_PER_UNIT 2
 #define SW_FILL_BLOCKS_PER_UNIT 2
 #define SW_STRIDED_BLOCKS_PER_UNIT 2
@@ -20,8 +22,6 @@
 #include "intrinsics.h"
 
 #define SW_DEVICE inline
-#define SW_UNROLL
-#define SW_NO_UNROLL
 
 /* A kernel returns void and is launched by pointer, so only its address can tell its threads: the
  * entry point lies one NOP past a page boundary for every two of them. Clang needs a `threads` that

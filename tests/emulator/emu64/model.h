@@ -13,6 +13,8 @@
 
 /* Small pieces, so that small inputs need several launches. A prime puts the cuts inside tiles. */
 #define SW_MOST_PER_BLOCK 6007
+#define SW_SUM_MOST_PARTIALS 3
+#define SW_PARTS_LONGEST_MEDIUM 256
 #define SW_MOST_WINNER_ENTRIES 256
 
 #endif

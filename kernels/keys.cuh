@@ -1,0 +1,68 @@
+/* min, max, argmin and argmax are all a search for the largest key (see sw_ordering), and among
+ * equal keys for the lowest position. So the order in which candidates meet does not matter. */
+#ifndef SW_KERNELS_KEYS_CUH
+#define SW_KERNELS_KEYS_CUH
+
+#include "device.cuh"
+#include "reduce.h"
+
+/* `width` and `is_float` repeat the ordering's, so that a kernel can pass constants. */
+template <class Bits>
+SW_DEVICE Bits sw_key_of(Bits bits, const sw_ordering &ordering, uint32_t width, bool is_float) {
+    const Bits flipped = bits ^ static_cast<Bits>(ordering.flip);
+    if (!is_float) {
+        return flipped;
+    }
+    const Bits magnitude_bits = (Bits{1} << (8 * width - 1)) - 1;
+    if ((bits & magnitude_bits) > static_cast<Bits>(ordering.infinity)) {
+        return static_cast<Bits>(ordering.nan_key);
+    }
+    return bits > magnitude_bits ? flipped ^ magnitude_bits : flipped;
+}
+
+SW_DEVICE uint64_t sw_value_of(uint64_t key, const sw_ordering &ordering) {
+    const uint64_t bits = key ^ ordering.flip;
+    if (!ordering.is_float) {
+        return bits;
+    }
+    const uint64_t magnitude_bits = (uint64_t{1} << (8 * ordering.width - 1)) - 1;
+    if (key == ordering.nan_key) {
+        return ordering.nan_bits;
+    }
+    return bits > magnitude_bits ? bits ^ magnitude_bits : bits;
+}
+
+/* -1 if every element is a skipped NaN. */
+SW_DEVICE int64_t sw_position_of(sw_candidate winner, const sw_ordering &ordering) {
+    return ordering.is_float && winner.key == 0 ? -1 : static_cast<int64_t>(winner.position);
+}
+
+SW_DEVICE bool sw_beats(sw_candidate one, sw_candidate other) {
+    return one.key != other.key ? one.key > other.key : one.position < other.position;
+}
+
+SW_DEVICE sw_candidate sw_better(sw_candidate one, sw_candidate other) {
+    return sw_beats(one, other) ? one : other;
+}
+
+/* The best of the lanes whose numbers differ only in the bits from `first` up to below `end`, both
+ * powers of two. The whole wave must call it. */
+SW_DEVICE sw_candidate sw_best_of_lanes(sw_candidate mine, uint32_t first, uint32_t end) {
+    SW_NO_UNROLL
+    for (uint32_t lane_mask = first; lane_mask < end; lane_mask *= 2) {
+        mine = sw_better(mine, {sw_wave_exchange64(mine.key, lane_mask),
+                                sw_wave_exchange64(mine.position, lane_mask)});
+    }
+    return mine;
+}
+
+/* For launch stubs: calls `visit` with the ordering's width and kind as compile-time constants. */
+template <class Visitor>
+sw_gpu_error sw_for_keys(const sw_ordering &ordering, Visitor visit) {
+    return sw_for_width(ordering.width, [&](auto width) {
+        return ordering.is_float ? visit(width, std::bool_constant<(decltype(width)::value > 1)>{})
+                                 : visit(width, std::false_type{});
+    });
+}
+
+#endif

@@ -1,0 +1,250 @@
+/* Planning for reductions along axes and segments. parts.h has the scheme. */
+#include "parts.h"
+
+#include "vendor.h"
+
+#include <stdlib.h>
+
+enum {
+    LEAST_SCRATCH = 64 << 10, /* with less, a few long results would leave most of the GPU idle */
+    MOST_SCRATCH = 32 << 20,
+    EXTREME_WORDS = 2,
+    SHORTEST_CHUNK_PARTS = 4 /* for each lane */
+};
+
+static uint32_t floor_log2(uint64_t value) {
+    return value > 1 ? 63 - (uint32_t)__builtin_clzll(value) : 0;
+}
+
+static uint32_t ceil_log2(uint64_t value) {
+    return value > 1 ? floor_log2(value - 1) + 1 : 0;
+}
+
+static sw_parts_args args_of(const sw_reduce_problem *problem) {
+    sw_parts_args args = {.input = problem->input,
+                          .inner_stride = problem->layout.strides[0][problem->layout.ndim - 1],
+                          .words = EXTREME_WORDS,
+                          .value = problem->value,
+                          .second =
+                              problem->position ? (char *)problem->position : problem->maximum,
+                          .reduced = problem->layout,
+                          .kept = problem->kept,
+                          .kept_second = problem->kept_second,
+                          .sums = sw_is_sum(problem->op)};
+    if (args.sums) {
+        args.recipe = sw_recipe_of(problem->op, problem->type, problem->value_type, problem->flags);
+        args.words = sw_exact_words(args.recipe.window);
+    } else {
+        args.search = sw_search_of(problem);
+    }
+    return args;
+}
+
+static uint64_t accumulator_bytes(const sw_parts_args *args) {
+    return args->words * sizeof(int64_t);
+}
+
+/* ---- Sharing out a batch -------------------------------------------------------------------- */
+
+typedef struct workload {
+    uint64_t jobs;
+    uint64_t length;     /* of a typical job's runs of evenly spaced elements */
+    uint64_t neighbours; /* jobs whose elements lie closer to each other's than to their own */
+} workload;
+
+static sw_sharing share_out(const sw_limits *limits, const sw_parts_args *args, workload work) {
+    const uint32_t thread_bits = floor_log2(SW_PARTS_THREADS);
+    const uint32_t column_bits =
+        floor_log2(sw_min(SW_PARTS_THREADS, SW_PARTS_BANK_BYTES / accumulator_bytes(args)));
+    const uint32_t adjacent_bits = (uint32_t)sw_min(ceil_log2(work.neighbours), column_bits);
+
+    /* A few parts for each lane; or fewer, while that puts more lanes on one cache line, or while
+     * there are too few jobs to occupy the GPU. */
+    const uint64_t dense_lanes = sw_min(work.length / (SW_PARTS_ELEMENTS / 2), 8U >> adjacent_bits);
+    const uint64_t idle_lanes =
+        sw_min(work.length / 4, limits->units * SW_PARTS_THREADS / work.jobs);
+    const uint64_t busy_lanes = work.length / (4 * SW_PARTS_ELEMENTS);
+    uint32_t lane_bits = floor_log2(sw_max(busy_lanes, sw_max(dense_lanes, idle_lanes)));
+    lane_bits = (uint32_t)sw_max(lane_bits, thread_bits - column_bits);
+    lane_bits = (uint32_t)sw_min(lane_bits, thread_bits - adjacent_bits);
+
+    /* At most four of 32 neighbouring threads on one accumulator, if there are enough. */
+    const uint32_t pass_bits = thread_bits - lane_bits;
+    const uint64_t lanes_that_meet = sw_min(1U << lane_bits, 32U >> adjacent_bits);
+    const uint32_t replica_bits =
+        args->sums ? (uint32_t)sw_min(floor_log2(lanes_that_meet / 4), column_bits - pass_bits) : 0;
+
+    const uint64_t fair_batch = work.jobs / (limits->units * SW_PARTS_BLOCKS_TO_FILL);
+    const uint64_t batch_bits =
+        sw_max(pass_bits, sw_min(floor_log2(fair_batch), column_bits - replica_bits));
+    return (sw_sharing){adjacent_bits, lane_bits, replica_bits, 1U << batch_bits};
+}
+
+static workload axes_workload(const sw_reduce_problem *problem) {
+    const sw_layout *reduced = &problem->layout;
+    const sw_layout *kept = &problem->kept;
+    const bool results_are_denser =
+        llabs(kept->strides[0][kept->ndim - 1]) < llabs(reduced->strides[0][reduced->ndim - 1]);
+    const uint64_t most_neighbours = SW_PARTS_ADJACENT_BYTES / sw_type_bytes(problem->type);
+    return (workload){
+        (uint64_t)kept->count, (uint64_t)reduced->shape[reduced->ndim - 1],
+        results_are_denser ? sw_min((uint64_t)kept->shape[kept->ndim - 1], most_neighbours) : 1};
+}
+
+/* ---- Launching ------------------------------------------------------------------------------ */
+
+static sw_status launch(const sw_call *call, sw_type type, sw_parts_args *args, sw_stage stage,
+                        uint64_t jobs) {
+    const sw_sharing *sharing = &args->sharing;
+    args->stage = stage;
+    args->jobs = jobs;
+    args->tries_short_cut &= stage == SW_STAGE_RESULTS;
+    args->turn = args->tries_short_cut ? SW_PARTS_THREADS * SW_PARTS_TINY_JOBS : sharing->batch;
+    sw_launch grid =
+        sw_plan_launch(call, jobs, args->turn, SW_PARTS_THREADS, SW_PARTS_BLOCKS_PER_UNIT);
+    const uint32_t columns = sharing->batch << sharing->replica_bits;
+    grid.shared_bytes = sw_parts_accumulators_at(sharing->batch) +
+                        (args->sums ? sw_bank_bytes(args->recipe.window, columns)
+                                    : columns * (uint32_t)accumulator_bytes(args));
+    return sw_gpu_check(args->sums ? sw_launch_part_sums(&grid, type, args)
+                                   : sw_launch_part_extremes(&grid, args),
+                        "the reduction kernel", call->why);
+}
+
+static sw_status finish(const sw_call *call, sw_type type, sw_parts_args *args, uint64_t jobs) {
+    args->sharing = share_out(sw_limits_of(call->device), args, (workload){jobs, 1, 1});
+    return launch(call, type, args, SW_STAGE_FINISH, jobs);
+}
+
+/* ---- Axes ----------------------------------------------------------------------------------- */
+
+/* The length of a chunk, which is the whole result's if there are enough results. */
+static uint64_t chunk_of_axes(const sw_limits *limits, const sw_parts_args *args) {
+    const uint64_t results = (uint64_t)args->kept.count;
+    const uint64_t length = (uint64_t)args->reduced.count;
+    const uint64_t part = (uint64_t)SW_PARTS_ELEMENTS << args->sharing.lane_bits;
+    const uint64_t jobs_to_fill = limits->units * SW_PARTS_BLOCKS_TO_FILL * args->sharing.batch;
+    const uint64_t chunks = sw_min(jobs_to_fill / results, length / (SHORTEST_CHUNK_PARTS * part));
+    if (chunks < 2 || results > MOST_SCRATCH / accumulator_bytes(args)) {
+        return length;
+    }
+    return sw_divide_up(sw_divide_up(length, chunks), part) * part;
+}
+
+static sw_status reduce_axes(const sw_call *call, const sw_reduce_problem *problem,
+                             sw_parts_args *args) {
+    const sw_limits *limits = sw_limits_of(call->device);
+    const uint64_t results = (uint64_t)args->kept.count;
+    const uint64_t length = (uint64_t)args->reduced.count;
+    args->sharing = share_out(limits, args, axes_workload(problem));
+    args->chunk = chunk_of_axes(limits, args);
+    if (args->chunk >= length || results * accumulator_bytes(args) > call->scratch_bytes) {
+        args->tries_short_cut = length <= SW_PARTS_TINY_ELEMENTS && args->reduced.ndim == 1;
+        return launch(call, problem->type, args, SW_STAGE_RESULTS, results);
+    }
+    const uint64_t adjacent = 1U << args->sharing.adjacent_bits;
+    args->jobs_per_chunk = sw_divide_up(results, adjacent) * adjacent;
+    args->accumulators = call->scratch;
+    SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, results * accumulator_bytes(args),
+                call->stream);
+    const sw_status status = launch(call, problem->type, args, SW_STAGE_CHUNKS,
+                                    args->jobs_per_chunk * sw_divide_up(length, args->chunk));
+    return status == SW_OK ? finish(call, problem->type, args, results) : status;
+}
+
+/* ---- Segments ------------------------------------------------------------------------------- */
+
+static uint64_t list_bytes(const sw_parts_args *args, uint64_t entries) {
+    return entries ? sizeof(uint64_t) + entries * (sizeof(sw_list_entry) + accumulator_bytes(args))
+                   : 0;
+}
+
+static uint64_t list_capacity(const sw_parts_args *args, uint64_t scratch_bytes) {
+    const uint64_t most_long = (uint64_t)args->reduced.count / (SW_PARTS_LONGEST_MEDIUM + 1);
+    const uint64_t room = (scratch_bytes - sw_min(scratch_bytes, sizeof(uint64_t))) /
+                          (sizeof(sw_list_entry) + accumulator_bytes(args));
+    return sw_min(sw_min(most_long, (uint64_t)args->kept.count),
+                  sw_min(room, SW_LIST_MOST_ENTRIES));
+}
+
+/* With a short list only longer segments go on it, so that good offsets never fill it. */
+static sw_status start_list(const sw_call *call, sw_parts_args *args) {
+    sw_segments *segments = &args->segments;
+    const uint64_t length = (uint64_t)args->reduced.count;
+    const uint64_t capacity = list_capacity(args, call->scratch_bytes);
+    segments->list_capacity = capacity;
+    segments->longest_medium = UINT64_MAX;
+    if (capacity > 0) {
+        segments->longest_medium = sw_max(
+            SW_PARTS_LONGEST_MEDIUM, capacity < (uint64_t)args->kept.count ? length / capacity : 0);
+        segments->list_counter = call->scratch;
+        segments->list = (sw_list_entry *)(segments->list_counter + 1);
+        args->accumulators = (int64_t *)(segments->list + capacity);
+        args->chunk =
+            SW_PARTS_LONGEST_MEDIUM *
+            sw_divide_up(length, (uint64_t)SW_PARTS_LONGEST_MEDIUM * SW_LIST_MOST_CHUNKS_EACH);
+        SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(uint64_t), call->stream);
+    }
+    return SW_OK;
+}
+
+/* The host does not know how much is on the list, so it launches for the most there should be. */
+static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *args) {
+    const uint64_t chunks = (uint64_t)args->reduced.count / args->chunk + 1;
+    args->sharing = share_out(sw_limits_of(call->device), args,
+                              (workload){chunks, SW_PARTS_LONGEST_MEDIUM / 2, 1});
+    const sw_status status = launch(call, type, args, SW_STAGE_CHUNKS, chunks);
+    return status == SW_OK ? finish(call, type, args, args->segments.list_capacity) : status;
+}
+
+static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *problem,
+                                 sw_parts_args *args) {
+    const uint64_t count = (uint64_t)args->kept.count;
+    const uint64_t mean = sw_min((uint64_t)args->reduced.count / count, SW_PARTS_LONGEST_MEDIUM);
+    args->sharing = share_out(sw_limits_of(call->device), args, (workload){count, mean, 1});
+    args->tries_short_cut = mean <= SW_PARTS_TINY_ELEMENTS;
+    args->segments = (sw_segments){
+        .offsets = problem->offsets,
+        .stride = problem->offsets_stride,
+        .sign_bit = sw_integer_sign_bit(problem->offsets_type),
+        .width = (uint32_t)sw_type_bytes(problem->offsets_type),
+        .reports_faults = !problem->can_overflow,
+        .longest_short = sw_max(2 * mean, (uint64_t)SW_PARTS_ELEMENTS << args->sharing.lane_bits)};
+    if (problem->can_overflow) {
+        /* Bad offsets must have the record before an overflow can claim it. */
+        const sw_launch grid =
+            sw_plan_launch(call, count, 0, SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
+        SW_GPU_TRY(sw_launch_check_offsets(&grid, args), "the offsets kernel", call->why);
+    }
+    sw_status status = start_list(call, args);
+    if (status == SW_OK) {
+        status = launch(call, problem->type, args, SW_STAGE_RESULTS, count);
+    }
+    return status == SW_OK && args->segments.list_capacity > 0
+               ? reduce_list(call, problem->type, args)
+               : status;
+}
+
+/* ---- The slots ------------------------------------------------------------------------------ */
+
+sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem) {
+    const sw_limits *limits = sw_limits_of(device);
+    sw_parts_args args = args_of(problem);
+    uint64_t bytes = 0;
+    if (problem->offsets) {
+        bytes = list_bytes(&args, list_capacity(&args, MOST_SCRATCH));
+    } else {
+        args.sharing = share_out(limits, &args, axes_workload(problem));
+        if (chunk_of_axes(limits, &args) < (uint64_t)args.reduced.count) {
+            bytes = (uint64_t)args.kept.count * accumulator_bytes(&args);
+        }
+    }
+    return (sw_scratch){sw_min(bytes, LEAST_SCRATCH), bytes};
+}
+
+sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *problem) {
+    sw_parts_args args = args_of(problem);
+    args.faults = (sw_fault_sink){call->fault, call->ticket};
+    return problem->offsets ? reduce_segments(call, problem, &args)
+                            : reduce_axes(call, problem, &args);
+}

@@ -1,0 +1,253 @@
+/* The kernel for reductions along axes and segments, for any operation. parts.h has the scheme.
+ *
+ * An operation is a class with:
+ *   width, padding                  of an element, and one that changes no result
+ *   (args, memory, columns)         clears that many accumulators in shared memory
+ *   run(span, lane, column)         takes in a lane's share of a job; the whole block calls it
+ *   merge(job, replicas, to)        moves an accumulator into one in scratch
+ *   load(column, from)              the reverse
+ *   finish(job, replicas)           writes the result, and clears the accumulator
+ *   finish_tiny(result, part, n)     writes the result of a tiny job from registers, if it can
+ */
+#ifndef SW_KERNELS_PARTS_CUH
+#define SW_KERNELS_PARTS_CUH
+
+#include "parts_jobs.cuh"
+
+struct sw_lane {
+    uint32_t number;
+    uint32_t count_bits;
+    uint32_t spacing; /* between the threads of neighbouring lanes */
+};
+
+/* Evenly spaced elements. */
+struct sw_run {
+    const char *first;
+    int64_t step;
+    uint32_t count; /* at most a part's */
+};
+
+template <int Width, int Elements>
+SW_DEVICE sw_few<Width, Elements> sw_load_run(sw_run run, sw_bits_t<Width> padding) {
+    sw_few<Width, Elements> part;
+    SW_UNROLL
+    for (uint32_t i = 0; i < Elements; i++) {
+        part.bits[i] = padding;
+        if (i < run.count) {
+            part.bits[i] =
+                static_cast<sw_bits_t<Width>>(sw_load_bits(run.first + i * run.step, Width));
+        }
+    }
+    return part;
+}
+
+/* A lane takes every 2^count_bits-th element of a span, in runs that stay within the innermost
+ * axis. visit(run, position) gets them in ascending order. */
+template <class Visitor>
+SW_DEVICE void sw_each_run(const sw_parts_args &args, sw_span span, sw_lane lane, Visitor visit) {
+    const sw_layout &reduced = args.reduced;
+    const auto stride = static_cast<uint64_t>(args.inner_stride);
+    SW_NO_UNROLL
+    for (uint64_t position = span.begin + lane.number; position < span.end;) {
+        uint64_t left = span.end - position;
+        auto offset = static_cast<int64_t>(position * stride);
+        if (reduced.ndim > 1) {
+            const auto inner = static_cast<uint64_t>(reduced.shape[reduced.ndim - 1]);
+            left = sw_min(left, inner - position % inner);
+            offset = sw_offsets_at(&reduced, position).first;
+        }
+        const auto count =
+            static_cast<uint32_t>(sw_min(((left - 1) >> lane.count_bits) + 1, SW_PARTS_ELEMENTS));
+        visit(sw_run{args.input + (span.start + offset),
+                     static_cast<int64_t>(stride << lane.count_bits), count},
+              position);
+        position += count << lane.count_bits;
+    }
+}
+
+template <class Operation>
+class sw_parts {
+  public:
+    SW_DEVICE explicit sw_parts(const sw_parts_args &arguments)
+        : args(arguments), header(sw_shared<sw_parts_header>()),
+          operation(args, sw_shared<char>() + sw_parts_accumulators_at(args.sharing.batch),
+                    args.sharing.batch << args.sharing.replica_bits) {
+        if (threadIdx.x == 0) {
+            *header = {0, 0};
+        }
+        __syncthreads();
+    }
+
+    SW_DEVICE void run() {
+        const uint64_t jobs = sw_job_count(args);
+        const uint64_t begin = args.tries_short_cut ? take_short_cut(jobs) : 0;
+        sw_each_tile(0, jobs, args.turn, [&](uint64_t first) {
+            const uint64_t end = first < begin ? first : sw_min(first + args.turn, jobs);
+            SW_NO_UNROLL
+            for (; first < end; first += args.sharing.batch) {
+                run_batch(first, static_cast<uint32_t>(sw_min(end - first, args.sharing.batch)));
+            }
+        });
+        bad_offsets.report(args.faults, SW_FAULT_OFFSET);
+    }
+
+  private:
+    const sw_parts_args &args;
+    sw_parts_header *header;
+    Operation operation;
+    sw_fault_tally bad_offsets;
+
+    /* Results of a few elements each need no accumulators and no barriers. Returns the first turn
+     * at which that failed for some thread, and from which the block must do its jobs in full. */
+    SW_DEVICE uint64_t take_short_cut(uint64_t jobs) {
+        bool failed = false;
+        sw_each_tile(0, jobs, args.turn, [&](uint64_t first) {
+            if (!failed && !finish_tiny_jobs(first + threadIdx.x, jobs)) {
+                failed = true;
+                atomicMax(sw_atomic(&header->jobs_to_redo), jobs - first);
+            }
+        });
+        __syncthreads();
+        return jobs - header->jobs_to_redo;
+    }
+
+    /* Several for each thread, so that enough loads are in flight. */
+    SW_DEVICE bool finish_tiny_jobs(uint64_t first, uint64_t jobs) {
+        constexpr int count = SW_PARTS_TINY_JOBS;
+        int64_t starts[count];
+        uint32_t lengths[count];
+        bool can = true;
+        SW_UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            const sw_job job =
+                sw_job_of_result(args, sw_min(first + i * SW_PARTS_THREADS, jobs - 1));
+            can &= !job.bad && job.span.end <= SW_PARTS_TINY_ELEMENTS;
+            starts[i] = job.span.start;
+            lengths[i] = static_cast<uint32_t>(job.span.end);
+        }
+        if (!can) {
+            return false;
+        }
+        sw_few<Operation::width, SW_PARTS_TINY_ELEMENTS> parts[count];
+        SW_UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            parts[i] = sw_load_run<Operation::width, SW_PARTS_TINY_ELEMENTS>(
+                {args.input + starts[i], args.inner_stride, lengths[i]}, Operation::padding);
+        }
+        /* Moving the others up lets this loop stay rolled, with everything in registers. */
+        SW_NO_UNROLL
+        for (uint32_t left = count; can && left > 0 && first < jobs; left--) {
+            can = operation.finish_tiny(first, parts[0], lengths[0]);
+            first += SW_PARTS_THREADS;
+            SW_UNROLL
+            for (uint32_t i = 0; i + 1 < count; i++) {
+                parts[i] = parts[i + 1];
+                lengths[i] = lengths[i + 1];
+            }
+        }
+        return can;
+    }
+
+    SW_DEVICE sw_span *spans() const {
+        return reinterpret_cast<sw_span *>(header + 1);
+    }
+
+    SW_DEVICE uint32_t *queue() const {
+        return reinterpret_cast<uint32_t *>(spans() + args.sharing.batch);
+    }
+
+    /* Accumulators lie as the threads do, so that neighbouring threads use neighbouring ones. */
+    SW_DEVICE sw_replicas replicas_of(uint32_t slot) const {
+        const sw_sharing &sharing = args.sharing;
+        const uint32_t adjacent = 1U << sharing.adjacent_bits;
+        const uint32_t neighbour = slot & (adjacent - 1);
+        return {((slot - neighbour) << sharing.replica_bits) + neighbour, adjacent,
+                1U << sharing.replica_bits};
+    }
+
+    SW_DEVICE bool sorts_segments() const {
+        return args.segments.offsets && args.stage == SW_STAGE_RESULTS;
+    }
+
+    /* Thread i finds job i, and keeps it until it has written the result. */
+    SW_DEVICE sw_job post_job(uint64_t number) {
+        sw_job job = sw_job_at(args, number);
+        if (sorts_segments()) {
+            const sw_segments &segments = args.segments;
+            if (job.bad && segments.reports_faults) {
+                bad_offsets.note(number);
+            }
+            if (job.span.end > segments.longest_medium && sw_put_on_list(args, job)) {
+                job = {};
+            } else if (job.span.end > segments.longest_short) {
+                queue()[atomicAdd(&header->queued, 1U)] = threadIdx.x;
+            }
+        }
+        spans()[threadIdx.x] = job.span;
+        if (args.stage == SW_STAGE_FINISH) {
+            operation.load(replicas_of(threadIdx.x).first, accumulator_of(job));
+        }
+        return job;
+    }
+
+    SW_DEVICE int64_t *accumulator_of(const sw_job &job) const {
+        return args.accumulators + job.accumulator * args.words;
+    }
+
+    /* First each job with the lanes that were planned, then each queued one with a wave. */
+    SW_DEVICE void read_jobs(uint32_t count) {
+        SW_NO_UNROLL
+        for (int from_queue = 0; from_queue < 2; from_queue++) {
+            const uint32_t adjacent_bits = args.sharing.adjacent_bits; /* 0 if there is a queue */
+            const uint32_t lane_bits =
+                from_queue ? uint32_t{sw_log2<SW_WAVE>} : args.sharing.lane_bits;
+            const sw_lane lane = {threadIdx.x >> adjacent_bits & ((1U << lane_bits) - 1), lane_bits,
+                                  1U << adjacent_bits};
+            const uint32_t mine = (threadIdx.x >> (adjacent_bits + lane_bits) << adjacent_bits) +
+                                  (threadIdx.x & (lane.spacing - 1));
+            const uint32_t end = from_queue ? header->queued : count;
+            SW_NO_UNROLL
+            for (uint32_t first = 0; first < end; first += SW_PARTS_THREADS >> lane_bits) {
+                uint32_t slot = first + mine;
+                sw_span span = {0, 0, 0};
+                if (slot < end) {
+                    slot = from_queue ? queue()[slot] : slot;
+                    span = spans()[slot];
+                }
+                if (!from_queue && sorts_segments() && span.end > args.segments.longest_short) {
+                    span.end = 0;
+                }
+                const sw_replicas replicas = replicas_of(slot);
+                operation.run(span, lane,
+                              replicas.first +
+                                  (lane.number & (replicas.count - 1)) * replicas.step);
+            }
+        }
+    }
+
+    SW_DEVICE void run_batch(uint64_t first, uint32_t count) {
+        sw_job job;
+        if (threadIdx.x < count) {
+            job = post_job(first + threadIdx.x);
+        }
+        __syncthreads();
+        if (args.stage != SW_STAGE_FINISH) {
+            read_jobs(count);
+        }
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            header->queued = 0;
+        }
+        if (job.active) {
+            job.span = spans()[threadIdx.x]; /* so that it need not stay in registers */
+            if (args.stage == SW_STAGE_CHUNKS) {
+                operation.merge(job, replicas_of(threadIdx.x), accumulator_of(job));
+            } else {
+                operation.finish(job, replicas_of(threadIdx.x));
+            }
+        }
+        __syncthreads();
+    }
+};
+
+#endif

@@ -1,0 +1,120 @@
+/* Which elements a job of a reduction has: axes, segments, and the list of long segments. */
+#ifndef SW_KERNELS_PARTS_JOBS_CUH
+#define SW_KERNELS_PARTS_JOBS_CUH
+
+#include "device.cuh"
+#include "parts.h"
+
+struct sw_job {
+    bool active = false;
+    bool bad = false; /* a segment whose offsets descend or leave the input; its span is empty */
+    sw_span span = {0, 0, 0};
+    uint64_t result = 0;
+    uint64_t accumulator = 0; /* in scratch */
+};
+
+SW_DEVICE uint64_t sw_offset_at(const sw_segments &segments, uint64_t number) {
+    const char *offset = segments.offsets + static_cast<int64_t>(number) * segments.stride;
+    const uint64_t bits = segments.width == 4 ? sw_load_bits(offset, 4) : sw_load_bits(offset, 8);
+    return (bits ^ segments.sign_bit) - segments.sign_bit; /* negative ones wrap past any length */
+}
+
+SW_DEVICE sw_job sw_job_of_result(const sw_parts_args &args, uint64_t result) {
+    const auto length = static_cast<uint64_t>(args.reduced.count);
+    sw_job job = {true, false, {0, 0, length}, result, result};
+    if (!args.segments.offsets) {
+        job.span.start = sw_offsets_at(&args.kept, result).first;
+        return job;
+    }
+    const uint64_t first = sw_offset_at(args.segments, result);
+    const uint64_t end = sw_offset_at(args.segments, result + 1);
+    job.bad = first > end || end > length;
+    job.span.end = job.bad ? 0 : end - first;
+    job.span.start =
+        job.span.end > 0 ? static_cast<int64_t>(first) * args.reduced.strides[0][0] : 0;
+    return job;
+}
+
+/* ---- The list ------------------------------------------------------------------------------- */
+
+/* False if the list is full, which takes segments that overlap. */
+SW_DEVICE bool sw_put_on_list(const sw_parts_args &args, const sw_job &job) {
+    const sw_segments &segments = args.segments;
+    const uint64_t known = *static_cast<volatile uint64_t *>(segments.list_counter);
+    if (known >> SW_LIST_CHUNK_BITS >= segments.list_capacity) {
+        return false;
+    }
+    const uint64_t chunks = (job.span.end - 1) / args.chunk + 1;
+    const uint64_t before =
+        atomicAdd(sw_atomic(segments.list_counter), uint64_t{1} << SW_LIST_CHUNK_BITS | chunks);
+    const uint64_t entry = before >> SW_LIST_CHUNK_BITS;
+    if (entry >= segments.list_capacity) {
+        return false;
+    }
+    segments.list[entry] = {job.result, before - (entry << SW_LIST_CHUNK_BITS), chunks};
+    SW_NO_UNROLL
+    for (uint32_t word = 0; word < args.words; word++) {
+        args.accumulators[entry * args.words + word] = 0;
+    }
+    return true;
+}
+
+SW_DEVICE uint64_t sw_list_entries(const sw_segments &segments) {
+    return sw_min(*segments.list_counter >> SW_LIST_CHUNK_BITS, segments.list_capacity);
+}
+
+SW_DEVICE uint64_t sw_entry_with_chunk(const sw_segments &segments, uint64_t chunk) {
+    uint64_t entry = 0;
+    SW_NO_UNROLL
+    for (uint64_t unknown = sw_list_entries(segments); unknown > 1; unknown -= unknown / 2) {
+        if (segments.list[entry + unknown / 2].first_chunk <= chunk) {
+            entry += unknown / 2;
+        }
+    }
+    return entry;
+}
+
+/* ---- Any stage ------------------------------------------------------------------------------ */
+
+SW_DEVICE bool sw_works_on_list(const sw_parts_args &args) {
+    return args.segments.offsets && args.stage != SW_STAGE_RESULTS;
+}
+
+SW_DEVICE uint64_t sw_job_count(const sw_parts_args &args) {
+    if (!sw_works_on_list(args)) {
+        return args.jobs;
+    }
+    const uint64_t entries = sw_list_entries(args.segments);
+    if (args.stage == SW_STAGE_FINISH || entries == 0) {
+        return entries;
+    }
+    const sw_list_entry &last = args.segments.list[entries - 1];
+    return last.first_chunk + last.chunks;
+}
+
+SW_DEVICE sw_job sw_job_at(const sw_parts_args &args, uint64_t number) {
+    const bool is_chunk = args.stage == SW_STAGE_CHUNKS;
+    uint64_t accumulator = number;
+    uint64_t result = number;
+    uint64_t chunk = 0;
+    if (sw_works_on_list(args)) {
+        accumulator = is_chunk ? sw_entry_with_chunk(args.segments, number) : number;
+        result = args.segments.list[accumulator].segment;
+        chunk = number - args.segments.list[accumulator].first_chunk;
+    } else if (is_chunk) {
+        chunk = number / args.jobs_per_chunk;
+        accumulator = result = number - chunk * args.jobs_per_chunk;
+        if (result >= static_cast<uint64_t>(args.kept.count)) {
+            return {};
+        }
+    }
+    sw_job job = sw_job_of_result(args, result);
+    job.accumulator = accumulator;
+    if (is_chunk) {
+        job.span.begin = chunk * args.chunk;
+        job.span.end = sw_min(job.span.begin + args.chunk, job.span.end);
+    }
+    return job;
+}
+
+#endif

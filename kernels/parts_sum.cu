@@ -1,0 +1,130 @@
+/* Sums, means and norms along axes and segments: the operation for parts.cuh. */
+#include "parts.cuh"
+#include "sum_bank.cuh"
+#include "sum_terms.cuh"
+
+namespace {
+
+static_assert(SW_PARTS_THREADS <= 512, "the bound in sw_bank_sink::count");
+
+/* A sink in registers, for the one or two terms that a part usually comes to. */
+struct near_sum {
+    __int128 value = 0;
+    int shift = 0;
+    uint32_t terms = 0;
+    uint32_t flags = 0;
+    bool exact = true;
+
+    SW_DEVICE void add(sw_term term) {
+        constexpr int widest_gap = 126 - 54; /* a term is below 2^54 */
+        if (term.value != 0) {
+            const int gap = terms > 0 ? shift - term.shift : 0;
+            exact &= terms < 2 && gap >= 0 && gap <= widest_gap;
+            value =
+                static_cast<__int128>(static_cast<unsigned __int128>(value) << (exact ? gap : 0)) +
+                term.value;
+            shift = term.shift;
+            terms++;
+        }
+    }
+
+    SW_DEVICE void note(uint32_t new_flags) {
+        flags |= new_flags;
+    }
+};
+
+template <class Terms>
+class summing {
+  public:
+    static constexpr int width = Terms::width;
+    static constexpr auto padding = Terms::padding;
+
+    SW_DEVICE summing(const sw_parts_args &arguments, void *memory, uint32_t columns)
+        : args(arguments), bank(memory, args.recipe.window, columns), sink(bank) {}
+
+    SW_DEVICE void run(sw_span span, sw_lane lane, uint32_t column) {
+        sink.start(column);
+        sw_each_run(args, span, lane, [&](sw_run run, uint64_t) {
+            if (!Terms::add_part(args.recipe, sw_load_run<width, SW_PARTS_ELEMENTS>(run, padding),
+                                 sink)) {
+                SW_NO_UNROLL
+                for (uint32_t i = 0; i < run.count; i++) {
+                    const uint64_t bits = sw_load_bits(run.first + i * run.step, width);
+                    Terms::add_one(args.recipe, static_cast<sw_bits_t<width>>(bits), sink);
+                }
+            }
+            sink.count(SW_PARTS_ELEMENTS);
+        });
+        sink.stop();
+    }
+
+    SW_DEVICE void merge(const sw_job &, sw_replicas replicas, int64_t *to) const {
+        const int limbs_begin = SW_WORD_LIMBS + bank.touched_begin();
+        const int end = sw_greater<int>(SW_WORD_LIMBS + bank.touched_end(), SW_WORD_LIMBS);
+        SW_NO_UNROLL
+        for (int word = 0; word < end; word = word + 1 == SW_WORD_LIMBS ? limbs_begin : word + 1) {
+            bank.merge_word(word, bank.take(word, replicas), to);
+        }
+    }
+
+    SW_DEVICE void load(uint32_t column, const int64_t *from) const {
+        for (int word = 0; word < static_cast<int>(args.words); word++) {
+            bank.put(word, column, from[word]);
+        }
+    }
+
+    SW_DEVICE void finish(const sw_job &job, sw_replicas replicas) const {
+        if (!write(job.result, bank.take_total(replicas, job.span.end))) {
+            sw_report(args.faults, SW_FAULT_OVERFLOW, 1, job.result);
+        }
+    }
+
+    template <class Part>
+    SW_DEVICE bool finish_tiny(uint64_t result, const Part &part, uint32_t length) const {
+        near_sum sum;
+        return Terms::add_part(args.recipe, part, sum) && sum.exact &&
+               write(result, {sw_leading_of(sum.value, args.recipe.window.unit + sum.shift),
+                              length > 0 ? sum.flags : 0, 0, length});
+    }
+
+  private:
+    const sw_parts_args &args;
+    sw_bank bank;
+    sw_bank_sink sink;
+
+    /* False if the result overflows. */
+    SW_DEVICE bool write(uint64_t result, sw_total total) const {
+        bool overflows = false;
+        const uint64_t bits = Terms::is_float ? sw_float_result(total, &args.recipe)
+                                              : sw_result_of(total, &args.recipe, &overflows);
+        sw_store_bits(args.value + sw_offsets_at(&args.kept, result).second,
+                      args.recipe.result_width, bits);
+        return !overflows;
+    }
+};
+
+template <class Terms>
+SW_KERNEL(SW_PARTS_THREADS) sum_parts(const sw_parts_args args) {
+    sw_parts<summing<Terms>>(args).run();
+}
+
+SW_KERNEL(SW_STRIDED_THREADS) check_offsets(const sw_parts_args args) {
+    sw_fault_tally faults;
+    sw_each_position(0, static_cast<uint64_t>(args.kept.count), [&](uint64_t segment) {
+        if (sw_job_of_result(args, segment).bad) {
+            faults.note(segment);
+        }
+    });
+    faults.report(args.faults, SW_FAULT_OFFSET);
+}
+
+} // namespace
+
+sw_gpu_error sw_launch_part_sums(const sw_launch *launch, sw_type type, const sw_parts_args *args) {
+    return sw_for_terms(
+        type, [&](auto terms) { return sw_start(sum_parts<decltype(terms)>, launch, args); });
+}
+
+sw_gpu_error sw_launch_check_offsets(const sw_launch *launch, const sw_parts_args *args) {
+    return sw_start(check_offsets, launch, args);
+}

@@ -1,0 +1,213 @@
+/* A block's exact accumulators, in shared memory.
+ *
+ * Each is a column of the bank, so neighbouring threads can add to different ones without
+ * conflict. The bank remembers which limbs have ever been touched, and reading or clearing a column
+ * visits only those: a handful, for most data, of up to 135. Between adding and reading, and
+ * between reading and adding again, the block must pass a barrier. */
+#ifndef SW_KERNELS_SUM_BANK_CUH
+#define SW_KERNELS_SUM_BANK_CUH
+
+#include "device.cuh"
+#include "reduce.h"
+
+SW_DEVICE int64_t sw_combine_words(int word, int64_t one, int64_t other) {
+    return word == SW_WORD_FLAGS ? one | other : one + other;
+}
+
+class sw_bank {
+  public:
+    /* Takes sw_bank_bytes of `memory`, and clears them. A barrier must follow. */
+    SW_DEVICE sw_bank(void *memory, sw_window limb_window, uint32_t column_count)
+        : cells(static_cast<int64_t *>(memory) + 1), window(limb_window), columns(column_count) {
+        const uint32_t count = 1 + sw_exact_words(window) * columns;
+        for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
+            static_cast<int64_t *>(memory)[i] = 0;
+        }
+    }
+
+    SW_DEVICE int64_t &cell(int word, uint32_t column) const {
+        return cells[static_cast<uint32_t>(word) * columns + column];
+    }
+
+    SW_DEVICE int64_t &limb(int number, uint32_t column) const {
+        return cell(SW_WORD_LIMBS + number, column);
+    }
+
+    /* Two maxima, so that zeros mean that nothing is touched. */
+    SW_DEVICE void touch(int begin, int end) const {
+        atomicMax(&reach()[0], static_cast<uint32_t>(window.limbs - begin));
+        atomicMax(&reach()[1], static_cast<uint32_t>(end));
+    }
+
+    SW_DEVICE int touched_begin() const {
+        return window.limbs - static_cast<int>(reach()[0]);
+    }
+
+    /* With one limb more, for the carry out of the last. */
+    SW_DEVICE int touched_end() const {
+        return sw_lesser(static_cast<int>(reach()[1]) + 1, window.limbs);
+    }
+
+    /* Returns one word of a total, and clears it. */
+    SW_DEVICE int64_t take(int word, sw_replicas replicas) const {
+        int64_t value = 0;
+        SW_NO_UNROLL
+        for (uint32_t i = 0; i < replicas.count; i++) {
+            int64_t &part = cell(word, replicas.first + i * replicas.step);
+            value = sw_combine_words(word, value, part);
+            part = 0;
+        }
+        return value;
+    }
+
+    /* Returns a total of `terms` terms, and clears it. */
+    SW_DEVICE sw_total take_total(sw_replicas replicas, uint64_t terms) const {
+        const int begin = touched_begin();
+        const int end = touched_end();
+        SW_NO_UNROLL
+        for (int number = begin; replicas.count > 1 && number < end; number++) {
+            limb(number, replicas.first) = take(SW_WORD_LIMBS + number, replicas);
+        }
+        const sw_leading sum = sw_leading_of_limbs(
+            &limb(sw_lesser(begin, end - 1), replicas.first), static_cast<int>(columns),
+            {window.unit + begin * SW_DIGIT_BITS, end - begin});
+        SW_NO_UNROLL
+        for (int number = begin; number < end; number++) {
+            limb(number, replicas.first) = 0;
+        }
+        return {sum, static_cast<uint64_t>(take(SW_WORD_FLAGS, replicas)),
+                static_cast<uint64_t>(take(SW_WORD_NANS, replicas)), terms};
+    }
+
+    /* Adds one word to an accumulator in global memory. A limb goes as two digits, so that 2^29
+     * merges fit, which is far more than any grid makes. */
+    SW_DEVICE void merge_word(int word, int64_t value, int64_t *accumulator) const {
+        sw_atomic64 *to = sw_atomic(accumulator + word);
+        const bool splits = word >= SW_WORD_LIMBS && word < SW_WORD_LIMBS + window.limbs - 1;
+        const int64_t carry = splits ? value >> SW_DIGIT_BITS : 0;
+        const auto digit = static_cast<sw_atomic64>(splits ? value & SW_DIGIT_MASK : value);
+        if (digit != 0 && word == SW_WORD_FLAGS) {
+            atomicOr(to, digit);
+        } else if (digit != 0) {
+            atomicAdd(to, digit);
+        }
+        if (carry != 0) {
+            atomicAdd(to + 1, static_cast<sw_atomic64>(carry));
+        }
+    }
+
+    /* Sets a word that no other thread uses. */
+    SW_DEVICE void put(int word, uint32_t column, int64_t value) const {
+        cell(word, column) = value;
+        if (word >= SW_WORD_LIMBS && value != 0) {
+            touch(word - SW_WORD_LIMBS, word - SW_WORD_LIMBS + 1);
+        }
+    }
+
+    SW_DEVICE int limb_count() const {
+        return window.limbs;
+    }
+
+  private:
+    int64_t *cells;
+    sw_window window;
+    uint32_t columns;
+
+    SW_DEVICE uint32_t *reach() const {
+        return reinterpret_cast<uint32_t *>(cells - 1);
+    }
+};
+
+/* One thread's way into a column that others may be adding to as well. */
+class sw_bank_sink {
+  public:
+    SW_DEVICE explicit sw_bank_sink(const sw_bank &target)
+        : bank(target), begin(bank.limb_count()) {}
+
+    SW_DEVICE void start(uint32_t new_column) {
+        column = new_column;
+        flags = 0;
+        elements = 0;
+    }
+
+    SW_DEVICE void add(sw_term term) {
+        if (term.value != 0) {
+            const sw_digits digits = sw_digits_of(term);
+            widen(digits.limb, digits.limb + 3);
+            add_to_cell(bank.limb(digits.limb, column), digits.low);
+            add_to_cell(bank.limb(digits.limb + 1, column), digits.middle);
+            add_to_cell(bank.limb(digits.limb + 2, column), digits.high);
+        }
+    }
+
+    SW_DEVICE void note(uint32_t new_flags) {
+        flags |= new_flags;
+    }
+
+    SW_DEVICE void note_nan() const {
+        add_to_cell(bank.cell(SW_WORD_NANS, column), 1);
+    }
+
+    /* Call it for each part. An element adds at most two digits to a limb, and a block has at most
+     * 512 threads, so carrying this often keeps a cell within its 2^30 digits. */
+    SW_DEVICE void count(uint32_t part_elements) {
+        elements += part_elements;
+        if (elements > SW_MOST_PER_BLOCK / 1024) {
+            elements = 0;
+            carry();
+        }
+    }
+
+    SW_DEVICE void stop() const {
+        if (flags != 0) {
+            atomicOr(halves_of(bank.cell(SW_WORD_FLAGS, column)), flags);
+        }
+    }
+
+  private:
+    const sw_bank &bank;
+    int begin; /* the limbs that this thread has told the bank of */
+    int end = 0;
+    uint32_t column = 0;
+    uint32_t flags = 0;
+    uint32_t elements = 0;
+
+    SW_DEVICE static uint32_t *halves_of(int64_t &cell) {
+        return reinterpret_cast<uint32_t *>(&cell);
+    }
+
+    /* By halves, because only 32-bit shared atomics are native on every GPU. */
+    SW_DEVICE static void add_to_cell(int64_t &cell, int64_t digit) {
+        const auto low = static_cast<uint32_t>(digit);
+        const bool carries = low != 0 && atomicAdd(halves_of(cell), low) > ~low;
+        const uint32_t high = static_cast<uint32_t>(digit >> SW_DIGIT_BITS) + carries;
+        if (high != 0) {
+            atomicAdd(halves_of(cell) + 1, high);
+        }
+    }
+
+    SW_DEVICE void widen(int new_begin, int new_end) {
+        if (new_begin < begin || new_end > end) {
+            begin = sw_lesser(begin, new_begin);
+            end = sw_greater(end, new_end);
+            bank.touch(begin, end);
+        }
+    }
+
+    /* Moves each high half to the limb above. The total is the same after each step, so other
+     * threads may go on adding. */
+    SW_DEVICE void carry() {
+        const int last = sw_lesser(end, bank.limb_count() - 1);
+        SW_NO_UNROLL
+        for (int number = begin; number < last; number++) {
+            const auto high =
+                static_cast<int32_t>(atomicExch(halves_of(bank.limb(number, column)) + 1, 0U));
+            if (high != 0) {
+                widen(number, number + 2);
+                add_to_cell(bank.limb(number + 1, column), high);
+            }
+        }
+    }
+};
+
+#endif

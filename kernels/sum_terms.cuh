@@ -1,0 +1,266 @@
+/* From elements to the exact terms of a sum, or of a sum of squares.
+ *
+ * add_part takes a thread's part: 4 to 128 elements in registers. It adds them in f64 or in
+ * integers, and passes on a term or two. For floats it first checks, from the exponents, that no
+ * addition can round. If one might, it passes on nothing and returns false, and the caller gives
+ * the elements to add_one, which is exact for anything.
+ *
+ * A sink has add(sw_term), note(flags) and note_nan(). Terms come largest shift first. */
+#ifndef SW_KERNELS_SUM_TERMS_CUH
+#define SW_KERNELS_SUM_TERMS_CUH
+
+#include "device.cuh"
+#include "rounding.h"
+
+/* The exponent fields and signs in a part, from the top 32 bits of each element. */
+template <int ExponentBits>
+struct sw_survey {
+    uint32_t largest = 0;    /* magnitude, doubled to drop the sign */
+    uint32_t smallest = ~0U; /* the same less one, so that zeros wrap and are passed over */
+    uint32_t all_ones = ~0U;
+
+    SW_DEVICE void note(uint32_t top_bits, uint32_t has_lower_bits) {
+        const uint32_t magnitude = top_bits * 2 + has_lower_bits;
+        largest = sw_greater(largest, magnitude);
+        smallest = sw_lesser(smallest, magnitude - 1);
+        all_ones &= top_bits;
+    }
+
+    SW_DEVICE int top() const {
+        return static_cast<int>(largest >> (32 - ExponentBits));
+    }
+
+    /* Never above the field of any nonzero element. */
+    SW_DEVICE int bottom() const {
+        return static_cast<int>(smallest >> (32 - ExponentBits));
+    }
+
+    /* A mixed part counts as positive, which is all that the sign of a zero sum asks. */
+    SW_DEVICE uint32_t sign_flag() const {
+        return all_ones >> 31 ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE;
+    }
+};
+
+template <int Width, int ExponentBits>
+struct sw_float_terms {
+    using bits_t = sw_bits_t<Width>;
+    static constexpr int width = Width;
+    static constexpr bool is_float = true;
+    static constexpr int fraction_bits = 8 * Width - 1 - ExponentBits;
+    static constexpr int infinite_field = (1 << ExponentBits) - 1;
+    static constexpr bits_t sign = bits_t{1} << (8 * Width - 1);
+    static constexpr bits_t padding = sign; /* -0 changes no sum, nor the sign of a zero one */
+
+    template <class Sink>
+    SW_DEVICE static void add_one(const sw_recipe &recipe, bits_t bits, Sink &sink) {
+        constexpr bits_t infinity = bits_t{infinite_field} << fraction_bits;
+        const bits_t magnitude = bits & (sign - 1);
+        const bool negative = (bits & sign) != 0 && !recipe.squares;
+        if (magnitude > infinity) {
+            sink.note_nan();
+        } else if (magnitude == infinity) {
+            sink.note(negative ? SW_SAW_NEGATIVE_INFINITY : SW_SAW_POSITIVE_INFINITY);
+        } else if (Width == 8 && recipe.squares) {
+            const sw_term root = sw_term_of_image(magnitude);
+            const auto square = static_cast<__int128>(root.value) * root.value;
+            sink.add({static_cast<int64_t>(square >> 53), 2 * root.shift + 53});
+            sink.add({static_cast<int64_t>(square) & ((int64_t{1} << 53) - 1), 2 * root.shift});
+        } else {
+            sink.note(negative ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE);
+            add_image(recipe.squares ? square_of(bits) : image_of(bits), sink);
+        }
+    }
+
+    template <class Part, class Sink>
+    SW_DEVICE static bool add_part(const sw_recipe &recipe, const Part &part, Sink &sink) {
+        if (recipe.squares) {
+            return Width < 8 && add_squares(part, sink);
+        }
+        if constexpr (Width == 8) {
+            const auto seen = survey(part);
+            const auto image = [](bits_t bits) { return image_of(bits); };
+            const bool added = add_split(part, seen.top(), seen.bottom() - 1, image, sink);
+            sink.note(added ? seen.sign_flag() : 0);
+            return added;
+        } else {
+            return add_plainly(part, sink);
+        }
+    }
+
+  private:
+    /* See sw_window_of. Shifts make it, where a conversion would cost an f64 operation. */
+    SW_DEVICE static double image_of(bits_t bits) {
+        if constexpr (Width == 8) {
+            return sw_bit_cast<double>(bits);
+        } else {
+            constexpr int gap = 11 - ExponentBits;
+            const uint32_t top_bits = bits << (32 - 8 * Width);
+            const auto high = static_cast<uint32_t>(static_cast<int32_t>(top_bits) >> gap) &
+                              (1U << 31 | ~0U >> (gap + 1));
+            return sw_bit_cast<double>(uint64_t{high} << 32 | top_bits << (32 - gap));
+        }
+    }
+
+    /* Exact for the types narrower than f64, and scaled so that the smallest is 2^-1074. */
+    SW_DEVICE static double square_of(bits_t bits) {
+        const double root =
+            image_of(bits) * sw_bit_cast<double>(uint64_t{1023 + 485 + fraction_bits} << 52);
+        return root * root;
+    }
+
+    template <class Sink>
+    SW_DEVICE static void add_image(double image, Sink &sink) {
+        sink.add(sw_term_of_image(sw_bit_cast<uint64_t>(image)));
+    }
+
+    SW_DEVICE static void note(sw_survey<ExponentBits> &seen, bits_t bits) {
+        if constexpr (Width == 8) {
+            seen.note(static_cast<uint32_t>(bits >> 32),
+                      sw_lesser(static_cast<uint32_t>(bits), 1U));
+        } else {
+            seen.note(bits << (32 - 8 * Width), 0);
+        }
+    }
+
+    template <class Part>
+    SW_DEVICE static sw_survey<ExponentBits> survey(const Part &part) {
+        sw_survey<ExponentBits> seen;
+        part.each([&](bits_t bits) { note(seen, bits); });
+        return seen;
+    }
+
+    /* One f64 addition an element. Every partial sum is a multiple of the smallest element's last
+     * bit, and below the largest times their number, so within this span it fits 53 bits. */
+    template <class Part, class Sink>
+    SW_DEVICE static bool add_plainly(const Part &part, Sink &sink) {
+        constexpr int widest_span = 52 - fraction_bits - sw_log2<Part::elements>;
+        sw_survey<ExponentBits> seen;
+        double sum = 0;
+        part.each([&](bits_t bits) {
+            note(seen, bits);
+            sum += image_of(bits);
+        });
+        if (seen.top() == infinite_field ||
+            (widest_span < infinite_field && seen.top() - seen.bottom() > widest_span)) {
+            return false;
+        }
+        sink.note(seen.sign_flag());
+        add_image(sum, sink);
+        return true;
+    }
+
+    /* Four an element, for terms with exponent fields up to `top` that are multiples of 2^last
+     * units. `upper` starts from a bias so large that it stays in the bias's binade, so the
+     * rounding error of each addition to it can be had exactly. Each error is at most half the last
+     * bit of `upper`, which is 2^(bias_field - 1) units, and their sum has to fit 53 bits. */
+    template <class Part, class TermOf, class Sink>
+    SW_DEVICE static bool add_split(const Part &part, int top, int last, TermOf term_of,
+                                    Sink &sink) {
+        constexpr int count_bits = sw_log2<Part::elements>;
+        const int bias_field = top + count_bits + 3;
+        if (bias_field >= 0x7ff || bias_field - 2 + count_bits - last > 53) {
+            return false;
+        }
+        /* 1.5 times a power of two. */
+        const auto bias = sw_bit_cast<double>(static_cast<uint64_t>(2 * bias_field + 1) << 51);
+        double upper = bias;
+        double errors = 0;
+        part.each([&](bits_t bits) {
+            const double term = term_of(bits);
+            const double next = upper + term;
+            errors += term - (next - upper);
+            upper = next;
+        });
+        add_image(upper - bias, sink);
+        add_image(errors, sink);
+        return true;
+    }
+
+    /* An element of field e is below 2^(e + fraction_bits) of its type's smallest, or twice that if
+     * e is 0, and a multiple of 2^(e - 1) of them. An f64 of field e is below 2^(e + 52) units. */
+    template <class Part, class Sink>
+    SW_DEVICE static bool add_squares(const Part &part, Sink &sink) {
+        const auto seen = survey(part);
+        const int top = sw_greater(2 * (sw_greater(seen.top(), 1) + fraction_bits) - 52, 0);
+        const auto square = [](bits_t bits) { return square_of(bits); };
+        return seen.top() != infinite_field &&
+               add_split(part, top, 2 * (seen.bottom() - 1), square, sink);
+    }
+};
+
+/* A part has at most 128 elements, so the sums of their 32-bit pieces stay below 2^39. */
+template <int Width>
+struct sw_integer_terms {
+    using bits_t = sw_bits_t<Width>;
+    static constexpr int width = Width;
+    static constexpr bool is_float = false;
+    static constexpr bits_t padding = 0;
+
+    template <class Sink>
+    SW_DEVICE static void add_one(const sw_recipe &recipe, bits_t bits, Sink &sink) {
+        add_part(recipe, sw_few<Width, 1>{{bits}}, sink);
+    }
+
+    template <class Part, class Sink>
+    SW_DEVICE static bool add_part(const sw_recipe &recipe, const Part &part, Sink &sink) {
+        const auto sign_bit = static_cast<bits_t>(recipe.sign_bit);
+        if (recipe.squares) {
+            add_squares(part, sign_bit, sink);
+            return true;
+        }
+        /* Flipping the sign bit adds it to every value, which makes them all unsigned. */
+        std::conditional_t<(Width < 4), uint32_t, uint64_t> low = 0;
+        uint64_t high = 0;
+        part.each([&](bits_t bits) {
+            low += static_cast<uint32_t>(bits ^ sign_bit);
+            high += uint64_t{bits ^ sign_bit} >> 32;
+        });
+        constexpr uint64_t count = Part::elements;
+        if constexpr (Width == 8) {
+            sink.add({static_cast<int64_t>(high - count * (sign_bit >> 32)), 32});
+        }
+        sink.add({static_cast<int64_t>(low - count * static_cast<uint32_t>(sign_bit)), 0});
+        return true;
+    }
+
+  private:
+    template <class Part, class Sink>
+    SW_DEVICE static void add_squares(const Part &part, bits_t sign_bit, Sink &sink) {
+        constexpr int pieces = Width < 4 ? 1 : Width / 2;
+        using square_t = std::conditional_t<Width == 8, unsigned __int128, uint64_t>;
+        int64_t sums[static_cast<size_t>(pieces)] = {};
+        part.each([&](bits_t bits) {
+            const bits_t magnitude = bits & sign_bit ? 2 * sign_bit - bits : bits;
+            const square_t square = square_t{magnitude} * magnitude;
+            SW_UNROLL
+            for (int piece = 0; piece < pieces; piece++) {
+                sums[piece] += static_cast<uint32_t>(square >> 32 * piece);
+            }
+        });
+        SW_UNROLL
+        for (int piece = pieces - 1; piece >= 0; piece--) {
+            sink.add({sums[piece], 32 * piece});
+        }
+    }
+};
+
+/* For launch stubs: calls `visit` with the terms of a type. */
+template <class Visitor>
+sw_gpu_error sw_for_terms(sw_type type, Visitor visit) {
+    switch (type) {
+    case SW_F16:
+        return visit(sw_float_terms<2, 5>{});
+    case SW_BF16:
+        return visit(sw_float_terms<2, 8>{});
+    case SW_F32:
+        return visit(sw_float_terms<4, 8>{});
+    case SW_F64:
+        return visit(sw_float_terms<8, 11>{});
+    default:
+        return sw_for_width(sw_type_bytes(type), [&](auto width) {
+            return visit(sw_integer_terms<decltype(width)::value>{});
+        });
+    }
+}
+
+#endif
