@@ -12,21 +12,31 @@ endif()
 add_library(spanwide_conformance STATIC
     buffer.c
     case.c
+    cases_axes.c
     cases_histogram.c
     cases_index.c
     cases_large.c
+    cases_large_reduce.c
     cases_literal.c
+    cases_literal_reduce.c
     cases_memory.c
+    cases_parts.c
     cases_reduce.c
+    cases_segments.c
+    cases_statistics.c
     catalogue.c
     formula.c
+    literal.c
     number.c
     operation.c
     outcome.c
     pattern.c
     pattern_indices.c
+    pattern_offsets.c
     pattern_samples.c
+    pattern_ties.c
     pattern_values.c
+    reduce_draws.c
     runner.c)
 target_include_directories(spanwide_conformance PUBLIC include)
 target_link_libraries(spanwide_conformance PUBLIC spanwide PRIVATE PkgConfig::XXHASH)

@@ -71,19 +71,53 @@ conf_case conf_copy_case(conf_operand to, conf_operand from) {
     return (conf_case){.op = OP_COPY, .operands = {[ROLE_OUT] = to, [ROLE_IN] = from}};
 }
 
-conf_case conf_reduce_case(sw_reduce_op op, conf_operand input) {
-    sw_type result = input.type;
-    if (op == SW_ARGMIN || op == SW_ARGMAX) {
-        result = SW_I64;
-    } else if (op == SW_SUM && !conf_is_float(input.type)) {
-        result = sw_type_kind_of(input.type) == SW_KIND_SIGNED ? SW_I64 : SW_U64;
+/* Stated apart from sw_reduce_type, which the suite also judges. */
+static sw_type default_result(sw_reduce_op op, sw_type input) {
+    if (conf_finds_position(op)) {
+        return SW_I64;
     }
-    const bool has_no_answer = op != SW_SUM && conf_count(&input.shape) == 0;
-    return (conf_case){
-        .op = OP_REDUCE,
-        .reduce_op = op,
-        .operands = {[ROLE_OUT] = conf_array(result, SCALAR, LAYOUT_DENSE), [ROLE_IN] = input},
-        .status = has_no_answer ? SW_ERROR_ARGUMENT : SW_OK};
+    if (conf_finds_extreme(op) || conf_is_float(input)) {
+        return input;
+    }
+    if (op != SW_SUM) {
+        return SW_F64;
+    }
+    return sw_type_kind_of(input) == SW_KIND_SIGNED ? SW_I64 : SW_U64;
+}
+
+static conf_case reduction(sw_reduce_op op, conf_operand input, conf_shape results) {
+    conf_case test = {.op = OP_REDUCE, .reduce_op = op, .operands = {[ROLE_IN] = input}};
+    test.operands[ROLE_OUT] = conf_array(default_result(op, input.type), results, LAYOUT_DENSE);
+    if (op == SW_MINMAX) {
+        test.operands[ROLE_EXTRA] = test.operands[ROLE_OUT];
+    }
+    return test;
+}
+
+conf_case conf_reduce_case(sw_reduce_op op, conf_operand input) {
+    return conf_axes_case(op, input, 0);
+}
+
+conf_case conf_axes_case(sw_reduce_op op, conf_operand input, uint32_t axes) {
+    conf_shape kept = SCALAR;
+    bool has_no_terms = false;
+    for (int axis = 0; axis < input.shape.ndim; axis++) {
+        if (conf_reduces_axis(axes, axis)) {
+            has_no_terms = has_no_terms || input.shape.lengths[axis] == 0;
+        } else {
+            kept.lengths[kept.ndim++] = input.shape.lengths[axis];
+        }
+    }
+    conf_case test = reduction(op, input, kept);
+    test.axes = axes;
+    test.status = has_no_terms && conf_finds_extreme(op) ? SW_ERROR_ARGUMENT : SW_OK;
+    return test;
+}
+
+conf_case conf_segments_case(sw_reduce_op op, conf_operand input, conf_operand offsets) {
+    conf_case test = reduction(op, input, SHAPE(conf_count(&offsets.shape) - 1));
+    test.operands[ROLE_INDEX] = offsets;
+    return test;
 }
 
 conf_case conf_histogram_case(conf_operand samples, int64_t bins, sw_bound lo, sw_bound hi) {
@@ -144,8 +178,12 @@ static void append_operand(conf_case *test, const conf_operand *operand) {
     append_word(test, '.', operand->place == ON_HOST, "host");
     append_word(test, '.', operand->place == ON_PEER, "peer");
     append_word(test, '.', true, conf_pattern_name(operand->pattern));
-    if (operand->pattern == PATTERN_SPAN) {
+    if (operand->pattern == PATTERN_SPAN || conf_is_for_offsets(operand->pattern)) {
         append(test, "%" PRId64, operand->span);
+    }
+    if (operand->odds != 0) {
+        append(test, ".%s1in%" PRId64, conf_is_for_offsets(operand->pattern) ? "bad" : "",
+               operand->odds);
     }
 }
 
@@ -164,6 +202,13 @@ static void append_options(conf_case *test) {
     if (test->op == OP_HISTOGRAM) {
         append_bound(test, "/", test->bins.lo);
         append_bound(test, ":", test->bins.hi);
+    }
+    const char *prefix = "/axes";
+    for (int axis = 0; axis < SW_MAX_DIMS; axis++) {
+        if ((test->axes >> axis & 1) != 0) {
+            append(test, "%s%d", prefix, axis);
+            prefix = "+";
+        }
     }
     append_word(test, ',', (test->bins.flags & SW_CLOSED) != 0, "closed");
     append_word(test, ',', (test->flags & SW_SKIP_NAN) != 0, "skip-nan");

@@ -54,7 +54,8 @@ typedef struct conf_operand {
     int64_t misalignment; /* bytes from a multiple of SW_ALLOC_ALIGNMENT to its lowest address */
     conf_place place;
     conf_pattern pattern;
-    int64_t span;        /* of PATTERN_SPAN */
+    int64_t span; /* of PATTERN_SPAN, or the length that a pattern of offsets goes by */
+    int64_t odds; /* if set, only one result in so many has the pattern; or one offset is bad */
     conf_formula before; /* unless it has a pattern */
     conf_formula after;  /* an output of a known case */
     bool sparse;         /* it is written and checked only in windows: see buffer.c */
@@ -75,9 +76,9 @@ conf_storage conf_storage_of(const conf_operand *operand);
 
 enum {
     ROLE_OUT,   /* what the operation writes: a scatter's table, a gather's values */
-    ROLE_EXTRA, /* its optional second output: the extreme, or the counts outside the range */
+    ROLE_EXTRA, /* its optional second output: an extreme, or the counts outside the range */
     ROLE_IN,    /* what it reads: a fill's value, a scatter's values, a gather's table */
-    ROLE_INDEX,
+    ROLE_INDEX, /* indices, or the offsets of segments */
     ROLE_COUNT,
     OUTPUT_COUNT = ROLE_IN
 };
@@ -128,8 +129,26 @@ conf_case conf_alloc_case(uint64_t bytes);
 conf_case conf_fill_case(conf_operand to);
 conf_case conf_copy_case(conf_operand to, conf_operand from);
 conf_case conf_reduce_case(sw_reduce_op op, conf_operand input);
+conf_case conf_axes_case(sw_reduce_op op, conf_operand input, uint32_t axes);
+conf_case conf_segments_case(sw_reduce_op op, conf_operand input, conf_operand offsets);
 conf_case conf_histogram_case(conf_operand samples, int64_t bins, sw_bound lo, sw_bound hi);
 conf_case conf_index_case(conf_op op, conf_operand table, conf_operand index, conf_operand values);
+
+static inline bool conf_finds_position(sw_reduce_op op) {
+    return op == SW_ARGMIN || op == SW_ARGMAX;
+}
+
+static inline bool conf_finds_extreme(sw_reduce_op op) {
+    return op == SW_MIN || op == SW_MAX || op == SW_MINMAX || conf_finds_position(op);
+}
+
+static inline bool conf_adds_squares(sw_reduce_op op) {
+    return op == SW_SUMSQ || op == SW_NORM2;
+}
+
+static inline bool conf_reduces_axis(uint32_t axes, int axis) {
+    return axes == 0 || (axes >> axis & 1) != 0;
+}
 
 /* The shape of the values that go with an index and a table. */
 conf_shape conf_values_shape(const conf_shape *table, const conf_shape *index);

@@ -1,71 +1,15 @@
-/* Cases past 2^31 and 2^32 elements and bytes, with answers in closed form.
- *
- * Each is written in terms of `side`, which is 2^16. The other tiers run the same code with a
- * shorter side. Inputs repeat with a prime period, so an index that wraps finds a different value.
- * A "far" case touches a few elements of a long array, and so is cheap on any backend. */
-#include "catalogue.h"
+/* Cases past 2^31 and 2^32 elements and bytes, with answers in closed form. */
+#include "scale.h"
 
 #include <stdio.h>
 
 enum {
-    PERIOD = 251,
     ROW = 3 * PERIOD /* elements */
 };
-
-static const struct {
-    const char *group;
-    int64_t side;
-} scales[CONF_TIER_COUNT] = {{"scaled", 1 << 7}, {"midsize", 1 << 10}, {"large", 1 << 16}};
-
-typedef struct scale {
-    conf_list *list;
-    int64_t side;
-    int64_t p31;  /* side^2 / 2 */
-    int64_t p32;  /* side^2 */
-    int64_t past; /* side^2 + 512 */
-} scale;
-
-static void emit(const scale *at, conf_case *test, const char *label) {
-    test->seam = at->p31;
-    conf_emit_known(at->list, test, scales[at->list->tier].group, label);
-}
-
-static conf_operand holding(conf_operand operand, conf_formula contents) {
-    operand.before = contents;
-    return operand;
-}
-
-static conf_operand vector(sw_type type, int64_t length) {
-    return conf_array(type, SHAPE(length), LAYOUT_DENSE);
-}
-
-static conf_formula counting(void) {
-    return conf_cycle(0, 1, PERIOD, 0);
-}
 
 /* The first `length` elements of counting(), last to first. */
 static conf_formula counting_down(int64_t length) {
     return conf_cycle(length - 1, -1, PERIOD, 0);
-}
-
-static conf_operand repeated(sw_type type, conf_shape shape, int64_t value) {
-    return holding(conf_array(type, shape, LAYOUT_BROADCAST), conf_constant(value));
-}
-
-static void mark_last(conf_operand *input, int64_t value) {
-    conf_set(&input->before, input->type, conf_storage_of(input).count - 1, value);
-}
-
-static void expect_at(conf_case *test, int role, int64_t position, int64_t value) {
-    conf_set(&test->operands[role].after, test->operands[role].type, position, value);
-}
-
-/* Three elements: at 0, just past 2^31 and just past 2^32. */
-static conf_operand far_view(const scale *at, sw_type type) {
-    conf_operand view = vector(type, 3);
-    view.strides[0] = at->p31 + 5;
-    view.sparse = true;
-    return view;
 }
 
 static int64_t far_value(const scale *at, int64_t i) {
@@ -175,23 +119,17 @@ static void add_marked(const scale *at, const char *label, conf_operand input) {
 }
 
 static void add_reductions(const scale *at) {
-    const struct {
-        const char *label;
-        int64_t length;
-    } lengths[] = {{"2p31-1", at->p31 - 1},
-                   {"2p31", at->p31},
-                   {"2p32-1", at->p32 - 1},
-                   {"2p32+512", at->past}};
-    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+    for (int i = 0; i < EDGE_COUNT; i++) {
+        const edge size = edge_of(at, i);
         char label[32];
-        snprintf(label, sizeof label, "u8-%s", lengths[i].label);
-        add_marked(at, label, vector(SW_U8, lengths[i].length));
-        snprintf(label, sizeof label, "i8-%s-rows", lengths[i].label);
-        conf_operand rows = conf_array(SW_I8, SHAPE(lengths[i].length, 2), LAYOUT_SAME_COLUMNS);
+        snprintf(label, sizeof label, "u8-%s", size.label);
+        add_marked(at, label, vector(SW_U8, size.length));
+        snprintf(label, sizeof label, "i8-%s-rows", size.label);
+        conf_operand rows = conf_array(SW_I8, SHAPE(size.length, 2), LAYOUT_SAME_COLUMNS);
         rows.before = conf_constant(1);
         mark_last(&rows, 9);
-        add_reduction(at, label, SW_SUM, rows, 2 * (lengths[i].length + 8));
-        add_reduction(at, label, SW_ARGMAX, rows, 2 * (lengths[i].length - 1));
+        add_reduction(at, label, SW_SUM, rows, 2 * (size.length + 8));
+        add_reduction(at, label, SW_ARGMAX, rows, 2 * (size.length - 1));
     }
     add_marked(at, "i8-2p32+512-reversed", conf_array(SW_I8, SHAPE(at->past), LAYOUT_REVERSED));
     add_marked(at, "f16-12x2p14x2p14", conf_array(SW_F16, f16_block(at), LAYOUT_DENSE));
@@ -380,8 +318,7 @@ static void add_gathers(const scale *at) {
 }
 
 void conf_large_cases(conf_list *list) {
-    const int64_t side = scales[list->tier].side;
-    const scale at = {list, side, side * side / 2, side * side, side * side + 512};
+    const scale at = scale_of(list);
     add_fills(&at);
     add_copies(&at);
     add_reductions(&at);

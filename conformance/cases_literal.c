@@ -1,42 +1,8 @@
 /* Small inputs of the kinds that have broken other libraries, with their answers written out. */
-#include "catalogue.h"
+#include "literal.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-static void emit(conf_list *list, conf_case *test, const char *label) {
-    conf_emit_known(list, test, "literal", label);
-}
-
-/* Marks the numbers in `text`. Each follows the one before, unless it is written POSITION:VALUE.
- * Returns the position after the last. */
-static int64_t mark_numbers(conf_formula *formula, sw_type type, const char *text) {
-    int64_t position = 0;
-    for (char *end = NULL; *text != '\0'; text = end) {
-        const int64_t prefix = strtoll(text, &end, 10);
-        if (*end == ':') {
-            position = prefix;
-            text = end + 1;
-        }
-        conf_add_mark(formula, (conf_mark){position++, 1, 1, conf_parse(type, text, &end)});
-    }
-    return position;
-}
-
-static conf_operand vector_of(sw_type type, const char *text) {
-    conf_formula numbers = {0};
-    conf_operand vector = conf_array(type, SHAPE(mark_numbers(&numbers, type, text)), LAYOUT_DENSE);
-    vector.before = numbers;
-    return vector;
-}
-
-/* What `text` leaves out is zero. */
-static void expect(conf_case *test, int role, const char *text) {
-    conf_operand *output = &test->operands[role];
-    output->after = conf_constant(0);
-    mark_numbers(&output->after, output->type, text);
-}
 
 /* ---- Sizes ---------------------------------------------------------------------------------- */
 
@@ -61,107 +27,21 @@ static void add_sizes(conf_list *list) {
         test.block_type = SW_F32;
         test.block_shape = shapes[i].shape;
         test.status = shapes[i].status;
-        emit(list, &test, shapes[i].label);
+        conf_emit_literal(list, &test, shapes[i].label);
         if (shapes[i].status == SW_OK) {
             const conf_operand empty = conf_array(SW_F32, shapes[i].shape, LAYOUT_DENSE);
             test = conf_fill_case(empty);
-            emit(list, &test, shapes[i].label);
+            conf_emit_literal(list, &test, shapes[i].label);
             test = conf_copy_case(empty, empty);
-            emit(list, &test, shapes[i].label);
+            conf_emit_literal(list, &test, shapes[i].label);
             test = conf_reduce_case(SW_SUM, empty);
-            expect(&test, ROLE_OUT, "0");
-            emit(list, &test, shapes[i].label);
+            conf_state_answer(&test, ROLE_OUT, "0");
+            conf_emit_literal(list, &test, shapes[i].label);
         }
     }
     conf_case test = conf_alloc_case(UINT64_MAX - 3);
     test.status = SW_ERROR_SIZE_OVERFLOW;
-    emit(list, &test, "2p64-4-bytes");
-}
-
-/* ---- Reductions ----------------------------------------------------------------------------- */
-
-static const struct {
-    const char *label;
-    sw_reduce_op op;
-    sw_type type;
-    const char *input;
-    const char *result;
-    const char *value; /* argmin and argmax */
-    uint32_t flags;
-    bool overflows;
-} reductions[] = {
-    {"f32-cancels", SW_SUM, SW_F32, "1e30 1 -1e30", .result = "1"},
-    {"f64-overflows-on-the-way", SW_SUM, SW_F64, "1e308 1e308 -1e308", .result = "1e308"},
-    {"f64-overflows", SW_SUM, SW_F64, "-1e308 -1e308", .result = "-inf"},
-    {"f16-below-overflow", SW_SUM, SW_F16, "65504 16 -0x1p-24", .result = "65504"},
-    {"f16-ties-to-overflow", SW_SUM, SW_F16, "65504 16", .result = "inf"},
-    {"f32-tie", SW_SUM, SW_F32, "0x1p24 1", .result = "0x1p24"},
-    {"f32-above-tie", SW_SUM, SW_F32, "0x1p24 1 0x1p-100", .result = "16777218"},
-    {"bf16-tie-goes-up", SW_SUM, SW_BF16, "258 1", .result = "260"},
-    {"f32-subnormals", SW_SUM, SW_F32, "0x1p-149 0x1p-149 0x1p-148", .result = "0x1p-147"},
-    {"f64-subnormals", SW_SUM, SW_F64, "0x1p-1022 -0x1.8p-1023", .result = "0x1p-1024"},
-    {"opposite-infinities", SW_SUM, SW_F32, "inf 1 -inf", .result = "nan"},
-    {"nan", SW_SUM, SW_F32, "3 -nan 1 5", .result = "nan"},
-    {"nan", SW_MIN, SW_F32, "3 nan 1 5", .result = "nan"},
-    {"nan", SW_MAX, SW_F32, "3 nan 1 5", .result = "nan"},
-    {"nan", SW_ARGMIN, SW_F32, "3 nan 1 5", "1", .value = "nan"},
-    {"nan", SW_ARGMAX, SW_F32, "3 nan 1 5", "1", .value = "nan"},
-    {"skip-nan", SW_SUM, SW_F32, "3 nan 1 5", "9", .flags = SW_SKIP_NAN},
-    {"skip-nan", SW_ARGMIN, SW_F32, "3 nan 1 5", "2", "1", .flags = SW_SKIP_NAN},
-    {"skip-nan", SW_ARGMAX, SW_F32, "3 nan 1 5", "3", "5", .flags = SW_SKIP_NAN},
-    {"skip-all", SW_SUM, SW_F64, "nan nan", "0", .flags = SW_SKIP_NAN},
-    {"skip-all", SW_ARGMAX, SW_F64, "nan nan", "-1", "nan", .flags = SW_SKIP_NAN},
-    {"first-of-three", SW_ARGMAX, SW_I64, "2 3 0 3 3", "1", .value = "3"},
-    {"first-of-two", SW_ARGMAX, SW_I64, "1 3 1 3 1", "1", .value = "3"},
-    {"first-of-three", SW_ARGMIN, SW_I64, "1 3 1 3 1", "0", .value = "1"},
-    {"zeros", SW_MAX, SW_F32, "-0 0 -0", .result = "0"},
-    {"zeros", SW_MIN, SW_F32, "-0 0 -0", .result = "-0"},
-    {"zeros", SW_SUM, SW_F32, "-0 0 -0", .result = "0"},
-    {"minus-zeros", SW_SUM, SW_F32, "-0 -0", .result = "-0"},
-    {"i64-overflows-on-the-way", SW_SUM, SW_I64, "9223372036854775807 1 -2",
-     .result = "9223372036854775806"},
-    {"i64-overflows", SW_SUM, SW_I64, "-9223372036854775808 -1", "-9223372036854775808",
-     .overflows = true},
-    {"u64-overflows", SW_SUM, SW_U64, "18446744073709551615 1", "18446744073709551615",
-     .overflows = true},
-};
-
-static void add_reductions(conf_list *list) {
-    for (size_t i = 0; i < COUNT_OF(reductions); i++) {
-        const sw_type type = reductions[i].type;
-        conf_case test = conf_reduce_case(reductions[i].op, vector_of(type, reductions[i].input));
-        test.flags = reductions[i].flags;
-        expect(&test, ROLE_OUT, reductions[i].result);
-        if (reductions[i].value != NULL) {
-            test.operands[ROLE_EXTRA] = conf_array(type, SCALAR, LAYOUT_DENSE);
-            expect(&test, ROLE_EXTRA, reductions[i].value);
-        }
-        if (reductions[i].overflows) {
-            test.fault = (sw_fault){.kind = SW_FAULT_OVERFLOW, .count = 1};
-        }
-        emit(list, &test, reductions[i].label);
-    }
-
-    conf_case test = conf_reduce_case(SW_SUM, conf_array(SW_F32, SHAPE(1, 0), LAYOUT_DENSE));
-    test.axes = 1U << 1;
-    test.operands[ROLE_OUT] = vector_of(SW_F32, "7");
-    expect(&test, ROLE_OUT, "0");
-    emit(list, &test, "empty-row-overwrites");
-
-    conf_operand input = conf_array(SW_I32, SHAPE(2, 1024, 16), LAYOUT_FLIPPED);
-    input.before = conf_ramp(1, 1);
-    test = conf_reduce_case(SW_SUM, input);
-    expect(&test, ROLE_OUT, "536887296");
-    emit(list, &test, "first-axis-reversed");
-    test = conf_reduce_case(SW_ARGMAX, input);
-    expect(&test, ROLE_OUT, "16383");
-    emit(list, &test, "first-axis-reversed");
-
-    input = conf_array(SW_I32, SHAPE(1024, 1024), LAYOUT_SLIDING);
-    input.before = conf_ramp(1, 1);
-    test = conf_reduce_case(SW_SUM, input);
-    expect(&test, ROLE_OUT, "1073741824");
-    emit(list, &test, "row-plus-column");
+    conf_emit_literal(list, &test, "2p64-4-bytes");
 }
 
 /* ---- Histograms ----------------------------------------------------------------------------- */
@@ -169,9 +49,9 @@ static void add_reductions(conf_list *list) {
 static void add_histogram(conf_list *list, const char *label, conf_case test, uint64_t flags,
                           const char *counts, const char *outside) {
     test.bins.flags = flags;
-    expect(&test, ROLE_OUT, counts);
-    expect(&test, ROLE_EXTRA, outside);
-    emit(list, &test, label);
+    conf_state_answer(&test, ROLE_OUT, counts);
+    conf_state_answer(&test, ROLE_EXTRA, outside);
+    conf_emit_literal(list, &test, label);
 }
 
 static conf_case integer_bins(conf_operand samples, int64_t bins, int64_t lo, int64_t hi) {
@@ -203,7 +83,7 @@ static void add_integer_histograms(conf_list *list) {
         {"integer-rule-on-an-edge", SW_I32, "50", 22, 0, 100, "11:1", ""},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const conf_operand samples = vector_of(rows[i].type, rows[i].samples);
+        const conf_operand samples = conf_vector_of(rows[i].type, rows[i].samples);
         add_histogram(list, rows[i].label,
                       integer_bins(samples, rows[i].bins, rows[i].lo, rows[i].hi), 0,
                       rows[i].counts, rows[i].outside);
@@ -222,7 +102,7 @@ static void add_integer_histograms(conf_list *list) {
         {"rgba-blue", "-5 77 0 255 -1 77 32766 256 3", 3, -4, 5, "0 1 1", "1 0 0"},
     };
     for (size_t i = 0; i < COUNT_OF(channels); i++) {
-        conf_operand samples = vector_of(SW_I16, channels[i].from_channel);
+        conf_operand samples = conf_vector_of(SW_I16, channels[i].from_channel);
         samples.shape = SHAPE(3);
         samples.strides[0] = 4;
         samples.misalignment = 2 * (int64_t)i;
@@ -253,14 +133,14 @@ static void add_real_histograms(conf_list *list) {
         {"i64-compared-exactly", SW_I64, "9007199254740993", 2, 0, 0x1p53, SW_CLOSED, "", "0 1 0"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const conf_operand samples = vector_of(rows[i].type, rows[i].samples);
+        const conf_operand samples = conf_vector_of(rows[i].type, rows[i].samples);
         add_histogram(list, rows[i].label, real_bins(samples, rows[i].bins, rows[i].lo, rows[i].hi),
                       rows[i].flags, rows[i].counts, rows[i].outside);
     }
 
-    conf_case test = real_bins(vector_of(SW_F32, "1 inf"), 4, 1, INFINITY);
+    conf_case test = real_bins(conf_vector_of(SW_F32, "1 inf"), 4, 1, INFINITY);
     test.status = SW_ERROR_ARGUMENT;
-    emit(list, &test, "infinite-bound");
+    conf_emit_literal(list, &test, "infinite-bound");
 }
 
 static void add_many_bins(conf_list *list) {
@@ -269,11 +149,11 @@ static void add_many_bins(conf_list *list) {
     conf_operand samples = conf_array(SW_I64, SHAPE(count), LAYOUT_DENSE);
     samples.before = conf_ramp(0, 17);
     conf_case test = integer_bins(samples, bins, 0, bins);
-    expect(&test, ROLE_OUT, "");
-    expect(&test, ROLE_EXTRA, "");
+    conf_state_answer(&test, ROLE_OUT, "");
+    conf_state_answer(&test, ROLE_EXTRA, "");
     conf_add_mark(&test.operands[ROLE_OUT].after,
                   (conf_mark){0, count, 17, conf_from_integer(SW_U64, 1)});
-    emit(list, &test, "every-17th-of-14234160-bins");
+    conf_emit_literal(list, &test, "every-17th-of-14234160-bins");
 }
 
 /* ---- Scatter and gather --------------------------------------------------------------------- */
@@ -299,15 +179,16 @@ static const struct {
 
 static void add_indexing(conf_list *list, size_t row, sw_type type, uint32_t call) {
     const bool scatters = indexings[row].op == OP_SCATTER;
-    conf_operand table = vector_of(type, indexings[row].table);
-    conf_operand values = vector_of(type, indexings[row].values);
+    conf_operand table = conf_vector_of(type, indexings[row].table);
+    conf_operand values = conf_vector_of(type, indexings[row].values);
     table.misalignment = conf_width(type);
     if (!scatters) {
         values.before = (conf_formula){0};
     }
-    conf_case test =
-        conf_index_case(indexings[row].op, table, vector_of(SW_I64, indexings[row].index), values);
-    expect(&test, ROLE_OUT, scatters ? indexings[row].table_after : indexings[row].values);
+    conf_case test = conf_index_case(indexings[row].op, table,
+                                     conf_vector_of(SW_I64, indexings[row].index), values);
+    conf_state_answer(&test, ROLE_OUT,
+                      scatters ? indexings[row].table_after : indexings[row].values);
     if (indexings[row].faults > 0) {
         test.fault =
             (sw_fault){SW_FAULT_INDEX, indexings[row].faults, indexings[row].first_fault, 0};
@@ -315,7 +196,7 @@ static void add_indexing(conf_list *list, size_t row, sw_type type, uint32_t cal
     test.call = call;
     char label[64];
     snprintf(label, sizeof label, "%s-%s", sw_type_name(type), indexings[row].label);
-    emit(list, &test, label);
+    conf_emit_literal(list, &test, label);
 }
 
 static void add_indexings(conf_list *list) {
@@ -332,7 +213,7 @@ static void add_indexings(conf_list *list) {
     table.before = conf_ramp(0, 1);
     index.before = values.after = conf_ramp(rows - 1, -1);
     conf_case test = conf_index_case(OP_GATHER, table, index, values);
-    emit(list, &test, "65536-rows-reversed");
+    conf_emit_literal(list, &test, "65536-rows-reversed");
 }
 
 void conf_literal_cases(conf_list *list) {
@@ -341,7 +222,7 @@ void conf_literal_cases(conf_list *list) {
         return;
     }
     add_sizes(list);
-    add_reductions(list);
+    conf_literal_reduce_cases(list);
     add_integer_histograms(list);
     add_real_histograms(list);
     add_indexings(list);

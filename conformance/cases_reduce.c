@@ -1,9 +1,7 @@
-/* Generated cases for whole-array reductions. */
-#include "catalogue.h"
+/* Generated cases for the sum and the extremes of a whole array. */
+#include "reduce_draws.h"
 
-#define REDUCE_OP(op, value, name) op,
-static const sw_reduce_op ops[] = {SW_REDUCE_OPS(REDUCE_OP)};
-static const sw_type floats[] = {SW_F16, SW_BF16, SW_F32, SW_F64};
+static const sw_reduce_op ops[] = {SW_SUM, SW_MIN, SW_MAX, SW_ARGMIN, SW_ARGMAX};
 static const conf_pattern integer_patterns[] = {CONF_VALUE_PATTERNS(CONF_ENUMERATOR)};
 static const conf_pattern float_patterns[] = {CONF_VALUE_PATTERNS(CONF_ENUMERATOR)
                                                   CONF_FLOAT_PATTERNS(CONF_ENUMERATOR)};
@@ -25,22 +23,7 @@ static conf_pattern draw_telling_pattern(const conf_list *list, sw_reduce_op op,
 
 static conf_case draw_case(const conf_list *list, sw_reduce_op op, sw_type type, conf_shape shape,
                            conf_layout layout, conf_pattern pattern) {
-    conf_operand input = conf_draw_array(list, "input", type, shape, layout, pattern);
-    input.span = conf_draw(list, "span", 60);
-    conf_case test = conf_reduce_case(op, input);
-    sw_type result = test.operands[ROLE_OUT].type;
-    if (op == SW_SUM && conf_is_float(type) && conf_draw_one_in(list, "convert", 2)) {
-        result = DRAW_FROM(list, "result type", floats);
-    }
-    test.operands[ROLE_OUT] =
-        conf_draw_array(list, "result", result, SCALAR, LAYOUT_DENSE, PATTERN_NONE);
-    if ((op == SW_ARGMIN || op == SW_ARGMAX) && conf_draw_one_in(list, "has value", 2)) {
-        test.operands[ROLE_EXTRA] =
-            conf_draw_array(list, "value", type, SCALAR, LAYOUT_DENSE, PATTERN_NONE);
-    }
-    test.flags = conf_draw_one_in(list, "skip", 4) ? SW_SKIP_NAN : 0;
-    test.call = test.status == SW_OK ? conf_draw_call(list, conf_count(&shape)) : 0;
-    return test;
+    return conf_draw_axes_case(list, op, conf_draw_input(list, type, shape, layout, pattern), 0);
 }
 
 static conf_case draw_dense(const conf_list *list, sw_reduce_op op, sw_type type, int64_t length,
@@ -117,18 +100,6 @@ static void add_spans(conf_list *list, sw_type type, int64_t first, int64_t last
     }
 }
 
-static conf_shape draw_block(const conf_list *list) {
-    static const int ndims[] = {1, 2, 2, 2, 3, 4, SW_MAX_DIMS};
-    return conf_draw_shape(list, "shape", conf_draw_length(list, "count"),
-                           DRAW_FROM(list, "ndim", ndims));
-}
-
-static sw_type draw_type(const conf_list *list) {
-    return conf_draw_one_in(list, "float", 2)
-               ? DRAW_FROM(list, "type", floats)
-               : conf_types[conf_draw(list, "type", INTEGER_TYPE_COUNT)];
-}
-
 static void add_sweeps(conf_list *list, int rounds) {
     conf_begin(list, "patterns");
     for (size_t i = 0; i < (size_t)rounds * REAL_TYPE_COUNT; i++) {
@@ -141,15 +112,17 @@ static void add_sweeps(conf_list *list, int rounds) {
         add_alignments(list, conf_types[i % REAL_TYPE_COUNT]);
     }
     conf_begin(list, "roundings");
-    for (size_t i = 0; i < (size_t)rounds * COUNT_OF(floats); i++) {
-        for (size_t result = 0; result < COUNT_OF(floats); result++) {
-            add_roundings(list, floats[i % COUNT_OF(floats)], floats[result]);
+    for (size_t i = 0; i < (size_t)rounds * COUNT_OF(conf_float_types); i++) {
+        for (size_t result = 0; result < COUNT_OF(conf_float_types); result++) {
+            add_roundings(list, conf_float_types[i % COUNT_OF(conf_float_types)],
+                          conf_float_types[result]);
         }
     }
     conf_begin(list, "layouts");
     for (size_t i = 0; i < (size_t)rounds * 2 * COUNT_OF(ops); i++) {
         for (conf_layout layout = LAYOUT_STEPPED; layout < LAYOUT_COUNT; layout++) {
-            add_telling(list, ops[i % COUNT_OF(ops)], draw_type(list), draw_block(list), layout);
+            add_telling(list, ops[i % COUNT_OF(ops)], conf_draw_real_type(list),
+                        conf_draw_block(list), layout);
         }
     }
 }
@@ -189,8 +162,8 @@ void conf_reduce_cases(conf_list *list) {
         add_spans(list, SW_F64, 38, 54);
         add_spans(list, SW_BF16, 36, 46);
     }
-    for (size_t i = 0; i < 3 * COUNT_OF(floats) && !quick; i++) {
-        const sw_type type = floats[i % COUNT_OF(floats)];
+    for (size_t i = 0; i < 3 * COUNT_OF(conf_float_types) && !quick; i++) {
+        const sw_type type = conf_float_types[i % COUNT_OF(conf_float_types)];
         add_spans(list, type, 0, type == SW_F16 ? 29 : 70);
     }
 
@@ -198,10 +171,10 @@ void conf_reduce_cases(conf_list *list) {
     add_long(list);
 
     for (int left = conf_begin_random(list, "reduce"); left > 0; left--) {
-        const sw_type type = draw_type(list);
+        const sw_type type = conf_draw_real_type(list);
         conf_case test =
             draw_case(list, conf_draw_one_in(list, "sum", 2) ? SW_SUM : draw_extreme(list), type,
-                      draw_block(list), conf_draw_layout(list, "input", LAYOUT_COUNT),
+                      conf_draw_block(list), conf_draw_layout(list, "input", LAYOUT_COUNT),
                       draw_pattern(list, type));
         conf_emit_generated(list, &test);
     }

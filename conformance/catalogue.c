@@ -19,10 +19,15 @@ void conf_visit_cases(conf_tier tier, uint64_t seed, conf_visitor visit, void *u
         conf_literal_cases(&list);
         conf_memory_cases(&list);
         conf_reduce_cases(&list);
+        conf_statistics_cases(&list);
+        conf_parts_cases(&list);
+        conf_axes_cases(&list);
+        conf_segments_cases(&list);
         conf_histogram_cases(&list);
         conf_index_cases(&list);
     }
     conf_large_cases(&list);
+    conf_large_reduce_cases(&list);
 }
 
 void conf_begin(conf_list *list, const char *group) {

@@ -19,10 +19,16 @@ typedef struct conf_list {
 
 void conf_memory_cases(conf_list *list);
 void conf_reduce_cases(conf_list *list);
+void conf_statistics_cases(conf_list *list);
+void conf_parts_cases(conf_list *list);
+void conf_axes_cases(conf_list *list);
+void conf_segments_cases(conf_list *list);
 void conf_histogram_cases(conf_list *list);
 void conf_index_cases(conf_list *list);
 void conf_literal_cases(conf_list *list);
+void conf_literal_reduce_cases(conf_list *list);
 void conf_large_cases(conf_list *list);
+void conf_large_reduce_cases(conf_list *list);
 
 /* Starts a group. The second starts one that depends on the seed, and gives its length. */
 void conf_begin(conf_list *list, const char *group);

@@ -7,7 +7,7 @@
 #include "number.h"
 
 enum {
-    CONF_MAX_MARKS = 12,
+    CONF_MAX_MARKS = 16,
     CONF_POISON_PERIOD = 241 /* bytes; a prime, so that misplaced poison differs too */
 };
 

@@ -30,6 +30,14 @@ conf_wide conf_highest(sw_type type) {
     return conf_lowest(type) + ((conf_wide)1 << 8 * conf_width(type)) - 1;
 }
 
+int64_t conf_bit_length(conf_wide value) {
+    const uint64_t high = (uint64_t)(value >> 64);
+    if (high != 0) {
+        return 128 - __builtin_clzll(high);
+    }
+    return value != 0 ? 64 - __builtin_clzll((uint64_t)value) : 0;
+}
+
 conf_wide conf_clamp(sw_type type, conf_wide value) {
     const conf_wide lowest = conf_lowest(type);
     const conf_wide highest = conf_highest(type);

@@ -56,6 +56,9 @@ uint64_t conf_hash_text(const char *text);
 conf_wide conf_lowest(sw_type type);
 conf_wide conf_highest(sw_type type);
 
+/* 0 for zero. `value` is not negative. */
+int64_t conf_bit_length(conf_wide value);
+
 /* The nearest value that an integer type has. */
 conf_wide conf_clamp(sw_type type, conf_wide value);
 

@@ -2,8 +2,8 @@
 
 #include "buffer.h"
 
-static const sw_array *extra_output(const conf_call *call) {
-    return call->test->operands[ROLE_EXTRA].type != 0 ? &call->arrays[ROLE_EXTRA] : NULL;
+static const sw_array *optional(const conf_call *call, int role) {
+    return call->test->operands[role].type != 0 ? &call->arrays[role] : NULL;
 }
 
 static sw_status fill(const conf_call *call) {
@@ -19,14 +19,16 @@ static sw_status reduce(const conf_call *call) {
                                        .resources = call->resources,
                                        .flags = call->test->flags,
                                        .axes = call->test->axes,
-                                       .value = extra_output(call)};
+                                       .value = optional(call, ROLE_EXTRA),
+                                       .offsets = optional(call, ROLE_INDEX)};
     return sw_reduce(call->stream, call->test->reduce_op, &call->arrays[ROLE_OUT],
                      &call->arrays[ROLE_IN], &options);
 }
 
 static sw_status histogram(const conf_call *call) {
-    const sw_histogram_options options = {
-        .size = sizeof options, .resources = call->resources, .outside = extra_output(call)};
+    const sw_histogram_options options = {.size = sizeof options,
+                                          .resources = call->resources,
+                                          .outside = optional(call, ROLE_EXTRA)};
     return sw_histogram(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN],
                         &call->test->bins, &options);
 }
@@ -93,7 +95,7 @@ static const struct {
     [OP_ALLOC] = {"sw_alloc", NULL, {"bytes read back", NULL, "input bytes", NULL}},
     [OP_FILL] = {"sw_fill", fill, {"array", NULL, "input value", NULL}},
     [OP_COPY] = {"sw_copy", copy, {"destination", NULL, "input", NULL}},
-    [OP_REDUCE] = {"sw_reduce", reduce, {"result", "value", "input", NULL}},
+    [OP_REDUCE] = {"sw_reduce", reduce, {"result", "value", "input", "input offsets"}},
     [OP_HISTOGRAM] = {"sw_histogram", histogram, {"counts", "outside", "input samples", NULL}},
     [OP_SCATTER] = {"sw_scatter",
                     scatter_or_gather,

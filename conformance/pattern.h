@@ -21,7 +21,7 @@
     X(PATTERN_ALL_LOWEST, "lowest")    /* the least finite value */
 
 #define CONF_FLOAT_PATTERNS(X)                                                                     \
-    X(PATTERN_TIE, "tie")             /* the sum is halfway between two results */                 \
+    X(PATTERN_TIE, "tie")             /* the exact answer is halfway between two results */        \
     X(PATTERN_NEAR_TIE, "near-tie")   /* and one tiny term settles it */                           \
     X(PATTERN_SUBNORMAL, "subnormal") /* with the least normal binade */                           \
     X(PATTERN_SPAN, "span")           /* two binades, the operand's `span` apart */                \
@@ -35,6 +35,15 @@
     X(PATTERN_INFINITY, "infinity")         /* of one sign */                                      \
     X(PATTERN_INFINITIES, "infinities")     /* of both */                                          \
     X(PATTERN_ALL_INFINITE, "all-infinite")
+
+/* These are apart because the two lists above fix the numbers of published cases. For integers, the
+ * last two are the same as PATTERN_WIDE. */
+#define CONF_MORE_VALUE_PATTERNS(X)                                                                \
+    X(PATTERN_RISING, "rising") /* from the least finite value to the greatest */                  \
+    X(PATTERN_FALLING, "falling")                                                                  \
+    X(PATTERN_ASSORTED, "assorted") /* each result has a pattern of its own */                     \
+    X(PATTERN_BAND, "band")         /* a few binades, anywhere in the type's range */              \
+    X(PATTERN_BRINK, "brink")       /* where the result turns subnormal, or overflows */
 
 /* Relative to the case's bins. */
 #define CONF_SAMPLE_PATTERNS(X)                                                                    \
@@ -57,13 +66,26 @@
     X(PATTERN_RUNS, "runs")           /* neighbours are equal */                                   \
     X(PATTERN_MULTIPLES, "multiples") /* of a power of two, which weak hashes confuse */
 
+/* The lengths of segments, in terms of the operand's `span`. */
+#define CONF_OFFSET_PATTERNS(X)                                                                    \
+    X(PATTERN_EQUAL, "equal")                                                                      \
+    X(PATTERN_ABOUT, "about")         /* one less, or one more, or neither */                      \
+    X(PATTERN_RAGGED, "ragged")       /* from none to twice as many */                             \
+    X(PATTERN_GAPS, "gaps")           /* ragged, and seven in eight are empty */                   \
+    X(PATTERN_POWER_LAW, "power-law") /* one in k has k elements or more, up to the span */        \
+    X(PATTERN_GIANTS, "giants")     /* tiny ones, some of hundreds, and three of about the span */ \
+    X(PATTERN_BACKWARD, "backward") /* ragged, but the offsets descend */                          \
+    X(PATTERN_ZIGZAG, "zigzag") /* every other one descends, and the rest overlap almost wholly */
+
 #define CONF_PATTERNS(X)                                                                           \
     X(PATTERN_NONE, "")     /* the operand's formula applies */                                    \
     X(PATTERN_BITS, "bits") /* any bits, in any type */                                            \
     CONF_VALUE_PATTERNS(X)                                                                         \
     CONF_FLOAT_PATTERNS(X)                                                                         \
+    CONF_MORE_VALUE_PATTERNS(X)                                                                    \
     CONF_SAMPLE_PATTERNS(X)                                                                        \
-    CONF_INDEX_PATTERNS(X)
+    CONF_INDEX_PATTERNS(X)                                                                         \
+    CONF_OFFSET_PATTERNS(X)
 
 #define CONF_ENUMERATOR(enumerator, name) enumerator,
 #define CONF_NAME(enumerator, name) name,
@@ -74,14 +96,39 @@ typedef enum conf_pattern {
 
 const char *conf_pattern_name(conf_pattern pattern);
 
-/* Writes one operand's elements into its storage, and leaves the gaps between them alone. */
+static inline bool conf_is_for_offsets(conf_pattern pattern) {
+    return pattern >= PATTERN_EQUAL;
+}
+
+/* The patterns of values that a reduction of a type can have, and how many they are. */
+int conf_value_pattern_count(sw_type type);
+conf_pattern conf_value_pattern(sw_type type, int number);
+
+/* The length of one of `count` segments before any offset is spoiled, and the sum of them all. They
+ * do not depend on the case's name, which holds the input's length. */
+int64_t conf_segment_length(conf_pattern pattern, int64_t span, int64_t count, int64_t segment);
+int64_t conf_segments_length(conf_pattern pattern, int64_t span, int64_t count);
+
+/* Writes one operand's elements into its storage, and leaves the gaps between them alone. A
+ * reduction's input gets its pattern afresh for each result. */
 void conf_write_pattern(const conf_case *test, int role, unsigned char *storage);
 
-/* ---- Between pattern.c and the three families ----------------------------------------------- */
+/* ---- Between pattern.c and the families ----------------------------------------------- */
 
 enum {
-    CONF_CHOICES = 4
+    CONF_CHOICES = 4,
+    CONF_TIE_TERMS = 28
 };
+
+/* The few terms that bring a mean, a sum of squares or its root to a tie, and what the rest need.
+ */
+typedef struct conf_tie {
+    int64_t count;
+    uint64_t terms[CONF_TIE_TERMS];
+    uint64_t level;      /* the mean, if the terms are integers */
+    int64_t unit;        /* float terms are integers times 2^unit */
+    int64_t filler_bits; /* the size of the other integers that are squared */
+} conf_tie;
 
 typedef struct conf_source {
     const conf_case *test;
@@ -94,8 +141,21 @@ typedef struct conf_source {
     int64_t span;
     int64_t count;
     uint64_t seed;
-    uint64_t choices[CONF_CHOICES]; /* random words that hold for the whole operand */
+    uint64_t choices[CONF_CHOICES]; /* random words that hold for all `count` elements */
+    conf_tie tie;
 } conf_source;
+
+/* Fills in `tie` if the pattern and the operation call for it. */
+void conf_plan_tie(conf_source *source);
+
+/* Term `i` of a tie of squares, past those in `tie.terms`. */
+uint64_t conf_tie_filler(const conf_source *source, int64_t i);
+
+/* Where the first segment starts. The segments lie in the middle of the input. */
+int64_t conf_first_offset(const conf_case *test);
+
+/* `good` is the offset that the lengths give. */
+uint64_t conf_offset_at(const conf_source *source, int64_t i, int64_t good);
 
 /* Each gives the bits of element `i`. */
 uint64_t conf_value_at(const conf_source *source, int64_t i);

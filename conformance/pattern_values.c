@@ -101,6 +101,29 @@ static uint64_t two_binades(const conf_source *source, int64_t i) {
     return cancelling(source, i, high | (format->fraction_mask + 1) / 2);
 }
 
+/* Term `i` of pairs that follow `skipped` other terms. */
+static uint64_t pair_after(const conf_source *source, int64_t skipped, int64_t i) {
+    const int64_t mirror = source->count - 1 - i;
+    const uint64_t word = word_at(source, conf_min(i - skipped, mirror));
+    const bool is_wide = source->is_float && (source->choices[3] & 1) != 0;
+    const uint64_t bits = is_wide ? wide(source, word) : narrow(source, word);
+    return i - skipped < mirror ? bits : i - skipped > mirror ? negated(source, bits) : 0;
+}
+
+static int64_t rotated(const conf_source *source, int64_t i) {
+    return (i + conf_below(source->choices[0], source->count)) % source->count;
+}
+
+static uint64_t planned_tie(const conf_source *source, int64_t i) {
+    const int64_t term = rotated(source, i);
+    if (term < source->tie.count) {
+        return source->tie.terms[term];
+    }
+    return conf_adds_squares(source->test->reduce_op)
+               ? conf_tie_filler(source, term)
+               : source->tie.level + pair_after(source, source->tie.count, term);
+}
+
 /* Three terms, somewhere among pairs that cancel: a value, half a unit in the last place of the
  * result, and a term that is zero or too small for any float accumulator to notice. */
 static uint64_t tie(const conf_source *source, int64_t i) {
@@ -108,7 +131,7 @@ static uint64_t tie(const conf_source *source, int64_t i) {
     const sw_type result = source->test->operands[ROLE_OUT].type;
     const int result_bits = conf_format_of(conf_is_float(result) ? result : SW_F32).fraction_bits;
     const int64_t exponent = 8 + conf_below(source->choices[1], 6);
-    const int64_t term = (i + conf_below(source->choices[0], source->count)) % source->count;
+    const int64_t term = rotated(source, i);
     if (term == 0) {
         const int64_t extra_bits = conf_max(format->fraction_bits - result_bits, 0);
         return random_float(source, source->choices[2], format->bias + exponent, 1) >>
@@ -120,11 +143,7 @@ static uint64_t tie(const conf_source *source, int64_t i) {
     if (term == 2) {
         return source->pattern == PATTERN_TIE ? 0 : (source->choices[3] & format->sign) | 1;
     }
-    conf_source pairs = *source;
-    pairs.count -= 3;
-    const uint64_t word = pair_word(&pairs, term - 3);
-    return cancelling(&pairs, term - 3,
-                      (source->choices[3] & 1) != 0 ? wide(source, word) : narrow(source, word));
+    return pair_after(source, 3, term);
 }
 
 static uint64_t drift(const conf_source *source, int64_t i) {
@@ -135,6 +154,33 @@ static uint64_t drift(const conf_source *source, int64_t i) {
         return random_float(source, word_at(source, i), 0, 3);
     }
     return cancelling(source, i, random_float(source, pair_word(source, i), exponent, 3));
+}
+
+/* Floats are in order when their bits are read as a sign and a magnitude. */
+static uint64_t rising(const conf_source *source, int64_t i) {
+    const conf_wide highest = source->is_float ? source->format.infinity - 1 : source->highest;
+    const conf_wide lowest = source->is_float ? -highest : source->lowest;
+    const conf_wide rank = lowest + (highest - lowest) * i / conf_max(source->count - 1, 1);
+    return source->is_float && rank < 0 ? negated(source, (uint64_t)-rank) : (uint64_t)rank;
+}
+
+/* Four binades from `exponent`, or the nearest four that the type has. */
+static uint64_t band(const conf_source *source, uint64_t word, int64_t exponent) {
+    const int64_t bias = source->format.bias;
+    return random_float(source, word, conf_min(conf_max(exponent + bias, 0), 2 * bias - 3), 4);
+}
+
+/* The exponent of terms whose result is about the least or the greatest that its type has. */
+static int64_t brink(const conf_source *source) {
+    const sw_type type = source->test->operands[ROLE_OUT].type;
+    const sw_reduce_op op = source->test->reduce_op;
+    const conf_float_format result = conf_format_of(conf_is_float(type) ? type : source->type);
+    const int64_t edge =
+        one_in(source->choices[0], 3)
+            ? result.bias + 1 - conf_below(source->choices[1], 3)
+            : 2 - result.bias - conf_below(source->choices[1], result.fraction_bits + 4);
+    const int64_t growth = op == SW_MEAN ? 0 : conf_bit_length(source->count) / 2;
+    return (op == SW_SUMSQ ? edge / 2 : edge) - growth - 2;
 }
 
 static uint64_t float_value_at(const conf_source *source, int64_t i, uint64_t word) {
@@ -154,6 +200,10 @@ static uint64_t float_value_at(const conf_source *source, int64_t i, uint64_t wo
                    : narrow(source, word);
     case PATTERN_DRIFT:
         return drift(source, i);
+    case PATTERN_BAND:
+        return band(source, word, conf_below(source->choices[0], 2 * format->bias) - format->bias);
+    case PATTERN_BRINK:
+        return band(source, word, brink(source));
     case PATTERN_ZEROS:
         return (is_chosen(source, i, 0) ? ~infinity : infinity) & format->sign;
     case PATTERN_MINUS_ZEROS:
@@ -180,6 +230,9 @@ static uint64_t float_value_at(const conf_source *source, int64_t i, uint64_t wo
 }
 
 uint64_t conf_value_at(const conf_source *source, int64_t i) {
+    if (source->tie.count > 0) {
+        return planned_tie(source, i);
+    }
     const uint64_t word = word_at(source, i);
     switch (source->pattern) {
     case PATTERN_NARROW:
@@ -211,7 +264,11 @@ uint64_t conf_value_at(const conf_source *source, int64_t i) {
     case PATTERN_ALL_HIGHEST:
     case PATTERN_ALL_LOWEST:
         return finite_limit(source, source->pattern == PATTERN_ALL_HIGHEST);
+    case PATTERN_RISING:
+        return rising(source, i);
+    case PATTERN_FALLING:
+        return rising(source, mirror_of(source, i));
     default:
-        return float_value_at(source, i, word);
+        return source->is_float ? float_value_at(source, i, word) : word;
     }
 }

@@ -1,0 +1,15 @@
+/* Operands and answers written as text. Each number follows the one before, unless it is written
+ * POSITION:VALUE. */
+#ifndef SPANWIDE_CONFORMANCE_LITERAL_H
+#define SPANWIDE_CONFORMANCE_LITERAL_H
+
+#include "catalogue.h"
+
+conf_operand conf_vector_of(sw_type type, const char *text);
+
+/* What `text` leaves out is zero. */
+void conf_state_answer(conf_case *test, int role, const char *text);
+
+void conf_emit_literal(conf_list *list, conf_case *test, const char *label);
+
+#endif
