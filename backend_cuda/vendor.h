@@ -40,6 +40,12 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
     return {{loaded.x, loaded.y, loaded.z, loaded.w}};
 }
 
+/* A kernel's one argument, without a copy of it for each thread. */
+template <class Args>
+SW_DEVICE const Args &sw_in_place(const Args &args) {
+    return args;
+}
+
 /* More than 48 KiB of shared memory has to be asked for. Asking for the most keeps two threads
  * that launch one kernel from lowering each other's limit. */
 static inline cudaError_t sw_allow_shared_memory(const void *kernel, uint32_t bytes) {

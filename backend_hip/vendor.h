@@ -64,6 +64,17 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
     return *from;
 }
 
+/* A kernel's one argument, without a copy of it for each thread. Clang makes that copy, in scratch
+ * memory, as soon as it loses track of a reference. */
+template <class Args>
+SW_DEVICE const Args &sw_in_place([[maybe_unused]] const Args &args) {
+#ifdef __AMDGCN__
+    return *(const Args *)__builtin_amdgcn_kernarg_segment_ptr();
+#else
+    return args;
+#endif
+}
+
 template <class Args>
 sw_gpu_error sw_start(void (*kernel)(Args), const sw_launch *launch, const Args *args) {
     void *parameters[] = {const_cast<Args *>(args)};

@@ -20,6 +20,14 @@ SW_DEVICE Bits sw_key_of(Bits bits, const sw_ordering &ordering, uint32_t width,
     return bits > magnitude_bits ? flipped ^ magnitude_bits : flipped;
 }
 
+/* From an element's key for one extreme to its key for the other. */
+template <int Width, bool IsFloat>
+SW_DEVICE sw_bits_t<Width> sw_opposite_key(sw_bits_t<Width> key, const sw_ordering &ordering) {
+    using bits_t = sw_bits_t<Width>;
+    constexpr bits_t all_bits = ~bits_t{0} >> (8 * (sizeof(bits_t) - Width));
+    return IsFloat && key == static_cast<bits_t>(ordering.nan_key) ? key : ~key & all_bits;
+}
+
 SW_DEVICE uint64_t sw_value_of(uint64_t key, const sw_ordering &ordering) {
     const uint64_t bits = key ^ ordering.flip;
     if (!ordering.is_float) {

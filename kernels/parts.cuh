@@ -34,9 +34,9 @@ SW_DEVICE sw_few<Width, Elements> sw_load_run(sw_run run, sw_bits_t<Width> paddi
     for (uint32_t i = 0; i < Elements; i++) {
         part.bits[i] = padding;
         if (i < run.count) {
-            part.bits[i] =
-                static_cast<sw_bits_t<Width>>(sw_load_bits(run.first + i * run.step, Width));
+            part.bits[i] = static_cast<sw_bits_t<Width>>(sw_load_bits(run.first, Width));
         }
+        run.first += run.step;
     }
     return part;
 }
@@ -117,14 +117,15 @@ class sw_parts {
         int64_t starts[count];
         uint32_t lengths[count];
         bool can = true;
-        SW_UNROLL
-        for (uint32_t i = 0; i < count; i++) {
-            const sw_job job =
-                sw_job_of_result(args, sw_min(first + i * SW_PARTS_THREADS, jobs - 1));
-            can &= !job.bad && job.span.end <= SW_PARTS_TINY_ELEMENTS;
-            starts[i] = job.span.start;
-            lengths[i] = static_cast<uint32_t>(job.span.end);
-        }
+        sw_with_jobs(args, [&](auto job_of) {
+            SW_UNROLL
+            for (uint32_t i = 0; i < count; i++) {
+                const sw_job job = job_of(sw_min(first + i * SW_PARTS_THREADS, jobs - 1));
+                can &= !job.bad && job.span.end <= SW_PARTS_TINY_ELEMENTS;
+                starts[i] = job.span.start;
+                lengths[i] = static_cast<uint32_t>(job.span.end);
+            }
+        });
         if (!can) {
             return false;
         }

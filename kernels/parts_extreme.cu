@@ -23,27 +23,31 @@ class seeking {
     }
 
     SW_DEVICE void run(sw_span span, sw_lane lane, uint32_t column) const {
+        /* The extremes take turns in the first place, which keeps the loops over them rolled. */
         sw_candidate best = {0, 0};
-        sw_candidate second_best = {0, 0};
-        sw_each_run(args, span, lane, [&](sw_run run, uint64_t position) {
-            const auto part = sw_load_run<Width, SW_PARTS_ELEMENTS>(run, padding);
-            const auto improve = [&](sw_candidate &kept, const sw_ordering &ordering) {
-                const sw_candidate found = best_of(part, run.count, ordering);
-                if (found.key > kept.key) {
-                    kept = {found.key, position + (found.position << lane.count_bits)};
-                }
-            };
-            improve(best, args.search.first);
+        sw_candidate other = {0, 0};
+        const auto take_turn = [&] {
             if (args.search.has_second) {
-                improve(second_best, args.search.second);
+                const sw_candidate kept = best;
+                best = other;
+                other = kept;
             }
+        };
+        sw_each_run(args, span, lane, [&](sw_run run, uint64_t position) {
+            each_best(sw_load_run<Width, SW_PARTS_ELEMENTS>(run, padding), run.count,
+                      [&](uint32_t, const sw_ordering &, sw_candidate found) {
+                          if (found.key > best.key) {
+                              best = {found.key, position + (found.position << lane.count_bits)};
+                          }
+                          take_turn();
+                      });
         });
         /* Settling within the wave first keeps ascending data from queueing at the atomic. */
         const uint32_t together = sw_lesser(lane.spacing << lane.count_bits, SW_WAVE);
         const bool leads = (threadIdx.x & (together - 1)) < lane.spacing;
         each_extreme([&](uint32_t which, const sw_ordering &ordering) {
-            const sw_candidate mine =
-                sw_best_of_lanes(which == 0 ? best : second_best, lane.spacing, together);
+            const sw_candidate mine = sw_best_of_lanes(best, lane.spacing, together);
+            take_turn();
             if (leads && mine.key > 0) {
                 offer(&positions[2 * column + which], mine, span.start, ordering);
             }
@@ -72,9 +76,10 @@ class seeking {
 
     template <class Part>
     SW_DEVICE bool finish_tiny(uint64_t result, const Part &part, uint32_t length) const {
-        each_extreme([&](uint32_t which, const sw_ordering &ordering) {
-            write(result, which, ordering, length == 0, best_of(part, length, ordering));
-        });
+        each_best(part, length,
+                  [&](uint32_t which, const sw_ordering &ordering, sw_candidate best) {
+                      write(result, which, ordering, length == 0, best);
+                  });
         return true;
     }
 
@@ -94,21 +99,30 @@ class seeking {
         }
     }
 
-    /* The position counts within the part. */
-    template <class Part>
-    SW_DEVICE static sw_candidate best_of(const Part &part, uint32_t count,
-                                          const sw_ordering &ordering) {
-        bits_t best = 0;
-        uint32_t best_at = 0;
+    /* Visits each extreme of a part's first `count` elements, with its position in the part. */
+    template <class Part, class Visitor>
+    SW_DEVICE void each_best(Part keys, uint32_t count, Visitor visit) const {
         SW_UNROLL
         for (uint32_t i = 0; i < Part::elements; i++) {
-            const bits_t key = sw_key_of(part.bits[i], ordering, Width, IsFloat);
-            if (i < count && key > best) {
-                best = key;
-                best_at = i;
-            }
+            const bits_t key = sw_key_of(keys.bits[i], args.search.first, Width, IsFloat);
+            keys.bits[i] = i == 0 || i < count ? key : keys.bits[0]; /* a repeat never wins */
         }
-        return {best, best_at};
+        each_extreme([&](uint32_t which, const sw_ordering &ordering) {
+            if (which == 1) {
+                SW_UNROLL
+                for (bits_t &key : keys.bits) {
+                    key = sw_opposite_key<Width, IsFloat>(key, ordering);
+                }
+            }
+            bits_t best = 0;
+            uint32_t best_at = 0;
+            SW_UNROLL
+            for (uint32_t i = 0; i < Part::elements; i++) {
+                best_at = keys.bits[i] > best ? i : best_at;
+                best = sw_greater(best, keys.bits[i]);
+            }
+            visit(which, ordering, sw_candidate{best, best_at});
+        });
     }
 
     SW_DEVICE sw_candidate candidate_at(int64_t start, uint64_t position,
@@ -159,7 +173,7 @@ class seeking {
 
 template <int Width, bool IsFloat>
 SW_KERNEL(SW_PARTS_THREADS) seek_in_parts(const sw_parts_args args) {
-    sw_parts<seeking<Width, IsFloat>>(args).run();
+    sw_parts<seeking<Width, IsFloat>>(sw_in_place(args)).run();
 }
 
 } // namespace

@@ -13,26 +13,43 @@ struct sw_job {
     uint64_t accumulator = 0; /* in scratch */
 };
 
-SW_DEVICE uint64_t sw_offset_at(const sw_segments &segments, uint64_t number) {
-    const char *offset = segments.offsets + static_cast<int64_t>(number) * segments.stride;
-    const uint64_t bits = segments.width == 4 ? sw_load_bits(offset, 4) : sw_load_bits(offset, 8);
-    return (bits ^ segments.sign_bit) - segments.sign_bit; /* negative ones wrap past any length */
+/* `width` repeats the segments', so that a caller can pass a constant. */
+SW_DEVICE sw_job sw_job_of_segment(const sw_parts_args &args, uint64_t segment, uint32_t width) {
+    const sw_segments &segments = args.segments;
+    const char *offset = segments.offsets + static_cast<int64_t>(segment) * segments.stride;
+    /* A negative offset wraps past any length. */
+    const auto widen = [&](uint64_t bits) {
+        return (bits ^ segments.sign_bit) - segments.sign_bit;
+    };
+    const uint64_t first = widen(sw_load_bits(offset, width));
+    const uint64_t end = widen(sw_load_bits(offset + segments.stride, width));
+    const bool bad = first > end || end > static_cast<uint64_t>(args.reduced.count);
+    const uint64_t length = bad ? 0 : end - first;
+    const int64_t start = static_cast<int64_t>(length > 0 ? first : 0) * args.inner_stride;
+    return {true, bad, {start, 0, length}, segment, segment};
+}
+
+SW_DEVICE sw_job sw_job_of_axes(const sw_parts_args &args, uint64_t result) {
+    const sw_span span = {sw_offsets_at(&args.kept, result).first, 0,
+                          static_cast<uint64_t>(args.reduced.count)};
+    return {true, false, span, result, result};
+}
+
+/* Calls `visit` with the function from results to jobs. Choosing it once lets a caller that finds
+ * several jobs have all their loads in flight together. */
+template <class Visitor>
+SW_DEVICE auto sw_with_jobs(const sw_parts_args &args, Visitor visit) {
+    if (!args.segments.offsets) {
+        return visit([&](uint64_t result) { return sw_job_of_axes(args, result); });
+    }
+    if (args.segments.width == 4) {
+        return visit([&](uint64_t segment) { return sw_job_of_segment(args, segment, 4); });
+    }
+    return visit([&](uint64_t segment) { return sw_job_of_segment(args, segment, 8); });
 }
 
 SW_DEVICE sw_job sw_job_of_result(const sw_parts_args &args, uint64_t result) {
-    const auto length = static_cast<uint64_t>(args.reduced.count);
-    sw_job job = {true, false, {0, 0, length}, result, result};
-    if (!args.segments.offsets) {
-        job.span.start = sw_offsets_at(&args.kept, result).first;
-        return job;
-    }
-    const uint64_t first = sw_offset_at(args.segments, result);
-    const uint64_t end = sw_offset_at(args.segments, result + 1);
-    job.bad = first > end || end > length;
-    job.span.end = job.bad ? 0 : end - first;
-    job.span.start =
-        job.span.end > 0 ? static_cast<int64_t>(first) * args.reduced.strides[0][0] : 0;
-    return job;
+    return sw_with_jobs(args, [&](auto job_of) { return job_of(result); });
 }
 
 /* ---- The list ------------------------------------------------------------------------------- */

@@ -7,12 +7,11 @@ namespace {
 
 static_assert(SW_PARTS_THREADS <= 512, "the bound in sw_bank_sink::count");
 
-/* A sink in registers, for the one or two terms that a part usually comes to. */
+/* Up to two terms, the one with the larger shift first, added in registers. */
 struct near_sum {
     __int128 value = 0;
     int shift = 0;
     uint32_t terms = 0;
-    uint32_t flags = 0;
     bool exact = true;
 
     SW_DEVICE void add(sw_term term) {
@@ -26,6 +25,18 @@ struct near_sum {
             shift = term.shift;
             terms++;
         }
+    }
+};
+
+/* The sink for the one or two images that a part of floats comes to. */
+struct image_pair {
+    double earlier = 0;
+    double later = 0;
+    uint32_t flags = 0;
+
+    SW_DEVICE void add_image(double image) {
+        earlier = later;
+        later = image;
     }
 
     SW_DEVICE void note(uint32_t new_flags) {
@@ -82,9 +93,26 @@ class summing {
     template <class Part>
     SW_DEVICE bool finish_tiny(uint64_t result, const Part &part, uint32_t length) const {
         near_sum sum;
-        return Terms::add_part(args.recipe, part, sum) && sum.exact &&
-               write(result, {sw_leading_of(sum.value, args.recipe.window.unit + sum.shift),
-                              length > 0 ? sum.flags : 0, 0, length});
+        uint32_t flags = 0;
+        if constexpr (Terms::is_float) {
+            image_pair images;
+            if (!Terms::add_part(args.recipe, part, images)) {
+                return false;
+            }
+            flags = length > 0 ? images.flags : 0;
+            if constexpr (width >= 4) {
+                if (args.recipe.op == SW_SUM && args.recipe.result_width == width) {
+                    write_rounded(result, images, flags == SW_SAW_NEGATIVE);
+                    return true;
+                }
+            }
+            sum.add(sw_term_of_image(sw_bit_cast<uint64_t>(images.earlier)));
+            sum.add(sw_term_of_image(sw_bit_cast<uint64_t>(images.later)));
+        } else {
+            Terms::add_part(args.recipe, part, sum);
+        }
+        const sw_leading leading = sw_leading_of(sum.value, args.recipe.window.unit + sum.shift);
+        return sum.exact && write(result, {leading, flags, 0, length});
     }
 
   private:
@@ -92,20 +120,35 @@ class summing {
     sw_bank bank;
     sw_bank_sink sink;
 
+    SW_DEVICE char *place_of(uint64_t result) const {
+        return args.value + sw_offsets_at(&args.kept, result).second;
+    }
+
+    /* The hardware's one rounding is the right one: f64 has two images to add, and f32 one. */
+    SW_DEVICE void write_rounded(uint64_t result, image_pair images, bool all_negative) const {
+        constexpr double image_to_f32 = 0x1p896; /* the difference of their exponent biases */
+        sw_bits_t<width> bits = all_negative ? Terms::sign : 0;
+        if constexpr (width == 8) {
+            bits |= sw_bit_cast<uint64_t>(images.earlier + images.later);
+        } else {
+            bits |= sw_bit_cast<uint32_t>(static_cast<float>(images.later * image_to_f32));
+        }
+        sw_store_bits(place_of(result), width, bits);
+    }
+
     /* False if the result overflows. */
     SW_DEVICE bool write(uint64_t result, sw_total total) const {
         bool overflows = false;
         const uint64_t bits = Terms::is_float ? sw_float_result(total, &args.recipe)
                                               : sw_result_of(total, &args.recipe, &overflows);
-        sw_store_bits(args.value + sw_offsets_at(&args.kept, result).second,
-                      args.recipe.result_width, bits);
+        sw_store_bits(place_of(result), args.recipe.result_width, bits);
         return !overflows;
     }
 };
 
 template <class Terms>
 SW_KERNEL(SW_PARTS_THREADS) sum_parts(const sw_parts_args args) {
-    sw_parts<summing<Terms>>(args).run();
+    sw_parts<summing<Terms>>(sw_in_place(args)).run();
 }
 
 SW_KERNEL(SW_STRIDED_THREADS) check_offsets(const sw_parts_args args) {

@@ -94,6 +94,7 @@ typedef struct sw_offsets {
 
 SW_ANYWHERE sw_offsets sw_offsets_at(const sw_layout *layout, uint64_t position) {
     sw_offsets offsets = {0, 0};
+    SW_NO_UNROLL
     for (int64_t axis = layout->ndim - 1; axis > 0; axis--) {
         const uint64_t length = (uint64_t)layout->shape[axis];
         const uint64_t outer = position / length;

@@ -19,52 +19,44 @@ SW_DEVICE sw_candidate best_in_block(sw_candidate mine) {
     return sw_best_of_lanes(of_wave[threadIdx.x % waves], 1, waves);
 }
 
-/* If no key is above 0, every element has that key, and so position 0 is right. */
-template <int Width, bool IsFloat>
-struct running_best {
-    sw_bits_t<Width> key = 0;
-    uint64_t position = 0;
-
-    template <class Part>
-    SW_DEVICE void offer(const Part &part, uint64_t first, const sw_ordering &ordering) {
-        sw_bits_t<Width> largest = 0;
-        part.each([&](sw_bits_t<Width> bits) {
-            largest = sw_greater(largest, sw_key_of(bits, ordering, Width, IsFloat));
-        });
-        if (largest > key) {
-            key = largest;
-            position = first;
-        }
+SW_DEVICE void publish(sw_candidate mine, sw_candidate *candidates) {
+    const sw_candidate winner = best_in_block(mine);
+    if (threadIdx.x == 0) {
+        candidates[blockIdx.x] = winner;
     }
-
-    SW_DEVICE void publish(sw_candidate *candidates) const {
-        const sw_candidate winner = best_in_block({key, position});
-        if (threadIdx.x == 0) {
-            candidates[blockIdx.x] = winner;
-        }
-    }
-};
+}
 
 template <int Width, bool IsFloat>
 SW_KERNEL(SW_EXTREME_THREADS) find_candidates(const sw_extreme_args args) {
-    running_best<Width, IsFloat> best;
-    running_best<Width, IsFloat> second_best;
+    using bits_t = sw_bits_t<Width>;
+    const sw_ordering &ordering = args.search.first;
+    /* If no key is above 0, every element has that key, and so position 0 is right. */
+    bits_t best = 0;
+    uint64_t best_position = 0;
+    /* For minmax. A float's is less one, so that the key of a skipped NaN wraps and is passed over.
+     */
+    bits_t smallest = ~bits_t{0};
     const auto offer = [&](const auto &part, uint64_t first) {
-        best.offer(part, first, args.search.first);
-        if (args.search.has_second) {
-            second_best.offer(part, 0, args.search.second); /* minmax gives no positions */
+        bits_t largest = 0;
+        part.each([&](bits_t bits) {
+            const bits_t key = sw_key_of(bits, ordering, Width, IsFloat);
+            largest = sw_greater(largest, key);
+            smallest = sw_lesser<bits_t>(smallest, key - IsFloat);
+        });
+        if (largest > best) {
+            best = largest;
+            best_position = first;
         }
         return true;
     };
     sw_read<Width, SW_EXTREME_THREADS, SW_EXTREME_VECTORS>(
         args.input, args.sweep,
-        [&](sw_bits_t<Width> bits, uint64_t position) {
-            offer(sw_few<Width, 1>{{bits}}, position);
-        },
-        offer);
-    best.publish(args.candidates);
+        [&](bits_t bits, uint64_t position) { offer(sw_few<Width, 1>{{bits}}, position); }, offer);
+    publish({best, best_position}, args.candidates);
     if (args.search.has_second) {
-        second_best.publish(args.candidates + args.candidate_count);
+        const bool has_no_number = IsFloat && (best == 0 || best == ordering.nan_key);
+        const bits_t second_best = sw_opposite_key<Width, IsFloat>(smallest + IsFloat, ordering);
+        publish({has_no_number ? best : second_best, 0}, args.candidates + args.candidate_count);
     }
 }
 

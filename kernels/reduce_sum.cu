@@ -11,10 +11,11 @@ namespace {
 static_assert(SW_SUM_THREADS >= SW_WORD_LIMBS + SW_EXACT_MOST_LIMBS && SW_SUM_THREADS <= 512,
               "a thread for each word, and the bound in sw_bank_sink::count");
 
-template <class Terms>
+template <class Terms, bool Squares>
 SW_KERNEL(SW_SUM_THREADS) sum_tiles(const sw_sum_args args) {
     using part_t = sw_tile<Terms::width, SW_SUM_VECTORS>;
-    const sw_recipe &recipe = args.recipe;
+    sw_recipe recipe = args.recipe;
+    recipe.squares = Squares; /* as a constant, which halves the registers */
     const sw_bank bank(sw_shared<int64_t>(), recipe.window, SW_SUM_COLUMNS);
     __syncthreads();
 
@@ -84,8 +85,10 @@ SW_KERNEL(SW_SUM_THREADS) finish_sum(const sw_sum_args args) {
 } // namespace
 
 sw_gpu_error sw_launch_sum(const sw_launch *launch, sw_type type, const sw_sum_args *args) {
-    return sw_for_terms(
-        type, [&](auto terms) { return sw_start(sum_tiles<decltype(terms)>, launch, args); });
+    return sw_for_terms(type, [&](auto terms) {
+        return args->recipe.squares ? sw_start(sum_tiles<decltype(terms), true>, launch, args)
+                                    : sw_start(sum_tiles<decltype(terms), false>, launch, args);
+    });
 }
 
 sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *args) {

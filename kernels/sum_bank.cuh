@@ -140,6 +140,10 @@ class sw_bank_sink {
         }
     }
 
+    SW_DEVICE void add_image(double image) {
+        add(sw_term_of_image(sw_bit_cast<uint64_t>(image)));
+    }
+
     SW_DEVICE void note(uint32_t new_flags) {
         flags |= new_flags;
     }
@@ -165,7 +169,7 @@ class sw_bank_sink {
     }
 
   private:
-    const sw_bank &bank;
+    sw_bank bank;
     int begin; /* the limbs that this thread has told the bank of */
     int end = 0;
     uint32_t column = 0;

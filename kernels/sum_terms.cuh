@@ -5,7 +5,7 @@
  * addition can round. If one might, it passes on nothing and returns false, and the caller gives
  * the elements to add_one, which is exact for anything.
  *
- * A sink has add(sw_term), note(flags) and note_nan(). Terms come largest shift first. */
+ * A sink has add(sw_term), add_image(double), note(flags) and note_nan(). */
 #ifndef SW_KERNELS_SUM_TERMS_CUH
 #define SW_KERNELS_SUM_TERMS_CUH
 
@@ -67,7 +67,7 @@ struct sw_float_terms {
             sink.add({static_cast<int64_t>(square) & ((int64_t{1} << 53) - 1), 2 * root.shift});
         } else {
             sink.note(negative ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE);
-            add_image(recipe.squares ? square_of(bits) : image_of(bits), sink);
+            sink.add_image(recipe.squares ? square_of(bits) : image_of(bits));
         }
     }
 
@@ -108,11 +108,6 @@ struct sw_float_terms {
         return root * root;
     }
 
-    template <class Sink>
-    SW_DEVICE static void add_image(double image, Sink &sink) {
-        sink.add(sw_term_of_image(sw_bit_cast<uint64_t>(image)));
-    }
-
     SW_DEVICE static void note(sw_survey<ExponentBits> &seen, bits_t bits) {
         if constexpr (Width == 8) {
             seen.note(static_cast<uint32_t>(bits >> 32),
@@ -145,7 +140,7 @@ struct sw_float_terms {
             return false;
         }
         sink.note(seen.sign_flag());
-        add_image(sum, sink);
+        sink.add_image(sum);
         return true;
     }
 
@@ -171,8 +166,8 @@ struct sw_float_terms {
             errors += term - (next - upper);
             upper = next;
         });
-        add_image(upper - bias, sink);
-        add_image(errors, sink);
+        sink.add_image(upper - bias);
+        sink.add_image(errors);
         return true;
     }
 

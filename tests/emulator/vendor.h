@@ -66,6 +66,11 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
 }
 
 template <class Args>
+SW_DEVICE const Args &sw_in_place(const Args &args) {
+    return args;
+}
+
+template <class Args>
 sw_gpu_error sw_start(void (*kernel)(Args), const sw_launch *launch, const Args *args) {
     const auto thread = [&] { kernel(*args); };
     const emu_kernel bound = {
