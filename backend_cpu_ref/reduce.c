@@ -3,6 +3,7 @@
 #include "slots.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* The elements of one result. */
 typedef struct part {
@@ -189,8 +190,16 @@ static bool reduce_part(const part *of) {
     return true;
 }
 
-/* Built with the library, the reference knows every op that the library lets through. */
+static bool is_known(sw_reduce_op op) {
+    return op >= SW_SUM && op <= SW_NORM2;
+}
+
 sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem) {
+    if (!is_known(problem->op)) {
+        snprintf(call->why->text, sizeof call->why->text, "reduction %d is unknown",
+                 (int)problem->op);
+        return SW_ERROR_UNSUPPORTED;
+    }
     bool any_bad_offsets = false;
     for (int64_t index = 0; problem->offsets && index < problem->kept.count; index++) {
         if (part_at(problem, index).has_bad_offsets) {

@@ -4,6 +4,9 @@ static const operand operands[OPERATIONS][MAX_OPERANDS] = {
     [REDUCE] = {{"result", 1, SW_I64, 1, {2}},
                 {"input", 0, SW_I64, 4, {5, 6, 9, 9}},
                 {"value", 1, SW_I64, 1, {9}}},
+    [SEGMENTS] = {{"result", 1, SW_I64, 2, {5, 24}},
+                  {"input", 0, SW_I64, 4, {5, 6, 9, 9}},
+                  {"offsets", 0, SW_I64, 3, {0, 1, 4}}},
     [HISTOGRAM] = {{"counts", 1, SW_U64, 4, {0, 2, 0, 1}},
                    {"samples", 0, SW_I64, 4, {1, 3, 1, 4}},
                    {"outside", 1, SW_U64, 3, {0, 1, 0}}},
@@ -52,6 +55,10 @@ sw_status submit(const request *call) {
         return sw_reduce(
             call->stream, SW_ARGMAX, &arrays[0], &arrays[1],
             VERSIONED(sw_reduce_options, call, .flags = call->flags, .value = &arrays[2]));
+    case SEGMENTS:
+        return sw_reduce(
+            call->stream, SW_SUM, &arrays[0], &arrays[1],
+            VERSIONED(sw_reduce_options, call, .flags = call->flags, .offsets = &arrays[2]));
     case HISTOGRAM:
         return sw_histogram(call->stream, &arrays[0], &arrays[1], &bins,
                             VERSIONED(sw_histogram_options, call, .outside = &arrays[2]));

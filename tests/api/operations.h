@@ -6,6 +6,7 @@
 
 typedef enum operation_id {
     REDUCE,
+    SEGMENTS,
     HISTOGRAM,
     SCATTER,
     GATHER,

@@ -147,6 +147,7 @@ static sw_status copy(const sw_call *call, const sw_copy_problem *problem) {
     }
 
 OPERATION_SLOTS(reduce, sw_reduce_problem)
+OPERATION_SLOTS(reduce_parts, sw_reduce_problem)
 OPERATION_SLOTS(histogram, sw_histogram_problem)
 OPERATION_SLOTS(scatter, sw_index_problem)
 OPERATION_SLOTS(gather, sw_index_problem)
@@ -176,7 +177,9 @@ static void register_spy(void) {
                          .scatter_scratch = scatter_scratch,
                          .scatter = scatter,
                          .gather_scratch = gather_scratch,
-                         .gather = gather};
+                         .gather = gather,
+                         .reduce_parts_scratch = reduce_parts_scratch,
+                         .reduce_parts = reduce_parts};
     arena = mmap(NULL, ARENA_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ck_assert_ptr_ne(arena, MAP_FAILED);
     ASSERT_OK(sw_register_backend(&table));

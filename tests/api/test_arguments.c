@@ -1,22 +1,8 @@
 /* The rules that belong to one call or another. */
-#include "support/arrays.h"
-#include "support/messages.h"
+#include "blocks.h"
 
 #include <math.h>
 #include <string.h>
-
-#define ASSERT_INVALID(call, ...) ASSERT_REFUSED(call, SW_ERROR_ARGUMENT, __VA_ARGS__)
-
-/* Zeroed host memory, which the reference takes as its own. */
-static _Alignas(16) unsigned char blocks[4][1024];
-
-static sw_array in_block(int block, sw_type type, int32_t ndim, const int64_t *shape) {
-    return wrapped(test_device, blocks[block], type, ndim, shape);
-}
-
-static sw_array scalar(int block, sw_type type) {
-    return in_block(block, type, 0, NULL);
-}
 
 START_TEST(a_pointer_needs_only_its_scalars_alignment) {
     const sw_type type = (sw_type)_i;
@@ -82,63 +68,6 @@ START_TEST(a_copy_keeps_type_and_shape) {
     ASSERT_INVALID(sw_copy(test_stream, &to, &from), "(2, 3)", "(3, 2)");
     from = in_block(1, SW_I32, SHAPE(2, 3, 1));
     ASSERT_INVALID(sw_copy(test_stream, &to, &from), "shape");
-}
-END_TEST
-
-START_TEST(a_reduction_has_one_result_type) {
-    for (sw_reduce_op op = SW_SUM; op <= SW_ARGMAX; op++) {
-        const sw_type type = (sw_type)_i;
-        const sw_type_kind kind = sw_type_kind_of(type);
-        const sw_type sum = kind == SW_KIND_FLOAT ? type : kind == SW_KIND_SIGNED ? SW_I64 : SW_U64;
-        const sw_type usual = op == SW_SUM ? sum : op >= SW_ARGMIN ? SW_I64 : type;
-        const int computable = kind != SW_KIND_COMPLEX;
-        sw_type reported = usual;
-        ASSERT_STATUS(sw_reduce_type(op, type, &reported), computable ? SW_OK : SW_ERROR_ARGUMENT);
-        ck_assert_int_eq(reported, usual);
-
-        const sw_array input = in_block(0, type, SHAPE(3));
-        for (sw_type result_type = SW_I8; result_type <= SW_C128; result_type++) {
-            const sw_array result = scalar(1, result_type);
-            const int float_sum = op == SW_SUM && kind == SW_KIND_FLOAT &&
-                                  sw_type_kind_of(result_type) == SW_KIND_FLOAT;
-            if (computable && (result_type == usual || float_sum)) {
-                ASSERT_OK(sw_reduce(test_stream, op, &result, &input, NULL));
-            } else {
-                ASSERT_INVALID(sw_reduce(test_stream, op, &result, &input, NULL),
-                               sw_type_name(computable ? result_type : type));
-            }
-        }
-    }
-}
-END_TEST
-
-START_TEST(reduction_arguments) {
-    const sw_array input = in_block(0, SW_F32, SHAPE(2, 1, 3));
-    const sw_array empty = in_block(0, SW_F32, SHAPE(1, 0));
-    const sw_array result = in_block(1, SW_F32, SHAPE(1, 1));
-    const sw_array pair = in_block(1, SW_F32, SHAPE(2));
-    const sw_array position = scalar(2, SW_I64);
-    const sw_array wide_value = scalar(3, SW_F64);
-    ASSERT_INVALID(sw_reduce(test_stream, (sw_reduce_op)7, &result, &input, NULL), "op", "7");
-    ASSERT_INVALID(sw_reduce(test_stream, SW_SUM, &pair, &input, NULL), "result", "2");
-    ASSERT_INVALID(sw_reduce(test_stream, SW_MIN, &result, &empty, NULL), "min", "empty");
-    ASSERT_INVALID(sw_reduce(test_stream, SW_ARGMAX, &position, &empty, NULL), "argmax", "empty");
-
-    sw_reduce_options options = {.size = sizeof options, .value = &wide_value};
-    ASSERT_INVALID(sw_reduce(test_stream, SW_ARGMAX, &position, &input, &options), "value", "f64");
-    ASSERT_INVALID(sw_reduce(test_stream, SW_SUM, &result, &input, &options), "value");
-
-    options = (sw_reduce_options){.size = sizeof options, .axes = 0x5};
-    ASSERT_OK(sw_reduce(test_stream, SW_SUM, &result, &input, &options));
-    options.axes = 0x3;
-    ASSERT_STATUS(sw_reduce(test_stream, SW_SUM, &result, &input, &options), SW_ERROR_UNSUPPORTED);
-    options.axes = 0xf;
-    ASSERT_INVALID(sw_reduce(test_stream, SW_SUM, &result, &input, &options), "axes");
-
-    options.axes = 0x2;
-    ASSERT_OK(sw_fill(test_stream, &result, &(float){7}));
-    ASSERT_OK(sw_reduce(test_stream, SW_SUM, &result, &empty, &options));
-    ck_assert(holds(test_stream, &result, &(float){0}));
 }
 END_TEST
 
@@ -262,8 +191,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_outputs_axes_nest);
     tcase_add_test(tests, overlap_goes_by_byte_range);
     tcase_add_test(tests, a_copy_keeps_type_and_shape);
-    tcase_add_loop_test(tests, a_reduction_has_one_result_type, SW_I8, SW_C128 + 1);
-    tcase_add_test(tests, reduction_arguments);
     tcase_add_test(tests, histogram_arguments);
     tcase_add_loop_test(tests, scatter_and_gather_arguments, 0, 2);
     tcase_add_test(tests, fields_past_a_structs_size_take_their_defaults);

@@ -37,7 +37,8 @@ enum {
 
 typedef struct results {
     uint64_t counts[RANGES][BINS];
-    uint64_t reduced[3][SW_ARGMAX + 1];
+    uint64_t reduced[3][SW_NORM2 + 1];
+    uint64_t maxima[3];
 } results;
 
 /* Made in the default mode. */
@@ -79,10 +80,13 @@ static void compute(results *found) {
                                wrapped(test_device, small_doubles, SW_F64, SHAPE(4)),
                                wrapped(test_device, inexact, SW_F32, SHAPE(4))};
     for (int i = 0; i < LENGTH(inputs); i++) {
-        for (sw_reduce_op op = SW_SUM; op <= SW_ARGMAX; op++) {
+        const sw_array maximum = wrapped(test_device, &found->maxima[i], inputs[i].type, 0, NULL);
+        const sw_reduce_options both = {.size = sizeof both, .value = &maximum};
+        for (sw_reduce_op op = SW_SUM; op <= SW_NORM2; op++) {
             sw_array result = {.data = &found->reduced[i][op], .device = test_device};
             ASSERT_OK(sw_reduce_type(op, inputs[i].type, &result.type));
-            ASSERT_OK(sw_reduce(test_stream, op, &result, &inputs[i], NULL));
+            ASSERT_OK(
+                sw_reduce(test_stream, op, &result, &inputs[i], op == SW_MINMAX ? &both : NULL));
         }
     }
 }

@@ -145,7 +145,7 @@ START_TEST(a_workspace_or_fault_record_meets_no_operand) {
 END_TEST
 
 START_TEST(each_operation_takes_only_its_own_flags) {
-    const uint32_t own[WITH_OPTIONS] = {SW_SKIP_NAN, SW_CLOSED, SW_UNIQUE, SW_UNIQUE};
+    const uint32_t own[WITH_OPTIONS] = {SW_SKIP_NAN, SW_SKIP_NAN, SW_CLOSED, SW_UNIQUE, SW_UNIQUE};
     sw_scratch scratch;
     request call = new_request(_i);
     for (call.flags = 1; call.flags != 0; call.flags <<= 1) {
@@ -177,7 +177,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_malformed_array_is_refused, 0, OPERATIONS);
     tcase_add_loop_test(tests, an_array_on_another_device_is_refused, 0, OPERATIONS);
     tcase_add_loop_test(tests, another_handle_to_the_same_device_is_accepted, 0, OPERATIONS);
-    tcase_add_loop_test(tests, an_output_is_neither_broadcast_nor_reversed, HISTOGRAM, OPERATIONS);
+    tcase_add_loop_test(tests, an_output_is_neither_broadcast_nor_reversed, SEGMENTS, OPERATIONS);
     tcase_add_loop_test(tests, an_output_meets_no_other_operand, 0, FILL);
     tcase_add_loop_test(tests, an_output_meets_no_other_operand, COPY, OPERATIONS);
     tcase_add_loop_test(tests, a_workspace_or_fault_record_meets_no_operand, 0, WITH_OPTIONS);

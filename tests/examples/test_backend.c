@@ -27,6 +27,12 @@ START_TEST(what_it_lacks_is_unsupported) {
     const sw_array out = wrapped(test_device, &(float){0}, SW_F32, 0, NULL);
     ASSERT_REFUSED(sw_reduce(test_stream, SW_SUM, &out, &in, NULL), SW_ERROR_UNSUPPORTED,
                    "example");
+
+    const sw_array terms = broadcast(&in, SHAPE(3, 2));
+    const sw_array norms = wrapped(test_device, (float[]){0, 0}, SW_F32, SHAPE(2));
+    const sw_reduce_options columns = {.size = sizeof columns, .axes = 1};
+    ASSERT_REFUSED(sw_reduce(test_stream, SW_NORM2, &norms, &terms, &columns), SW_ERROR_UNSUPPORTED,
+                   "example");
 }
 END_TEST
 
