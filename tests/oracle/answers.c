@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Pointers to initialised numbers, as mpfr_sum takes them. */
+/* Pointers to initialised numbers, and then NULL. */
 static mpfr_ptr *new_reals(int64_t count) {
     mpfr_ptr *reals = calloc((size_t)count + 1, sizeof(mpfr_ptr));
     ck_assert_ptr_nonnull(reals);
@@ -22,17 +22,33 @@ static void free_reals(mpfr_ptr *reals) {
     free(reals);
 }
 
-static answer float_sum(const numbers *terms, sw_type result_type, uint32_t flags) {
-    mpfr_ptr *reals = new_reals(terms->count);
+/* MPFR's rules for zeros, infinities and NaNs are the contract's, 0 / 0 among them. */
+static answer float_sum(sw_reduce_op op, const numbers *terms, sw_type result_type,
+                        uint32_t flags) {
+    mpfr_t total;
+    mpfr_t term;
+    mpfr_init2(total, TOTAL_BITS);
+    mpfr_init2(term, 2 * EXACT_BITS);
+    mpfr_set_zero(total, 1);
     int64_t kept = 0;
+    int inexact = 0;
     for (int64_t i = 0; i < terms->count; i++) {
         if (!(flags & SW_SKIP_NAN) || !is_nan(terms->type, terms->bits[i])) {
-            get_exact(reals[kept++], terms->type, terms->bits[i]);
+            get_exact(term, terms->type, terms->bits[i]);
+            if (op == SW_SUMSQ || op == SW_NORM2) {
+                inexact |= mpfr_sqr(term, term, MPFR_RNDN);
+            }
+            inexact |= kept++ == 0 ? mpfr_set(total, term, MPFR_RNDN)
+                                   : mpfr_add(total, total, term, MPFR_RNDN);
         }
     }
-    /* mpfr_sum's rules for zeros, infinities and NaNs are the contract's. */
-    const answer sum = {.bits = rounded_sum(result_type, reals, kept)};
-    free_reals(reals);
+    if (inexact) {
+        ck_abort_msg("TOTAL_BITS does not hold the sum");
+    }
+    const answer sum = {
+        .bits = op == SW_NORM2 ? rounded_root(result_type, total)
+                               : rounded_quotient(result_type, total, op == SW_MEAN ? kept : 1)};
+    mpfr_clears(total, term, (mpfr_ptr)NULL);
     return sum;
 }
 
@@ -51,13 +67,18 @@ static answer integer_sum(const numbers *terms, sw_type result_type) {
     return sum;
 }
 
-answer expected_sum(const numbers *terms, sw_type result_type, uint32_t flags) {
-    return is_float(terms->type) ? float_sum(terms, result_type, flags)
+answer expected_sum(sw_reduce_op op, const numbers *terms, sw_type result_type, uint32_t flags) {
+    return is_float(result_type) ? float_sum(op, terms, result_type, flags)
                                  : integer_sum(terms, result_type);
 }
 
 answer expected_extreme(const numbers *list, int largest, uint32_t flags) {
     answer best = {.position = -1};
+    if (list->count == 0) {
+        const double beyond_any = is_float(list->type) ? INFINITY : 0x1p65;
+        best.bits = nearest_element(list->type, largest ? -beyond_any : beyond_any);
+        return best;
+    }
     mpfr_t leader;
     mpfr_t value;
     mpfr_inits2(EXACT_BITS, leader, value, (mpfr_ptr)NULL);

@@ -10,7 +10,8 @@ typedef struct answer {
     int overflows;
 } answer;
 
-answer expected_sum(const numbers *terms, sw_type result_type, uint32_t flags);
+/* For sum, mean, sumsq and norm2. */
+answer expected_sum(sw_reduce_op op, const numbers *terms, sw_type result_type, uint32_t flags);
 answer expected_extreme(const numbers *list, int largest, uint32_t flags);
 
 /* Edge `i` of the rule for float bins, for i < bins->count. */

@@ -30,6 +30,10 @@ int is_float(sw_type type) {
     return sw_type_kind_of(type) == SW_KIND_FLOAT;
 }
 
+sw_type integer_sum_type(sw_type type) {
+    return sw_type_kind_of(type) == SW_KIND_SIGNED ? SW_I64 : SW_U64;
+}
+
 float_format format_of(sw_type type) {
     static const float_format formats[] = {
         [SW_F16] = {10, 5}, [SW_BF16] = {7, 8}, [SW_F32] = {23, 8}, [SW_F64] = {52, 11}};
@@ -130,25 +134,35 @@ uint64_t nearest_integer(sw_type type, const mpz_t value) {
     return (uint64_t)(mpz_cmp_si(value, least) < 0 ? least : mpz_get_si(value)) & all_bits(type);
 }
 
-uint64_t rounded_sum(sw_type type, const mpfr_ptr *terms, int64_t count) {
+/* `result` has been rounded to the type's precision, in `direction`. Knowing that, MPFR narrows
+ * its range without rounding twice. It is cleared. */
+static uint64_t narrowed(sw_type type, mpfr_t result, int direction) {
     const float_format format = format_of(type);
     const mpfr_exp_t wide_least = mpfr_get_emin();
     const mpfr_exp_t wide_most = mpfr_get_emax();
-    mpfr_t sum;
-    mpfr_init2(sum, format.fraction_bits + 1);
-    const int direction = mpfr_sum(sum, terms, (unsigned long)count, MPFR_RNDN);
 
-    /* Knowing the direction of that rounding, MPFR narrows the range without rounding twice.
-     * Its significands lie in [1/2, 1), so its exponents are one above IEEE 754's. */
+    /* MPFR's significands lie in [1/2, 1), so its exponents are one above IEEE 754's. */
     mpfr_set_emin(least_exponent(format) + 1);
     mpfr_set_emax((1 << format.exponent_bits) / 2);
-    mpfr_subnormalize(sum, mpfr_check_range(sum, direction, MPFR_RNDN), MPFR_RNDN);
+    mpfr_subnormalize(result, mpfr_check_range(result, direction, MPFR_RNDN), MPFR_RNDN);
     mpfr_set_emin(wide_least);
     mpfr_set_emax(wide_most);
 
-    const uint64_t bits = encode(type, mpfr_get_d(sum, MPFR_RNDN));
-    mpfr_clear(sum);
+    const uint64_t bits = encode(type, mpfr_get_d(result, MPFR_RNDN));
+    mpfr_clear(result);
     return bits;
+}
+
+uint64_t rounded_quotient(sw_type type, const mpfr_t value, int64_t divisor) {
+    mpfr_t quotient;
+    mpfr_init2(quotient, format_of(type).fraction_bits + 1);
+    return narrowed(type, quotient, mpfr_div_si(quotient, value, divisor, MPFR_RNDN));
+}
+
+uint64_t rounded_root(sw_type type, const mpfr_t value) {
+    mpfr_t root;
+    mpfr_init2(root, format_of(type).fraction_bits + 1);
+    return narrowed(type, root, mpfr_sqrt(root, value, MPFR_RNDN));
 }
 
 uint64_t nearest_element(sw_type type, double value) {
@@ -157,7 +171,7 @@ uint64_t nearest_element(sw_type type, double value) {
         mpfr_t exact;
         mpfr_init2(exact, EXACT_BITS);
         mpfr_set_d(exact, value, MPFR_RNDN);
-        bits = rounded_sum(type, (mpfr_ptr[]){exact}, 1);
+        bits = rounded_quotient(type, exact, 1);
         mpfr_clear(exact);
     } else {
         mpz_t integer;

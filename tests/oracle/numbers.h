@@ -8,7 +8,8 @@
 #include <mpfr.h>
 
 enum {
-    EXACT_BITS = 66 /* a precision that holds any element and any integer bound */
+    EXACT_BITS = 66,  /* a precision that holds any element and any integer bound */
+    TOTAL_BITS = 4300 /* and one that holds any sum of elements, or of their squares */
 };
 
 /* A list of elements in row-major order. */
@@ -28,6 +29,7 @@ numbers new_numbers(sw_type type, int64_t count);
 sw_array upload_numbers(const numbers *list);
 
 int is_float(sw_type type);
+sw_type integer_sum_type(sw_type type);
 float_format format_of(sw_type type);
 uint64_t top_bit(sw_type type);
 uint64_t all_bits(sw_type type);
@@ -42,8 +44,9 @@ void get_integer_bound(mpz_t value, const sw_bound *bound);
 /* The element of an integer type that is nearest to `value`. */
 uint64_t nearest_integer(sw_type type, const mpz_t value);
 
-/* The sum of the terms, rounded once to a float type. */
-uint64_t rounded_sum(sw_type type, const mpfr_ptr *terms, int64_t count);
+/* The exact result, rounded once to a float type. */
+uint64_t rounded_quotient(sw_type type, const mpfr_t value, int64_t divisor);
+uint64_t rounded_root(sw_type type, const mpfr_t value);
 
 /* The element of any real type that is nearest to `value`. */
 uint64_t nearest_element(sw_type type, double value);

@@ -192,9 +192,30 @@ START_TEST(strides_reach_past_2_to_the_32) {
 }
 END_TEST
 
+START_TEST(segments_and_results_lie_past_2_to_the_32) {
+    const sw_array input = vector(marked_bytes(), SW_U8, COUNT);
+    int64_t ends[] = {LAST - 3, LAST, COUNT};
+    const sw_array offsets = vector(ends, SW_I64, LENGTH(ends));
+    const int64_t stride = POW2(32) + 1;
+    const sw_array maxima = {sparse(stride + 1), test_device, SW_U8, 1, {2}, {stride}};
+    const sw_array positions = vector((int64_t[]){7, 7}, SW_I64, 2);
+    sw_reduce_options options = {.size = sizeof options, .value = &maxima, .offsets = &offsets};
+    ASSERT_OK(sw_reduce(test_stream, SW_ARGMAX, &positions, &input, &options));
+    ck_assert(holds(test_stream, &positions, (int64_t[]){2, 0}));
+    ck_assert(holds(test_stream, &maxima, (uint8_t[]){2, 3}));
+
+    const sw_array rows = {input.data, test_device, SW_U8, 2, {2, 512}, {POW2(32), 1}};
+    const sw_array sums = vector((uint64_t[]){7, 7}, SW_U64, 2);
+    options = (sw_reduce_options){.size = sizeof options, .axes = 1U << 1};
+    ASSERT_OK(sw_reduce(test_stream, SW_SUM, &sums, &rows, &options));
+    ck_assert(holds(test_stream, &sums, (uint64_t[]){1, 5}));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     use_device(tests, "cpu_ref");
     tcase_add_test(tests, every_operation_passes_2_to_the_32_elements);
     tcase_add_test(tests, indices_reach_rows_past_2_to_the_32);
     tcase_add_test(tests, strides_reach_past_2_to_the_32);
+    tcase_add_test(tests, segments_and_results_lie_past_2_to_the_32);
 }

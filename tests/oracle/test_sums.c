@@ -1,8 +1,7 @@
-/* Sums against MPFR and GMP. */
-#include "answers.h"
+/* Sums, means, sums of squares and norms against MPFR and GMP. */
 #include "random.h"
+#include "sums.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -127,21 +126,15 @@ static void not_finite(const numbers *terms) {
     }
 }
 
-static void check_sum(const numbers *terms, const sw_array *input, sw_type result_type,
-                      uint32_t flags, const char *pattern, int round) {
-    const answer expected = expected_sum(terms, result_type, flags);
-    const sw_array result = new_vector(test_stream, result_type, 1, &(uint64_t){~expected.bits});
-    const sw_reduce_options options = {.size = sizeof options, .flags = flags};
-    uint64_t actual = 0;
-    ASSERT_OK(sw_reduce(test_stream, SW_SUM, &result, input, &options));
-    const sw_status status = sw_download(test_stream, &actual, &result);
-    ck_assert_msg(
-        actual == expected.bits && status == (expected.overflows ? SW_ERROR_FAULT : SW_OK),
-        "round %d, %s: %" PRId64 " %s into %s, flags %u: got %#" PRIx64 " (%s), "
-        "expected %#" PRIx64 "%s",
-        round, pattern, terms->count, sw_type_name(terms->type), sw_type_name(result_type), flags,
-        actual, sw_status_text(status), expected.bits, expected.overflows ? " and a fault" : "");
-    free_array(test_stream, &result);
+/* The squares are around the least subnormal or the overflow threshold of some output type. */
+static void squares_at_a_limit(const numbers *terms) {
+    const float_format output = format_of((sw_type)random_between(SW_F16, SW_F64));
+    const int highest = (1 << output.exponent_bits) / 2;
+    const int exponent = (one_in(2) ? highest : 2 - highest - output.fraction_bits) / 2;
+    for (int64_t i = 0; i < terms->count; i++) {
+        const double size = ldexp((double)random_between(0, POW2(53)), exponent - 53);
+        terms->bits[i] = nearest_element(terms->type, size) | random_sign(terms->type);
+    }
 }
 
 #define PATTERN(make)                                                                              \
@@ -152,22 +145,38 @@ typedef struct pattern {
     void (*make)(const numbers *terms);
 } pattern;
 
-START_TEST(float_sums_equal_mpfr) {
-    static const pattern patterns[] = {
-        PATTERN(any_exponents),  PATTERN(near_exponents), PATTERN(around_one),   PATTERN(one_sign),
-        PATTERN(subnormals),     PATTERN(near_overflow),  PATTERN(cancellation), PATTERN(ties),
-        PATTERN(zeros_and_nans), PATTERN(not_finite),     PATTERN(ties),         PATTERN(ties)};
-    for (int round = 0, end = rounds(480); round < end; round++) {
-        const pattern *chosen = &patterns[round / 4 % LENGTH(patterns)];
-        const numbers terms = new_numbers((sw_type)(SW_F16 + round % 4), random_length());
+/* Sums go into every type that they can, and the other operations into a random one. */
+static void try_pattern(const pattern *chosen, sw_type type, int round) {
+    static const sw_reduce_op ops[] = SUM_OPS;
+    const term_rows list = random_rows(type, random_length(), chosen->name, round);
+    for (int64_t row = 0; row < list.rows; row++) {
+        const numbers terms = row_of(&list, row);
         chosen->make(&terms);
         shuffle(terms.bits, terms.count);
-        const sw_array input = upload_numbers(&terms);
-        for (sw_type result = SW_F16; result <= SW_F64; result++) {
-            check_sum(&terms, &input, result, one_in(2) ? SW_SKIP_NAN : 0, chosen->name, round);
+    }
+    for (int i = 0; i < LENGTH(ops); i++) {
+        sw_type first = (sw_type)random_between(SW_F16, SW_F64);
+        sw_type last = first;
+        if (ops[i] == SW_SUM) {
+            first = is_float(type) ? SW_F16 : integer_sum_type(type);
+            last = is_float(type) ? SW_F64 : first;
         }
-        free_array(test_stream, &input);
-        free(terms.bits);
+        for (sw_type result = first; result <= last; result++) {
+            check_sums(ops[i], &list, result, one_in(2) ? SW_SKIP_NAN : 0);
+        }
+    }
+    free(list.terms.bits);
+}
+
+START_TEST(floats_equal_mpfr) {
+    static const pattern patterns[] = {
+        PATTERN(any_exponents),     PATTERN(near_exponents), PATTERN(around_one),
+        PATTERN(one_sign),          PATTERN(subnormals),     PATTERN(near_overflow),
+        PATTERN(cancellation),      PATTERN(ties),           PATTERN(zeros_and_nans),
+        PATTERN(not_finite),        PATTERN(ties),           PATTERN(ties),
+        PATTERN(squares_at_a_limit)};
+    for (int round = 0, end = rounds(480); round < end; round++) {
+        try_pattern(&patterns[round / 4 % LENGTH(patterns)], (sw_type)(SW_F16 + round % 4), round);
     }
 }
 END_TEST
@@ -209,44 +218,59 @@ static void at_the_limit(const numbers *terms) {
     }
 }
 
-START_TEST(integer_sums_equal_gmp) {
+START_TEST(integers_equal_gmp_and_mpfr) {
     static const pattern patterns[] = {PATTERN(any_integers), PATTERN(all_equal),
                                        PATTERN(at_the_limit), PATTERN(at_the_limit)};
     for (int round = 0, end = rounds(480); round < end; round++) {
-        const pattern *chosen = &patterns[round / 8 % LENGTH(patterns)];
-        const numbers terms = new_numbers((sw_type)(SW_I8 + round % 8), random_length());
-        const sw_type result = sw_type_kind_of(terms.type) == SW_KIND_SIGNED ? SW_I64 : SW_U64;
-        chosen->make(&terms);
-        shuffle(terms.bits, terms.count);
-        const sw_array input = upload_numbers(&terms);
-        check_sum(&terms, &input, result, one_in(2) ? SW_SKIP_NAN : 0, chosen->name, round);
-        free_array(test_stream, &input);
-        free(terms.bits);
+        try_pattern(&patterns[round / 8 % LENGTH(patterns)], (sw_type)(SW_I8 + round % 8), round);
     }
 }
 END_TEST
 
-/* Sums known in advance, which check the oracle as well as the library. */
-START_TEST(known_sums) {
+/* Results known in advance, which check the oracle as well as the library. */
+START_TEST(known_results) {
     static const struct {
+        sw_reduce_op op;
         sw_type type;
         sw_type result;
         double terms[3];
         uint64_t bits;
     } rows[] = {
-        {SW_F32, SW_F32, {1e30, 1, -1e30}, 0x3f800000},
-        {SW_F64, SW_F64, {1e308, 1e308, -1e308}, 0x7fe1ccf385ebc8a0},
-        {SW_F32, SW_F32, {0x1p24, 1, 0}, 0x4b800000},
-        {SW_F32, SW_F32, {0x1p24, 1, 0x1p-100}, 0x4b800001},
-        {SW_F32, SW_F32, {-0.0, 0.0, -0.0}, 0},
-        {SW_F32, SW_BF16, {-0.0, -0.0, -0.0}, 0x8000},
-        {SW_F16, SW_F16, {65504, 16, 0}, 0x7c00},
-        {SW_F16, SW_F16, {65504, 16, -0x1p-24}, 0x7bff},
-        {SW_F64, SW_F16, {-0x1p-25, 0, 0}, 0x8000},
-        {SW_F64, SW_F16, {0x1p-25, 0x1p-1074, 0}, 0x0001},
-        {SW_F64, SW_F16, {0x1p-24, 0x1p-25, -0x1p-1074}, 0x0001},
-        {SW_F64, SW_F64, {0x1p-1074, 0x1p-1074, 0x1p-1022}, 0x0010000000000002},
-        {SW_BF16, SW_F32, {INFINITY, 1, -INFINITY}, 0x7fc00000},
+        {SW_SUM, SW_F32, SW_F32, {1e30, 1, -1e30}, 0x3f800000},
+        {SW_SUM, SW_F64, SW_F64, {1e308, 1e308, -1e308}, 0x7fe1ccf385ebc8a0},
+        {SW_SUM, SW_F32, SW_F32, {0x1p24, 1, 0}, 0x4b800000},
+        {SW_SUM, SW_F32, SW_F32, {0x1p24, 1, 0x1p-100}, 0x4b800001},
+        {SW_SUM, SW_F32, SW_F32, {-0.0, 0.0, -0.0}, 0},
+        {SW_SUM, SW_F32, SW_BF16, {-0.0, -0.0, -0.0}, 0x8000},
+        {SW_SUM, SW_F16, SW_F16, {65504, 16, 0}, 0x7c00},
+        {SW_SUM, SW_F16, SW_F16, {65504, 16, -0x1p-24}, 0x7bff},
+        {SW_SUM, SW_F64, SW_F16, {-0x1p-25, 0, 0}, 0x8000},
+        {SW_SUM, SW_F64, SW_F16, {0x1p-25, 0x1p-1074, 0}, 0x0001},
+        {SW_SUM, SW_F64, SW_F16, {0x1p-24, 0x1p-25, -0x1p-1074}, 0x0001},
+        {SW_SUM, SW_F64, SW_F64, {0x1p-1074, 0x1p-1074, 0x1p-1022}, 0x0010000000000002},
+        {SW_SUM, SW_BF16, SW_F32, {INFINITY, 1, -INFINITY}, 0x7fc00000},
+        {SW_MEAN, SW_F32, SW_F32, {1, 0, 0}, 0x3eaaaaab},
+        {SW_MEAN, SW_F32, SW_F32, {0x3p24, 3, 0}, 0x4b800000},
+        {SW_MEAN, SW_F32, SW_F32, {0x3p24, 3, 0x1p-149}, 0x4b800001},
+        {SW_MEAN, SW_F64, SW_F64, {1e308, 1e308, 1e308}, 0x7fe1ccf385ebc8a0},
+        {SW_MEAN, SW_F64, SW_F64, {-0x1p-1074, 0, 0}, 0x8000000000000000},
+        {SW_MEAN, SW_F64, SW_F64, {0x1p-1074, 0x1p-1074, 0}, 1},
+        {SW_MEAN, SW_F16, SW_F16, {-0.0, -0.0, -0.0}, 0x8000},
+        {SW_MEAN, SW_I8, SW_F16, {-1, 1, 0}, 0},
+        {SW_MEAN, SW_I64, SW_F64, {-0x1p63, -0x1p63, -0x1p63}, 0xc3e0000000000000},
+        {SW_SUMSQ, SW_F16, SW_F16, {-0.0, -0.0, -0.0}, 0},
+        {SW_SUMSQ, SW_F32, SW_F32, {-INFINITY, 1, INFINITY}, 0x7f800000},
+        {SW_SUMSQ, SW_F64, SW_F64, {0x1p-538, 0x1p-538, 0}, 0},
+        {SW_SUMSQ, SW_F64, SW_F64, {0x1p-538, 0x1p-538, 0x1p-1074}, 1},
+        {SW_SUMSQ, SW_U64, SW_F32, {0x1p64, 0, 0}, 0x7f800000},
+        {SW_SUMSQ, SW_U64, SW_F64, {0x1p64, 0x1p64, 0}, 0x4800000000000000},
+        {SW_NORM2, SW_F32, SW_F32, {1, -1, 0}, 0x3fb504f3},
+        {SW_NORM2, SW_F32, SW_F32, {-INFINITY, NAN, 0}, 0x7fc00000},
+        {SW_NORM2, SW_F32, SW_F16, {2049, 0, 0}, 0x6800},
+        {SW_NORM2, SW_F64, SW_F16, {2049, 0x1p-1074, 0}, 0x6801},
+        {SW_NORM2, SW_F64, SW_F64, {0x3p1020, -0x4p1020, 0}, 0x7fd4000000000000},
+        {SW_NORM2, SW_F64, SW_F64, {0x2p-1074, 0x3p-1074, 0x6p-1074}, 7},
+        {SW_NORM2, SW_F64, SW_F64, {1.7e308, 1.7e308, 0}, 0x7ff0000000000000},
     };
     for (int row = 0; row < LENGTH(rows); row++) {
         uint64_t bits[LENGTH(rows[row].terms)];
@@ -254,17 +278,16 @@ START_TEST(known_sums) {
         for (int i = 0; i < LENGTH(bits); i++) {
             bits[i] = nearest_element(terms.type, rows[row].terms[i]);
         }
-        ck_assert_uint_eq(expected_sum(&terms, rows[row].result, 0).bits, rows[row].bits);
-        const sw_array input = upload_numbers(&terms);
-        check_sum(&terms, &input, rows[row].result, 0, "known", row);
-        free_array(test_stream, &input);
+        const answer expected = expected_sum(rows[row].op, &terms, rows[row].result, 0);
+        ck_assert_uint_eq(expected.bits, rows[row].bits);
+        check_sums(rows[row].op, &(term_rows){terms, 1, "known", row}, rows[row].result, 0);
     }
 }
 END_TEST
 
 void add_tests(TCase *tests) {
     use_device(tests, NULL);
-    tcase_add_test(tests, known_sums);
-    tcase_add_test(tests, float_sums_equal_mpfr);
-    tcase_add_test(tests, integer_sums_equal_gmp);
+    tcase_add_test(tests, known_results);
+    tcase_add_test(tests, floats_equal_mpfr);
+    tcase_add_test(tests, integers_equal_gmp_and_mpfr);
 }

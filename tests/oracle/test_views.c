@@ -1,4 +1,4 @@
-/* Every operation on random views, against loops over the caller's own shape and strides.
+/* All but reductions on random views, against loops over the caller's own shape and strides.
  * All backends get their axes from one simplifier, so comparing them cannot find its mistakes. */
 #include "answers.h"
 #include "random.h"
@@ -13,21 +13,6 @@ enum {
 
 static sw_type random_type(sw_type last) {
     return (sw_type)random_between(SW_I8, last);
-}
-
-static view published_output(sw_type type, extents size) {
-    const view output = random_view(test_device, type, size, OUTPUT);
-    publish(&output);
-    return output;
-}
-
-static void check_fault(sw_fault_kind kind, int64_t count, int64_t position, int round) {
-    sw_fault fault;
-    const sw_status status = sw_sync(test_stream, &fault);
-    ck_assert_msg(status == (count > 0 ? SW_ERROR_FAULT : SW_OK), "round %d: sw_sync gave \"%s\"",
-                  round, sw_status_text(status));
-    ASSERT_FAULT(fault, count > 0 ? kind : SW_FAULT_NONE, (uint64_t)count,
-                 count > 0 ? position : -1);
 }
 
 static void try_fill(int round) {
@@ -64,64 +49,6 @@ START_TEST(fills_and_copies) {
 }
 END_TEST
 
-/* Draws on a few values, so that extremes tie; and has few NaNs, so that they lie deep. */
-static view random_input(sw_type type) {
-    const view input =
-        random_view(test_device, type, random_extents(SW_MAX_DIMS, MAX_ELEMENTS), INPUT);
-    uint64_t palette[256];
-    const int64_t colours = random_size(8);
-    const int small = one_in(2);
-    for (int64_t i = 0; i < colours; i++) {
-        do {
-            palette[i] = small ? nearest_element(type, (double)random_between(-400, 400) / 4)
-                               : random_element(type);
-        } while (is_nan(type, palette[i]));
-    }
-    const int64_t nan_odds = one_in(3) ? random_size(10) : INT32_MAX;
-    for (int64_t i = 0; i < input.count; i++) {
-        const int nan = is_float(type) && one_in(nan_odds);
-        set_element(&input, i, nan ? all_bits(type) : palette[random_between(0, colours - 1)]);
-    }
-    publish(&input);
-    return input;
-}
-
-static void try_sum(const view *input, const numbers *list, uint32_t flags, int round) {
-    sw_type type = sw_type_kind_of(list->type) == SW_KIND_SIGNED ? SW_I64 : SW_U64;
-    type = is_float(list->type) ? (sw_type)random_between(SW_F16, SW_F64) : type;
-    const view result = published_output(type, (extents){0});
-    const sw_reduce_options options = {.size = sizeof options, .flags = flags};
-    const answer expected = expected_sum(list, type, flags);
-    ASSERT_OK(sw_reduce(test_stream, SW_SUM, &result.array, &input->array, &options));
-    check_fault(SW_FAULT_OVERFLOW, expected.overflows, 0, round);
-    set_element(&result, 0, expected.bits);
-    check_and_free(&result, "a sum", round);
-}
-
-static void try_extreme(sw_reduce_op op, const view *input, const numbers *list, uint32_t flags,
-                        int round) {
-    const int positional = op == SW_ARGMIN || op == SW_ARGMAX;
-    const view value = published_output(list->type, (extents){0});
-    const view position = published_output(SW_I64, (extents){0});
-    const sw_reduce_options options = {.size = sizeof options,
-                                       .flags = flags,
-                                       .value = positional && one_in(2) ? &value.array : NULL};
-    const sw_array *result = positional ? &position.array : &value.array;
-    ASSERT_STATUS(sw_reduce(test_stream, op, result, &input->array, &options),
-                  list->count > 0 ? SW_OK : SW_ERROR_ARGUMENT);
-    if (list->count > 0) {
-        const answer expected = expected_extreme(list, op == SW_MAX || op == SW_ARGMAX, flags);
-        if (positional) {
-            set_element(&position, 0, (uint64_t)expected.position);
-        }
-        if (!positional || options.value != NULL) {
-            set_element(&value, 0, expected.bits);
-        }
-    }
-    check_and_free(&position, sw_reduce_op_name(op), round);
-    check_and_free(&value, sw_reduce_op_name(op), round);
-}
-
 static void try_histogram(const view *input, const numbers *list, int round) {
     const int64_t lo = random_between(-120, 60);
     const int64_t hi = lo + random_size(8);
@@ -145,15 +72,11 @@ static void try_histogram(const view *input, const numbers *list, int round) {
     check_and_free(&outside, "the counts outside", round);
 }
 
-START_TEST(reductions_and_histograms) {
+START_TEST(histograms) {
     for (int round = 0, end = rounds(240); round < end; round++) {
-        const view input = random_input((sw_type)(SW_I8 + round % SW_F64));
+        const view input = random_input((sw_type)(SW_I8 + round % SW_F64),
+                                        random_extents(SW_MAX_DIMS, MAX_ELEMENTS));
         const numbers list = elements(&input);
-        const uint32_t flags = one_in(2) ? SW_SKIP_NAN : 0;
-        try_sum(&input, &list, flags, round);
-        for (sw_reduce_op op = SW_MIN; op <= SW_ARGMAX; op++) {
-            try_extreme(op, &input, &list, flags, round);
-        }
         try_histogram(&input, &list, round);
         free(list.bits);
         check_and_free(&input, "an input", round);
@@ -267,6 +190,6 @@ END_TEST
 void add_tests(TCase *tests) {
     use_device(tests, NULL);
     tcase_add_test(tests, fills_and_copies);
-    tcase_add_test(tests, reductions_and_histograms);
+    tcase_add_test(tests, histograms);
     tcase_add_test(tests, scatters_and_gathers);
 }

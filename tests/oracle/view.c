@@ -148,3 +148,38 @@ void check_and_free(const view *of, const char *name, int round) {
     }
     free(of->model);
 }
+
+view published_output(sw_type type, extents size) {
+    const view output = random_view(test_device, type, size, OUTPUT);
+    publish(&output);
+    return output;
+}
+
+void check_fault(sw_fault_kind kind, int64_t count, int64_t position, int round) {
+    sw_fault fault;
+    const sw_status status = sw_sync(test_stream, &fault);
+    ck_assert_msg(status == (count > 0 ? SW_ERROR_FAULT : SW_OK), "round %d: sw_sync gave \"%s\"",
+                  round, sw_status_text(status));
+    ASSERT_FAULT(fault, count > 0 ? kind : SW_FAULT_NONE, (uint64_t)count,
+                 count > 0 ? position : -1);
+}
+
+view random_input(sw_type type, extents size) {
+    const view input = random_view(test_device, type, size, INPUT);
+    uint64_t palette[256];
+    const int64_t colours = random_size(8);
+    const int small = one_in(2);
+    for (int64_t i = 0; i < colours; i++) {
+        do {
+            palette[i] = small ? nearest_element(type, (double)random_between(-400, 400) / 4)
+                               : random_element(type);
+        } while (is_nan(type, palette[i]));
+    }
+    const int64_t nan_odds = one_in(3) ? random_size(10) : INT32_MAX;
+    for (int64_t i = 0; i < input.count; i++) {
+        const int nan = is_float(type) && one_in(nan_odds);
+        set_element(&input, i, nan ? all_bits(type) : palette[random_between(0, colours - 1)]);
+    }
+    publish(&input);
+    return input;
+}

@@ -38,6 +38,14 @@ numbers elements(const view *of);
 /* Copies the model to the block. */
 void publish(const view *of);
 
+view published_output(sw_type type, extents size);
+
+/* Published. Its elements take few values, so that extremes tie, and NaNs are rare. */
+view random_input(sw_type type, extents size);
+
+/* Synchronises, and fails unless the stream has this fault; or none, for a count of 0. */
+void check_fault(sw_fault_kind kind, int64_t count, int64_t position, int round);
+
 /* Fails unless the block equals the model, then frees both. */
 void check_and_free(const view *of, const char *name, int round);
 
