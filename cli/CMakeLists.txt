@@ -24,6 +24,7 @@ add_executable(spanwide_cli
     npy.c
     number.c
     output_file.c
+    partition.c
     reduce.c
     scatter.c
     worker.c)

@@ -44,8 +44,8 @@ static exit_status parse_arguments(job *self, sw_bins *bins) {
 static sw_status queue_extremes(sw_stream *stream, const sw_array *results, const sw_array *inputs,
                                 const void *parameters) {
     (void)parameters;
-    sw_status status = sw_reduce(stream, SW_MIN, &results[0], &inputs[0], NULL);
-    return status == SW_OK ? sw_reduce(stream, SW_MAX, &results[1], &inputs[0], NULL) : status;
+    sw_reduce_options options = {.size = sizeof options, .value = &results[1]};
+    return sw_reduce(stream, SW_MINMAX, &results[0], &inputs[0], &options);
 }
 
 static exit_status take_range_from_data(job *self, const host_array *samples, sw_bins *bins) {
@@ -136,7 +136,7 @@ static void add_to_report(job *self, const sw_bins *bins, const uint64_t *outsid
     for (size_t i = 0; i < SW_OUTSIDE_COUNT; i++) {
         json_object_set_new(self->report, outside_names[i], unsigned_to_json(outside[i]));
     }
-    job_report_elements(self, "counts");
+    job_report_elements(self, "counts", &self->outcome.results[0]);
 }
 
 static exit_status histogram(job *self) {

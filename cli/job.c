@@ -203,14 +203,8 @@ bool job_prints_text(const job *self) {
     return self->output_path == NULL && !self->call->json;
 }
 
-void job_report_elements(job *self, const char *key) {
-    if (!self->call->json || self->output_path != NULL) {
-        return;
+void job_report_elements(job *self, const char *key, const host_array *array) {
+    if (self->call->json && self->output_path == NULL) {
+        json_object_set_new(self->report, key, elements_to_json(array));
     }
-    const host_array *array = &self->outcome.results[0];
-    json_t *list = json_array();
-    for (int64_t i = 0; i < array->count; i++) {
-        json_array_append_new(list, element_to_json(array->type, host_array_at(array, i)));
-    }
-    json_object_set_new(self->report, key, list);
 }

@@ -67,7 +67,7 @@ exit_status job_deliver(job *self);
 /* Whether the command is to print its result as text, having neither -o nor --json. */
 bool job_prints_text(const job *self);
 
-/* With --json and without -o, adds the first result to the report as one flat list. */
-void job_report_elements(job *self, const char *key);
+/* With --json and without -o, adds a result to the report as one flat list. */
+void job_report_elements(job *self, const char *key, const host_array *array);
 
 #endif

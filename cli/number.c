@@ -158,6 +158,22 @@ json_t *element_to_json(element_type type, const void *element) {
                                       : real_to_json((double)value);
 }
 
+json_t *elements_to_json(const host_array *array) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < array->count; i++) {
+        json_array_append_new(list, element_to_json(array->type, host_array_at(array, i)));
+    }
+    return list;
+}
+
+void print_elements(const host_array *array) {
+    int64_t per_line = array->shape.ndim > 1 ? array->shape.lengths[array->shape.ndim - 1] : 1;
+    for (int64_t i = 0; i < array->count && !ferror(stdout); i++) {
+        fputs(format_element(array->type.stored, host_array_at(array, i)).text, stdout);
+        putchar((i + 1) % per_line == 0 ? '\n' : ' ');
+    }
+}
+
 bool parse_integer(const char *text, wide_integer *value) {
     text += strspn(text, " ");
     bool negative = *text == '-';

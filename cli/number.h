@@ -27,6 +27,12 @@ number_text format_element(sw_type type, const void *element);
 /* A complex number is the pair [real, imaginary]. */
 json_t *element_to_json(element_type type, const void *element);
 
+/* One flat list, row-major. */
+json_t *elements_to_json(const host_array *array);
+
+/* One element a line, or with several axes one line for each run along the last. */
+void print_elements(const host_array *array);
+
 /* Reads an optional sign and decimal digits, with spaces allowed around them. Returns false for
  * any other text. A magnitude past 2^100 gives some value past 2^100. */
 bool parse_integer(const char *text, wide_integer *value);

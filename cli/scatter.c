@@ -89,20 +89,11 @@ static void explain_bad_index(const operation *op, const sw_fault *fault) {
                 how->options.base);
 }
 
-/* One element a line, or with several axes one line for each run along the last. */
-static void print_array(const host_array *array) {
-    int64_t per_line = array->shape.ndim > 1 ? array->shape.lengths[array->shape.ndim - 1] : 1;
-    for (int64_t i = 0; i < array->count && !ferror(stdout); i++) {
-        fputs(format_element(array->type.stored, host_array_at(array, i)).text, stdout);
-        putchar((i + 1) % per_line == 0 ? '\n' : ' ');
-    }
-}
-
 static exit_status compute_and_deliver(job *self, const operation *op) {
     TRY(job_compute(self, op));
-    job_report_elements(self, "result");
+    job_report_elements(self, "result", &self->outcome.results[0]);
     if (job_prints_text(self)) {
-        print_array(&self->outcome.results[0]);
+        print_elements(&self->outcome.results[0]);
     }
     return job_deliver(self);
 }

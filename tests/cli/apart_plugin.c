@@ -25,7 +25,7 @@ static sw_status refuse_host_memory(const sw_call *call) {
 }
 
 static void flip_bit(const char *flaw, void *memory) {
-    if (has_flaw(flaw)) {
+    if (memory != NULL && has_flaw(flaw)) {
         *(unsigned char *)memory ^= 1;
     }
 }
@@ -56,11 +56,20 @@ static sw_status release(const sw_call *call, void *memory) {
 }
 
 static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem) {
-    if (!is_ours(problem->input) || !is_ours(problem->value)) {
-        return refuse_host_memory(call);
+    const void *operands[] = {problem->input, problem->value, problem->position, problem->maximum,
+                              problem->offsets};
+    for (size_t i = 0; i < sizeof operands / sizeof *operands; i++) {
+        if (operands[i] != NULL && !is_ours(operands[i])) {
+            return refuse_host_memory(call);
+        }
     }
+    sw_fault before = *call->fault;
     sw_status status = sw_cpu_ref_backend.reduce(call, problem);
     flip_bit("value", problem->value);
+    flip_bit("maximum", problem->maximum);
+    if (has_flaw("no fault")) {
+        *call->fault = before;
+    }
     return status;
 }
 
@@ -110,6 +119,7 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.alloc = alloc;
     table.free = release;
     table.reduce = reduce;
+    table.reduce_parts = reduce;
     table.histogram = histogram;
     table.scatter = scatter;
     table.gather = gather;

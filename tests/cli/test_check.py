@@ -12,6 +12,8 @@ LINES = [
     "histogram x.npy --bins 4",
     "gather x.npy i.npy",
     "scatter x.npy i.npy x.npy",
+    "reduce minmax x.npy --axis 0",
+    "reduce norm2 i.npy --offsets bad.npy",
 ]
 
 
@@ -54,6 +56,9 @@ def test_checking_the_reference_says_that_it_proves_little():
         ("outside", LINES[2], "position 1 of the counts below, above and of NaNs"),
         ("value", LINES[3], "position 0 of the result"),
         ("value", LINES[4], "position 0 of the result"),
+        ("maximum", LINES[5], "position 3 of the result: apart gives 3.0000002"),
+        ("value", LINES[6], "position 0 of the result"),
+        ("no fault", "reduce sum i.npy --offsets i.npy", "on the faults: apart reports 0"),
         ("no fault", "gather x.npy bad.npy", "on the faults: apart reports 0"),
     ],
 )

@@ -40,6 +40,23 @@ def test_positions_are_row_major_in_a_fortran_file():
         ("float32", [np.nan], "argmax --skip-nan", "-1"),
         ("int8", [1, 2], "sum --skip-nan --out-dtype i64", "3"),
         ("uint64", [2**63, 2**63 - 1], "sum", str(2**64 - 1)),
+        ("float32", [3, 0.0, -0.0, 2], "minmax", "-0\n3"),
+        ("float32", [3, np.nan, 1], "minmax", "nan\nnan"),
+        ("float32", [3, np.nan, 1], "minmax --skip-nan", "1\n3"),
+        ("float32", [3, np.nan, 2], "mean --skip-nan", "2.5"),
+        ("float32", [np.nan], "mean --skip-nan", "nan"),
+        ("float32", [-0.0, -0.0], "mean", "-0"),
+        ("float32", [], "mean", "nan"),
+        ("float32", [], "norm2", "0"),
+        ("float32", [-np.inf, np.inf], "sumsq", "inf"),
+        ("float64", [1.5e308, 1.5e308], "mean", "1.5e+308"),
+        ("float64", [3 * 2.0**1000, -4 * 2.0**1000], "norm2", repr(5 * 2.0**1000)),
+        ("float64", [3 * 5e-324, 4 * 5e-324], "norm2", "2.5e-323"),
+        ("float16", [300, 400], "sumsq", "inf"),
+        ("float16", [300, 400], "sumsq --out-dtype f32", "250000"),
+        ("uint64", [2**64 - 1] * 2, "mean", repr(2.0**64)),
+        ("int8", [1, 1, 0], "mean --out-dtype f16", "0.6665"),
+        ("bool", [1, 0, 0, 0], "mean", "0.25"),
     ],
 )
 def test_cases(dtype, values, line, wanted):
@@ -62,6 +79,8 @@ def test_out_dtype_is_for_float_sums():
     name = save([1.0])
     assert "only be a float type" in error("reduce", "sum", name, "--out-dtype=i64", status=2)
     assert "only be f64" in error("reduce", "max", name, "--out-dtype=f32", status=2)
+    assert "only be f64" in error("reduce", "minmax", name, "--out-dtype=f32", status=2)
+    assert "only be a float type" in error("reduce", "mean", save([1]), "--out-dtype=i64", status=2)
 
 
 def test_the_report():
