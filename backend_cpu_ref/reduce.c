@@ -52,8 +52,9 @@ static bool is_float(sw_type type) {
 }
 
 static ref_integer highest_integer(sw_type type) {
-    const size_t bits = 8 * sw_type_bytes(type) - (sw_type_kind_of(type) == SW_KIND_SIGNED);
-    return ((ref_integer)1 << bits) - 1;
+    uint64_t ones = 0;
+    memset(&ones, 0xff, sw_type_bytes(type));
+    return sw_type_kind_of(type) == SW_KIND_SIGNED ? ones / 2 : ones;
 }
 
 static ref_integer lowest_integer(sw_type type) {
