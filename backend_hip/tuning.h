@@ -6,7 +6,7 @@
 
 enum {
     SW_SUM_THREADS = 256,
-    SW_SUM_VECTORS = 8,
+    SW_SUM_VECTORS = 4,
     SW_SUM_BLOCKS_PER_UNIT = 32,
     SW_SUM_COLUMNS = 32,        /* copies of a block's accumulator */
     SW_SUM_MOST_PARTIALS = 256, /* tiles, up to which each block writes a total of its own */
@@ -17,7 +17,7 @@ enum {
     SW_EXTREME_FINISH_THREADS = 1024,
 
     SW_PARTS_THREADS = 256,     /* reductions along axes and segments */
-    SW_PARTS_ELEMENTS = 16,     /* that a thread has in flight */
+    SW_PARTS_ELEMENTS = 8,      /* that a thread has in flight */
     SW_PARTS_TINY_ELEMENTS = 4, /* in a result that one thread finishes in registers */
     SW_PARTS_TINY_JOBS = 4,     /* of those that it has in flight */
     SW_PARTS_BLOCKS_PER_UNIT = 64,

@@ -65,11 +65,14 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
 }
 
 /* A kernel's one argument, without a copy of it for each thread. Clang makes that copy, in scratch
- * memory, as soon as it loses track of a reference. */
+ * memory, as soon as it loses track of a reference. Fields are loaded after this call and no
+ * earlier, which keeps the scalar registers from filling up with ones that are needed later. */
 template <class Args>
 SW_DEVICE const Args &sw_in_place([[maybe_unused]] const Args &args) {
 #ifdef __AMDGCN__
-    return *(const Args *)__builtin_amdgcn_kernarg_segment_ptr();
+    auto *segment = __builtin_amdgcn_kernarg_segment_ptr();
+    __asm__ volatile("" : "+s"(segment));
+    return *(const Args *)segment;
 #else
     return args;
 #endif

@@ -41,6 +41,46 @@ def is_rounding_of(result: Tensor, exact: Fraction) -> bool:
     return True
 
 
+def segment_sums(values: Tensor, offsets: Tensor) -> Tensor:
+    """The correctly rounded sums of f32 values that are multiples of 2^-60 and below 8.
+
+    Each is split in two whole numbers, whose running sums are exact in int64.
+    """
+    scaled = values.double() * 2**30
+    upper = scaled.floor()
+    lower = (scaled - upper) * 2**30
+    if float(values.abs().max()) >= 8 or not torch.equal(lower, lower.floor()):
+        raise ValueError("the data is outside what this check covers")
+
+    def sums(digits: Tensor) -> Tensor:
+        running = torch.nn.functional.pad(digits.long().cumsum(0), (1, 0))
+        return running[offsets].diff()
+
+    low = sums(lower)
+    high = (sums(upper) + (low >> 30)).double() * 2**-30
+    rest = (low & (2**30 - 1)).double() * 2**-60
+    # Rounding to odd in f64 first makes the second rounding, to f32, the right one.
+    nearest = high + rest
+    error = rest - (nearest - high)
+    odd = torch.where(
+        (error != 0) & (nearest.view(torch.int64) % 2 == 0),
+        torch.nextafter(nearest, error * math.inf),
+        nearest,
+    )
+    return odd.float()
+
+
+def row_sums(matrix: Tensor) -> Tensor:
+    """As segment_sums, some rows at a time."""
+    length = matrix.shape[1]
+    return torch.cat(
+        [
+            segment_sums(rows.flatten(), torch.arange(len(rows) + 1) * length)
+            for rows in matrix.split(max(1, CHUNK // length))
+        ]
+    )
+
+
 def histogram(samples: Tensor, bins: int, lo: int, hi: int) -> Tensor:
     if samples.is_floating_point():
         edges = lo + torch.arange(bins + 1, dtype=torch.float64) * ((hi - lo) / bins)

@@ -21,7 +21,7 @@ TYPES = {
     torch.float32: 11,
     torch.float64: 12,
 }
-OPS = {"sum": 1, "min": 2, "max": 3, "argmin": 4, "argmax": 5}
+OPS = {"sum": 1, "min": 2, "max": 3, "argmin": 4, "argmax": 5, "mean": 7, "sumsq": 8, "norm2": 9}
 LOCALITY_AUTO = 0
 LOCALITY_LOCAL = 1
 
@@ -63,6 +63,9 @@ class Peers:
 
     def __init__(self, build: Path) -> None:
         self._library = ctypes.CDLL(str(build / "bench/libbench_peers.so"))
+        number = self._library.peer_cub_version()
+        self.cub_version = f"{number // 100_000}.{number // 100 % 1000}.{number % 100}"
+        self.has_reproducible_sum = hasattr(self._library, "peer_reproducible_sum")
 
     def plain(self, name: str, *arguments: Argument) -> Work:
         return lambda: self._call(name, current_stream(), *map(to_c, arguments))

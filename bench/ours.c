@@ -27,6 +27,24 @@ SW_API sw_status ours_reduce(const target *on, sw_reduce_op op, void *input, sw_
     return sw_reduce(on->stream, op, &to, &from, NULL);
 }
 
+SW_API sw_status ours_reduce_axis(const target *on, sw_reduce_op op, void *input, sw_type type,
+                                  int64_t rows, int64_t columns, int axis, void *output,
+                                  sw_type output_type) {
+    const sw_array from = {input, on->device, type, 2, {rows, columns}, {columns, 1}};
+    const sw_array to = vector(on, output, output_type, axis == 0 ? columns : rows);
+    const sw_reduce_options options = {.size = sizeof options, .axes = 1U << axis};
+    return sw_reduce(on->stream, op, &to, &from, &options);
+}
+
+SW_API sw_status ours_segment_sums(const target *on, void *input, int64_t count, void *offsets,
+                                   int64_t segments, void *output) {
+    const sw_array from = vector(on, input, SW_F32, count);
+    const sw_array cuts = vector(on, offsets, SW_I32, segments + 1);
+    const sw_array to = vector(on, output, SW_F32, segments);
+    const sw_reduce_options options = {.size = sizeof options, .offsets = &cuts};
+    return sw_reduce(on->stream, SW_SUM, &to, &from, &options);
+}
+
 SW_API sw_status ours_histogram(const target *on, void *samples, sw_type type, int64_t count,
                                 void *counts, int64_t bin_count, int64_t lo, int64_t hi) {
     const sw_array from = vector(on, samples, type, count);

@@ -4,6 +4,7 @@
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cusparse.h>
 
 #include <climits>
@@ -25,6 +26,19 @@ cudaError_t sum(void *scratch, size_t *bytes, cudaStream_t stream, const void *i
     });
 }
 
+#if CUB_VERSION >= 300100
+/* The same bits on every NVIDIA GPU, but not the correctly rounded ones. It allocates for itself.
+ */
+template <class Real>
+cudaError_t reproducible_sum(cudaStream_t stream, const void *input, int64_t count, void *output) {
+    const cuda::std::execution::env environment{
+        cuda::stream_ref{stream},
+        cuda::execution::require(cuda::execution::determinism::gpu_to_gpu)};
+    return cub::DeviceReduce::Sum(static_cast<const Real *>(input), static_cast<Real *>(output),
+                                  static_cast<int>(count), environment);
+}
+#endif
+
 template <class Sample, class Level>
 cudaError_t histogram(void *scratch, size_t *bytes, cudaStream_t stream, const void *samples,
                       int64_t count, unsigned *counts, int64_t bins, int64_t lo, int64_t hi) {
@@ -41,6 +55,25 @@ SW_API int peer_sum(void *scratch, size_t *bytes, cudaStream_t stream, const voi
                     sw_type type, int64_t count, void *output) {
     return (type == SW_F32 ? sum<float> : sum<double>)(scratch, bytes, stream, input, count,
                                                        output);
+}
+
+SW_API int peer_cub_version() {
+    return CUB_VERSION;
+}
+
+#if CUB_VERSION >= 300100
+/* `count` is below 2^31. */
+SW_API int peer_reproducible_sum(cudaStream_t stream, const void *input, sw_type type,
+                                 int64_t count, void *output) {
+    return (type == SW_F32 ? reproducible_sum<float> : reproducible_sum<double>)(stream, input,
+                                                                                 count, output);
+}
+#endif
+
+SW_API int peer_segment_sums(void *scratch, size_t *bytes, cudaStream_t stream, const float *input,
+                             const int *offsets, int64_t segments, float *output) {
+    return cub::DeviceSegmentedReduce::Sum(scratch, *bytes, input, output, segments, offsets,
+                                           offsets + 1, stream);
 }
 
 SW_API int peer_extreme(void *scratch, size_t *bytes, cudaStream_t stream, sw_reduce_op op,

@@ -23,6 +23,7 @@ class Row:
     make: Callable[[Peers], workloads.Workload]
     target: float
     against: str  # a peer, LIMIT, or the work of an earlier row, whose rate is then the measure
+    share_of_limit: float = 0  # a second target
 
 
 def reductions() -> Iterator[Row]:
@@ -49,6 +50,26 @@ def reductions() -> Iterator[Row]:
         yield Row("R6", f"sum 2^{power} f32", make, 1.0, "CUB")
     make = partial(workloads.sum_of, count=HUGE, dtype=torch.float32)
     yield Row("R1", "sum 2^32+512 f32 normal", make, 0.95, "sum 2^30 f32 normal")
+
+
+def parts() -> Iterator[Row]:
+    for shape, rows, columns in (
+        ("(2^15, 2^15)", 2**15, 2**15),
+        ("(2^28, 4)", 2**28, 4),
+        ("(4, 2^28)", 4, 2**28),
+    ):
+        for axis in (0, 1):
+            make = partial(workloads.axis_sums, rows=rows, columns=columns, axis=axis)
+            yield Row("R7", f"sum {shape} f32 axis {axis}", make, 0.95, "PyTorch", 0.8)
+    for name, length in (
+        ("4", 4),
+        ("32", 32),
+        ("1024", 1024),
+        ("2^26", 2**26),
+        ("power law", None),
+    ):
+        make = partial(workloads.segment_sums, count=2**28, length=length)
+        yield Row("R8", f"sum 2^28 f32 segments of {name}", make, 0.6, LIMIT)
 
 
 def histograms() -> Iterator[Row]:
@@ -103,5 +124,5 @@ def memory() -> Iterator[Row]:
 
 
 def all_rows() -> list[Row]:
-    groups = (reductions(), histograms(), indexing(), memory())
+    groups = (reductions(), parts(), histograms(), indexing(), memory())
     return [row for group in groups for row in sorted(group, key=lambda each: each.id)]

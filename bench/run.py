@@ -22,13 +22,13 @@ HEAD_START_CYCLES = 2_000_000
 
 
 def time_once(work: Work) -> tuple[torch.cuda.Event, torch.cuda.Event]:
-    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    before, after = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
     # Keeps the GPU busy while Python queues the work, so that only device time is measured.
     torch.cuda._sleep(HEAD_START_CYCLES)
-    start.record()
+    before.record()
     work()
-    end.record()
-    return start, end
+    after.record()
+    return before, after
 
 
 def median_ms(works: list[Work]) -> list[float]:
@@ -37,7 +37,7 @@ def median_ms(works: list[Work]) -> list[float]:
         work()
     trials = [time_once(work) for work in works]
     torch.cuda.synchronize()
-    wanted = [int(BUDGET_MS / start.elapsed_time(end)) for start, end in trials]
+    wanted = [int(BUDGET_MS / before.elapsed_time(after)) for before, after in trials]
     repeats = [min(MOST_REPEATS, max(FEWEST_REPEATS, count)) for count in wanted]
     events: list[list[tuple[torch.cuda.Event, torch.cuda.Event]]] = [[] for _ in works]
     for turn in range(max(repeats)):
@@ -45,7 +45,9 @@ def median_ms(works: list[Work]) -> list[float]:
             if turn < count:
                 runs.append(time_once(work))
     torch.cuda.synchronize()
-    return [statistics.median(start.elapsed_time(end) for start, end in runs) for runs in events]
+    return [
+        statistics.median(before.elapsed_time(after) for before, after in runs) for runs in events
+    ]
 
 
 def measure_limits(peers: Peers) -> dict[str, float]:
@@ -78,7 +80,10 @@ class Table:
 
     def print_head(self) -> None:
         rates = ", ".join(f"{kind} {rate / 1e6:,.0f}" for kind, rate in self._limits.items())
-        print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. GB/s: {rates}")
+        versions = f"CUB {self._peers.cub_version}, PyTorch {torch.__version__}"
+        print(f"{torch.cuda.get_device_name()}, {versions}. GB/s: {rates}")
+        if not self._peers.has_reproducible_sum:
+            print("CUB's gpu_to_gpu sum is left out: it needs CCCL 3.1 (SPANWIDE_BENCH_CCCL).")
         print(
             f"{'':3} {'work':35} {'ours ms':>8} {'limit ms':>8} {'ratio':>6} "
             f"{'target':17} {'':6} peers ms"
@@ -100,7 +105,8 @@ class Table:
                 ratio, against = known_ms[row.against] / ms, row.against
             else:
                 ratio, against = rate / self._rates[ours.name, row.against], "own 2^30"
-            verdict = "WRONG" if not correct else "met" if ratio >= row.target else "missed"
+            met = ratio >= row.target and known_ms[LIMIT] / ms >= row.share_of_limit
+            verdict = "WRONG" if not correct else "met" if met else "missed"
             label = f" [{ours.name}]" if len(self._backends) > 1 else ""
             print(
                 f"{row.id:3} {row.work:35} {ms:8.4g} {known_ms[LIMIT]:8.4g} {ratio:6.3f} "
@@ -110,34 +116,40 @@ class Table:
         return all(right)
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ids", nargs="*", type=str.upper, help="rows, such as R1 H1 (default: all)")
+def parser_for(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--build",
         type=Path,
-        default=Path(__file__).resolve().parent.parent / "build",
-        help="a build folder configured with -DSPANWIDE_BENCH=ON",
+        default=Path(__file__).resolve().parent.parent / "build-nvidia",
+        help="a build folder configured with -DSPANWIDE_BENCH=ON (default: build-nvidia)",
     )
     parser.add_argument("--backend", action="append", help="may be repeated (default: cuda)")
-    arguments = parser.parse_args()
-    known = sorted({row.id for row in all_rows()})
-    for unknown in set(arguments.ids) - set(known):
-        parser.error(f"there is no row {unknown}; the rows are {' '.join(known)}")
+    return parser
+
+
+def start(
+    parser: argparse.ArgumentParser, arguments: argparse.Namespace
+) -> tuple[list[Ours], Peers]:
     if not (arguments.build / "bench/libbench_peers.so").exists():
         parser.error(f"{arguments.build} was not built with -DSPANWIDE_BENCH=ON")
     if not torch.cuda.is_available():
         parser.error("PyTorch finds no NVIDIA GPU")
-    return arguments
-
-
-def main() -> int:
-    arguments = parse_arguments()
     torch.set_default_device("cuda")
     torch.cuda.set_stream(torch.cuda.Stream())
     torch.manual_seed(1)
     backends = [Ours(arguments.build, choice) for choice in arguments.backend or ["cuda"]]
-    table = Table(backends, Peers(arguments.build))
+    return backends, Peers(arguments.build)
+
+
+def main() -> int:
+    parser = parser_for(__doc__)
+    parser.add_argument("ids", nargs="*", type=str.upper, help="rows, such as R1 H1 (default: all)")
+    arguments = parser.parse_args()
+    known = sorted({row.id for row in all_rows()})
+    for unknown in set(arguments.ids) - set(known):
+        parser.error(f"there is no row {unknown}; the rows are {' '.join(known)}")
+    table = Table(*start(parser, arguments))
     table.print_head()
     passed = True
     for row in all_rows():

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Callable
+from typing import Callable, Optional
 
 import answers
 import torch
@@ -66,7 +66,45 @@ def sum_of(peers: Peers, count: int, dtype: torch.dtype, pattern: str = "normal"
     )
     if dtype in (torch.float32, torch.float64):
         workload.peers["CUB"] = peers.cub("sum", values, dtype, count, result)
+        if peers.has_reproducible_sum and count < 2**31:
+            reproducible = peers.plain("reproducible_sum", values, dtype, count, result)
+            workload.peers["CUB gpu_to_gpu"] = reproducible
     return workload
+
+
+def axis_sums(_: Peers, rows: int, columns: int, axis: int) -> Workload:
+    matrix = normal(rows * columns, torch.float32).view(rows, columns)
+    expected = answers.row_sums(matrix.T if axis == 0 else matrix)
+    result = torch.empty_like(expected)
+    arguments = (OPS["sum"], matrix, matrix.dtype, rows, columns, axis, result, result.dtype)
+    return Workload(
+        lambda ours: ours("reduce_axis", *arguments),
+        result,
+        lambda: bool(torch.equal(result, expected)),
+        "read",
+        matrix.nbytes + result.nbytes,
+        {"PyTorch": lambda: torch.sum(matrix, axis, out=result)},
+    )
+
+
+def segment_sums(peers: Peers, count: int, length: Optional[int]) -> Workload:
+    """With no length, the share of segments longer than k is 1 / k."""
+    values = normal(count, torch.float32)
+    if length:
+        offsets = torch.arange(0, count + 1, length)
+    else:
+        ends = (1 / (1 - torch.rand(count // 8, dtype=torch.float64))).long().cumsum(0)
+        offsets = torch.cat([torch.tensor([0]), ends[ends < count], torch.tensor([count])])
+    expected = answers.segment_sums(values, offsets)
+    offsets, result = offsets.int(), torch.empty_like(expected)
+    return Workload(
+        lambda ours: ours("segment_sums", values, count, offsets, len(result), result),
+        result,
+        lambda: bool(torch.equal(result, expected)),
+        "read",
+        values.nbytes + offsets.nbytes + result.nbytes,
+        {"CUB": peers.cub("segment_sums", values, offsets, len(result), result)},
+    )
 
 
 def extreme(peers: Peers, count: int, op: str) -> Workload:

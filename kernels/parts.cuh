@@ -2,6 +2,7 @@
  *
  * An operation is a class with:
  *   width, padding                  of an element, and one that changes no result
+ *   args                            a pointer to the kernel's
  *   (args, memory, columns)         clears that many accumulators in shared memory
  *   run(span, lane, column)         takes in a lane's share of a job; the whole block calls it
  *   merge(job, replicas, to)        moves an accumulator into one in scratch
@@ -69,9 +70,9 @@ template <class Operation>
 class sw_parts {
   public:
     SW_DEVICE explicit sw_parts(const sw_parts_args &arguments)
-        : args(arguments), header(sw_shared<sw_parts_header>()),
-          operation(args, sw_shared<char>() + sw_parts_accumulators_at(args.sharing.batch),
-                    args.sharing.batch << args.sharing.replica_bits) {
+        : args(&arguments), header(sw_shared<sw_parts_header>()),
+          operation(*args, sw_shared<char>() + sw_parts_accumulators_at(args->sharing.batch),
+                    args->sharing.batch << args->sharing.replica_bits) {
         if (threadIdx.x == 0) {
             *header = {0, 0};
         }
@@ -79,29 +80,34 @@ class sw_parts {
     }
 
     SW_DEVICE void run() {
-        const uint64_t jobs = sw_job_count(args);
-        const uint64_t begin = args.tries_short_cut ? take_short_cut(jobs) : 0;
-        sw_each_tile(0, jobs, args.turn, [&](uint64_t first) {
-            const uint64_t end = first < begin ? first : sw_min(first + args.turn, jobs);
+        const uint64_t jobs = sw_job_count(*args);
+        const uint64_t begin = args->tries_short_cut ? take_short_cut(jobs) : 0;
+        sw_each_tile(0, jobs, args->turn, [&](uint64_t first) {
+            const uint64_t end = first < begin ? first : sw_min(first + args->turn, jobs);
             SW_NO_UNROLL
-            for (; first < end; first += args.sharing.batch) {
-                run_batch(first, static_cast<uint32_t>(sw_min(end - first, args.sharing.batch)));
+            for (; first < end; first += args->sharing.batch) {
+                run_batch(first, static_cast<uint32_t>(sw_min(end - first, args->sharing.batch)));
             }
         });
-        bad_offsets.report(args.faults, SW_FAULT_OFFSET);
+        bad_offsets.report(args->faults, SW_FAULT_OFFSET);
     }
 
   private:
-    const sw_parts_args &args;
+    const sw_parts_args *args;
     sw_parts_header *header;
     Operation operation;
     sw_fault_tally bad_offsets;
+
+    /* Between phases, so that each holds in registers only the arguments that it uses. */
+    SW_DEVICE void next_phase() {
+        args = operation.args = &sw_in_place(*args);
+    }
 
     /* Results of a few elements each need no accumulators and no barriers. Returns the first turn
      * at which that failed for some thread, and from which the block must do its jobs in full. */
     SW_DEVICE uint64_t take_short_cut(uint64_t jobs) {
         bool failed = false;
-        sw_each_tile(0, jobs, args.turn, [&](uint64_t first) {
+        sw_each_tile(0, jobs, args->turn, [&](uint64_t first) {
             if (!failed && !finish_tiny_jobs(first + threadIdx.x, jobs)) {
                 failed = true;
                 atomicMax(sw_atomic(&header->jobs_to_redo), jobs - first);
@@ -117,7 +123,8 @@ class sw_parts {
         int64_t starts[count];
         uint32_t lengths[count];
         bool can = true;
-        sw_with_jobs(args, [&](auto job_of) {
+        next_phase();
+        sw_with_jobs(*args, [&](auto job_of) {
             SW_UNROLL
             for (uint32_t i = 0; i < count; i++) {
                 const sw_job job = job_of(sw_min(first + i * SW_PARTS_THREADS, jobs - 1));
@@ -133,8 +140,9 @@ class sw_parts {
         SW_UNROLL
         for (uint32_t i = 0; i < count; i++) {
             parts[i] = sw_load_run<Operation::width, SW_PARTS_TINY_ELEMENTS>(
-                {args.input + starts[i], args.inner_stride, lengths[i]}, Operation::padding);
+                {args->input + starts[i], args->inner_stride, lengths[i]}, Operation::padding);
         }
+        next_phase();
         /* Moving the others up lets this loop stay rolled, with everything in registers. */
         SW_NO_UNROLL
         for (uint32_t left = count; can && left > 0 && first < jobs; left--) {
@@ -154,12 +162,12 @@ class sw_parts {
     }
 
     SW_DEVICE uint32_t *queue() const {
-        return reinterpret_cast<uint32_t *>(spans() + args.sharing.batch);
+        return reinterpret_cast<uint32_t *>(spans() + args->sharing.batch);
     }
 
     /* Accumulators lie as the threads do, so that neighbouring threads use neighbouring ones. */
     SW_DEVICE sw_replicas replicas_of(uint32_t slot) const {
-        const sw_sharing &sharing = args.sharing;
+        const sw_sharing &sharing = args->sharing;
         const uint32_t adjacent = 1U << sharing.adjacent_bits;
         const uint32_t neighbour = slot & (adjacent - 1);
         return {((slot - neighbour) << sharing.replica_bits) + neighbour, adjacent,
@@ -167,41 +175,41 @@ class sw_parts {
     }
 
     SW_DEVICE bool sorts_segments() const {
-        return args.segments.offsets && args.stage == SW_STAGE_RESULTS;
+        return args->segments.offsets && args->stage == SW_STAGE_RESULTS;
     }
 
     /* Thread i finds job i, and keeps it until it has written the result. */
     SW_DEVICE sw_job post_job(uint64_t number) {
-        sw_job job = sw_job_at(args, number);
+        sw_job job = sw_job_at(*args, number);
         if (sorts_segments()) {
-            const sw_segments &segments = args.segments;
+            const sw_segments &segments = args->segments;
             if (job.bad && segments.reports_faults) {
                 bad_offsets.note(number);
             }
-            if (job.span.end > segments.longest_medium && sw_put_on_list(args, job)) {
+            if (job.span.end > segments.longest_medium && sw_put_on_list(*args, job)) {
                 job = {};
             } else if (job.span.end > segments.longest_short) {
                 queue()[atomicAdd(&header->queued, 1U)] = threadIdx.x;
             }
         }
         spans()[threadIdx.x] = job.span;
-        if (args.stage == SW_STAGE_FINISH) {
+        if (args->stage == SW_STAGE_FINISH) {
             operation.load(replicas_of(threadIdx.x).first, accumulator_of(job));
         }
         return job;
     }
 
     SW_DEVICE int64_t *accumulator_of(const sw_job &job) const {
-        return args.accumulators + job.accumulator * args.words;
+        return args->accumulators + job.accumulator * args->words;
     }
 
     /* First each job with the lanes that were planned, then each queued one with a wave. */
     SW_DEVICE void read_jobs(uint32_t count) {
         SW_NO_UNROLL
         for (int from_queue = 0; from_queue < 2; from_queue++) {
-            const uint32_t adjacent_bits = args.sharing.adjacent_bits; /* 0 if there is a queue */
+            const uint32_t adjacent_bits = args->sharing.adjacent_bits; /* 0 if there is a queue */
             const uint32_t lane_bits =
-                from_queue ? uint32_t{sw_log2<SW_WAVE>} : args.sharing.lane_bits;
+                from_queue ? uint32_t{sw_log2<SW_WAVE>} : args->sharing.lane_bits;
             const sw_lane lane = {threadIdx.x >> adjacent_bits & ((1U << lane_bits) - 1), lane_bits,
                                   1U << adjacent_bits};
             const uint32_t mine = (threadIdx.x >> (adjacent_bits + lane_bits) << adjacent_bits) +
@@ -215,7 +223,7 @@ class sw_parts {
                     slot = from_queue ? queue()[slot] : slot;
                     span = spans()[slot];
                 }
-                if (!from_queue && sorts_segments() && span.end > args.segments.longest_short) {
+                if (!from_queue && sorts_segments() && span.end > args->segments.longest_short) {
                     span.end = 0;
                 }
                 const sw_replicas replicas = replicas_of(slot);
@@ -228,20 +236,23 @@ class sw_parts {
 
     SW_DEVICE void run_batch(uint64_t first, uint32_t count) {
         sw_job job;
+        next_phase();
         if (threadIdx.x < count) {
             job = post_job(first + threadIdx.x);
         }
         __syncthreads();
-        if (args.stage != SW_STAGE_FINISH) {
+        next_phase();
+        if (args->stage != SW_STAGE_FINISH) {
             read_jobs(count);
         }
         __syncthreads();
+        next_phase();
         if (threadIdx.x == 0) {
             header->queued = 0;
         }
         if (job.active) {
             job.span = spans()[threadIdx.x]; /* so that it need not stay in registers */
-            if (args.stage == SW_STAGE_CHUNKS) {
+            if (args->stage == SW_STAGE_CHUNKS) {
                 operation.merge(job, replicas_of(threadIdx.x), accumulator_of(job));
             } else {
                 operation.finish(job, replicas_of(threadIdx.x));

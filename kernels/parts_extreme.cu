@@ -14,9 +14,10 @@ class seeking {
     using bits_t = sw_bits_t<Width>;
     static constexpr int width = Width;
     static constexpr bits_t padding = 0; /* never looked at */
+    const sw_parts_args *args;
 
     SW_DEVICE seeking(const sw_parts_args &arguments, void *memory, uint32_t columns)
-        : args(arguments), positions(static_cast<uint64_t *>(memory)) {
+        : args(&arguments), positions(static_cast<uint64_t *>(memory)) {
         for (uint32_t i = threadIdx.x; i < 2 * columns; i += SW_PARTS_THREADS) {
             positions[i] = 0;
         }
@@ -27,13 +28,13 @@ class seeking {
         sw_candidate best = {0, 0};
         sw_candidate other = {0, 0};
         const auto take_turn = [&] {
-            if (args.search.has_second) {
+            if (args->search.has_second) {
                 const sw_candidate kept = best;
                 best = other;
                 other = kept;
             }
         };
-        sw_each_run(args, span, lane, [&](sw_run run, uint64_t position) {
+        sw_each_run(*args, span, lane, [&](sw_run run, uint64_t position) {
             each_best(sw_load_run<Width, SW_PARTS_ELEMENTS>(run, padding), run.count,
                       [&](uint32_t, const sw_ordering &, sw_candidate found) {
                           if (found.key > best.key) {
@@ -84,18 +85,17 @@ class seeking {
     }
 
   private:
-    const sw_parts_args &args;
     uint64_t *positions;
 
     /* The second ordering is the first, flipped. */
     template <class Visitor>
     SW_DEVICE void each_extreme(Visitor visit) const {
-        sw_ordering ordering = args.search.first;
+        sw_ordering ordering = args->search.first;
         SW_NO_UNROLL
-        for (uint32_t which = 0; which < (args.search.has_second ? 2U : 1U); which++) {
+        for (uint32_t which = 0; which < (args->search.has_second ? 2U : 1U); which++) {
             visit(which, ordering);
-            ordering.flip = args.search.second.flip;
-            ordering.identity = args.search.second.identity;
+            ordering.flip = args->search.second.flip;
+            ordering.identity = args->search.second.identity;
         }
     }
 
@@ -104,7 +104,7 @@ class seeking {
     SW_DEVICE void each_best(Part keys, uint32_t count, Visitor visit) const {
         SW_UNROLL
         for (uint32_t i = 0; i < Part::elements; i++) {
-            const bits_t key = sw_key_of(keys.bits[i], args.search.first, Width, IsFloat);
+            const bits_t key = sw_key_of(keys.bits[i], args->search.first, Width, IsFloat);
             keys.bits[i] = i == 0 || i < count ? key : keys.bits[0]; /* a repeat never wins */
         }
         each_extreme([&](uint32_t which, const sw_ordering &ordering) {
@@ -127,7 +127,7 @@ class seeking {
 
     SW_DEVICE sw_candidate candidate_at(int64_t start, uint64_t position,
                                         const sw_ordering &ordering) const {
-        const char *element = args.input + (start + sw_offsets_at(&args.reduced, position).first);
+        const char *element = args->input + (start + sw_offsets_at(&args->reduced, position).first);
         const auto bits = static_cast<bits_t>(sw_load_bits(element, Width));
         return {sw_key_of(bits, ordering, Width, IsFloat), position};
     }
@@ -157,11 +157,11 @@ class seeking {
     SW_DEVICE void write(uint64_t result, uint32_t which, const sw_ordering &ordering, bool empty,
                          sw_candidate winner) const {
         const uint64_t value = empty ? ordering.identity : sw_value_of(winner.key, ordering);
-        if (which == 0 && args.value) {
-            sw_store_bits(args.value + sw_offsets_at(&args.kept, result).second, Width, value);
+        if (which == 0 && args->value) {
+            sw_store_bits(args->value + sw_offsets_at(&args->kept, result).second, Width, value);
         }
-        if (args.second && which == (args.search.has_second ? 1 : 0)) {
-            char *to = args.second + sw_offsets_at(&args.kept_second, result).second;
+        if (args->second && which == (args->search.has_second ? 1 : 0)) {
+            char *to = args->second + sw_offsets_at(&args->kept_second, result).second;
             if (which == 1) {
                 sw_store_bits(to, Width, value);
             } else {

@@ -49,19 +49,20 @@ class summing {
   public:
     static constexpr int width = Terms::width;
     static constexpr auto padding = Terms::padding;
+    const sw_parts_args *args;
 
     SW_DEVICE summing(const sw_parts_args &arguments, void *memory, uint32_t columns)
-        : args(arguments), bank(memory, args.recipe.window, columns), sink(bank) {}
+        : args(&arguments), bank(memory, args->recipe.window, columns), sink(bank) {}
 
     SW_DEVICE void run(sw_span span, sw_lane lane, uint32_t column) {
         sink.start(column);
-        sw_each_run(args, span, lane, [&](sw_run run, uint64_t) {
-            if (!Terms::add_part(args.recipe, sw_load_run<width, SW_PARTS_ELEMENTS>(run, padding),
+        sw_each_run(*args, span, lane, [&](sw_run run, uint64_t) {
+            if (!Terms::add_part(args->recipe, sw_load_run<width, SW_PARTS_ELEMENTS>(run, padding),
                                  sink)) {
                 SW_NO_UNROLL
                 for (uint32_t i = 0; i < run.count; i++) {
                     const uint64_t bits = sw_load_bits(run.first + i * run.step, width);
-                    Terms::add_one(args.recipe, static_cast<sw_bits_t<width>>(bits), sink);
+                    Terms::add_one(args->recipe, static_cast<sw_bits_t<width>>(bits), sink);
                 }
             }
             sink.count(SW_PARTS_ELEMENTS);
@@ -79,14 +80,14 @@ class summing {
     }
 
     SW_DEVICE void load(uint32_t column, const int64_t *from) const {
-        for (int word = 0; word < static_cast<int>(args.words); word++) {
+        for (int word = 0; word < static_cast<int>(args->words); word++) {
             bank.put(word, column, from[word]);
         }
     }
 
     SW_DEVICE void finish(const sw_job &job, sw_replicas replicas) const {
         if (!write(job.result, bank.take_total(replicas, job.span.end))) {
-            sw_report(args.faults, SW_FAULT_OVERFLOW, 1, job.result);
+            sw_report(args->faults, SW_FAULT_OVERFLOW, 1, job.result);
         }
     }
 
@@ -96,12 +97,12 @@ class summing {
         uint32_t flags = 0;
         if constexpr (Terms::is_float) {
             image_pair images;
-            if (!Terms::add_part(args.recipe, part, images)) {
+            if (!Terms::add_part(args->recipe, part, images)) {
                 return false;
             }
             flags = length > 0 ? images.flags : 0;
             if constexpr (width >= 4) {
-                if (args.recipe.op == SW_SUM && args.recipe.result_width == width) {
+                if (args->recipe.op == SW_SUM && args->recipe.result_width == width) {
                     write_rounded(result, images, flags == SW_SAW_NEGATIVE);
                     return true;
                 }
@@ -109,19 +110,18 @@ class summing {
             sum.add(sw_term_of_image(sw_bit_cast<uint64_t>(images.earlier)));
             sum.add(sw_term_of_image(sw_bit_cast<uint64_t>(images.later)));
         } else {
-            Terms::add_part(args.recipe, part, sum);
+            Terms::add_part(args->recipe, part, sum);
         }
-        const sw_leading leading = sw_leading_of(sum.value, args.recipe.window.unit + sum.shift);
+        const sw_leading leading = sw_leading_of(sum.value, args->recipe.window.unit + sum.shift);
         return sum.exact && write(result, {leading, flags, 0, length});
     }
 
   private:
-    const sw_parts_args &args;
     sw_bank bank;
     sw_bank_sink sink;
 
     SW_DEVICE char *place_of(uint64_t result) const {
-        return args.value + sw_offsets_at(&args.kept, result).second;
+        return args->value + sw_offsets_at(&args->kept, result).second;
     }
 
     /* The hardware's one rounding is the right one: f64 has two images to add, and f32 one. */
@@ -139,9 +139,9 @@ class summing {
     /* False if the result overflows. */
     SW_DEVICE bool write(uint64_t result, sw_total total) const {
         bool overflows = false;
-        const uint64_t bits = Terms::is_float ? sw_float_result(total, &args.recipe)
-                                              : sw_result_of(total, &args.recipe, &overflows);
-        sw_store_bits(place_of(result), args.recipe.result_width, bits);
+        const uint64_t bits = Terms::is_float ? sw_float_result(total, &args->recipe)
+                                              : sw_result_of(total, &args->recipe, &overflows);
+        sw_store_bits(place_of(result), args->recipe.result_width, bits);
         return !overflows;
     }
 };
