@@ -7,7 +7,7 @@ from typing import Callable
 import answers
 import torch
 import workloads
-from libraries import OPS, Ours, Peers
+from libraries import OPS, Ours, Peers, Work
 from run import parser_for, start
 from torch import Tensor
 
@@ -38,7 +38,7 @@ def rank(value: Tensor) -> int:
 def sums_of(values: Tensor, ours: Ours, peers: Peers) -> dict[str, Tensor]:
     result = torch.empty(1, dtype=values.dtype)
     arguments = (values, values.dtype, COUNT, result)
-    works = {
+    works: dict[str, Work] = {
         "spanwide": lambda: ours("reduce", OPS["sum"], *arguments, values.dtype),
         "CUB": peers.cub("sum", *arguments),
         "PyTorch": lambda: result.copy_(values.sum()),
