@@ -180,7 +180,8 @@ typedef enum sw_fault_kind {
     SW_FAULT_NONE = 0,
     SW_FAULT_INDEX = 1,    /* an index out of range; positions count indices, row-major */
     SW_FAULT_OVERFLOW = 2, /* an integer result that does not fit; positions count results */
-    SW_FAULT_OFFSET = 3    /* offsets that descend or leave the input; positions count segments */
+    SW_FAULT_OFFSET = 3,   /* offsets that descend or leave the input; positions count segments */
+    SW_FAULT_EDGE = 4      /* a NaN, or an edge below the one before; positions count edges */
 } sw_fault_kind;
 
 /* What an operation found wrong in its data. The operation still finishes, as the contract says. */
@@ -283,6 +284,7 @@ typedef struct sw_resources {
 #define SW_SKIP_NAN 0x1U /* NaNs are left out; the other elements keep their positions */
 #define SW_CLOSED 0x2U   /* the upper bound belongs to the last bin */
 #define SW_UNIQUE 0x4U   /* the caller promises that no index repeats */
+#define SW_ACCUMULATE 0x8U /* outputs are added to, and not overwritten */
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
@@ -375,9 +377,18 @@ typedef struct sw_bins {
     sw_bound lo;
     sw_bound hi;
     uint64_t flags; /* SW_CLOSED */
+    /* Takes the place of `lo` and `hi`, which stay zeroed: count + 1 edges on the device, in one
+     * axis, of any real type. Bad ones are an SW_FAULT_EDGE, and the outputs stay as they were. */
+    const sw_array *edges;
 } sw_bins;
 
-/* The elements of sw_histogram_options.outside. */
+/* Writes `count` edges of even bins, from edge `first` on, to HOST memory. As SW_F64 they are the
+ * float rule's. As an integer type they are the integer rule's: the least integer that is not below
+ * each bin, and then `hi`. That takes integer bounds, and edges that fit the type. */
+SW_API SW_CHECKED sw_status sw_bin_edges(const sw_bins *bins, int64_t first, int64_t count,
+                                         sw_type type, void *edges);
+
+/* The last axis of sw_histogram_options.outside. */
 enum {
     SW_OUTSIDE_BELOW = 0,
     SW_OUTSIDE_ABOVE = 1,
@@ -388,13 +399,55 @@ enum {
 typedef struct sw_histogram_options {
     size_t size;
     sw_resources resources;
-    const sw_array *outside; /* SW_U64, shape (SW_OUTSIDE_COUNT): the samples in no bin */
+    /* SW_U64, with the kept axes and then SW_OUTSIDE_COUNT: how many samples are in no bin. */
+    const sw_array *outside;
+    uint32_t flags; /* SW_ACCUMULATE */
+    /* Bit k counts along axis k, and the other axes are kept: each place in them has a histogram of
+     * its own. 0 counts along them all. */
+    uint32_t axes;
+    /* Of the samples' shape and any real type. A bin is then the SW_SUM of its samples' weights,
+     * and `counts` has a type that such a sum may have. */
+    const sw_array *weights;
 } sw_histogram_options;
 
-/* Counts all of `samples` into `counts`: SW_U64, shape (bins->count), overwritten. */
+/* `counts` is SW_U64, and has the kept axes and then one of bins->count. */
 SW_API SW_CHECKED sw_status sw_histogram(sw_stream *stream, const sw_array *counts,
                                          const sw_array *samples, const sw_bins *bins,
                                          const sw_histogram_options *options);
+
+/* sw_histogram of integer samples, with the value i in bin i, for as many bins as `counts` has. */
+SW_API SW_CHECKED sw_status sw_bincount(sw_stream *stream, const sw_array *counts,
+                                        const sw_array *samples,
+                                        const sw_histogram_options *options);
+
+#define SW_MAX_VARIABLES 3
+
+typedef struct sw_variable {
+    const sw_array *samples;
+    const sw_bins *bins;
+} sw_variable;
+
+/* The samples of the variables have one shape, and any types. `counts` has the kept axes and then
+ * one for each variable. A point with a NaN counts as NaN. Otherwise the first variable that is
+ * outside its bins says whether the point is below or above. */
+SW_API SW_CHECKED sw_status sw_joint_histogram(sw_stream *stream, const sw_array *counts,
+                                               const sw_variable *variables, int32_t variable_count,
+                                               const sw_histogram_options *options);
+
+#define SW_MAX_CHANNELS 16
+
+typedef struct sw_channel {
+    const sw_array *counts; /* NULL: the channel is passed over */
+    const sw_bins *bins;
+    const sw_array *outside; /* may be NULL */
+} sw_channel;
+
+/* The last axis of `samples` holds interleaved channels, and `channels` has an entry for each.
+ * Each comes out as from a sw_histogram of its own. The options have no `outside`, `axes` or
+ * `weights`. */
+SW_API SW_CHECKED sw_status sw_channel_histograms(sw_stream *stream, const sw_channel *channels,
+                                                  const sw_array *samples,
+                                                  const sw_histogram_options *options);
 
 /* ---- Scatter and gather --------------------------------------------------------------------- */
 

@@ -97,20 +97,56 @@ typedef struct sw_reduce_problem {
     int32_t can_overflow; /* nonzero for an integer sum whose result might not fit */
 } sw_reduce_problem;
 
-/* The library has set the counters to their starting values. The slot adds to them. */
+/* Axes that many operands share, merged where all of them allow it. Positions count row-major.
+ * There is at least one axis, and only a lone axis has a length below 2. */
+typedef struct sw_axes {
+    int64_t count; /* the product of the shape */
+    int64_t ndim;
+    int64_t shape[SW_MAX_DIMS];
+} sw_axes;
+
+/* An operand of a histogram, with its strides in BYTES along the problem's two sets of axes. */
+typedef struct sw_histogram_operand {
+    void *data; /* NULL if there is no such operand */
+    sw_type type;
+    int64_t kept[SW_MAX_DIMS];
+    int64_t counted[SW_MAX_DIMS]; /* 0 for outputs */
+} sw_histogram_operand;
+
+static inline int64_t sw_axes_offset(const sw_axes *axes, const int64_t *strides, int64_t position) {
+    int64_t offset = 0;
+    for (int64_t axis = axes->ndim - 1; axis > 0; axis--) {
+        offset += position % axes->shape[axis] * strides[axis];
+        position /= axes->shape[axis];
+    }
+    return offset + position * strides[0];
+}
+
+typedef struct sw_histogram_variable {
+    sw_histogram_operand samples;
+    int64_t bins;
+    uint64_t flags; /* SW_CLOSED */
+    sw_bound lo;    /* without edges: lo < hi, both of one kind; integers only if the samples are */
+    sw_bound hi;
+    const void *edges;    /* bins + 1 of them, unchecked; NULL for even bins */
+    int64_t edges_stride; /* bytes */
+    sw_type edges_type;
+    int64_t bin_stride; /* bytes in `counts` */
+} sw_histogram_variable;
+
+/* Without edges or weights, the library has cleared the outputs if they needed it, and
+ * SW_ACCUMULATE is always set. With edges, `counted` or `kept` may be empty. */
 typedef struct sw_histogram_problem {
     size_t size;
-    sw_type type;
-    uint32_t flags;
-    const void *samples;
-    sw_layout layout;
-    int64_t bins;
-    sw_bound lo; /* lo < hi, both of one kind; integers only if the samples are */
-    sw_bound hi;
-    uint64_t *counts;
-    int64_t counts_stride; /* in counters */
-    uint64_t *outside;     /* may be NULL */
-    int64_t outside_stride;
+    uint32_t flags; /* SW_ACCUMULATE */
+    int32_t variable_count;
+    sw_axes counted; /* in any order */
+    sw_axes kept;    /* a histogram for each position. In the caller's order if it can overflow */
+    sw_histogram_variable variables[SW_MAX_VARIABLES];
+    sw_histogram_operand weights;
+    sw_histogram_operand counts;
+    sw_histogram_operand outside;
+    int64_t outside_stride; /* bytes */
 } sw_histogram_problem;
 
 /* Scatter and gather. Item i pairs an index with a row of `values`. */
@@ -159,6 +195,14 @@ typedef struct sw_device_description {
 
 /* ---- The table ------------------------------------------------------------------------------ */
 
+/* What a slot must be written for before it can meet it. The library refuses, as unsupported, a call
+ * that needs a feature that the table does not declare. Every new flag or field that changes a
+ * result comes with a new one, so a plugin never gets a problem that is newer than itself. */
+#define SW_FEATURE_EDGES 0x1U   /* histograms with explicit edges */
+#define SW_FEATURE_WEIGHTS 0x2U /* histograms with weights */
+#define SW_FEATURE_JOINT 0x4U   /* histograms of more than one variable */
+#define SW_FEATURE_ROWS 0x8U    /* histograms with a kept.count other than 1 */
+
 typedef struct sw_backend {
     size_t size;
     uint64_t abi;          /* SW_BACKEND_ABI */
@@ -203,6 +247,14 @@ typedef struct sw_backend {
     sw_status (*gather)(const sw_call *call, const sw_index_problem *problem);
     sw_scratch (*reduce_parts_scratch)(void *device, const sw_reduce_problem *problem);
     sw_status (*reduce_parts)(const sw_call *call, const sw_reduce_problem *problem);
+
+    uint64_t features;
+
+    /* Only for speed: what `histogram` would do with each problem in turn, given the most scratch
+     * that any asks for. There are 2 to SW_MAX_CHANNELS. They have one variable, no weights and one
+     * kept position, and their samples differ only in `data`. */
+    sw_status (*histogram_channels)(const sw_call *call, const sw_histogram_problem *const *problems,
+                                    int32_t count);
 } sw_backend;
 
 /* A plugin's one exported symbol. `abi` is the newest version that the library speaks. It returns a
