@@ -92,8 +92,8 @@ static sw_layout box_at(const transfer *job, int64_t position) {
     memcpy(shape, whole->shape, sizeof shape);
     shape[cut] = steps_left < steps_that_fit ? steps_left : steps_that_fit;
     sw_layout box = sw_layout_make((int32_t)(whole->ndim - cut), shape + cut,
-                                   (sw_axes){whole->strides[TO] + cut, 1},
-                                   (sw_axes){whole->strides[FROM] + cut, 1});
+                                   (sw_strides){whole->strides[TO] + cut, 1},
+                                   (sw_strides){whole->strides[FROM] + cut, 1});
     if (box.count == 1) {
         box.strides[TO][0] = box.strides[FROM][0] = job->width;
     }
@@ -191,7 +191,8 @@ sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from) {
     }
 
     const int64_t width = (int64_t)sw_type_bytes(to->type);
-    sw_layout layout = sw_layout_make(to->ndim, to->shape, sw_axes_of(to, 0), sw_axes_of(from, 0));
+    sw_layout layout =
+        sw_layout_make(to->ndim, to->shape, sw_strides_of(to, 0), sw_strides_of(from, 0));
     char *starts[2] = {to->data, from->data};
     /* Host memory leads if it can, because a device rearranges elements faster. */
     sw_layout_reorder(&layout, from_stream ? TO : FROM, starts);

@@ -1,156 +1,322 @@
-#include "float_mode.h"
-#include "layout.h"
+/* The four histogram calls: their checks, and the empty cases. */
+#include "bins.h"
+#include "histogram_problem.h"
 #include "memory.h"
 #include "operation.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 
-enum {
-    COUNTS,
-    SAMPLES,
-    OUTSIDE
-};
+/* What messages call the parts of a variable or a channel. */
+typedef struct part_names {
+    const char *samples;
+    sw_bins_names bins;
+    const char *counts;
+    const char *outside;
+} part_names;
+
+#define VARIABLE(i)                                                                                \
+    {                                                                                              \
+        "variables[" #i "].samples", SW_BINS_NAMES("variables[" #i "]."), "counts",                \
+            "options.outside"                                                                      \
+    }
+#define CHANNEL(i)                                                                                 \
+    {                                                                                              \
+        "samples", SW_BINS_NAMES("channels[" #i "]."), "channels[" #i "].counts",                  \
+            "channels[" #i "].outside"                                                             \
+    }
+
+static const part_names plain_names = {"samples", SW_BINS_NAMES(""), "counts", "options.outside"};
+static const part_names variable_names[SW_MAX_VARIABLES] = {VARIABLE(0), VARIABLE(1), VARIABLE(2)};
+static const part_names channel_names[SW_MAX_CHANNELS] = {
+    CHANNEL(0),  CHANNEL(1),  CHANNEL(2),  CHANNEL(3), CHANNEL(4),  CHANNEL(5),
+    CHANNEL(6),  CHANNEL(7),  CHANNEL(8),  CHANNEL(9), CHANNEL(10), CHANNEL(11),
+    CHANNEL(12), CHANNEL(13), CHANNEL(14), CHANNEL(15)};
+
+/* ---- Checks --------------------------------------------------------------------------------- */
+
+/* The arrays that have been checked so far. At most: the samples, three for each channel, and the
+ * two spare entries of sw_run_listed. */
+typedef struct checked_arrays {
+    sw_stream *stream;
+    size_t count;
+    sw_operand at[1 + 3 * SW_MAX_CHANNELS + 2];
+} checked_arrays;
+
+static sw_status check_input(checked_arrays *checked, const char *name, const sw_array *array,
+                             bool *has_elements) {
+    sw_operand *operand = &checked->at[checked->count++];
+    SW_TRY(sw_check_operand(checked->stream, name, array, SW_READ, operand));
+    *has_elements = operand->count > 0;
+    return sw_check_real(name, array->type);
+}
+
+static sw_status check_bins(checked_arrays *checked, const part_names *names, const sw_bins *given,
+                            sw_type samples, sw_bins *known) {
+    SW_TRY(sw_read_bins(&names->bins, given, samples, known));
+    return known->edges ? sw_check_edges(checked->stream, &names->bins, known,
+                                         &checked->at[checked->count++])
+                        : SW_OK;
+}
+
+static sw_status check_counts_type(const char *name, const sw_counting *asked) {
+    sw_type type = SW_U64;
+    if (asked->weights) {
+        SW_TRY(sw_reduce_type(SW_SUM, asked->weights->type, &type));
+    }
+    const bool both_float = sw_type_kind_of(type) == SW_KIND_FLOAT &&
+                            sw_type_kind_of(asked->counts->type) == SW_KIND_FLOAT;
+    return both_float ? SW_OK : sw_check_type(name, asked->counts, type);
+}
+
+static sw_status check_features(const sw_stream *stream, const sw_counting *asked, bool has_rows) {
+    const sw_backend *backend = &stream->device->table;
+    const struct {
+        uint64_t feature;
+        bool is_needed;
+        const char *text;
+    } features[] = {
+        {SW_FEATURE_EDGES, sw_first_edges(asked) != NULL, "with explicit edges"},
+        {SW_FEATURE_WEIGHTS, asked->weights != NULL, "with weights"},
+        {SW_FEATURE_JOINT, asked->variable_count > 1, "of more than one variable"},
+        {SW_FEATURE_ROWS, has_rows, "along axes"},
+    };
+    SW_TRY(sw_check_supported(stream, SW_OPERATION_HISTOGRAM, backend->histogram != NULL));
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++) {
+        if (features[i].is_needed && !(backend->features & features[i].feature)) {
+            return SW_FAIL(SW_ERROR_UNSUPPORTED, "the backend %s does not support histograms %s",
+                           backend->name, features[i].text);
+        }
+    }
+    return SW_OK;
+}
+
+/* Checks the outputs of a counting whose inputs and bins have passed, and that the backend can do
+ * it. */
+static sw_status check_counting(checked_arrays *checked, const part_names *names,
+                                sw_counting *asked) {
+    const sw_array *samples = asked->samples[0];
+    SW_TRY(sw_check_axes(names->samples, samples, asked->axes));
+    int64_t shape[SW_MAX_DIMS];
+    int32_t kept = 0;
+    bool has_rows = false;
+    for (int32_t axis = 0; axis < samples->ndim; axis++) {
+        if (!sw_selects_axis(asked->axes, axis)) {
+            shape[kept++] = samples->shape[axis];
+            has_rows |= samples->shape[axis] != 1;
+        }
+    }
+    if (kept + asked->variable_count > SW_MAX_DIMS) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.axes keeps %" PRId32 " axes and there are %" PRId32
+                       " variables, and counts can have at most %d axes",
+                       kept, asked->variable_count, SW_MAX_DIMS);
+    }
+    for (int32_t i = 0; i < asked->variable_count; i++) {
+        shape[kept + i] = asked->bins[i].count;
+    }
+    sw_operand *counts = &checked->at[checked->count++];
+    SW_TRY(sw_check_operand(checked->stream, names->counts, asked->counts, SW_WRITE, counts));
+    SW_TRY(check_counts_type(names->counts, asked));
+    SW_TRY(sw_check_shape(names->counts, asked->counts, kept + asked->variable_count, shape));
+    asked->has_outputs = counts->count > 0;
+    if (asked->outside) {
+        shape[kept] = SW_OUTSIDE_COUNT;
+        SW_TRY(sw_check_operand(checked->stream, names->outside, asked->outside, SW_WRITE,
+                                &checked->at[checked->count++]));
+        SW_TRY(sw_check_type(names->outside, asked->outside, SW_U64));
+        SW_TRY(sw_check_shape(names->outside, asked->outside, kept + 1, shape));
+    }
+    return check_features(checked->stream, asked, has_rows);
+}
+
+static sw_status read_options(const sw_histogram_options *given, sw_histogram_options *known) {
+    SW_TRY(sw_read_sized("options", given, known, sizeof *known));
+    return sw_check_flags("options.flags", known->flags, SW_ACCUMULATE);
+}
+
+/* ---- Queuing -------------------------------------------------------------------------------- */
 
 typedef struct histogram_work {
-    const sw_array *counts;
-    const sw_array *outside;
-    sw_histogram_problem problem; /* with no layout if there are no samples */
+    const sw_counting *countings;
+    int32_t counting_count;
+    const sw_histogram_problem *problems[SW_MAX_CHANNELS]; /* of those that need the backend */
+    int32_t problem_count;
 } histogram_work;
 
-typedef struct bound_text {
-    char chars[32];
-} bound_text;
-
-static __int128 integer_of(sw_bound bound) {
-    return (__int128)bound.high * ((__int128)1 << 64) + bound.low;
-}
-
-static bound_text text_of(sw_bound bound) {
-    bound_text text = {"18446744073709551616"};
-    if (bound.kind == SW_BOUND_FLOAT) {
-        snprintf(text.chars, sizeof text.chars, "%.17g", bound.real);
-    } else if (bound.high < 0) {
-        snprintf(text.chars, sizeof text.chars, "%" PRId64, (int64_t)bound.low);
-    } else if (bound.high == 0) {
-        snprintf(text.chars, sizeof text.chars, "%" PRIu64, bound.low);
-    }
-    return text;
-}
-
-static sw_status check_bound(const char *name, sw_bound bound) {
-    if (bound.kind == SW_BOUND_FLOAT) {
-        return isfinite(bound.real)
-                   ? SW_OK
-                   : SW_FAIL(SW_ERROR_ARGUMENT, "%s is %g, and must be finite", name, bound.real);
-    }
-    if (bound.kind != SW_BOUND_INTEGER) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s.kind is %d, which is not an sw_bound_kind", name,
-                       (int)bound.kind);
-    }
-    if (integer_of(bound) < INT64_MIN || integer_of(bound) > (__int128)1 << 64) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "%s is %" PRId32 " * 2^64 + %" PRIu64 ", and must lie in [-2^63, 2^64]",
-                       name, bound.high, bound.low);
-    }
-    return SW_OK;
-}
-
-static sw_bound as_float(sw_bound bound) {
-    return bound.kind == SW_BOUND_FLOAT ? bound : sw_bound_f64((double)integer_of(bound));
-}
-
-/* Not inlined, so that its arithmetic stays between the two changes of floating-point mode. */
-__attribute__((noinline)) static sw_status settle_range(const sw_bins *bins,
-                                                        sw_histogram_problem *problem) {
-    SW_TRY(check_bound("bins.lo", bins->lo));
-    SW_TRY(check_bound("bins.hi", bins->hi));
-    const bool exact = bins->lo.kind == SW_BOUND_INTEGER && bins->hi.kind == SW_BOUND_INTEGER &&
-                       sw_type_kind_of(problem->type) != SW_KIND_FLOAT;
-    problem->lo = exact ? bins->lo : as_float(bins->lo);
-    problem->hi = exact ? bins->hi : as_float(bins->hi);
-    if (exact ? integer_of(problem->lo) >= integer_of(problem->hi)
-              : problem->lo.real >= problem->hi.real) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "bins.lo is %s, and must be below bins.hi, %s%s",
-                       text_of(bins->lo).chars, text_of(bins->hi).chars, exact ? "" : ", as f64");
-    }
-    return SW_OK;
-}
-
-static sw_status read_bins(const sw_bins *bins, sw_histogram_problem *problem) {
-    SW_TRY(sw_require(bins, "bins"));
-    sw_bins known;
-    SW_TRY(sw_read_sized("bins", bins, &known, sizeof known));
-    SW_TRY(sw_check_flags("bins.flags", known.flags, SW_CLOSED));
-    if (known.count < 1) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "bins.count is %" PRId64 ", and must be at least 1",
-                       known.count);
-    }
-    problem->bins = known.count;
-    problem->flags = (uint32_t)known.flags;
-
-    const sw_float_mode host_mode = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);
-    const sw_status status = settle_range(&known, problem);
-    sw_swap_float_mode(host_mode);
-    return status;
-}
-
-static sw_status check_counters(const sw_stream *stream, const char *name, const sw_array *array,
-                                int64_t length, sw_operand *operand) {
-    SW_TRY(sw_check_operand(stream, name, array, SW_WRITE, operand));
-    SW_TRY(sw_check_type(name, array, SW_U64));
-    return sw_check_shape(name, array, 1, &length);
-}
-
-static sw_status queue_histogram(const sw_stream *stream, const sw_call *call, const void *work) {
-    const histogram_work *histogram = work;
-    SW_TRY(sw_fill_zero(stream, histogram->counts));
-    if (histogram->outside) {
-        SW_TRY(sw_fill_zero(stream, histogram->outside));
-    }
-    if (histogram->problem.layout.count == 0) {
-        return SW_OK;
+static sw_status queue_histograms(const sw_stream *stream, const sw_call *call, const void *given) {
+    const histogram_work *work = given;
+    for (int32_t i = 0; i < work->counting_count; i++) {
+        const sw_counting *asked = &work->countings[i];
+        if (asked->has_outputs && !asked->accumulates && !sw_backend_clears(asked)) {
+            SW_TRY(sw_fill_zero(stream, asked->counts));
+            SW_TRY(asked->outside ? sw_fill_zero(stream, asked->outside) : SW_OK);
+        }
     }
     const sw_device *device = stream->device;
-    return sw_slot_status(device, device->table.histogram(call, &histogram->problem), call->why);
+    if (work->problem_count > 1 && device->table.histogram_channels) {
+        return sw_slot_status(
+            device, device->table.histogram_channels(call, work->problems, work->problem_count),
+            call->why);
+    }
+    for (int32_t i = 0; i < work->problem_count; i++) {
+        SW_TRY(sw_slot_status(device, device->table.histogram(call, work->problems[i]), call->why));
+    }
+    return SW_OK;
+}
+
+static uint64_t larger(uint64_t one, uint64_t other) {
+    return one > other ? one : other;
+}
+
+/* `problems` has room for one for each counting. */
+static sw_status run_countings(checked_arrays *checked, const sw_resources *resources,
+                               const sw_counting *countings, int32_t count,
+                               sw_histogram_problem *problems) {
+    const sw_device *device = checked->stream->device;
+    histogram_work work = {.countings = countings, .counting_count = count};
+    sw_job job = {.operation = SW_OPERATION_HISTOGRAM,
+                  .resources = resources,
+                  .queue = queue_histograms,
+                  .work = &work};
+    for (int32_t i = 0; i < count; i++) {
+        const sw_counting *asked = &countings[i];
+        if (!asked->has_samples && !sw_first_edges(asked)) {
+            continue;
+        }
+        sw_simplify_histogram(asked, &problems[i]);
+        work.problems[work.problem_count++] = &problems[i];
+        job.can_fault |= sw_first_edges(asked) || sw_has_integer_weights(asked);
+        if (device->table.histogram_scratch) {
+            const sw_scratch wanted = device->table.histogram_scratch(device->handle, &problems[i]);
+            job.scratch.least = larger(job.scratch.least, wanted.least);
+            job.scratch.preferred = larger(job.scratch.preferred, wanted.preferred);
+        }
+    }
+    return sw_run_listed(checked->stream, checked->at, checked->count + 2, &job);
+}
+
+/* ---- The calls ------------------------------------------------------------------------------ */
+
+static sw_status count_variables(sw_stream *stream, const sw_array *counts,
+                                 const sw_variable *variables, int32_t variable_count,
+                                 const part_names *names, const sw_histogram_options *options) {
+    sw_histogram_options known;
+    SW_TRY(read_options(options, &known));
+    checked_arrays checked = {.stream = stream};
+    sw_counting asked = {.variable_count = variable_count,
+                         .axes = known.axes,
+                         .accumulates = (known.flags & SW_ACCUMULATE) != 0,
+                         .weights = known.weights,
+                         .counts = counts,
+                         .outside = known.outside};
+    const sw_array *first = variables[0].samples;
+    for (int32_t i = 0; i < variable_count; i++) {
+        const sw_array *samples = variables[i].samples;
+        SW_TRY(check_input(&checked, names[i].samples, samples, &asked.has_samples));
+        SW_TRY(sw_check_shape(names[i].samples, samples, first->ndim, first->shape));
+        SW_TRY(check_bins(&checked, &names[i], variables[i].bins, samples->type, &asked.bins[i]));
+        asked.samples[i] = samples;
+    }
+    if (known.weights) {
+        SW_TRY(check_input(&checked, "options.weights", known.weights, &asked.has_samples));
+        SW_TRY(sw_check_shape("options.weights", known.weights, first->ndim, first->shape));
+    }
+    SW_TRY(check_counting(&checked, names, &asked));
+    sw_histogram_problem problem;
+    return run_countings(&checked, &known.resources, &asked, 1, &problem);
 }
 
 sw_status sw_histogram(sw_stream *stream, const sw_array *counts, const sw_array *samples,
                        const sw_bins *bins, const sw_histogram_options *options) {
-    sw_histogram_options known;
-    SW_TRY(sw_read_sized("options", options, &known, sizeof known));
-    sw_operands operands = {0};
-    SW_TRY(sw_check_operand(stream, "samples", samples, SW_READ, &operands.at[SAMPLES]));
-    SW_TRY(sw_check_real("samples", samples->type));
+    return count_variables(stream, counts, &(sw_variable){samples, bins}, 1, &plain_names, options);
+}
 
-    histogram_work work = {counts, known.outside, {.size = sizeof work.problem}};
-    sw_histogram_problem *problem = &work.problem;
-    problem->type = samples->type;
-    SW_TRY(read_bins(bins, problem));
-    SW_TRY(check_counters(stream, "counts", counts, problem->bins, &operands.at[COUNTS]));
-    problem->counts = counts->data;
-    problem->counts_stride = problem->bins > 1 ? counts->strides[0] : 1;
-    if (known.outside) {
-        SW_TRY(check_counters(stream, "options.outside", known.outside, SW_OUTSIDE_COUNT,
-                              &operands.at[OUTSIDE]));
-        problem->outside = known.outside->data;
-        problem->outside_stride = known.outside->strides[0];
+sw_status sw_joint_histogram(sw_stream *stream, const sw_array *counts,
+                             const sw_variable *variables, int32_t variable_count,
+                             const sw_histogram_options *options) {
+    SW_TRY(sw_require(variables, "variables"));
+    if (variable_count < 1 || variable_count > SW_MAX_VARIABLES) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "variable_count is %" PRId32 ", and must be 1 to %d",
+                       variable_count, SW_MAX_VARIABLES);
     }
-    const sw_device *device = stream->device;
-    SW_TRY(sw_check_supported(stream, SW_OPERATION_HISTOGRAM, device->table.histogram != NULL));
+    return count_variables(stream, counts, variables, variable_count, variable_names, options);
+}
 
-    sw_job job = {.operation = SW_OPERATION_HISTOGRAM,
-                  .resources = &known.resources,
-                  .queue = queue_histogram,
-                  .work = &work};
-    if (operands.at[SAMPLES].count > 0) {
-        char *start = NULL;
-        problem->layout = sw_layout_in_memory_order(samples, &start);
-        problem->samples = start;
-        if (device->table.histogram_scratch) {
-            job.scratch = device->table.histogram_scratch(device->handle, problem);
+sw_status sw_bincount(sw_stream *stream, const sw_array *counts, const sw_array *samples,
+                      const sw_histogram_options *options) {
+    sw_operand operand;
+    SW_TRY(sw_check_operand(stream, "samples", samples, SW_READ, &operand));
+    const sw_type_kind kind = sw_type_kind_of(samples->type);
+    if (kind != SW_KIND_SIGNED && kind != SW_KIND_UNSIGNED) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "samples has type %s, and must have an integer type",
+                       sw_type_name(samples->type));
+    }
+    SW_TRY(sw_check_operand(stream, "counts", counts, SW_WRITE, &operand));
+    const int64_t length = counts->ndim > 0 ? counts->shape[counts->ndim - 1] : 0;
+    if (length == 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "counts has 0 bins, and needs a last axis of at least 1");
+    }
+    const sw_bins bins = {
+        .size = sizeof bins, .count = length, .lo = sw_bound_i64(0), .hi = sw_bound_i64(length)};
+    return sw_histogram(stream, counts, samples, &bins, options);
+}
+
+static sw_status check_channel_call(const sw_array *samples, const sw_histogram_options *options) {
+    if (options->outside || options->weights || options->axes != 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.%s is set, and sw_channel_histograms takes none",
+                       options->outside   ? "outside"
+                       : options->weights ? "weights"
+                                          : "axes");
+    }
+    if (samples->ndim == 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "samples has 0 axes, and needs 1 for the channels");
+    }
+    if (samples->shape[samples->ndim - 1] > SW_MAX_CHANNELS) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "samples has %" PRId64 " channels in its last axis, and may have at most %d",
+                       samples->shape[samples->ndim - 1], SW_MAX_CHANNELS);
+    }
+    return SW_OK;
+}
+
+static sw_array channel_of(const sw_array *samples, int32_t channel, bool has_samples) {
+    sw_array view = *samples;
+    view.ndim--;
+    if (has_samples) {
+        view.data = (char *)view.data +
+                    channel * view.strides[view.ndim] * (int64_t)sw_type_bytes(view.type);
+    }
+    return view;
+}
+
+sw_status sw_channel_histograms(sw_stream *stream, const sw_channel *channels,
+                                const sw_array *samples, const sw_histogram_options *options) {
+    sw_histogram_options known;
+    SW_TRY(read_options(options, &known));
+    SW_TRY(sw_require(channels, "channels"));
+    checked_arrays checked = {.stream = stream};
+    bool has_samples = false;
+    SW_TRY(check_input(&checked, "samples", samples, &has_samples));
+    SW_TRY(check_channel_call(samples, &known));
+
+    sw_array views[SW_MAX_CHANNELS];
+    sw_counting countings[SW_MAX_CHANNELS];
+    int32_t active = 0;
+    for (int32_t i = 0; i < samples->shape[samples->ndim - 1]; i++) {
+        if (channels[i].counts) {
+            views[i] = channel_of(samples, i, has_samples);
+            sw_counting *asked = &countings[active++];
+            *asked = (sw_counting){.variable_count = 1,
+                                   .accumulates = (known.flags & SW_ACCUMULATE) != 0,
+                                   .has_samples = has_samples,
+                                   .samples = {&views[i]},
+                                   .counts = channels[i].counts,
+                                   .outside = channels[i].outside};
+            SW_TRY(check_bins(&checked, &channel_names[i], channels[i].bins, samples->type,
+                              &asked->bins[0]));
+            SW_TRY(check_counting(&checked, &channel_names[i], asked));
         }
     }
-    return sw_run(stream, &operands, &job);
+    sw_histogram_problem problems[SW_MAX_CHANNELS];
+    return run_countings(&checked, &known.resources, countings, active, problems);
 }

@@ -1,37 +1,79 @@
 #include "layout.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 
-sw_axes sw_axes_of(const sw_array *array, int32_t first) {
-    return (sw_axes){array->strides + first, (int64_t)sw_type_bytes(array->type)};
+sw_strides sw_strides_of(const sw_array *array, int32_t first) {
+    return (sw_strides){array->strides + first, (int64_t)sw_type_bytes(array->type)};
 }
 
-static bool continues(const sw_layout *layout, int64_t outer, int64_t inner) {
-    for (int operand = 0; operand < 2; operand++) {
+static bool continues(const sw_shared_axes *axes, int64_t outer, int64_t inner) {
+    for (int operand = 0; operand < axes->operands; operand++) {
         int64_t step = 0;
-        if (__builtin_mul_overflow(layout->strides[operand][inner], layout->shape[inner], &step) ||
-            step != layout->strides[operand][outer]) {
+        if (__builtin_mul_overflow(axes->strides[operand][inner], axes->shape[inner], &step) ||
+            step != axes->strides[operand][outer]) {
             return false;
         }
     }
     return true;
 }
 
-static void merge_axes(sw_layout *layout) {
+void sw_merge_axes(const sw_shared_axes *axes) {
     int64_t last = 0;
-    for (int64_t axis = 1; axis < layout->ndim; axis++) {
-        if (continues(layout, last, axis)) {
-            layout->shape[last] *= layout->shape[axis];
+    for (int64_t axis = 1; axis < *axes->ndim; axis++) {
+        if (continues(axes, last, axis)) {
+            axes->shape[last] *= axes->shape[axis];
         } else {
-            layout->shape[++last] = layout->shape[axis];
+            axes->shape[++last] = axes->shape[axis];
         }
-        layout->strides[0][last] = layout->strides[0][axis];
-        layout->strides[1][last] = layout->strides[1][axis];
+        for (int operand = 0; operand < axes->operands; operand++) {
+            axes->strides[operand][last] = axes->strides[operand][axis];
+        }
     }
-    layout->ndim = last + 1;
+    *axes->ndim = last + 1;
 }
 
-sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_axes first, sw_axes second) {
+void sw_reverse_axes(const sw_shared_axes *axes, int leader, char **pointers) {
+    for (int64_t axis = 0; axis < *axes->ndim; axis++) {
+        if (axes->strides[leader][axis] < 0) {
+            for (int operand = 0; operand < axes->operands; operand++) {
+                int64_t *stride = &axes->strides[operand][axis];
+                pointers[operand] += (axes->shape[axis] - 1) * *stride;
+                *stride = -*stride;
+            }
+        }
+    }
+}
+
+static void swap_with_previous(int64_t *values, int64_t axis) {
+    const int64_t kept = values[axis];
+    values[axis] = values[axis - 1];
+    values[axis - 1] = kept;
+}
+
+/* Broadcast axes go outermost, which keeps the innermost axis as dense as it can be. */
+static uint64_t rank(int64_t stride) {
+    return stride == 0 ? UINT64_MAX : (uint64_t)llabs(stride);
+}
+
+void sw_sort_axes(const sw_shared_axes *axes, int leader) {
+    const int64_t *leading = axes->strides[leader];
+    for (int64_t axis = 1; axis < *axes->ndim; axis++) {
+        for (int64_t at = axis; at > 0 && rank(leading[at]) > rank(leading[at - 1]); at--) {
+            swap_with_previous(axes->shape, at);
+            for (int operand = 0; operand < axes->operands; operand++) {
+                swap_with_previous(axes->strides[operand], at);
+            }
+        }
+    }
+}
+
+static sw_shared_axes axes_of(sw_layout *layout) {
+    return (sw_shared_axes){
+        &layout->ndim, layout->shape, 2, {layout->strides[0], layout->strides[1]}};
+}
+
+sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_strides first, sw_strides second) {
     /* What stays if every axis is dropped: one contiguous element. */
     sw_layout layout = {.count = 1, .shape = {1}, .strides = {{first.width}, {second.width}}};
     for (int32_t axis = 0; axis < ndim; axis++) {
@@ -44,42 +86,20 @@ sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_axes first, sw_a
             layout.ndim++;
         }
     }
-    merge_axes(&layout);
+    const sw_shared_axes axes = axes_of(&layout);
+    sw_merge_axes(&axes);
     return layout;
 }
 
-static void swap_with_previous(int64_t *values, int64_t axis) {
-    const int64_t kept = values[axis];
-    values[axis] = values[axis - 1];
-    values[axis - 1] = kept;
-}
-
-/* Broadcast axes go outermost, which keeps the innermost axis as dense as it can be. */
-static uint64_t rank(int64_t stride) {
-    return stride == 0 ? UINT64_MAX : (uint64_t)stride;
-}
-
 void sw_layout_reorder(sw_layout *layout, int leader, char *pointers[2]) {
-    const int64_t *leading = layout->strides[leader];
-    for (int64_t axis = 0; axis < layout->ndim; axis++) {
-        if (leading[axis] < 0) {
-            for (int operand = 0; operand < 2; operand++) {
-                int64_t *stride = &layout->strides[operand][axis];
-                pointers[operand] += (layout->shape[axis] - 1) * *stride;
-                *stride = -*stride;
-            }
-        }
-        for (int64_t at = axis; at > 0 && rank(leading[at]) > rank(leading[at - 1]); at--) {
-            swap_with_previous(layout->shape, at);
-            swap_with_previous(layout->strides[0], at);
-            swap_with_previous(layout->strides[1], at);
-        }
-    }
-    merge_axes(layout);
+    const sw_shared_axes axes = axes_of(layout);
+    sw_reverse_axes(&axes, leader, pointers);
+    sw_sort_axes(&axes, leader);
+    sw_merge_axes(&axes);
 }
 
 sw_layout sw_layout_of(const sw_array *array) {
-    return sw_layout_make(array->ndim, array->shape, sw_axes_of(array, 0), (sw_axes){0});
+    return sw_layout_make(array->ndim, array->shape, sw_strides_of(array, 0), (sw_strides){0});
 }
 
 sw_layout sw_layout_in_memory_order(const sw_array *array, char **start) {

@@ -4,17 +4,38 @@
 
 #include <spanwide/backend.h>
 
+enum {
+    SW_MOST_SHARERS = SW_MAX_VARIABLES + 3 /* a histogram's samples, weights, counts and outside */
+};
+
+/* Axes that some operands share, changed in place. */
+typedef struct sw_shared_axes {
+    int64_t *ndim;
+    int64_t *shape;
+    int operands;
+    int64_t *strides[SW_MOST_SHARERS];
+} sw_shared_axes;
+
+/* Merges neighbours where every operand allows it. This leaves at least one axis. */
+void sw_merge_axes(const sw_shared_axes *axes);
+
+/* Reverses the axes that operand `leader` walks backwards, and moves `pointers` to match. */
+void sw_reverse_axes(const sw_shared_axes *axes, int leader, char **pointers);
+
+/* Puts the leader's widest stride first. */
+void sw_sort_axes(const sw_shared_axes *axes, int leader);
+
 /* One operand's share of some axes. */
-typedef struct sw_axes {
+typedef struct sw_strides {
     const int64_t *strides; /* in elements; NULL for all zero */
     int64_t width;
-} sw_axes;
+} sw_strides;
 
 /* An array's axes, from `first` on. */
-sw_axes sw_axes_of(const sw_array *array, int32_t first);
+sw_strides sw_strides_of(const sw_array *array, int32_t first);
 
 /* Drops axes of length 1 and merges neighbours. Positions keep their meaning. */
-sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_axes first, sw_axes second);
+sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_strides first, sw_strides second);
 
 /* For work whose order does not matter: reverses and sorts the axes so that operand `leader` is
  * walked in memory order, and merges again. Adds to each of `pointers` what reversing moves it. */

@@ -81,7 +81,7 @@ sw_status sw_fill_checked(const sw_stream *stream, const sw_array *array, const 
 }
 
 sw_status sw_fill_one(const sw_stream *stream, void *to, int64_t width, const void *value) {
-    const sw_layout layout = sw_layout_make(0, NULL, (sw_axes){.width = width}, (sw_axes){0});
+    const sw_layout layout = sw_layout_make(0, NULL, (sw_strides){.width = width}, (sw_strides){0});
     return queue_fill(stream, to, &layout, width, value);
 }
 

@@ -69,17 +69,17 @@ static sw_status check_buffer(const char *name, const void *start, uint64_t byte
     return SW_OK;
 }
 
-static sw_status check_resources(const sw_resources *resources, sw_operands *operands) {
-    const size_t count = sizeof operands->at / sizeof *operands->at;
+static sw_status check_resources(const sw_resources *resources, sw_operand *operands,
+                                 size_t count) {
     if (!resources->workspace && resources->workspace_bytes > 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "workspace is NULL, and workspace_bytes is %" PRIu64,
                        resources->workspace_bytes);
     }
     SW_TRY(check_buffer("workspace", resources->workspace, resources->workspace_bytes,
-                        SW_WORKSPACE_ALIGNMENT, &operands->at[count - 2]));
+                        SW_WORKSPACE_ALIGNMENT, &operands[count - 2]));
     SW_TRY(check_buffer("fault", resources->fault, sizeof(sw_fault), _Alignof(sw_fault),
-                        &operands->at[count - 1]));
-    return sw_check_disjoint(operands->at, count);
+                        &operands[count - 1]));
+    return sw_check_disjoint(operands, count);
 }
 
 static sw_status queue_job(sw_stream *stream, const sw_job *job, void *scratch, uint64_t bytes) {
@@ -102,8 +102,12 @@ static sw_status queue_job(sw_stream *stream, const sw_job *job, void *scratch, 
 }
 
 sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job) {
+    return sw_run_listed(stream, operands->at, sizeof operands->at / sizeof *operands->at, job);
+}
+
+sw_status sw_run_listed(sw_stream *stream, sw_operand *operands, size_t count, const sw_job *job) {
     const sw_resources *resources = job->resources;
-    SW_TRY(check_resources(resources, operands));
+    SW_TRY(check_resources(resources, operands, count));
     if (resources->query) {
         *resources->query = job->scratch;
         return SW_OK;

@@ -36,4 +36,8 @@ SW_CHECKED sw_status sw_check_supported(const sw_stream *stream, sw_operation op
 /* Checks the resources and all overlaps, then answers the query or runs the job. */
 SW_CHECKED sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job);
 
+/* The same for a list of any length, whose last two entries are likewise spare and zeroed. */
+SW_CHECKED sw_status sw_run_listed(sw_stream *stream, sw_operand *operands, size_t count,
+                                   const sw_job *job);
+
 #endif

@@ -63,11 +63,7 @@ static shape without_ones(int32_t ndim, const int64_t *lengths) {
 
 static sw_status check_axes(const sw_reduction *asked, shape *kept) {
     const sw_array *input = asked->input;
-    if (asked->options.axes >> input->ndim != 0) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "options.axes is 0x%" PRIx32 ", and input has only %" PRId32 " axes",
-                       asked->options.axes, input->ndim);
-    }
+    SW_TRY(sw_check_axes("input", input, asked->options.axes));
     for (int32_t axis = 0; axis < input->ndim; axis++) {
         if (!sw_reduces_axis(asked, axis)) {
             kept->lengths[kept->ndim++] = input->shape[axis];

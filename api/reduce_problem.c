@@ -48,8 +48,8 @@ static sw_layout pair_with_output(const axis_list *kept, int64_t width, const sw
     for (int32_t axis = 0; axis < kept->count; axis++) {
         strides[axis] = own.strides[kept->ranks[axis]];
     }
-    return sw_layout_make(kept->count, kept->lengths, (sw_axes){kept->strides, width},
-                          (sw_axes){strides, output ? (int64_t)sw_type_bytes(output->type) : 0});
+    return sw_layout_make(kept->count, kept->lengths, (sw_strides){kept->strides, width},
+                          (sw_strides){strides, output ? (int64_t)sw_type_bytes(output->type) : 0});
 }
 
 static bool can_overflow(const sw_reduction *asked, int64_t terms) {
@@ -83,7 +83,7 @@ sw_reduce_problem sw_simplify_reduction(const sw_reduction *asked) {
                length > 0 ? input->strides[axis] : 0);
     }
     problem.layout = sw_layout_make(reduced.count, reduced.lengths,
-                                    (sw_axes){reduced.strides, width}, (sw_axes){0});
+                                    (sw_strides){reduced.strides, width}, (sw_strides){0});
     problem.can_overflow = can_overflow(asked, problem.layout.count);
 
     char *starts[2] = {input->data, input->data};

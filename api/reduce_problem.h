@@ -2,8 +2,9 @@
 #ifndef SW_API_REDUCE_PROBLEM_H
 #define SW_API_REDUCE_PROBLEM_H
 
+#include "array.h"
+
 #include <spanwide/backend.h>
-#include <stdbool.h>
 
 typedef struct sw_reduction {
     sw_reduce_op op;
@@ -17,7 +18,7 @@ static inline bool sw_finds_position(sw_reduce_op op) {
 }
 
 static inline bool sw_reduces_axis(const sw_reduction *asked, int32_t axis) {
-    return asked->options.axes == 0 || (asked->options.axes >> axis & 1U);
+    return sw_selects_axis(asked->options.axes, axis);
 }
 
 /* There is at least one result, and the input is not empty unless there are offsets. */

@@ -74,7 +74,7 @@ static sw_index_problem simplify(index_arrays arrays, const sw_index_options *op
     const sw_array *table = arrays.table;
     const sw_array *index = arrays.index;
     const int64_t slots = table->shape[0];
-    sw_axes table_row = sw_axes_of(table, 1);
+    sw_strides table_row = sw_strides_of(table, 1);
     if (slots == 0) {
         table_row.strides = NULL; /* an empty array's strides were not checked */
     }
@@ -83,10 +83,10 @@ static sw_index_problem simplify(index_arrays arrays, const sw_index_options *op
         .table = table->data,
         .values = arrays.values->data,
         .index = index->data,
-        .items = sw_layout_make(index->ndim, index->shape, sw_axes_of(index, 0),
-                                sw_axes_of(arrays.values, 0)),
+        .items = sw_layout_make(index->ndim, index->shape, sw_strides_of(index, 0),
+                                sw_strides_of(arrays.values, 0)),
         .row = sw_layout_make(table->ndim - 1, table->shape + 1, table_row,
-                              sw_axes_of(arrays.values, index->ndim)),
+                              sw_strides_of(arrays.values, index->ndim)),
         .slots = slots,
         .slot_stride = (slots > 1 ? table->strides[0] : 0) * table_row.width,
         .width = table_row.width,

@@ -67,3 +67,21 @@ double ref_load_float(sw_type type, const void *element) {
 void ref_store_bits(sw_type type, void *element, uint64_t bits) {
     memcpy(element, &bits, sw_type_bytes(type));
 }
+
+ref_integer ref_highest_integer(sw_type type) {
+    uint64_t ones = 0;
+    memset(&ones, 0xff, sw_type_bytes(type));
+    return sw_type_kind_of(type) == SW_KIND_SIGNED ? ones / 2 : ones;
+}
+
+ref_integer ref_lowest_integer(sw_type type) {
+    return sw_type_kind_of(type) == SW_KIND_SIGNED ? -ref_highest_integer(type) - 1 : 0;
+}
+
+bool ref_store_nearest(sw_type type, void *element, ref_integer value) {
+    const ref_integer lowest = ref_lowest_integer(type);
+    const ref_integer highest = ref_highest_integer(type);
+    const ref_integer nearest = value < lowest ? lowest : value > highest ? highest : value;
+    ref_store_bits(type, element, (uint64_t)nearest);
+    return nearest == value;
+}

@@ -31,6 +31,12 @@ double ref_load_float(sw_type type, const void *element);
 
 void ref_store_bits(sw_type type, void *element, uint64_t bits);
 
+ref_integer ref_highest_integer(sw_type type);
+ref_integer ref_lowest_integer(sw_type type);
+
+/* Stores the type's nearest integer. Returns false if that is not `value` itself. */
+bool ref_store_nearest(sw_type type, void *element, ref_integer value);
+
 static inline const char *ref_element(const void *start, const sw_layout *layout,
                                       int64_t position) {
     return (const char *)start + sw_layout_offset(layout, 0, position);

@@ -1,109 +1,58 @@
-#include "element.h"
+/* Histograms, one kept position after another. */
+#include "binning.h"
 #include "slots.h"
+#include "weights.h"
 
-#include <math.h>
-
-/* Where a sample goes: a bin, or one of these. */
-enum {
-    BELOW = -1 - SW_OUTSIDE_BELOW,
-    ABOVE = -1 - SW_OUTSIDE_ABOVE,
-    NOT_A_NUMBER = -1 - SW_OUTSIDE_NAN
-};
-
-/* x86-64 and aarch64 both have a long double that holds every 64-bit integer and every double. */
-typedef long double exact_value;
-_Static_assert(__LDBL_MANT_DIG__ >= 64, "samples are compared by exact value");
-
-static ref_integer integer_bound(sw_bound bound) {
-    return bound.high * ((ref_integer)UINT64_MAX + 1) + bound.low;
+static uint64_t *outside_at(const ref_row *row, int64_t place) {
+    return (uint64_t *)(row->outside + (-1 - place) * row->problem->outside_stride);
 }
 
-static int64_t place_by_integer_rule(const sw_histogram_problem *problem, ref_integer sample) {
-    const ref_integer lo = integer_bound(problem->lo);
-    const ref_integer hi = integer_bound(problem->hi);
-    if (sample < lo) {
-        return BELOW;
+static void clear(const ref_row *row) {
+    static const uint64_t zero = 0;
+    const int64_t width = (int64_t)sw_type_bytes(row->problem->counts.type);
+    for (int64_t bin = 0; bin < row->bins; bin++) {
+        ref_move(ref_bin_at(row, bin), &zero, width);
     }
-    if (sample >= hi) {
-        return sample == hi && (problem->flags & SW_CLOSED) ? problem->bins - 1 : ABOVE;
+    if (row->outside) {
+        *outside_at(row, REF_BELOW) = 0;
+        *outside_at(row, REF_ABOVE) = 0;
+        *outside_at(row, REF_NAN) = 0;
     }
-    /* The distance is under 2^65, and the counters' bytes keep the bins under 2^60. */
-    return (int64_t)((sample - lo) * problem->bins / (hi - lo));
 }
 
-/* edge[i] = (lo + i * step) * scale, where a scale of 2 undoes the halving of the bounds. */
-typedef struct even_edges {
-    double lo;
-    double step;
-    double scale;
-} even_edges;
-
-static even_edges edges_of(const sw_histogram_problem *problem) {
-    const double scale = isinf(problem->hi.real - problem->lo.real) ? 2 : 1;
-    const double lo = problem->lo.real / scale;
-    const double hi = problem->hi.real / scale;
-    return (even_edges){lo, (hi - lo) / (double)problem->bins, scale};
-}
-
-static int64_t place_by_float_rule(const sw_histogram_problem *problem, const even_edges *edges,
-                                   exact_value sample) {
-    if (isnan(sample)) {
-        return NOT_A_NUMBER;
-    }
-    if (sample < problem->lo.real) {
-        return BELOW;
-    }
-    if (sample >= problem->hi.real) {
-        return sample == problem->hi.real && (problem->flags & SW_CLOSED) ? problem->bins - 1
-                                                                          : ABOVE;
-    }
-    /* Edges never descend, so bisection finds the last one that is at or below the sample. */
-    int64_t at_or_below = 0;
-    int64_t above = problem->bins;
-    while (above - at_or_below > 1) {
-        const int64_t middle = at_or_below + (above - at_or_below) / 2;
-        const double edge = (edges->lo + (double)middle * edges->step) * edges->scale;
-        if (edge <= sample) {
-            at_or_below = middle;
-        } else {
-            above = middle;
+/* With weights, this counts only the samples that are outside. */
+static void count(const ref_row *row) {
+    for (int64_t position = 0; position < row->problem->counted.count; position++) {
+        const int64_t place = ref_place(row, position);
+        if (place >= 0 && !row->weights) {
+            ++*(uint64_t *)ref_bin_at(row, place);
+        } else if (place < 0 && row->outside) {
+            ++*outside_at(row, place);
         }
     }
-    return at_or_below;
 }
 
-static void count(const sw_histogram_problem *problem, int64_t place) {
-    if (place >= 0) {
-        problem->counts[place * problem->counts_stride]++;
-    } else if (problem->outside) {
-        problem->outside[(-1 - place) * problem->outside_stride]++;
-    }
-}
-
-static void count_by_integer_rule(const sw_histogram_problem *problem) {
-    for (int64_t i = 0; i < problem->layout.count; i++) {
-        const char *element = ref_element(problem->samples, &problem->layout, i);
-        count(problem, place_by_integer_rule(problem, ref_load_integer(problem->type, element)));
-    }
-}
-
-static void count_by_float_rule(const sw_histogram_problem *problem) {
-    const even_edges edges = edges_of(problem);
-    const bool is_float = sw_type_kind_of(problem->type) == SW_KIND_FLOAT;
-    for (int64_t i = 0; i < problem->layout.count; i++) {
-        const char *element = ref_element(problem->samples, &problem->layout, i);
-        const exact_value sample = is_float ? (exact_value)ref_load_float(problem->type, element)
-                                            : (exact_value)ref_load_integer(problem->type, element);
-        count(problem, place_by_float_rule(problem, &edges, sample));
-    }
+sw_scratch ref_histogram_scratch(void *device, const sw_histogram_problem *problem) {
+    (void)device;
+    return problem->weights.data && problem->counted.count > 0 ? ref_weights_scratch(problem)
+                                                               : (sw_scratch){0, 0};
 }
 
 sw_status ref_histogram(const sw_call *call, const sw_histogram_problem *problem) {
-    (void)call;
-    if (problem->lo.kind == SW_BOUND_INTEGER) {
-        count_by_integer_rule(problem);
-    } else {
-        count_by_float_rule(problem);
+    if (!ref_check_edges(call, problem)) {
+        return SW_OK;
+    }
+    for (int64_t index = 0; index < problem->kept.count; index++) {
+        const ref_row row = ref_row_at(problem, index);
+        if (!(problem->flags & SW_ACCUMULATE)) {
+            clear(&row);
+        }
+        if (!row.weights || row.outside) {
+            count(&row);
+        }
+        if (row.weights && problem->counted.count > 0) {
+            ref_sum_weights(call, &row);
+        }
     }
     return SW_OK;
 }

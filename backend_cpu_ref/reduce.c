@@ -51,16 +51,6 @@ static bool is_float(sw_type type) {
     return sw_type_kind_of(type) == SW_KIND_FLOAT;
 }
 
-static ref_integer highest_integer(sw_type type) {
-    uint64_t ones = 0;
-    memset(&ones, 0xff, sw_type_bytes(type));
-    return sw_type_kind_of(type) == SW_KIND_SIGNED ? ones / 2 : ones;
-}
-
-static ref_integer lowest_integer(sw_type type) {
-    return sw_type_kind_of(type) == SW_KIND_SIGNED ? -highest_integer(type) - 1 : 0;
-}
-
 /* ---- Sums, and what is made of them --------------------------------------------------------- */
 
 static void sum_to_float(const part *of) {
@@ -88,11 +78,7 @@ static bool sum_to_integer(const part *of) {
     for (int64_t i = 0; i < of->count; i++) {
         sum += ref_load_integer(problem->type, element_at(of, i));
     }
-    const ref_integer lowest = lowest_integer(problem->value_type);
-    const ref_integer highest = highest_integer(problem->value_type);
-    const ref_integer nearest = sum < lowest ? lowest : sum > highest ? highest : sum;
-    ref_store_bits(problem->value_type, value_of(of), (uint64_t)nearest);
-    return nearest == sum;
+    return ref_store_nearest(problem->value_type, value_of(of), sum);
 }
 
 /* ---- Extremes ------------------------------------------------------------------------------- */
@@ -138,7 +124,7 @@ static uint64_t identity_bits(sw_type type, bool lowest) {
         const ref_format format = ref_format_of(type);
         return ref_infinity_bits(format) | (lowest ? 0 : ref_sign_bit(format));
     }
-    return (uint64_t)(lowest ? highest_integer(type) : lowest_integer(type));
+    return (uint64_t)(lowest ? ref_highest_integer(type) : ref_lowest_integer(type));
 }
 
 /* Returns the extreme's position. `value` may be NULL. */

@@ -11,11 +11,11 @@ sw_status ref_transfer(const sw_call *call, void *to, const void *from, uint64_t
 sw_status ref_fill(const sw_call *call, const sw_fill_problem *problem);
 sw_status ref_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem);
+sw_scratch ref_histogram_scratch(void *device, const sw_histogram_problem *problem);
 sw_status ref_histogram(const sw_call *call, const sw_histogram_problem *problem);
 sw_status ref_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status ref_gather(const sw_call *call, const sw_index_problem *problem);
 
-/* Positions must come in ascending order. */
 static inline void ref_report(const sw_call *call, sw_fault_kind kind, int64_t position) {
     sw_fault *record = call->fault;
     if (record->ticket == 0) {
@@ -23,6 +23,7 @@ static inline void ref_report(const sw_call *call, sw_fault_kind kind, int64_t p
     }
     if (record->ticket == call->ticket) {
         record->count++;
+        record->position = position < record->position ? position : record->position;
     }
 }
 

@@ -38,8 +38,10 @@ const sw_backend sw_cpu_ref_backend = {
     .copy = ref_copy,
     .memory_info = ref_memory_info,
     .reduce = ref_reduce,
+    .histogram_scratch = ref_histogram_scratch,
     .histogram = ref_histogram,
     .scatter = ref_scatter,
     .gather = ref_gather,
     .reduce_parts = ref_reduce,
+    .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS,
 };

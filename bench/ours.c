@@ -49,7 +49,7 @@ SW_API sw_status ours_histogram(const target *on, void *samples, sw_type type, i
                                 void *counts, int64_t bin_count, int64_t lo, int64_t hi) {
     const sw_array from = vector(on, samples, type, count);
     const sw_array to = vector(on, counts, SW_U64, bin_count);
-    const sw_bins bins = {sizeof bins, bin_count, sw_bound_i64(lo), sw_bound_i64(hi), 0};
+    const sw_bins bins = {sizeof bins, bin_count, sw_bound_i64(lo), sw_bound_i64(hi), 0, NULL};
     return sw_histogram(on->stream, &to, &from, &bins, NULL);
 }
 

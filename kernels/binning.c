@@ -126,17 +126,18 @@ static void plan_float_rule(sw_binning *binning, double lo, double hi, bool clos
     }
 }
 
-sw_binning sw_plan_binning(const sw_histogram_problem *problem, bool in_f32) {
-    sw_binning binning = {.type = problem->type,
-                          .width = (uint32_t)sw_type_bytes(problem->type),
-                          .is_float = sw_type_kind_of(problem->type) == SW_KIND_FLOAT,
-                          .bins = (uint64_t)problem->bins,
-                          .sign_bit = sw_integer_sign_bit(problem->type)};
-    const bool closed = (problem->flags & SW_CLOSED) != 0;
-    if (problem->lo.kind == SW_BOUND_INTEGER) {
-        plan_integer_rule(&binning, integer_bound(problem->lo), integer_bound(problem->hi), closed);
+sw_binning sw_plan_binning(const sw_histogram_variable *variable, bool in_f32) {
+    sw_binning binning = {.type = variable->samples.type,
+                          .width = (uint32_t)sw_type_bytes(variable->samples.type),
+                          .is_float = sw_type_kind_of(variable->samples.type) == SW_KIND_FLOAT,
+                          .bins = (uint64_t)variable->bins,
+                          .sign_bit = sw_integer_sign_bit(variable->samples.type)};
+    const bool closed = (variable->flags & SW_CLOSED) != 0;
+    if (variable->lo.kind == SW_BOUND_INTEGER) {
+        plan_integer_rule(&binning, integer_bound(variable->lo), integer_bound(variable->hi),
+                          closed);
     } else {
-        plan_float_rule(&binning, problem->lo.real, problem->hi.real, closed, in_f32);
+        plan_float_rule(&binning, variable->lo.real, variable->hi.real, closed, in_f32);
     }
     return binning;
 }

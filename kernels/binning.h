@@ -74,7 +74,7 @@ typedef struct sw_binning {
 } sw_binning;
 
 /* `in_f32` allows SW_BIN_ESTIMATE32. */
-sw_binning sw_plan_binning(const sw_histogram_problem *problem, bool in_f32);
+sw_binning sw_plan_binning(const sw_histogram_variable *variable, bool in_f32);
 
 #ifdef __cplusplus
 }

@@ -281,9 +281,9 @@ typedef struct sw_resources {
 } sw_resources;
 
 /* Each operation takes the flags that its options name, and refuses the others. */
-#define SW_SKIP_NAN 0x1U /* NaNs are left out; the other elements keep their positions */
-#define SW_CLOSED 0x2U   /* the upper bound belongs to the last bin */
-#define SW_UNIQUE 0x4U   /* the caller promises that no index repeats */
+#define SW_SKIP_NAN 0x1U   /* NaNs are left out; the other elements keep their positions */
+#define SW_CLOSED 0x2U     /* the upper bound belongs to the last bin */
+#define SW_UNIQUE 0x4U     /* the caller promises that no index repeats */
 #define SW_ACCUMULATE 0x8U /* outputs are added to, and not overwritten */
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
@@ -383,8 +383,9 @@ typedef struct sw_bins {
 } sw_bins;
 
 /* Writes `count` edges of even bins, from edge `first` on, to HOST memory. As SW_F64 they are the
- * float rule's. As an integer type they are the integer rule's: the least integer that is not below
- * each bin, and then `hi`. That takes integer bounds, and edges that fit the type. */
+ * float rule's, but never above `hi`. As an integer type they are the integer rule's: the least
+ * integer that is not below each bin, and then `hi`. That takes integer bounds, and edges that fit
+ * the type. */
 SW_API SW_CHECKED sw_status sw_bin_edges(const sw_bins *bins, int64_t first, int64_t count,
                                          sw_type type, void *edges);
 

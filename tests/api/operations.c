@@ -49,7 +49,7 @@ request new_request(int id) {
 
 sw_status submit(const request *call) {
     const sw_array *arrays = call->arrays;
-    const sw_bins bins = {sizeof bins, 4, sw_bound_i64(0), sw_bound_i64(4), call->flags};
+    const sw_bins bins = {sizeof bins, 4, sw_bound_i64(0), sw_bound_i64(4), call->flags, NULL};
     switch (call->id) {
     case REDUCE:
         return sw_reduce(

@@ -137,10 +137,15 @@ static sw_status copy(const sw_call *call, const sw_copy_problem *problem) {
     return launch(call) ? lock(reference->copy(call, problem)) : SW_ERROR_DEVICE;
 }
 
+static sw_scratch with_spy_scratch(sw_scratch own) {
+    return (sw_scratch){own.least + spy.scratch.least, own.preferred + spy.scratch.preferred};
+}
+
 #define OPERATION_SLOTS(name, problem_type)                                                        \
     static sw_scratch name##_scratch(void *device, const problem_type *problem) {                  \
-        (void)device, (void)problem;                                                               \
-        return spy.scratch;                                                                        \
+        return reference->name##_scratch                                                           \
+                   ? with_spy_scratch(reference->name##_scratch(device, problem))                  \
+                   : spy.scratch;                                                                  \
     }                                                                                              \
     static sw_status name(const sw_call *call, const problem_type *problem) {                      \
         return launch_operation(call) ? lock(reference->name(call, problem)) : SW_ERROR_DEVICE;    \
@@ -179,7 +184,8 @@ static void register_spy(void) {
                          .gather_scratch = gather_scratch,
                          .gather = gather,
                          .reduce_parts_scratch = reduce_parts_scratch,
-                         .reduce_parts = reduce_parts};
+                         .reduce_parts = reduce_parts,
+                         .features = reference->features};
     arena = mmap(NULL, ARENA_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ck_assert_ptr_ne(arena, MAP_FAILED);
     ASSERT_OK(sw_register_backend(&table));

@@ -14,7 +14,7 @@ typedef struct spy_stream {
 typedef struct spy_state {
     /* Set by tests. */
     uint64_t largest_alloc; /* anything larger is out of memory; 0 for no limit */
-    sw_scratch scratch;     /* what every operation asks for */
+    sw_scratch scratch;     /* what every operation asks for, on top of the reference's needs */
     int failing;            /* queuing work gives SW_ERROR_DEVICE */
 
     /* Set by the slots. */

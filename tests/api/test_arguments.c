@@ -80,22 +80,24 @@ START_TEST(histogram_arguments) {
         sw_bins bins;
         const char *words[2];
     } rows[] = {
-        {{sizeof(sw_bins), 0, zero, nine, 0}, {"count", "0"}},
-        {{sizeof(sw_bins), -4, zero, nine, 0}, {"count", "-4"}},
-        {{sizeof(sw_bins), 5, zero, nine, 0}, {"counts", "5"}},
-        {{sizeof(sw_bins), 4, nine, nine, SW_CLOSED}, {"lo", "9"}},
-        {{sizeof(sw_bins), 4, nine, sw_bound_i64(-12), 0}, {"9", "-12"}},
-        {{sizeof(sw_bins), 4, sw_bound_u64_end(), nine, 0}, {"lo", "18446744073709551616"}},
-        {{sizeof(sw_bins), 4, sw_bound_f64(-0.0), sw_bound_f64(0.0), 0}, {"lo", "hi"}},
-        {{sizeof(sw_bins), 4, sw_bound_f64(NAN), nine, 0}, {"lo", "nan"}},
-        {{sizeof(sw_bins), 4, zero, sw_bound_f64(INFINITY), 0}, {"hi", "inf"}},
-        {{sizeof(sw_bins), 4, sw_bound_f64(0x1p60), sw_bound_i64(POW2(60) + 1), 0}, {"lo", "hi"}},
-        {{sizeof(sw_bins), 4, {.kind = (sw_bound_kind)0}, nine, 0}, {"lo", "kind"}},
-        {{sizeof(sw_bins), 4, zero, {SW_BOUND_INTEGER, 1, 1, 0}, 0}, {"hi", "2^64"}},
-        {{sizeof(sw_bins), 4, zero, {SW_BOUND_INTEGER, 2, 0, 0}, 0}, {"hi", "2^64"}},
-        {{sizeof(sw_bins), 4, {SW_BOUND_INTEGER, -1, INT64_MAX, 0}, nine, 0}, {"lo", "-2^63"}},
-        {{sizeof(sw_bins), 4, zero, nine, POW2(40)}, {"flags", ""}},
-        {{0, 4, zero, nine, 0}, {"bins", "size"}},
+        {{sizeof(sw_bins), 0, zero, nine, 0, NULL}, {"count", "0"}},
+        {{sizeof(sw_bins), -4, zero, nine, 0, NULL}, {"count", "-4"}},
+        {{sizeof(sw_bins), 5, zero, nine, 0, NULL}, {"counts", "5"}},
+        {{sizeof(sw_bins), 4, nine, nine, SW_CLOSED, NULL}, {"lo", "9"}},
+        {{sizeof(sw_bins), 4, nine, sw_bound_i64(-12), 0, NULL}, {"9", "-12"}},
+        {{sizeof(sw_bins), 4, sw_bound_u64_end(), nine, 0, NULL}, {"lo", "18446744073709551616"}},
+        {{sizeof(sw_bins), 4, sw_bound_f64(-0.0), sw_bound_f64(0.0), 0, NULL}, {"lo", "hi"}},
+        {{sizeof(sw_bins), 4, sw_bound_f64(NAN), nine, 0, NULL}, {"lo", "nan"}},
+        {{sizeof(sw_bins), 4, zero, sw_bound_f64(INFINITY), 0, NULL}, {"hi", "inf"}},
+        {{sizeof(sw_bins), 4, sw_bound_f64(0x1p60), sw_bound_i64(POW2(60) + 1), 0, NULL},
+         {"lo", "hi"}},
+        {{sizeof(sw_bins), 4, {.kind = (sw_bound_kind)0}, nine, 0, NULL}, {"lo", "kind"}},
+        {{sizeof(sw_bins), 4, zero, {SW_BOUND_INTEGER, 1, 1, 0}, 0, NULL}, {"hi", "2^64"}},
+        {{sizeof(sw_bins), 4, zero, {SW_BOUND_INTEGER, 2, 0, 0}, 0, NULL}, {"hi", "2^64"}},
+        {{sizeof(sw_bins), 4, {SW_BOUND_INTEGER, -1, INT64_MAX, 0}, nine, 0, NULL},
+         {"lo", "-2^63"}},
+        {{sizeof(sw_bins), 4, zero, nine, POW2(40), NULL}, {"flags", ""}},
+        {{0, 4, zero, nine, 0, NULL}, {"bins", "size"}},
     };
     ASSERT_OK(sw_fill(test_stream, &counts, &(uint64_t){7}));
     for (int row = 0; row < LENGTH(rows); row++) {
@@ -103,7 +105,7 @@ START_TEST(histogram_arguments) {
                        rows[row].words[0], rows[row].words[1]);
     }
 
-    const sw_bins bins = {sizeof bins, 4, zero, nine, 0};
+    const sw_bins bins = {sizeof bins, 4, zero, nine, 0, NULL};
     const sw_array signed_counts = in_block(0, SW_I64, SHAPE(4));
     const sw_array square_counts = in_block(0, SW_U64, SHAPE(2, 2));
     const sw_array complex_samples = in_block(1, SW_C64, SHAPE(5));
@@ -155,8 +157,8 @@ START_TEST(fields_past_a_structs_size_take_their_defaults) {
     sw_reduce_options reduce = {.size = offsetof(sw_reduce_options, flags), .flags = ~0U};
     const sw_index_options index = {.size = offsetof(sw_index_options, base), .base = 5};
     const sw_histogram_options histogram = {.size = sizeof(size_t), .outside = &in};
-    const sw_bins bins = {offsetof(sw_bins, flags), 1, sw_bound_i64(-1), sw_bound_i64(0),
-                          SW_CLOSED};
+    const sw_bins bins = {offsetof(sw_bins, flags), 1,         sw_bound_i64(-1),
+                          sw_bound_i64(0),          SW_CLOSED, NULL};
     ASSERT_OK(sw_reduce(test_stream, SW_SUM, &out, &in, &reduce));
     ASSERT_OK(sw_gather(test_stream, &out, &in, &in, &index));
     ASSERT_OK(sw_histogram(test_stream, &out, &in, &bins, &histogram));

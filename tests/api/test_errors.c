@@ -59,7 +59,7 @@ START_TEST(a_null_argument_is_named) {
     sw_stream *stream = test_stream;
     const sw_array a = new_vector(stream, SW_U64, 1, NULL);
     const sw_array b = new_vector(stream, SW_U64, 1, NULL);
-    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(1), 0};
+    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(1), 0, NULL};
     sw_array made;
     int64_t number = 0;
     ASSERT_NEEDS(sw_open("cpu_ref", NULL), "device");

@@ -61,7 +61,7 @@ static void make_inputs(void) {
         const sw_bound hi = bounds[range][1];
         const double first = lo.kind == SW_BOUND_FLOAT ? lo.real : (double)(int64_t)lo.low;
         const double last = hi.kind == SW_BOUND_FLOAT ? hi.real : (double)(int64_t)hi.low;
-        bins[range] = (sw_bins){sizeof(sw_bins), BINS, lo, hi, 0};
+        bins[range] = (sw_bins){sizeof(sw_bins), BINS, lo, hi, 0, NULL};
         for (int i = 0; i < SAMPLES; i++) {
             const int number = i / 3;
             const double edge = (first / 2 + number * ((last / 2 - first / 2) / BINS)) * 2;

@@ -67,7 +67,7 @@ START_TEST(a_zero_anywhere_means_no_elements) {
     ck_assert(holds(test_stream, &sum, &(int64_t){0}));
 
     const sw_array counts = wrapped(test_device, (uint64_t[]){7, 7}, SW_U64, SHAPE(2));
-    const sw_bins bins = {sizeof bins, 2, sw_bound_i64(0), sw_bound_i64(1), 0};
+    const sw_bins bins = {sizeof bins, 2, sw_bound_i64(0), sw_bound_i64(1), 0, NULL};
     ASSERT_OK(sw_histogram(test_stream, &counts, &array, &bins, NULL));
     ck_assert(holds(test_stream, &counts, (uint64_t[]){0, 0}));
     free_array(test_stream, &array);
@@ -135,7 +135,7 @@ START_TEST(the_stride_of_an_axis_of_length_one_is_never_used) {
     ck_assert(holds(test_stream, &row, data));
 
     const sw_array counts = {&(uint64_t){0}, test_device, SW_U64, 1, {1}, {INT64_MAX}};
-    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(10), 0};
+    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(10), 0, NULL};
     ASSERT_OK(sw_histogram(test_stream, &counts, &odd, &bins, NULL));
     ck_assert(holds(test_stream, &counts, &(uint64_t){2}));
 }

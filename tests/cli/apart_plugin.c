@@ -74,12 +74,18 @@ static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem) {
 }
 
 static sw_status histogram(const sw_call *call, const sw_histogram_problem *problem) {
-    if (!is_ours(problem->samples) || !is_ours(problem->counts)) {
-        return refuse_host_memory(call);
+    const sw_histogram_variable *variable = &problem->variables[0];
+    const void *operands[] = {variable->samples.data, variable->edges, problem->weights.data,
+                              problem->counts.data, problem->outside.data};
+    for (size_t i = 0; i < sizeof operands / sizeof *operands; i++) {
+        if (operands[i] != NULL && !is_ours(operands[i])) {
+            return refuse_host_memory(call);
+        }
     }
     sw_status status = sw_cpu_ref_backend.histogram(call, problem);
-    flip_bit("last bin", problem->counts + problem->bins - 1);
-    flip_bit("outside", problem->outside + SW_OUTSIDE_ABOVE);
+    flip_bit("last bin",
+             (char *)problem->counts.data + (variable->bins - 1) * variable->bin_stride);
+    flip_bit("outside", (char *)problem->outside.data + SW_OUTSIDE_ABOVE * problem->outside_stride);
     return status;
 }
 

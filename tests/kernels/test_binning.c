@@ -32,13 +32,13 @@ static sw_bound bound_of(wide value) {
 }
 
 static trial planned(sw_type type, sw_bins bins) {
-    const sw_histogram_problem problem = {.type = type,
-                                          .flags = (uint32_t)bins.flags,
-                                          .bins = bins.count,
-                                          .lo = bins.lo,
-                                          .hi = bins.hi};
-    trial test = {type, bins, sw_plan_binning(&problem, type != SW_F64),
-                  sw_plan_binning(&problem, false), false};
+    const sw_histogram_variable variable = {.samples.type = type,
+                                            .flags = bins.flags,
+                                            .bins = bins.count,
+                                            .lo = bins.lo,
+                                            .hi = bins.hi};
+    trial test = {type, bins, sw_plan_binning(&variable, type != SW_F64),
+                  sw_plan_binning(&variable, false), false};
     test.has_tiled = bins.count < POW2(31) && sw_has_tiled_histogram(&test.tiled);
     return test;
 }
@@ -130,7 +130,7 @@ static void check_near_edges(const trial *test) {
 /* ---- Ranges --------------------------------------------------------------------------------- */
 
 static sw_bins bins_of(int64_t count, sw_bound lo, sw_bound hi) {
-    return (sw_bins){sizeof(sw_bins), count, lo, hi, one_in(2) ? SW_CLOSED : 0};
+    return (sw_bins){sizeof(sw_bins), count, lo, hi, one_in(2) ? SW_CLOSED : 0, NULL};
 }
 
 static int64_t random_count(void) {

@@ -91,7 +91,7 @@ START_TEST(slots_past_the_table_are_unsupported) {
     sw_stream *stream = sw_default_stream(device);
     const sw_array in = new_vector(stream, SW_U64, 1, &(uint64_t){0});
     const sw_array out = new_vector(stream, SW_U64, 1, NULL);
-    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(1), 0};
+    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(1), 0, NULL};
     ASSERT_OK(sw_copy(stream, &out, &in));
     ASSERT_OK(sw_fill(stream, &out, &(uint64_t){7}));
     ASSERT_REFUSED(sw_reduce(stream, SW_SUM, &out, &in, NULL), SW_ERROR_UNSUPPORTED, "older");
@@ -126,7 +126,7 @@ START_TEST(an_element_limit_is_kept) {
     const sw_array square = broadcast(&zero, SHAPE(POW2(16), POW2(16)));
     const sw_array over = broadcast(&zero, SHAPE(POW2(31)));
     const sw_array most = broadcast(&zero, SHAPE(INT32_MAX));
-    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(1), 0};
+    const sw_bins bins = {sizeof bins, 1, sw_bound_i64(0), sw_bound_i64(1), 0, NULL};
 
     sw_array unmade;
     ASSERT_TOO_MANY(sw_array_alloc(stream, SW_U8, SHAPE(POW2(31)), &unmade), "2147483648");

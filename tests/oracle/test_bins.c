@@ -218,7 +218,7 @@ START_TEST(known_bins) {
     for (int row = 0; row < LENGTH(rows); row++) {
         uint64_t bits = nearest_element(rows[row].type, rows[row].sample);
         const numbers samples = {rows[row].type, 1, &bits};
-        const sw_bins bins = {sizeof bins, rows[row].count, rows[row].lo, rows[row].hi, 0};
+        const sw_bins bins = {sizeof bins, rows[row].count, rows[row].lo, rows[row].hi, 0, NULL};
         const numbers expected = expected_counts(&samples, &bins);
         ck_assert_msg(expected.bits[rows[row].bin] == 1, "the oracle fails row %d", row);
         free(expected.bits);

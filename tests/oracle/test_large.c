@@ -94,7 +94,7 @@ static void a_bin_holds_every_sample(sw_stream *stream) {
     const sw_array samples = vector(marked_bytes(), SW_U8, COUNT);
     const sw_array counts = vector(counters, SW_U64, 2);
     const sw_array outside = vector(counters + 2, SW_U64, SW_OUTSIDE_COUNT);
-    const sw_bins bins = {sizeof bins, 2, sw_bound_i64(-2), sw_bound_i64(0), SW_CLOSED};
+    const sw_bins bins = {sizeof bins, 2, sw_bound_i64(-2), sw_bound_i64(0), SW_CLOSED, NULL};
     const sw_histogram_options options = {.size = sizeof options, .outside = &outside};
     ASSERT_OK(sw_histogram(stream, &counts, &samples, &bins, &options));
     ck_assert(holds(stream, &counts, (uint64_t[]){0, COUNT - 3}));
@@ -186,7 +186,7 @@ START_TEST(strides_reach_past_2_to_the_32) {
     }
 
     const sw_array counts = {sparse((stride + 1) * 8), test_device, SW_U64, 1, {2}, {stride}};
-    const sw_bins bins = {sizeof bins, 2, sw_bound_f64(-9), sw_bound_f64(9), 0};
+    const sw_bins bins = {sizeof bins, 2, sw_bound_f64(-9), sw_bound_f64(9), 0, NULL};
     ASSERT_OK(sw_histogram(test_stream, &counts, &spread, &bins, NULL));
     ck_assert(holds(test_stream, &counts, (uint64_t[]){1, 2}));
 }

@@ -52,9 +52,12 @@ END_TEST
 static void try_histogram(const view *input, const numbers *list, int round) {
     const int64_t lo = random_between(-120, 60);
     const int64_t hi = lo + random_size(8);
-    const sw_bins bins = {sizeof bins, random_size(7), sw_bound_i64(lo),
+    const sw_bins bins = {sizeof bins,
+                          random_size(7),
+                          sw_bound_i64(lo),
                           one_in(2) ? sw_bound_i64(hi) : sw_bound_f64((double)hi + 0.25),
-                          one_in(2) ? SW_CLOSED : 0};
+                          one_in(2) ? SW_CLOSED : 0,
+                          NULL};
     const view counts = published_output(SW_U64, (extents){1, {bins.count}});
     const view outside = published_output(SW_U64, (extents){1, {SW_OUTSIDE_COUNT}});
     const sw_histogram_options options = {.size = sizeof options,

@@ -113,7 +113,8 @@ typedef struct sw_histogram_operand {
     int64_t counted[SW_MAX_DIMS]; /* 0 for outputs */
 } sw_histogram_operand;
 
-static inline int64_t sw_axes_offset(const sw_axes *axes, const int64_t *strides, int64_t position) {
+static inline int64_t sw_axes_offset(const sw_axes *axes, const int64_t *strides,
+                                     int64_t position) {
     int64_t offset = 0;
     for (int64_t axis = axes->ndim - 1; axis > 0; axis--) {
         offset += position % axes->shape[axis] * strides[axis];
@@ -135,13 +136,15 @@ typedef struct sw_histogram_variable {
 } sw_histogram_variable;
 
 /* Without edges or weights, the library has cleared the outputs if they needed it, and
- * SW_ACCUMULATE is always set. With edges, `counted` or `kept` may be empty. */
+ * SW_ACCUMULATE is always set. With edges, `counted` may be empty, or both it and `kept`: the
+ * edges must still be checked. An empty operand has zero strides, and `data` that is not NULL but
+ * must not be touched. */
 typedef struct sw_histogram_problem {
     size_t size;
     uint32_t flags; /* SW_ACCUMULATE */
     int32_t variable_count;
     sw_axes counted; /* in any order */
-    sw_axes kept;    /* a histogram for each position. In the caller's order if it can overflow */
+    sw_axes kept; /* a histogram for each position. With integer weights, in the caller's order */
     sw_histogram_variable variables[SW_MAX_VARIABLES];
     sw_histogram_operand weights;
     sw_histogram_operand counts;
@@ -195,8 +198,8 @@ typedef struct sw_device_description {
 
 /* ---- The table ------------------------------------------------------------------------------ */
 
-/* What a slot must be written for before it can meet it. The library refuses, as unsupported, a call
- * that needs a feature that the table does not declare. Every new flag or field that changes a
+/* What a slot must be written for before it can meet it. The library refuses, as unsupported, a
+ * call that needs a feature that the table does not declare. Every new flag or field that changes a
  * result comes with a new one, so a plugin never gets a problem that is newer than itself. */
 #define SW_FEATURE_EDGES 0x1U   /* histograms with explicit edges */
 #define SW_FEATURE_WEIGHTS 0x2U /* histograms with weights */
@@ -253,8 +256,8 @@ typedef struct sw_backend {
     /* Only for speed: what `histogram` would do with each problem in turn, given the most scratch
      * that any asks for. There are 2 to SW_MAX_CHANNELS. They have one variable, no weights and one
      * kept position, and their samples differ only in `data`. */
-    sw_status (*histogram_channels)(const sw_call *call, const sw_histogram_problem *const *problems,
-                                    int32_t count);
+    sw_status (*histogram_channels)(const sw_call *call,
+                                    const sw_histogram_problem *const *problems, int32_t count);
 } sw_backend;
 
 /* A plugin's one exported symbol. `abi` is the newest version that the library speaks. It returns a

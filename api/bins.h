@@ -1,0 +1,25 @@
+/* Checking the bins that callers describe. */
+#ifndef SW_API_BINS_H
+#define SW_API_BINS_H
+
+#include "array.h"
+
+/* What messages call an sw_bins and its fields. */
+typedef struct sw_bins_names {
+    const char *bins;
+    const char *flags;
+    const char *edges;
+} sw_bins_names;
+
+#define SW_BINS_NAMES(prefix)                                                                      \
+    { prefix "bins", prefix "bins.flags", prefix "bins.edges" }
+
+/* Checks all but the array of edges. Bounds come out of one kind: that of the rule which samples of
+ * this type follow. */
+SW_CHECKED sw_status sw_read_bins(const sw_bins_names *names, const sw_bins *given, sw_type samples,
+                                  sw_bins *known);
+
+SW_CHECKED sw_status sw_check_edges(const sw_stream *stream, const sw_bins_names *names,
+                                    const sw_bins *bins, sw_operand *operand);
+
+#endif

@@ -1,0 +1,44 @@
+/* From a checked histogram to the problem that a backend gets. */
+#ifndef SW_API_HISTOGRAM_PROBLEM_H
+#define SW_API_HISTOGRAM_PROBLEM_H
+
+#include <spanwide/backend.h>
+#include <stdbool.h>
+
+/* What one `counts` is to receive. Each channel is one of these. */
+typedef struct sw_counting {
+    int32_t variable_count;
+    uint32_t axes;
+    bool accumulates;
+    bool has_samples;
+    bool has_outputs;
+    const sw_array *samples[SW_MAX_VARIABLES];
+    sw_bins bins[SW_MAX_VARIABLES]; /* from sw_read_bins */
+    const sw_array *weights;        /* may be NULL */
+    const sw_array *counts;
+    const sw_array *outside; /* may be NULL */
+} sw_counting;
+
+/* Those of the first variable that has any; otherwise NULL. */
+static inline const sw_array *sw_first_edges(const sw_counting *asked) {
+    for (int32_t i = 0; i < asked->variable_count; i++) {
+        if (asked->bins[i].edges) {
+            return asked->bins[i].edges;
+        }
+    }
+    return NULL;
+}
+
+static inline bool sw_has_integer_weights(const sw_counting *asked) {
+    return asked->weights && sw_type_kind_of(asked->weights->type) != SW_KIND_FLOAT;
+}
+
+/* Bad edges must leave the outputs alone, and a sum of -0 weights must not start from +0. */
+static inline bool sw_backend_clears(const sw_counting *asked) {
+    return sw_first_edges(asked) || (asked->weights && asked->has_samples);
+}
+
+/* There are samples, or edges. */
+void sw_simplify_histogram(const sw_counting *asked, sw_histogram_problem *problem);
+
+#endif

@@ -1,0 +1,153 @@
+#include "binning.h"
+
+#include "slots.h"
+
+#include <math.h>
+
+/* x86-64 and aarch64 both have a long double that holds every 64-bit integer and every double. */
+typedef long double exact_value;
+_Static_assert(__LDBL_MANT_DIG__ >= 64, "samples are compared by exact value");
+
+static exact_value load_exact(sw_type type, const void *element) {
+    return sw_type_kind_of(type) == SW_KIND_FLOAT ? (exact_value)ref_load_float(type, element)
+                                                  : (exact_value)ref_load_integer(type, element);
+}
+
+static int64_t place_from_the_top(const sw_histogram_variable *variable, bool is_upper_bound) {
+    return is_upper_bound && (variable->flags & SW_CLOSED) ? variable->bins - 1 : REF_ABOVE;
+}
+
+/* ---- The integer rule ----------------------------------------------------------------------- */
+
+static ref_integer integer_bound(sw_bound bound) {
+    return bound.high * ((ref_integer)UINT64_MAX + 1) + bound.low;
+}
+
+static int64_t place_by_integer_rule(const sw_histogram_variable *variable, ref_integer sample) {
+    const ref_integer lo = integer_bound(variable->lo);
+    const ref_integer hi = integer_bound(variable->hi);
+    if (sample < lo) {
+        return REF_BELOW;
+    }
+    if (sample >= hi) {
+        return place_from_the_top(variable, sample == hi);
+    }
+    /* The distance is under 2^65, and the bytes of `counts` keep the bins under 2^62. */
+    return (int64_t)((sample - lo) * variable->bins / (hi - lo));
+}
+
+/* ---- Edges, even or explicit ---------------------------------------------------------------- */
+
+static ref_even_edges even_edges_of(const sw_histogram_variable *variable) {
+    const double scale = isinf(variable->hi.real - variable->lo.real) ? 2 : 1;
+    const double lo = variable->lo.real / scale;
+    const double hi = variable->hi.real / scale;
+    return (ref_even_edges){lo, (hi - lo) / (double)variable->bins, scale};
+}
+
+static exact_value explicit_edge(const sw_histogram_variable *variable, int64_t i) {
+    return load_exact(variable->edges_type,
+                      (const char *)variable->edges + i * variable->edges_stride);
+}
+
+static int64_t place_by_edges(const sw_histogram_variable *variable, const ref_even_edges *even,
+                              exact_value sample) {
+    const bool is_even = !variable->edges;
+    const exact_value lo = is_even ? variable->lo.real : explicit_edge(variable, 0);
+    const exact_value hi = is_even ? variable->hi.real : explicit_edge(variable, variable->bins);
+    if (isnan(sample)) {
+        return REF_NAN;
+    }
+    if (sample < lo) {
+        return REF_BELOW;
+    }
+    if (sample >= hi) {
+        return place_from_the_top(variable, sample == hi);
+    }
+    /* Edges never descend, so bisection finds the last one that is at or below the sample. */
+    int64_t at_or_below = 0;
+    int64_t above = variable->bins;
+    while (above - at_or_below > 1) {
+        const int64_t middle = at_or_below + (above - at_or_below) / 2;
+        const exact_value edge = is_even ? (even->lo + (double)middle * even->step) * even->scale
+                                         : explicit_edge(variable, middle);
+        if (edge <= sample) {
+            at_or_below = middle;
+        } else {
+            above = middle;
+        }
+    }
+    return at_or_below;
+}
+
+bool ref_check_edges(const sw_call *call, const sw_histogram_problem *problem) {
+    bool all_good = true;
+    for (int32_t which = 0; which < problem->variable_count; which++) {
+        const sw_histogram_variable *variable = &problem->variables[which];
+        for (int64_t i = 0; variable->edges && i <= variable->bins; i++) {
+            const exact_value edge = explicit_edge(variable, i);
+            if (isnan(edge) || (i > 0 && edge < explicit_edge(variable, i - 1))) {
+                ref_report(call, SW_FAULT_EDGE, i);
+                all_good = false;
+            }
+        }
+    }
+    return all_good;
+}
+
+/* ---- Rows and points ------------------------------------------------------------------------ */
+
+int64_t ref_bin_count(const sw_histogram_problem *problem) {
+    int64_t bins = 1;
+    for (int32_t i = 0; i < problem->variable_count; i++) {
+        bins *= problem->variables[i].bins;
+    }
+    return bins;
+}
+
+static char *start_of(const sw_histogram_operand *operand, const sw_axes *kept, int64_t index) {
+    return operand->data ? (char *)operand->data + sw_axes_offset(kept, operand->kept, index)
+                         : NULL;
+}
+
+ref_row ref_row_at(const sw_histogram_problem *problem, int64_t index) {
+    ref_row row = {.problem = problem,
+                   .index = index,
+                   .bins = ref_bin_count(problem),
+                   .weights = start_of(&problem->weights, &problem->kept, index),
+                   .counts = start_of(&problem->counts, &problem->kept, index),
+                   .outside = start_of(&problem->outside, &problem->kept, index)};
+    for (int32_t i = 0; i < problem->variable_count; i++) {
+        const sw_histogram_variable *variable = &problem->variables[i];
+        row.samples[i] = start_of(&variable->samples, &problem->kept, index);
+        if (variable->lo.kind == SW_BOUND_FLOAT) {
+            row.even[i] = even_edges_of(variable);
+        }
+    }
+    return row;
+}
+
+static int64_t place_in_variable(const ref_row *row, int32_t which, int64_t position) {
+    const sw_histogram_variable *variable = &row->problem->variables[which];
+    const sw_type type = variable->samples.type;
+    const char *element = row->samples[which] + sw_axes_offset(&row->problem->counted,
+                                                               variable->samples.counted, position);
+    return variable->lo.kind == SW_BOUND_INTEGER
+               ? place_by_integer_rule(variable, ref_load_integer(type, element))
+               : place_by_edges(variable, &row->even[which], load_exact(type, element));
+}
+
+int64_t ref_place(const ref_row *row, int64_t position) {
+    int64_t place = 0;
+    for (int32_t i = 0; i < row->problem->variable_count; i++) {
+        const int64_t own = place_in_variable(row, i, position);
+        if (own == REF_NAN) {
+            return REF_NAN;
+        }
+        /* The first variable that is outside decides, unless a later one is NaN. */
+        if (place >= 0) {
+            place = own < 0 ? own : place * row->problem->variables[i].bins + own;
+        }
+    }
+    return place;
+}
