@@ -13,24 +13,33 @@ add_library(spanwide_conformance STATIC
     buffer.c
     case.c
     cases_axes.c
+    cases_edges.c
     cases_histogram.c
+    cases_histogram_shapes.c
+    cases_histogram_sizes.c
     cases_index.c
     cases_large.c
+    cases_large_histogram.c
     cases_large_reduce.c
     cases_literal.c
+    cases_literal_histogram.c
     cases_literal_reduce.c
     cases_memory.c
     cases_parts.c
     cases_reduce.c
     cases_segments.c
     cases_statistics.c
+    cases_weights.c
     catalogue.c
     formula.c
+    histogram_draws.c
+    histogram_ranges.c
     literal.c
     number.c
     operation.c
     outcome.c
     pattern.c
+    pattern_edges.c
     pattern_indices.c
     pattern_offsets.c
     pattern_samples.c

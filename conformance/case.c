@@ -31,6 +31,11 @@ conf_operand conf_array(sw_type type, conf_shape shape, conf_layout layout) {
     return operand;
 }
 
+void conf_add_pitch(conf_operand *operand, int64_t pitch) {
+    operand->pitch = pitch;
+    operand->strides[0] += operand->strides[0] < 0 ? -pitch : pitch;
+}
+
 conf_storage conf_storage_of(const conf_operand *operand) {
     if (operand->type == 0 || conf_count(&operand->shape) == 0) {
         return (conf_storage){0, 0};
@@ -129,6 +134,50 @@ conf_case conf_histogram_case(conf_operand samples, int64_t bins, sw_bound lo, s
         .bins = {.size = sizeof(sw_bins), .count = bins, .lo = lo, .hi = hi}};
 }
 
+conf_case conf_unit_bins_case(conf_operand samples, int64_t bins) {
+    return conf_histogram_case(samples, bins, sw_bound_i64(0), sw_bound_i64(bins));
+}
+
+void conf_count_along(conf_case *test, uint32_t axes) {
+    const conf_shape *samples = &test->operands[ROLE_IN].shape;
+    conf_shape counts = SCALAR;
+    for (int axis = 0; axis < samples->ndim; axis++) {
+        if (!conf_reduces_axis(axes, axis)) {
+            counts.lengths[counts.ndim++] = samples->lengths[axis];
+        }
+    }
+    conf_shape outside = counts;
+    outside.lengths[outside.ndim++] = SW_OUTSIDE_COUNT;
+    for (int variable = 0; variable <= test->other_count; variable++) {
+        counts.lengths[counts.ndim++] = conf_member(test, variable)->bins.count;
+    }
+    test->axes = axes;
+    test->operands[ROLE_OUT] = conf_array(test->operands[ROLE_OUT].type, counts, LAYOUT_DENSE);
+    test->operands[ROLE_EXTRA] = conf_array(SW_U64, outside, LAYOUT_DENSE);
+}
+
+void conf_weigh(conf_case *test, conf_operand weights, sw_type result) {
+    test->operands[ROLE_WEIGHTS] = weights;
+    test->operands[ROLE_OUT].type = result != 0 ? result : default_result(SW_SUM, weights.type);
+}
+
+void conf_join(conf_op op, conf_case *members, int count) {
+    members->op = op;
+    members->others = members + 1;
+    members->other_count = count - 1;
+    for (int i = 1; i < count; i++) {
+        conf_operand *operands = members[i].operands;
+        if (op == OP_JOINT) {
+            operands[ROLE_OUT] = operands[ROLE_EXTRA] = (conf_operand){0};
+        } else {
+            operands[ROLE_IN] = (conf_operand){0};
+        }
+    }
+    if (op == OP_JOINT) {
+        conf_count_along(members, members->axes);
+    }
+}
+
 conf_case conf_index_case(conf_op op, conf_operand table, conf_operand index, conf_operand values) {
     return (conf_case){.op = op,
                        .operands = {[ROLE_OUT] = op == OP_SCATTER ? table : values,
@@ -172,18 +221,23 @@ static void append_operand(conf_case *test, const conf_operand *operand) {
         append(test, "%c%" PRId64, axis == 0 ? '.' : 'x', operand->shape.lengths[axis]);
     }
     append_word(test, '.', true, layouts[operand->layout]);
+    if (operand->pitch != 0) {
+        append(test, ".pitch%" PRId64, operand->pitch);
+    }
     if (operand->misalignment != 0) {
         append(test, "+%" PRId64, operand->misalignment);
     }
     append_word(test, '.', operand->place == ON_HOST, "host");
     append_word(test, '.', operand->place == ON_PEER, "peer");
     append_word(test, '.', true, conf_pattern_name(operand->pattern));
-    if (operand->pattern == PATTERN_SPAN || conf_is_for_offsets(operand->pattern)) {
+    if (operand->pattern == PATTERN_SPAN || conf_is_for_offsets(operand->pattern) ||
+        conf_makes_groups(operand->pattern)) {
         append(test, "%" PRId64, operand->span);
     }
     if (operand->odds != 0) {
-        append(test, ".%s1in%" PRId64, conf_is_for_offsets(operand->pattern) ? "bad" : "",
-               operand->odds);
+        const bool spoils =
+            conf_is_for_offsets(operand->pattern) || conf_is_for_edges(operand->pattern);
+        append(test, ".%s1in%" PRId64, spoils ? "bad" : "", operand->odds);
     }
 }
 
@@ -203,6 +257,12 @@ static void append_options(conf_case *test) {
         append_bound(test, "/", test->bins.lo);
         append_bound(test, ":", test->bins.hi);
     }
+    append_word(test, '/', test->op == OP_BINCOUNT, "bincount");
+    append_word(test, '/', test->op == OP_CHANNELS, "channels");
+    append_word(test, '/', test->op == OP_JOINT, "joint");
+    for (int i = 0; test->op == OP_JOINT && i < test->other_count; i++) {
+        append(test, "+%s", sw_type_name(test->others[i].operands[ROLE_IN].type));
+    }
     const char *prefix = "/axes";
     for (int axis = 0; axis < SW_MAX_DIMS; axis++) {
         if ((test->axes >> axis & 1) != 0) {
@@ -213,6 +273,7 @@ static void append_options(conf_case *test) {
     append_word(test, ',', (test->bins.flags & SW_CLOSED) != 0, "closed");
     append_word(test, ',', (test->flags & SW_SKIP_NAN) != 0, "skip-nan");
     append_word(test, ',', (test->flags & SW_UNIQUE) != 0, "unique");
+    append_word(test, ',', (test->flags & SW_ACCUMULATE) != 0, "accumulate");
     append_word(test, ',', test->base == 1, "base1");
     append_word(test, ',', test->locality == SW_LOCALITY_LOCAL, "hint-local");
     append_word(test, ',', test->locality == SW_LOCALITY_RANDOM, "hint-random");
@@ -227,10 +288,10 @@ void conf_name_case(conf_case *test, const char *group, const char *label) {
     static const char *const ops[] = {
         [OP_ALLOC] = "alloc",         [OP_FILL] = "fill",       [OP_COPY] = "copy",
         [OP_HISTOGRAM] = "histogram", [OP_SCATTER] = "scatter", [OP_GATHER] = "gather"};
-    static const int inputs_first[] = {ROLE_IN, ROLE_INDEX, ROLE_OUT, ROLE_EXTRA};
+    static const int inputs_first[] = {ROLE_IN, ROLE_INDEX, ROLE_WEIGHTS, ROLE_OUT, ROLE_EXTRA};
+    const conf_op op = conf_is_histogram(test->op) ? OP_HISTOGRAM : test->op;
     test->name[0] = '\0';
-    append(test, "%s/%s",
-           test->op == OP_REDUCE ? sw_reduce_op_name(test->reduce_op) : ops[test->op], group);
+    append(test, "%s/%s", op == OP_REDUCE ? sw_reduce_op_name(test->reduce_op) : ops[op], group);
     if (label != NULL) {
         append(test, "/%s", label);
         return;

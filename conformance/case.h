@@ -51,11 +51,13 @@ typedef struct conf_operand {
     conf_shape shape;
     conf_layout layout;
     int64_t strides[SW_MAX_DIMS];
+    int64_t pitch;        /* elements that conf_add_pitch has put after each row */
     int64_t misalignment; /* bytes from a multiple of SW_ALLOC_ALIGNMENT to its lowest address */
     conf_place place;
     conf_pattern pattern;
-    int64_t span; /* of PATTERN_SPAN, or the length that a pattern of offsets goes by */
-    int64_t odds; /* if set, only one result in so many has the pattern; or one offset is bad */
+    int64_t span; /* of PATTERN_SPAN, a number of groups, or the length that offsets go by */
+    int64_t
+        odds; /* if set, only one result in so many has the pattern; or one offset or edge is bad */
     conf_formula before; /* unless it has a pattern */
     conf_formula after;  /* an output of a known case */
     bool sparse;         /* it is written and checked only in windows: see buffer.c */
@@ -63,6 +65,9 @@ typedef struct conf_operand {
 
 /* Poisoned, aligned and on the device. */
 conf_operand conf_array(sw_type type, conf_shape shape, conf_layout layout);
+
+/* Lengthens the stride of the first axis. */
+void conf_add_pitch(conf_operand *operand, int64_t pitch);
 
 /* The elements from an operand's lowest address to its highest, and which is its first. */
 typedef struct conf_storage {
@@ -79,8 +84,11 @@ enum {
     ROLE_EXTRA, /* its optional second output: an extreme, or the counts outside the range */
     ROLE_IN,    /* what it reads: a fill's value, a scatter's values, a gather's table */
     ROLE_INDEX, /* indices, or the offsets of segments */
+    ROLE_WEIGHTS,
     ROLE_COUNT,
-    OUTPUT_COUNT = ROLE_IN
+    ROLE_EDGES = ROLE_INDEX,
+    OUTPUT_COUNT = ROLE_IN,
+    MAX_SLOTS = SW_MAX_CHANNELS * ROLE_COUNT
 };
 
 typedef enum conf_op {
@@ -89,6 +97,9 @@ typedef enum conf_op {
     OP_COPY,
     OP_REDUCE,
     OP_HISTOGRAM,
+    OP_BINCOUNT,
+    OP_JOINT,
+    OP_CHANNELS,
     OP_SCATTER,
     OP_GATHER
 } conf_op;
@@ -106,7 +117,7 @@ struct conf_case {
     char name[256];
     conf_op op;
     conf_operand operands[ROLE_COUNT];
-    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE */
+    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE, SW_ACCUMULATE */
     uint32_t call;  /* CALL_LEAST and the rest */
 
     uint64_t block_bytes; /* sw_alloc, unless block_type is set */
@@ -114,7 +125,11 @@ struct conf_case {
     conf_shape block_shape;
     sw_reduce_op reduce_op;
     uint32_t axes;
-    sw_bins bins;
+    sw_bins bins; /* with edges, its bounds only guide the patterns */
+    /* The variables or channels of a histogram are its members. The case itself is the first. Of
+     * the others, only the bins and operands count: samples and edges, or outputs and edges. */
+    conf_case *others;
+    int other_count;
     sw_locality locality;
     int64_t base;
 
@@ -123,6 +138,23 @@ struct conf_case {
     sw_fault fault; /* what a known case reports */
     int64_t seam;   /* 2^31 in a large case, and less where that is scaled down */
 };
+
+static inline const conf_case *conf_member(const conf_case *test, int member) {
+    return member == 0 ? test : &test->others[member - 1];
+}
+
+/* Slots number the operands of all the members, so the first member's slots are its roles. */
+static inline int conf_slot_count(const conf_case *test) {
+    return (1 + test->other_count) * ROLE_COUNT;
+}
+
+static inline const conf_operand *conf_operand_in(const conf_case *test, int slot) {
+    return &conf_member(test, slot / ROLE_COUNT)->operands[slot % ROLE_COUNT];
+}
+
+static inline bool conf_is_output(int slot) {
+    return slot % ROLE_COUNT < OUTPUT_COUNT;
+}
 
 /* Calls with aligned, poisoned outputs and default options. */
 conf_case conf_alloc_case(uint64_t bytes);
@@ -133,6 +165,21 @@ conf_case conf_axes_case(sw_reduce_op op, conf_operand input, uint32_t axes);
 conf_case conf_segments_case(sw_reduce_op op, conf_operand input, conf_operand offsets);
 conf_case conf_histogram_case(conf_operand samples, int64_t bins, sw_bound lo, sw_bound hi);
 conf_case conf_index_case(conf_op op, conf_operand table, conf_operand index, conf_operand values);
+
+/* Bins one unit wide from 0. */
+conf_case conf_unit_bins_case(conf_operand samples, int64_t bins);
+
+/* Makes `members[0]` a case of OP_JOINT or OP_CHANNELS, and takes from the others the operands that
+ * they have no use for. It refers to them, so they must outlive it. */
+void conf_join(conf_op op, conf_case *members, int count);
+
+/* These give a histogram new outputs to suit. With a `result` of 0, it is that of a default sum. */
+void conf_count_along(conf_case *test, uint32_t axes);
+void conf_weigh(conf_case *test, conf_operand weights, sw_type result);
+
+static inline bool conf_is_histogram(conf_op op) {
+    return op >= OP_HISTOGRAM && op <= OP_CHANNELS;
+}
 
 static inline bool conf_finds_position(sw_reduce_op op) {
     return op == SW_ARGMIN || op == SW_ARGMAX;

@@ -225,5 +225,6 @@ void conf_literal_cases(conf_list *list) {
     conf_literal_reduce_cases(list);
     add_integer_histograms(list);
     add_real_histograms(list);
+    conf_literal_histogram_cases(list);
     add_indexings(list);
 }

@@ -24,10 +24,15 @@ void conf_visit_cases(conf_tier tier, uint64_t seed, conf_visitor visit, void *u
         conf_axes_cases(&list);
         conf_segments_cases(&list);
         conf_histogram_cases(&list);
+        conf_edges_cases(&list);
+        conf_weights_cases(&list);
+        conf_histogram_shape_cases(&list);
+        conf_histogram_size_cases(&list);
         conf_index_cases(&list);
     }
     conf_large_cases(&list);
     conf_large_reduce_cases(&list);
+    conf_large_histogram_cases(&list);
 }
 
 void conf_begin(conf_list *list, const char *group) {

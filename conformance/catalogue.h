@@ -24,11 +24,17 @@ void conf_parts_cases(conf_list *list);
 void conf_axes_cases(conf_list *list);
 void conf_segments_cases(conf_list *list);
 void conf_histogram_cases(conf_list *list);
+void conf_edges_cases(conf_list *list);
+void conf_weights_cases(conf_list *list);
+void conf_histogram_shape_cases(conf_list *list);
+void conf_histogram_size_cases(conf_list *list);
 void conf_index_cases(conf_list *list);
 void conf_literal_cases(conf_list *list);
 void conf_literal_reduce_cases(conf_list *list);
+void conf_literal_histogram_cases(conf_list *list);
 void conf_large_cases(conf_list *list);
 void conf_large_reduce_cases(conf_list *list);
+void conf_large_histogram_cases(conf_list *list);
 
 /* Starts a group. The second starts one that depends on the seed, and gives its length. */
 void conf_begin(conf_list *list, const char *group);

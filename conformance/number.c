@@ -104,7 +104,7 @@ uint64_t conf_float_bits(sw_type type, double value) {
                    (significand >> conf_min(shift, 63)));
 }
 
-static double float_value(sw_type type, uint64_t bits) {
+double conf_float_value(sw_type type, uint64_t bits) {
     if (type == SW_F64) {
         return double_from_bits(bits);
     }
@@ -147,7 +147,7 @@ conf_text conf_describe(sw_type type, const void *element) {
         char value[32];
         if (conf_is_float(scalar)) {
             snprintf(value, sizeof value, "%.*g", scalar == SW_F64 ? 17 : 9,
-                     float_value(scalar, bits));
+                     conf_float_value(scalar, bits));
         } else if (sw_type_kind_of(scalar) == SW_KIND_SIGNED) {
             snprintf(value, sizeof value, "%" PRId64, (int64_t)conf_integer_value(scalar, bits));
         } else {

@@ -86,6 +86,8 @@ double conf_power_of_two(int64_t exponent);
 /* The bits of `value` in a float type: the nearest for f32, and toward zero for 16-bit types. */
 uint64_t conf_float_bits(sw_type type, double value);
 
+double conf_float_value(sw_type type, uint64_t bits);
+
 /* ---- Any type ------------------------------------------------------------------------------- */
 
 /* A complex number gets `value` as its real part and the negation as its imaginary part. */

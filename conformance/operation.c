@@ -2,8 +2,10 @@
 
 #include "buffer.h"
 
-static const sw_array *optional(const conf_call *call, int role) {
-    return call->test->operands[role].type != 0 ? &call->arrays[role] : NULL;
+#include <stdio.h>
+
+static const sw_array *optional(const conf_call *call, int slot) {
+    return conf_operand_in(call->test, slot)->type != 0 ? &call->arrays[slot] : NULL;
 }
 
 static sw_status fill(const conf_call *call) {
@@ -25,12 +27,60 @@ static sw_status reduce(const conf_call *call) {
                      &call->arrays[ROLE_IN], &options);
 }
 
+static sw_bins bins_of(const conf_call *call, int member) {
+    sw_bins bins = conf_member(call->test, member)->bins;
+    bins.edges = optional(call, member * ROLE_COUNT + ROLE_EDGES);
+    if (bins.edges != NULL) {
+        bins.lo = bins.hi = (sw_bound){0};
+    }
+    return bins;
+}
+
+static sw_histogram_options histogram_options(const conf_call *call) {
+    return (sw_histogram_options){.size = sizeof(sw_histogram_options),
+                                  .resources = call->resources,
+                                  .outside = optional(call, ROLE_EXTRA),
+                                  .flags = call->test->flags,
+                                  .axes = call->test->axes,
+                                  .weights = optional(call, ROLE_WEIGHTS)};
+}
+
 static sw_status histogram(const conf_call *call) {
-    const sw_histogram_options options = {.size = sizeof options,
-                                          .resources = call->resources,
-                                          .outside = optional(call, ROLE_EXTRA)};
-    return sw_histogram(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN],
-                        &call->test->bins, &options);
+    const sw_histogram_options options = histogram_options(call);
+    const sw_bins bins = bins_of(call, 0);
+    return sw_histogram(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN], &bins,
+                        &options);
+}
+
+static sw_status bincount(const conf_call *call) {
+    const sw_histogram_options options = histogram_options(call);
+    return sw_bincount(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN], &options);
+}
+
+static sw_status joint(const conf_call *call) {
+    const sw_histogram_options options = histogram_options(call);
+    const int count = 1 + call->test->other_count;
+    sw_bins bins[SW_MAX_VARIABLES];
+    sw_variable variables[SW_MAX_VARIABLES];
+    for (int i = 0; i < count; i++) {
+        bins[i] = bins_of(call, i);
+        variables[i] = (sw_variable){&call->arrays[i * ROLE_COUNT + ROLE_IN], &bins[i]};
+    }
+    return sw_joint_histogram(call->stream, &call->arrays[ROLE_OUT], variables, count, &options);
+}
+
+static sw_status channels(const conf_call *call) {
+    sw_histogram_options options = histogram_options(call);
+    options.outside = NULL;
+    sw_bins bins[SW_MAX_CHANNELS];
+    sw_channel each[SW_MAX_CHANNELS];
+    for (int i = 0; i <= call->test->other_count; i++) {
+        const sw_array *counts = optional(call, i * ROLE_COUNT + ROLE_OUT);
+        bins[i] = bins_of(call, i);
+        each[i] = (sw_channel){counts, counts != NULL ? &bins[i] : NULL,
+                               optional(call, i * ROLE_COUNT + ROLE_EXTRA)};
+    }
+    return sw_channel_histograms(call->stream, each, &call->arrays[ROLE_IN], &options);
 }
 
 static sw_status scatter_or_gather(const conf_call *call) {
@@ -87,6 +137,8 @@ static bool allocate(const conf_call *call, conf_outcome *outcome) {
     return conf_ok(outcome, "sw_free", sw_free(call->stream, block.data)) && ok;
 }
 
+#define HISTOGRAM_ROLES "counts", "outside", "input samples", "input edges", "input weights"
+
 static const struct {
     const char *function;
     sw_status (*call)(const conf_call *call);
@@ -96,7 +148,10 @@ static const struct {
     [OP_FILL] = {"sw_fill", fill, {"array", NULL, "input value", NULL}},
     [OP_COPY] = {"sw_copy", copy, {"destination", NULL, "input", NULL}},
     [OP_REDUCE] = {"sw_reduce", reduce, {"result", "value", "input", "input offsets"}},
-    [OP_HISTOGRAM] = {"sw_histogram", histogram, {"counts", "outside", "input samples", NULL}},
+    [OP_HISTOGRAM] = {"sw_histogram", histogram, {HISTOGRAM_ROLES}},
+    [OP_BINCOUNT] = {"sw_bincount", bincount, {HISTOGRAM_ROLES}},
+    [OP_JOINT] = {"sw_joint_histogram", joint, {HISTOGRAM_ROLES}},
+    [OP_CHANNELS] = {"sw_channel_histograms", channels, {HISTOGRAM_ROLES}},
     [OP_SCATTER] = {"sw_scatter",
                     scatter_or_gather,
                     {"table", NULL, "input values", "input index"}},
@@ -112,6 +167,16 @@ bool conf_make_call(const conf_call *call, conf_outcome *outcome) {
                        call->test->status);
 }
 
-const char *conf_role_name(conf_op op, int role) {
-    return operations[op].roles[role];
+conf_text conf_slot_name(conf_op op, int slot) {
+    const int role = slot % ROLE_COUNT;
+    const bool of_channel = op == OP_CHANNELS && role != ROLE_IN;
+    const bool of_variable = op == OP_JOINT && (role == ROLE_IN || role == ROLE_EDGES);
+    conf_text name;
+    if (of_channel || of_variable) {
+        snprintf(name.text, sizeof name.text, "%s of %s %d", operations[op].roles[role],
+                 of_channel ? "channel" : "variable", slot / ROLE_COUNT);
+    } else {
+        snprintf(name.text, sizeof name.text, "%s", operations[op].roles[role]);
+    }
+    return name;
 }

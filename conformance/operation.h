@@ -7,7 +7,7 @@
 typedef struct conf_call {
     const conf_case *test;
     sw_stream *stream;
-    sw_array arrays[ROLE_COUNT];
+    sw_array arrays[MAX_SLOTS];
     sw_resources resources;
 } conf_call;
 
@@ -15,6 +15,6 @@ typedef struct conf_call {
 bool conf_make_call(const conf_call *call, conf_outcome *outcome);
 
 /* The name of an operand in the operation's signature. */
-const char *conf_role_name(conf_op op, int role);
+conf_text conf_slot_name(conf_op op, int slot);
 
 #endif

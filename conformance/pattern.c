@@ -30,6 +30,9 @@ static conf_element element_at(const conf_source *source, int64_t i) {
     if (source->pattern >= PATTERN_ASCENDING) {
         return (conf_element){{conf_index_at(source, i)}};
     }
+    if (conf_is_for_edges(source->pattern)) {
+        return (conf_element){{conf_edge_at(source, i)}};
+    }
     return (conf_element){
         {source->pattern >= PATTERN_SPREAD ? conf_sample_at(source, i) : conf_value_at(source, i)}};
 }
@@ -41,13 +44,16 @@ static void reseed(conf_source *source, uint64_t seed) {
     }
 }
 
-static conf_source source_of(const conf_case *test, int role) {
-    const conf_operand *operand = &test->operands[role];
+static conf_source source_of(const conf_case *test, int slot) {
+    const conf_operand *operand = conf_operand_in(test, slot);
     conf_source source = {.test = test,
+                          .member = slot / ROLE_COUNT,
+                          .bins = &conf_member(test, slot / ROLE_COUNT)->bins,
                           .pattern = operand->pattern,
                           .type = operand->type,
                           .is_float = conf_is_float(operand->type),
                           .span = operand->span,
+                          .odds = operand->odds,
                           .count = conf_count(&operand->shape)};
     if (source.is_float) {
         source.format = conf_format_of(source.type);
@@ -55,14 +61,14 @@ static conf_source source_of(const conf_case *test, int role) {
         source.lowest = conf_lowest(source.type);
         source.highest = conf_highest(source.type);
     }
-    reseed(&source, conf_mix(conf_hash_text(test->name), (uint64_t)role));
+    reseed(&source, conf_mix(conf_hash_text(test->name), (uint64_t)slot));
     return source;
 }
 
 /* The source of one result's `count` elements. With odds, at least one result has the pattern. */
 static conf_source part_of(const conf_source *whole, int64_t part, int64_t count) {
     const conf_operand *operands = whole->test->operands;
-    const int64_t odds = operands[ROLE_IN].odds;
+    const int64_t odds = whole->odds;
     const uint64_t word = conf_mix(whole->seed, (uint64_t)part);
     conf_source source = *whole;
     source.count = count;
@@ -106,13 +112,17 @@ static void advance(walk *path) {
     }
 }
 
-static void write_elements(conf_source source, walk path, unsigned char *first) {
-    for (uint64_t round = 0; source.pattern == PATTERN_ASSORTED; round++) {
-        const int count = conf_value_pattern_count(source.type);
-        source.pattern = conf_value_pattern(
-            source.type, (int)conf_below(conf_mix(source.choices[0], round), count));
+static void settle_pattern(conf_source *source) {
+    for (uint64_t round = 0; source->pattern == PATTERN_ASSORTED; round++) {
+        const int count = conf_value_pattern_count(source->type);
+        source->pattern = conf_value_pattern(
+            source->type, (int)conf_below(conf_mix(source->choices[0], round), count));
     }
-    conf_plan_tie(&source);
+    conf_plan_tie(source);
+}
+
+static void write_elements(conf_source source, walk path, unsigned char *first) {
+    settle_pattern(&source);
     const size_t width = sw_type_bytes(source.type);
     for (int64_t i = 0; i < source.count; i++, advance(&path)) {
         const conf_element element = element_at(&source, i);
@@ -149,16 +159,93 @@ static void write_segments(const conf_source *source, int role, unsigned char *f
     }
 }
 
-void conf_write_pattern(const conf_case *test, int role, unsigned char *storage) {
-    const conf_operand *operand = &test->operands[role];
-    const conf_source source = source_of(test, role);
+/* ---- A histogram's samples and weights ------------------------------------------------------ */
+
+static int64_t offset_at(const walk *path, int64_t position) {
+    int64_t offset = 0;
+    for (int axis = path->shape.ndim - 1; axis >= 0; axis--) {
+        offset += position % path->shape.lengths[axis] * path->strides[axis];
+        position /= path->shape.lengths[axis];
+    }
+    return offset;
+}
+
+/* Where a group's term lies among `count` samples. The first groups have one more than the rest. */
+static int64_t place_in_groups(const conf_operand *samples, int64_t count, int64_t group,
+                               int64_t term) {
+    const int64_t groups = samples->span;
+    if (samples->pattern == PATTERN_GROUPED) {
+        return group * (count / groups) + conf_min(group, count % groups) + term;
+    }
+    const int64_t hands = conf_min(groups, count - term * groups);
+    return term * groups + (group + conf_below(conf_mix(0, (uint64_t)term), hands)) % hands;
+}
+
+static void write_groups(const conf_source *row, const walk *path, unsigned char *first) {
+    const conf_operand *samples = &row->test->operands[ROLE_IN];
+    const bool are_samples = conf_makes_groups(row->pattern);
+    for (int64_t group = 0; group < conf_min(samples->span, row->count); group++) {
+        conf_source part = part_of(row, group, (row->count - 1 - group) / samples->span + 1);
+        settle_pattern(&part);
+        const conf_element sample = {{are_samples ? conf_group_sample(row, group) : 0}};
+        for (int64_t term = 0; term < part.count; term++) {
+            const conf_element element = are_samples ? sample : element_at(&part, term);
+            memcpy(first + offset_at(path, place_in_groups(samples, row->count, group, term)),
+                   &element, sw_type_bytes(row->type));
+        }
+    }
+}
+
+static void write_row(conf_source row, walk path, unsigned char *first) {
+    const int edges_slot = row.member * ROLE_COUNT + ROLE_EDGES;
+    conf_source edges;
+    if (conf_operand_in(row.test, edges_slot)->type != 0) {
+        edges = source_of(row.test, edges_slot);
+        row.edges = &edges;
+    }
+    if (conf_makes_groups(row.test->operands[ROLE_IN].pattern)) {
+        write_groups(&row, &path, first);
+    } else {
+        write_elements(row, path, first);
+    }
+}
+
+/* A row is what one histogram counts. A channel is a row with bins of its own. */
+static void write_rows(const conf_source *whole, const conf_operand *operand,
+                       unsigned char *first) {
+    const conf_case *test = whole->test;
+    const bool by_channel = test->op == OP_CHANNELS;
+    const uint32_t axes = by_channel ? ~(1U << (operand->shape.ndim - 1)) : test->axes;
+    const walk counted = walk_over(operand, axes, true);
+    walk kept = walk_over(operand, axes, false);
+    const int64_t rows = conf_count(&kept.shape);
+    for (int64_t i = 0; i < rows; i++, advance(&kept)) {
+        conf_source row = *whole;
+        row.count = whole->count / rows;
+        if (axes != 0) {
+            reseed(&row, conf_mix(whole->seed, (uint64_t)i));
+        }
+        if (by_channel) {
+            row.member = (int)i;
+            row.bins = &conf_member(test, row.member)->bins;
+        }
+        write_row(row, counted, first + kept.offset);
+    }
+}
+
+void conf_write_pattern(const conf_case *test, int slot, unsigned char *storage) {
+    const conf_operand *operand = conf_operand_in(test, slot);
+    const conf_source source = source_of(test, slot);
+    const int role = slot % ROLE_COUNT;
     unsigned char *first = storage + conf_storage_of(operand).origin * conf_width(operand->type);
     if (source.count == 0) {
         return;
     }
-    if (conf_is_for_offsets(test->operands[ROLE_INDEX].pattern)) {
+    if (conf_is_histogram(test->op) && (role == ROLE_IN || role == ROLE_WEIGHTS)) {
+        write_rows(&source, operand, first);
+    } else if (conf_is_for_offsets(test->operands[ROLE_INDEX].pattern)) {
         write_segments(&source, role, first);
-    } else if (test->axes != 0) {
+    } else if (test->op == OP_REDUCE && test->axes != 0) {
         write_along_axes(&source, first);
     } else {
         write_elements(source, walk_over(operand, 0, true), first);

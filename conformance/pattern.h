@@ -52,6 +52,28 @@
     X(PATTERN_SKEW, "skew")       /* nine in ten are equal */                                      \
     X(PATTERN_SPECIAL, "special") /* the type's limits, zeros, NaNs and any bits */
 
+/* The last two make `span` groups of equal samples, in bins of their own if there are enough. The
+ * weights of each group then get their pattern afresh. */
+#define CONF_MORE_SAMPLE_PATTERNS(X)                                                               \
+    X(PATTERN_SAME, "same")       /* one value, within the range */                                \
+    X(PATTERN_SORTED, "sorted")   /* spread, and ascending */                                      \
+    X(PATTERN_BURSTS, "bursts")   /* spread, in runs of equal values */                            \
+    X(PATTERN_HUDDLE, "huddle")   /* in four bins side by side, whose counters may share a word */ \
+    X(PATTERN_ZIPF, "zipf")       /* a few bins are hot, more are warm, and most are cold */       \
+    X(PATTERN_GROUPED, "grouped") /* one group after another */                                    \
+    X(PATTERN_DEALT, "dealt")     /* each group in turn, from a random one in each round */
+
+/* Explicit edges, which run between the case's bounds unless they say otherwise. */
+#define CONF_EDGE_PATTERNS(X)                                                                      \
+    X(PATTERN_EVEN, "even")                                                                        \
+    X(PATTERN_UNEVEN, "uneven")                                                                    \
+    X(PATTERN_GEOMETRIC, "geometric")                                                              \
+    X(PATTERN_CLUSTERED, "clustered")                                                              \
+    X(PATTERN_REPEATED, "repeated")   /* in runs of equal ones */                                  \
+    X(PATTERN_UNBOUNDED, "unbounded") /* the outermost are infinite, or the type's limits */       \
+    X(PATTERN_ADJACENT, "adjacent")   /* consecutive values of the type, round the lower bound */  \
+    X(PATTERN_SWEEPING, "sweeping")   /* through all the values of the type */
+
 /* Relative to the case's table. The first four repeat no slot if there are enough of them. */
 #define CONF_INDEX_PATTERNS(X)                                                                     \
     X(PATTERN_ASCENDING, "ascending")                                                              \
@@ -83,7 +105,10 @@
     CONF_VALUE_PATTERNS(X)                                                                         \
     CONF_FLOAT_PATTERNS(X)                                                                         \
     CONF_MORE_VALUE_PATTERNS(X)                                                                    \
+    X(PATTERN_CARRY, "carry") /* old counts, just below 2^8, 2^16 or 2^32 */                       \
     CONF_SAMPLE_PATTERNS(X)                                                                        \
+    CONF_MORE_SAMPLE_PATTERNS(X)                                                                   \
+    CONF_EDGE_PATTERNS(X)                                                                          \
     CONF_INDEX_PATTERNS(X)                                                                         \
     CONF_OFFSET_PATTERNS(X)
 
@@ -100,6 +125,14 @@ static inline bool conf_is_for_offsets(conf_pattern pattern) {
     return pattern >= PATTERN_EQUAL;
 }
 
+static inline bool conf_is_for_edges(conf_pattern pattern) {
+    return pattern >= PATTERN_EVEN && pattern <= PATTERN_SWEEPING;
+}
+
+static inline bool conf_makes_groups(conf_pattern pattern) {
+    return pattern == PATTERN_GROUPED || pattern == PATTERN_DEALT;
+}
+
 /* The patterns of values that a reduction of a type can have, and how many they are. */
 int conf_value_pattern_count(sw_type type);
 conf_pattern conf_value_pattern(sw_type type, int number);
@@ -110,8 +143,8 @@ int64_t conf_segment_length(conf_pattern pattern, int64_t span, int64_t count, i
 int64_t conf_segments_length(conf_pattern pattern, int64_t span, int64_t count);
 
 /* Writes one operand's elements into its storage, and leaves the gaps between them alone. A
- * reduction's input gets its pattern afresh for each result. */
-void conf_write_pattern(const conf_case *test, int role, unsigned char *storage);
+ * reduction's input gets its pattern afresh for each result, and so do each histogram's inputs. */
+void conf_write_pattern(const conf_case *test, int slot, unsigned char *storage);
 
 /* ---- Between pattern.c and the families ----------------------------------------------- */
 
@@ -132,6 +165,9 @@ typedef struct conf_tie {
 
 typedef struct conf_source {
     const conf_case *test;
+    int member;
+    const sw_bins *bins;             /* the member's */
+    const struct conf_source *edges; /* the member's, if it has them and these are its samples */
     conf_pattern pattern;
     sw_type type;
     bool is_float;
@@ -139,6 +175,7 @@ typedef struct conf_source {
     conf_wide lowest;         /* otherwise */
     conf_wide highest;
     int64_t span;
+    int64_t odds;
     int64_t count;
     uint64_t seed;
     uint64_t choices[CONF_CHOICES]; /* random words that hold for all `count` elements */
@@ -157,9 +194,22 @@ int64_t conf_first_offset(const conf_case *test);
 /* `good` is the offset that the lengths give. */
 uint64_t conf_offset_at(const conf_source *source, int64_t i, int64_t good);
 
+/* The value of the source's type that is `steps` away from `value`: away from zero, for a float. */
+uint64_t conf_beside(const conf_source *source, double value, int64_t steps);
+
+/* The same, from the point that is part / whole of the way through the bounds. */
+uint64_t conf_part_way(const conf_source *source, int64_t part, int64_t whole, int64_t steps);
+
+/* Edge `i`, as it is before any is spoiled. */
+uint64_t conf_good_edge(const conf_source *source, int64_t i);
+
+/* The value of all the samples in one of the source's groups. */
+uint64_t conf_group_sample(const conf_source *source, int64_t group);
+
 /* Each gives the bits of element `i`. */
 uint64_t conf_value_at(const conf_source *source, int64_t i);
 uint64_t conf_sample_at(const conf_source *source, int64_t i);
+uint64_t conf_edge_at(const conf_source *source, int64_t i);
 uint64_t conf_index_at(const conf_source *source, int64_t i);
 
 #endif

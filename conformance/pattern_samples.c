@@ -12,8 +12,7 @@ static double real_edge(const sw_bins *bins, int64_t edge) {
     return (lo / scale + (double)edge * step) * scale;
 }
 
-/* The value of the sample type that is `steps` away from `value`. */
-static uint64_t beside(const conf_source *source, double value, int64_t steps) {
+uint64_t conf_beside(const conf_source *source, double value, int64_t steps) {
     if (!source->is_float) {
         const double bounded = value < -0x1p65 ? -0x1p65 : value > 0x1p65 ? 0x1p65 : value;
         return (uint64_t)conf_clamp(source->type, (conf_wide)bounded + steps);
@@ -26,39 +25,65 @@ static uint64_t beside(const conf_source *source, double value, int64_t steps) {
 }
 
 static bool has_integer_rule(const conf_source *source) {
-    const sw_bins *bins = &source->test->bins;
+    const sw_bins *bins = source->bins;
     return !source->is_float && bins->lo.kind == SW_BOUND_INTEGER &&
            bins->hi.kind == SW_BOUND_INTEGER;
 }
 
-/* `steps` away from the point that is part / whole of the way through integer bounds. */
-static uint64_t integer_part_way(const conf_source *source, int64_t part, int64_t whole,
-                                 int64_t steps) {
-    const conf_wide lo = conf_bound_integer(source->test->bins.lo);
-    const conf_wide range = conf_bound_integer(source->test->bins.hi) - lo;
-    return (uint64_t)conf_clamp(source->type, lo + range * part / whole + steps);
+uint64_t conf_part_way(const conf_source *source, int64_t part, int64_t whole, int64_t steps) {
+    const sw_bins *bins = source->bins;
+    if (has_integer_rule(source)) {
+        const conf_wide lo = conf_bound_integer(bins->lo);
+        const conf_wide range = conf_bound_integer(bins->hi) - lo;
+        return (uint64_t)conf_clamp(source->type, lo + range * part / whole + steps);
+    }
+    const double lo = conf_bound_real(bins->lo);
+    const double half_range = conf_bound_real(bins->hi) / 2 - lo / 2;
+    const double half_way = half_range * ((double)part / (double)whole);
+    return conf_beside(source, lo + half_way + half_way, steps);
+}
+
+static uint64_t beside_explicit_edge(const conf_source *source, int64_t edge, int64_t steps) {
+    const uint64_t bits = conf_good_edge(source->edges, edge);
+    if (source->edges->is_float) {
+        return conf_beside(source, conf_float_value(source->edges->type, bits), steps);
+    }
+    const conf_wide value = conf_integer_value(source->edges->type, bits);
+    return source->is_float ? conf_beside(source, (double)value, steps)
+                            : (uint64_t)conf_clamp(source->type, value + steps);
 }
 
 static uint64_t near_edge(const conf_source *source, uint64_t word) {
-    const sw_bins *bins = &source->test->bins;
+    const sw_bins *bins = source->bins;
     const int64_t steps = (int64_t)(word & 0xff) % 5 - 2;
     const bool outermost = (word & 0xf00) == 0;
     const int64_t edge =
         outermost ? conf_below(word, 2) * bins->count : conf_below(word, bins->count + 1);
-    return has_integer_rule(source) ? integer_part_way(source, edge, bins->count, steps)
-                                    : beside(source, real_edge(bins, edge), steps);
+    if (source->edges != NULL) {
+        return beside_explicit_edge(source, edge, steps);
+    }
+    return has_integer_rule(source) ? conf_part_way(source, edge, bins->count, steps)
+                                    : conf_beside(source, real_edge(bins, edge), steps);
 }
 
 static uint64_t spread(const conf_source *source, uint64_t word) {
     const int64_t whole = (int64_t)1 << 40;
     const int64_t part = conf_below(word, whole + whole / 8) - whole / 16;
-    if (has_integer_rule(source)) {
-        return integer_part_way(source, part, whole, (int64_t)(word & 1));
-    }
-    const double lo = conf_bound_real(source->test->bins.lo);
-    const double half_range = conf_bound_real(source->test->bins.hi) / 2 - lo / 2;
-    const double half_way = half_range * ((double)part / (double)whole);
-    return beside(source, lo + half_way + half_way, (int64_t)(word & 1));
+    return conf_part_way(source, part, whole, (int64_t)(word & 1));
+}
+
+/* As near as the sample type comes. */
+static uint64_t in_bin(const conf_source *source, int64_t bin) {
+    return source->edges != NULL ? beside_explicit_edge(source, bin, 0)
+                                 : conf_part_way(source, 2 * bin + 1, 2 * source->bins->count, 0);
+}
+
+/* The k-th hottest bin gets about 1 / k of the samples that the hottest does. */
+static int64_t zipf_bin(const conf_source *source, uint64_t word) {
+    const int64_t bins = source->bins->count;
+    const int64_t magnitude = (int64_t)((word & 0xffff) % (uint64_t)conf_bit_length(bins));
+    const int64_t rank = conf_below(word, (int64_t)2 << magnitude);
+    return conf_below(conf_mix(source->choices[0], (uint64_t)rank), bins);
 }
 
 static uint64_t special(const conf_source *source, uint64_t word) {
@@ -72,8 +97,26 @@ static uint64_t special(const conf_source *source, uint64_t word) {
     return source->is_float ? floats[choice] | (word & format->sign) : (uint64_t)integers[choice];
 }
 
+/* Groups are spaced evenly over the bins of all the variables. A few go astray. */
+uint64_t conf_group_sample(const conf_source *source, int64_t group) {
+    const uint64_t word = conf_mix(source->seed, (uint64_t)group);
+    if (group > 0 && word % 16 == 0) {
+        return special(source, conf_mix(word, 1));
+    }
+    int64_t cells = 1;
+    int64_t stride = 1;
+    for (int member = 0; member <= source->test->other_count; member++) {
+        const int64_t bins = conf_member(source->test, member)->bins.count;
+        cells *= bins;
+        stride *= member > source->member ? bins : 1;
+    }
+    const int64_t cell = ((group + 1) * cells - 1) / source->span;
+    return in_bin(source, cell / stride % source->bins->count);
+}
+
 uint64_t conf_sample_at(const conf_source *source, int64_t i) {
     const uint64_t word = conf_mix(source->seed, (uint64_t)i);
+    const int64_t bins = source->bins->count;
     switch (source->pattern) {
     case PATTERN_EDGES:
         return near_edge(source, word);
@@ -81,6 +124,16 @@ uint64_t conf_sample_at(const conf_source *source, int64_t i) {
         return spread(source, word % 10 == 0 ? word : source->choices[0]);
     case PATTERN_SPECIAL:
         return special(source, word);
+    case PATTERN_SAME:
+        return in_bin(source, conf_below(source->choices[0], bins));
+    case PATTERN_SORTED:
+        return spread(source, UINT64_MAX / (uint64_t)source->count * (uint64_t)i & ~(uint64_t)1);
+    case PATTERN_BURSTS:
+        return spread(source, conf_mix(source->seed, (uint64_t)i / (3 + source->choices[0] % 700)));
+    case PATTERN_HUDDLE:
+        return in_bin(source, (conf_below(source->choices[0], bins) + conf_below(word, 4)) % bins);
+    case PATTERN_ZIPF:
+        return in_bin(source, zipf_bin(source, word));
     default:
         return spread(source, word);
     }

@@ -264,6 +264,8 @@ uint64_t conf_value_at(const conf_source *source, int64_t i) {
     case PATTERN_ALL_HIGHEST:
     case PATTERN_ALL_LOWEST:
         return finite_limit(source, source->pattern == PATTERN_ALL_HIGHEST);
+    case PATTERN_CARRY:
+        return ((uint64_t)1 << (8 << conf_below(word, 3))) - 1 - word % 4;
     case PATTERN_RISING:
         return rising(source, i);
     case PATTERN_FALLING:

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    BUFFER_WORKSPACE = ROLE_COUNT,
+    BUFFER_WORKSPACE = MAX_SLOTS,
     BUFFER_RECORD,
     BUFFER_COUNT
 };
@@ -18,7 +18,7 @@ static const uint64_t LARGE_HEADROOM = (uint64_t)256 << 20;
 
 /* Host copies of a generated case's operands: each one's whole storage. */
 typedef struct images {
-    unsigned char *of[ROLE_COUNT];
+    unsigned char *of[MAX_SLOTS];
 } images;
 
 typedef struct run {
@@ -32,6 +32,7 @@ typedef struct run {
     conf_operand workspace;
     conf_operand record;
     conf_buffer buffers[BUFFER_COUNT];
+    conf_text names[MAX_SLOTS];
     images after;
     sw_fault fault;
 } run;
@@ -41,25 +42,25 @@ static int64_t storage_bytes(const conf_operand *operand) {
 }
 
 static void free_images(images *set) {
-    for (int role = 0; role < ROLE_COUNT; role++) {
-        free(set->of[role]);
+    for (int slot = 0; slot < MAX_SLOTS; slot++) {
+        free(set->of[slot]);
     }
 }
 
 static bool generate_inputs(const conf_case *test, images *before, conf_outcome *outcome) {
-    for (int role = 0; role < ROLE_COUNT && !test->known; role++) {
-        const conf_operand *operand = &test->operands[role];
+    for (int slot = 0; slot < conf_slot_count(test) && !test->known; slot++) {
+        const conf_operand *operand = conf_operand_in(test, slot);
         if (operand->type == 0) {
             continue;
         }
-        before->of[role] = conf_host_memory(outcome, storage_bytes(operand));
-        if (before->of[role] == NULL) {
+        before->of[slot] = conf_host_memory(outcome, storage_bytes(operand));
+        if (before->of[slot] == NULL) {
             return false;
         }
-        /* Each role has its own poison, so that a gap copied to a gap shows. */
-        conf_write_poison(role, storage_bytes(operand), before->of[role]);
+        /* Each slot has its own poison, so that a gap copied to a gap shows. */
+        conf_write_poison(slot, storage_bytes(operand), before->of[slot]);
         if (operand->pattern != PATTERN_NONE) {
-            conf_write_pattern(test, role, before->of[role]);
+            conf_write_pattern(test, slot, before->of[slot]);
         }
     }
     return true;
@@ -81,8 +82,8 @@ static bool fits(const conf_devices *devices, const conf_case *test, conf_outcom
     uint64_t on_device = test->status == SW_OK ? test->block_bytes : 0;
     uint64_t on_host = 0;
     uint64_t elements = 0;
-    for (int role = 0; role < ROLE_COUNT; role++) {
-        const conf_operand *operand = &test->operands[role];
+    for (int slot = 0; slot < conf_slot_count(test); slot++) {
+        const conf_operand *operand = conf_operand_in(test, slot);
         const uint64_t count = (uint64_t)conf_count(&operand->shape);
         elements = count > elements ? count : elements;
         *(operand->place == ON_DEVICE ? &on_device : &on_host) += (uint64_t)storage_bytes(operand);
@@ -116,7 +117,7 @@ static bool open_buffer(run *state, int slot, const char *role, const conf_opera
                             .outcome = state->outcome,
                             .device = on_device ? state->device : state->peer,
                             .stream = on_device ? state->stream : sw_default_stream(state->peer)};
-    const unsigned char *image = slot < ROLE_COUNT ? state->before->of[slot] : NULL;
+    const unsigned char *image = slot < MAX_SLOTS ? state->before->of[slot] : NULL;
     return conf_buffer_open(buffer) &&
            (image != NULL ? conf_buffer_write(buffer, image)
                           : conf_buffer_build(buffer, &operand->before));
@@ -149,12 +150,14 @@ static bool provide_workspace(run *state, conf_call *call) {
 
 static bool prepare(run *state, conf_call *call) {
     const conf_case *test = state->test;
-    for (int role = 0; role < ROLE_COUNT; role++) {
-        if (test->operands[role].type != 0) {
-            if (!open_buffer(state, role, conf_role_name(test->op, role), &test->operands[role])) {
+    for (int slot = 0; slot < conf_slot_count(test); slot++) {
+        const conf_operand *operand = conf_operand_in(test, slot);
+        if (operand->type != 0) {
+            state->names[slot] = conf_slot_name(test->op, slot);
+            if (!open_buffer(state, slot, state->names[slot].text, operand)) {
                 return false;
             }
-            call->arrays[role] = conf_buffer_array(&state->buffers[role]);
+            call->arrays[slot] = conf_buffer_array(&state->buffers[slot]);
         }
     }
     if ((test->call & CALL_RECORD) != 0) {
@@ -188,17 +191,17 @@ static bool collect_fault(run *state) {
     return true;
 }
 
-static bool check_operand(run *state, int role) {
-    const conf_buffer *buffer = &state->buffers[role];
+static bool check_operand(run *state, int slot) {
+    const conf_buffer *buffer = &state->buffers[slot];
     const conf_operand *operand = buffer->operand;
-    const bool is_output = role < OUTPUT_COUNT;
+    const bool is_output = conf_is_output(slot);
     const bool is_written = is_output && state->test->status == SW_OK;
     if (state->test->known) {
         return conf_check_formula(buffer, is_written ? &operand->after : &operand->before,
                                   is_output ? state->digest : NULL);
     }
     unsigned char *image = conf_host_memory(state->outcome, storage_bytes(operand));
-    state->after.of[role] = image;
+    state->after.of[slot] = image;
     if (image == NULL || !conf_buffer_read(buffer, image)) {
         return false;
     }
@@ -206,7 +209,7 @@ static bool check_operand(run *state, int role) {
         XXH3_128bits_update(state->digest, image, (size_t)storage_bytes(operand));
     }
     return is_written ||
-           conf_check_elements(buffer, 0, buffer->count, image, state->before->of[role]);
+           conf_check_elements(buffer, 0, buffer->count, image, state->before->of[slot]);
 }
 
 static bool execute(run *state) {
@@ -224,7 +227,7 @@ static bool execute(run *state) {
     for (int slot = 0; slot < BUFFER_COUNT; slot++) {
         if (ok && state->buffers[slot].block != NULL) {
             ok = conf_check_guards(&state->buffers[slot]) &&
-                 (slot >= ROLE_COUNT || check_operand(state, slot));
+                 (slot >= MAX_SLOTS || check_operand(state, slot));
         }
     }
     for (int slot = 0; slot < BUFFER_COUNT; slot++) {
@@ -268,11 +271,12 @@ static bool agrees_with_reference(const run *tested, sw_device *device) {
     if (!ok) {
         conf_settle(tested->outcome, outcome.verdict, "on the reference, %s", outcome.reason);
     }
-    for (int role = 0; ok && role < OUTPUT_COUNT; role++) {
-        const conf_buffer *buffer = &tested->buffers[role];
-        if (tested->after.of[role] != NULL && reference.after.of[role] != NULL) {
-            ok = conf_check_elements(buffer, 0, buffer->count, tested->after.of[role],
-                                     reference.after.of[role]);
+    for (int slot = 0; ok && slot < conf_slot_count(tested->test); slot++) {
+        const conf_buffer *buffer = &tested->buffers[slot];
+        if (conf_is_output(slot) && tested->after.of[slot] != NULL &&
+            reference.after.of[slot] != NULL) {
+            ok = conf_check_elements(buffer, 0, buffer->count, tested->after.of[slot],
+                                     reference.after.of[slot]);
         }
     }
     free_images(&reference.after);

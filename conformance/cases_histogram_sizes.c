@@ -1,0 +1,88 @@
+/* Long inputs over a sweep of bin counts. A backend may change its method with the number of bins,
+ * the samples' width, their skew and its scratch, and its narrow counters must wrap here. */
+#include "histogram_draws.h"
+
+/* Spread evenly, skewed or constant. */
+enum {
+    SKEW_COUNT = 3
+};
+
+static conf_pattern draw_pattern(const conf_list *list, int skew) {
+    static const conf_pattern even[] = {PATTERN_SPREAD, PATTERN_SPREAD, PATTERN_SORTED};
+    static const conf_pattern skewed[] = {PATTERN_SKEW, PATTERN_ZIPF, PATTERN_HUDDLE,
+                                          PATTERN_BURSTS};
+    return skew == 0   ? DRAW_FROM(list, "pattern", even)
+           : skew == 1 ? DRAW_FROM(list, "pattern", skewed)
+                       : PATTERN_SAME;
+}
+
+/* A type with a value for each bin. */
+static sw_type draw_type(const conf_list *list, int64_t bins) {
+    static const sw_type types[] = {SW_I32, SW_I32, SW_F32, SW_F32, SW_U32, SW_I64, SW_F64,
+                                    SW_U16, SW_I16, SW_F16, SW_U8,  SW_U8,  SW_I8};
+    return types[conf_draw(list, "type", bins <= 256 ? 13 : bins <= 65536 ? 10 : 7)];
+}
+
+static void add(conf_list *list, int64_t bins, int skew, bool is_weighted, uint32_t workspace) {
+    const bool quick = list->tier == CONF_QUICK;
+    const int64_t least = quick ? 90000 : is_weighted ? 2100000 : 3000000;
+    const conf_shape shape = SHAPE(least + conf_draw(list, "length", least / 4));
+    const conf_operand samples = conf_draw_array(list, "samples", draw_type(list, bins), shape,
+                                                 LAYOUT_DENSE, draw_pattern(list, skew));
+    conf_case test = conf_draw_fine_variable(list, samples, bins);
+    if (is_weighted) {
+        conf_draw_weights(list, &test);
+    }
+    conf_draw_outputs(list, &test);
+    conf_operand *counts = &test.operands[ROLE_OUT];
+    if (bins > 1 << 17) {
+        *counts = conf_draw_array(list, "counts", counts->type, counts->shape, LAYOUT_DENSE,
+                                  counts->pattern);
+    }
+    test.call &= ~(uint32_t)CALL_TWICE;
+    conf_set_workspace(&test, workspace);
+    conf_emit_generated(list, &test);
+}
+
+/* The pool gives the preferred scratch. Neighbouring bin counts swap who gets the least. */
+static void add_skews(conf_list *list, int64_t bins, bool is_weighted, int turn) {
+    static const uint32_t workspaces[] = {0, CALL_LEAST};
+    for (int skew = 0; skew < SKEW_COUNT; skew++) {
+        add(list, bins, skew, is_weighted, workspaces[(turn + skew) % 2]);
+    }
+}
+
+static void add_slice(conf_list *list) {
+    static const int64_t counts[] = {256, 4097, 16385, 65536, 131073, (1 << 20) + 1};
+    for (int i = 0; i < (int)COUNT_OF(counts); i++) {
+        add_skews(list, counts[i], false, i);
+        add(list, counts[i], i % SKEW_COUNT, true, i == 1 ? CALL_LEAST : 0);
+    }
+}
+
+static void add_sweep(conf_list *list) {
+    for (int exponent = 1; exponent <= 24; exponent++) {
+        const int64_t bins = (int64_t)1 << exponent;
+        add_skews(list, bins, false, exponent);
+        if (exponent % 2 == 0 || exponent == 1 || exponent == 17) {
+            add_skews(list, bins + exponent % 4 / 2, true, exponent / 2);
+        }
+    }
+    static const int thresholds[] = {8, 12, 14, 15, 16, 17, 20, 22};
+    for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
+        const int64_t bins = (int64_t)1 << thresholds[i];
+        add_skews(list, bins + 1, false, thresholds[i] + 1);
+        add(list, bins - 1, 0, false, 0);
+        add(list, bins + bins / 2 + 1, 1, false, CALL_BETWEEN);
+        add(list, bins + bins / 2 + 1, 0, true, CALL_BETWEEN);
+    }
+}
+
+void conf_histogram_size_cases(conf_list *list) {
+    conf_begin(list, "sweep");
+    if (list->tier == CONF_QUICK) {
+        add_slice(list);
+    } else {
+        add_sweep(list);
+    }
+}
