@@ -168,7 +168,10 @@ static bool prepare(run *state, conf_call *call) {
         }
         call->resources.fault = (void *)state->buffers[BUFFER_RECORD].storage;
     }
-    return (test->call & (CALL_LEAST | CALL_BETWEEN)) == 0 || provide_workspace(state, call);
+    /* The answer does not depend on the scratch, so the reference takes what suits it best. */
+    const bool has_workspace =
+        (test->call & (CALL_LEAST | CALL_BETWEEN)) != 0 && state->digest != NULL;
+    return !has_workspace || provide_workspace(state, call);
 }
 
 /* A fault that the stream reports twice, or as well as the caller's record, fails the download

@@ -69,6 +69,38 @@ def test_generated_cases_catch(fault, op, reason):
 
 
 @pytest.mark.parametrize(
+    "fault, group, reason",
+    [
+        ("histogram:never-closed", "edges-types", "counts" + DIFFERS),
+        ("histogram:ignores-accumulate", "edges-types", "counts" + DIFFERS),
+        ("histogram:ignores-accumulate", "weights-patterns", "counts" + DIFFERS),
+        ("histogram:ignores-accumulate", "bincount", "counts" + DIFFERS),
+        ("histogram:16-bit-counters", "sweep", "counts" + DIFFERS),
+        ("histogram:rows-share-outside", "rows-sizes", "outside" + DIFFERS),
+        ("histogram:rows-share-weights", "rows-axes", "counts" + DIFFERS),
+        ("histogram:variables-share-closed", "joint", "counts" + DIFFERS),
+        ("histogram:last-variable-decides", "joint", "outside" + DIFFERS),
+        ("edges:rounded-to-f64", "edges-exact", "counts" + DIFFERS),
+        ("edges:rounded-to-f32", "edges-exact", "counts" + DIFFERS),
+        ("edges:clears-when-bad", "edges-bad", "counts" + DIFFERS),
+        ("edges:clears-outside-when-bad", "edges-bad", "outside" + DIFFERS),
+        ("edges:counts-one-bad", "edges-bad", r"the fault record is \{kind 4, count 1,"),
+        ("edges:unchecked-without-samples", "edges-bad", r"the fault .*\{kind 0, .*\{kind 4"),
+        ("weights:sums-in-double", "weights-patterns", "counts" + DIFFERS),
+        ("weights:rounds-before-adding", "weights-roundings", "counts" + DIFFERS),
+        ("weights:rewrites-empty-bins", "weights", r"counts: element \d+ is nan \(0x7fc00000\)"),
+        ("weights:overflows-in-silence", "weights-old", r"the fault .*\{kind 0, .*\{kind 2"),
+        ("weights:overflow-position-in-row", "weights-overflows", r"the fault record is \{kind 2"),
+        ("channels:ignores-inactive", "channels", r"counts of channel \d+" + DIFFERS),
+        ("channels:ignores-pitch", "channels", r"counts of channel \d+" + DIFFERS),
+        ("channels:stops-at-bad-edges", "channels", r"counts of channel \d+" + DIFFERS),
+    ],
+)
+def test_generated_histograms_catch(fault, group, reason):
+    assert re.match(reason, first_failure(fault, "--filter", f"histogram/quick-{group}-*"))
+
+
+@pytest.mark.parametrize(
     "fault, case, reason",
     [
         (

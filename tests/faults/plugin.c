@@ -96,8 +96,12 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.reduce_scratch = reduce_scratch;
     table.reduce = planted_reduce;
     table.histogram = is_planted("histogram", "missing") ? NULL : planted_histogram;
+    table.histogram_channels = table.histogram != NULL ? planted_channels : NULL;
     table.scatter = planted_scatter;
     table.gather = planted_gather;
+    if (is_planted("histogram", "no-features")) {
+        table.features = 0;
+    }
     if (is_planted("alloc", "misaligned")) {
         table.alloc = misaligned_alloc;
         table.free = misaligned_free;

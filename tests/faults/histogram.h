@@ -1,0 +1,19 @@
+/* What the planted faults of histograms share. */
+#ifndef SW_TESTS_PLANTED_HISTOGRAM_H
+#define SW_TESTS_PLANTED_HISTOGRAM_H
+
+#include "binning.h"
+#include "planted.h"
+
+typedef sw_status (*histogram_slot)(const sw_call *call, const sw_histogram_problem *problem);
+
+/* Each gives the slot that has the planted fault, if that is of its kind and touches the problem.
+ * Otherwise it gives NULL. */
+histogram_slot planted_edges_slot(const sw_histogram_problem *problem);
+histogram_slot planted_weights_slot(const sw_histogram_problem *problem);
+
+/* The bits of a row's bins, each in a word. The caller frees them. NULL if there is
+ * no memory. */
+uint64_t *copy_of_bins(const ref_row *row);
+
+#endif
