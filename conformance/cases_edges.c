@@ -152,6 +152,7 @@ static void add_bincount(conf_list *list, sw_type type, int64_t bins) {
         conf_draw_samples(list, type, shape, conf_draw_layout(list, "samples", LAYOUT_COUNT)),
         bins);
     test.op = OP_BINCOUNT;
+    test.flags = list->number % 3 == 0 ? SW_ACCUMULATE : 0;
     if (bins <= 256) {
         conf_count_along(&test, conf_draw_one_in(list, "rows", 3) ? 2 : 0);
     }
