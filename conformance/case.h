@@ -116,6 +116,10 @@ enum {
 struct conf_case {
     char name[256];
     conf_op op;
+    /* The variables or channels of a histogram are its members. The case itself is the first. Of
+     * the others, only the bins and operands count: samples and edges, or outputs and edges. */
+    int other_count;
+    conf_case *others;
     conf_operand operands[ROLE_COUNT];
     uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE, SW_ACCUMULATE */
     uint32_t call;  /* CALL_LEAST and the rest */
@@ -126,10 +130,6 @@ struct conf_case {
     sw_reduce_op reduce_op;
     uint32_t axes;
     sw_bins bins; /* with edges, its bounds only guide the patterns */
-    /* The variables or channels of a histogram are its members. The case itself is the first. Of
-     * the others, only the bins and operands count: samples and edges, or outputs and edges. */
-    conf_case *others;
-    int other_count;
     sw_locality locality;
     int64_t base;
 
