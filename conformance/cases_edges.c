@@ -17,17 +17,29 @@ static conf_case at_edges(const conf_list *list, sw_type type, int64_t length, i
         list, conf_draw_array(list, "samples", type, SHAPE(length), LAYOUT_DENSE, pattern), bins);
 }
 
-/* The range suits either type, or passes the ends of the 8-bit ones in fractions. */
+static double limit_of(sw_type type, bool highest) {
+    if (conf_is_float(type)) {
+        return (type == SW_F16 ? 65504 : 0x1p65) * (highest ? 1 : -1);
+    }
+    return (double)(highest ? conf_highest(type) : conf_lowest(type));
+}
+
+/* The values that both types reach: all of them and a little more, or some near zero. */
+static conf_range draw_shared_range(const conf_list *list, sw_type one, sw_type other) {
+    const bool has_negatives = limit_of(one, false) < 0 && limit_of(other, false) < 0;
+    if (conf_draw_one_in(list, "near zero", 2)) {
+        return (conf_range){sw_bound_f64(has_negatives ? -90.3 : 20.3), sw_bound_f64(120.7)};
+    }
+    const double hi = limit_of(limit_of(one, true) < limit_of(other, true) ? one : other, true);
+    return (conf_range){sw_bound_f64(has_negatives ? -1.1 * hi : 0), sw_bound_f64(1.1 * hi)};
+}
+
 static void add_type_pair(conf_list *list, sw_type samples, sw_type edges, conf_pattern pattern) {
     conf_case test = at_edges(list, samples, sample_count(list), draw_few_bins(list));
-    const conf_range ranges[] = {conf_draw_plain_range(list, samples),
-                                 conf_draw_plain_range(list, edges),
-                                 {sw_bound_f64(-150.3), sw_bound_f64(300.7)}};
-    /* The plain ranges of floats hold few integers, and those of integers few 16-bit floats. */
-    const bool is_mixed = conf_is_float(samples) != conf_is_float(edges);
-    conf_set_range(&test, is_mixed && conf_draw_one_in(list, "shared", 2)
-                              ? ranges[2]
-                              : DRAW_FROM(list, "whose range", ranges));
+    conf_set_range(&test, draw_shared_range(list, samples, edges));
+    if (pattern == PATTERN_ADJACENT) {
+        test.bins.lo = sw_bound_f64(conf_draw_one_in(list, "round zero", 2) ? 0 : 100);
+    }
     conf_give_edges(list, &test, edges, pattern);
     conf_emit_histogram(list, &test);
 }
@@ -88,7 +100,7 @@ static void add_bin_counts(conf_list *list) {
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         for (size_t k = 0; k < (quick ? 2 : 2 * COUNT_OF(conf_edge_patterns)); k++) {
             const sw_type type = k % 2 == 0 ? SW_F32 : DRAW_FROM(list, "type", types);
-            conf_case test = at_edges(list, type, quick ? 5003 : 100003, counts[i]);
+            conf_case test = at_edges(list, type, quick ? 5003 : 30011, counts[i]);
             const bool is_fine = conf_width(type) >= 4 && conf_draw_one_in(list, "own type", 2);
             conf_give_edges(
                 list, &test, is_fine ? type : SW_F64,

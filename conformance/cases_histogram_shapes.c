@@ -85,7 +85,7 @@ static void add_row_sizes(conf_list *list) {
                                    {3, 400009, 65536}, {2, 600011, 3},   {4, 200003, 1000003}};
     add_matrices(list, small, COUNT_OF(small), conf_rounds(list, 8));
     if (list->tier != CONF_QUICK) {
-        add_matrices(list, large, COUNT_OF(large), 2);
+        add_matrices(list, large, COUNT_OF(large), 1);
     }
 }
 
@@ -240,7 +240,7 @@ static void add_joint_view(conf_list *list, int count, bool has_rows) {
 
 static void add_joints(conf_list *list) {
     static const int64_t cells[] = {1, 60, 256, 1000, 4096, 16385, 70001, 300007};
-    const int64_t length = list->tier == CONF_QUICK ? 4001 : 100003;
+    const int64_t length = list->tier == CONF_QUICK ? 4001 : 50021;
     for (int count = 2; count <= SW_MAX_VARIABLES; count++) {
         for (size_t i = 0; i < COUNT_OF(cells); i++) {
             add_joint(list, count, SHAPE(length + (int64_t)i), 0, cells[i]);

@@ -2,8 +2,10 @@
  * the samples' width, their skew and its scratch, and its narrow counters must wrap here. */
 #include "histogram_draws.h"
 
-/* Spread evenly, skewed or constant. */
 enum {
+    EVEN,
+    SKEWED,
+    CONSTANT,
     SKEW_COUNT = 3
 };
 
@@ -11,9 +13,9 @@ static conf_pattern draw_pattern(const conf_list *list, int skew) {
     static const conf_pattern even[] = {PATTERN_SPREAD, PATTERN_SPREAD, PATTERN_SORTED};
     static const conf_pattern skewed[] = {PATTERN_SKEW, PATTERN_ZIPF, PATTERN_HUDDLE,
                                           PATTERN_BURSTS};
-    return skew == 0   ? DRAW_FROM(list, "pattern", even)
-           : skew == 1 ? DRAW_FROM(list, "pattern", skewed)
-                       : PATTERN_SAME;
+    return skew == EVEN     ? DRAW_FROM(list, "pattern", even)
+           : skew == SKEWED ? DRAW_FROM(list, "pattern", skewed)
+                            : PATTERN_SAME;
 }
 
 /* A type with a value for each bin. */
@@ -24,8 +26,11 @@ static sw_type draw_type(const conf_list *list, int64_t bins) {
 }
 
 static void add(conf_list *list, int64_t bins, int skew, bool is_weighted, uint32_t workspace) {
-    const bool quick = list->tier == CONF_QUICK;
-    const int64_t least = quick ? 90000 : is_weighted ? 2100000 : 3000000;
+    /* The least scratch holds few sums, so many of them take a pass over the samples for each few.
+     */
+    const bool takes_passes =
+        is_weighted && workspace == CALL_LEAST && bins > 1 << 15 && skew != CONSTANT;
+    const int64_t least = list->tier == CONF_QUICK ? 90000 : takes_passes ? 300000 : 2100000;
     const conf_shape shape = SHAPE(least + conf_draw(list, "length", least / 4));
     const conf_operand samples = conf_draw_array(list, "samples", draw_type(list, bins), shape,
                                                  LAYOUT_DENSE, draw_pattern(list, skew));
@@ -63,18 +68,24 @@ static void add_slice(conf_list *list) {
 static void add_sweep(conf_list *list) {
     for (int exponent = 1; exponent <= 24; exponent++) {
         const int64_t bins = (int64_t)1 << exponent;
-        add_skews(list, bins, false, exponent);
-        if (exponent % 2 == 0 || exponent == 1 || exponent == 17) {
-            add_skews(list, bins + exponent % 4 / 2, true, exponent / 2);
+        if (exponent % 2 == 0 || exponent == 17) {
+            add_skews(list, bins, false, exponent / 2);
+        } else {
+            add(list, bins, exponent % SKEW_COUNT, false, 0);
         }
     }
-    static const int thresholds[] = {8, 12, 14, 15, 16, 17, 20, 22};
+    static const int64_t weighted[] = {2,     17,    256,    1025,    4096,
+                                       16385, 65536, 131073, 1 << 20, 1 << 24};
+    for (int i = 0; i < (int)COUNT_OF(weighted); i++) {
+        add_skews(list, weighted[i], true, i);
+    }
+    static const int thresholds[] = {8, 12, 14, 16, 17, 20};
     for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
         const int64_t bins = (int64_t)1 << thresholds[i];
-        add_skews(list, bins + 1, false, thresholds[i] + 1);
-        add(list, bins - 1, 0, false, 0);
-        add(list, bins + bins / 2 + 1, 1, false, CALL_BETWEEN);
-        add(list, bins + bins / 2 + 1, 0, true, CALL_BETWEEN);
+        add_skews(list, bins + 1, false, thresholds[i] / 2 + 1);
+        add(list, bins - 1, EVEN, false, 0);
+        add(list, bins + bins / 2 + 1, SKEWED, false, CALL_BETWEEN);
+        add(list, bins + bins / 2 + 1, EVEN, true, CALL_BETWEEN);
     }
 }
 

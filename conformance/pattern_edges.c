@@ -51,7 +51,7 @@ static conf_wide part_way(const conf_source *source, int64_t part, int64_t whole
 
 static conf_wide rank_at(const conf_source *source, int64_t i) {
     const int64_t bins = source->count - 1;
-    const int64_t run = 2 + conf_below(source->choices[1], 5);
+    const int64_t run = conf_min(2 + conf_below(source->choices[1], 5), bins);
     const conf_wide lowest = lowest_rank(source);
     const conf_wide highest = highest_rank(source);
     switch (source->pattern) {

@@ -94,6 +94,88 @@ START_TEST(samples_hit_each_edge_and_both_its_neighbours) {
 }
 END_TEST
 
+static long double value_at(sw_type type, const unsigned char *elements, int64_t i) {
+    uint64_t bits = 0;
+    memcpy(&bits, elements + i * conf_width(type), sw_type_bytes(type));
+    return conf_is_float(type) ? (long double)conf_float_value(type, bits)
+                               : (long double)conf_integer_value(type, bits);
+}
+
+/* Edges that were bad by accident would leave their case with no sample counted. */
+static void check_edges(void *checked, const conf_case *test) {
+    for (int slot = ROLE_EDGES; slot < conf_slot_count(test); slot += ROLE_COUNT) {
+        const conf_operand *edges = conf_operand_in(test, slot);
+        if (!conf_is_for_edges(edges->pattern)) {
+            continue;
+        }
+        const conf_storage storage = conf_storage_of(edges);
+        unsigned char *elements = calloc((size_t)storage.count, sw_type_bytes(edges->type));
+        conf_write_pattern(test, slot, elements);
+        bool is_bad = false;
+        long double before = -INFINITY;
+        for (int64_t i = 0; i < conf_count(&edges->shape); i++) {
+            const long double edge =
+                value_at(edges->type, elements, storage.origin + i * edges->strides[0]);
+            is_bad = is_bad || !(edge >= before);
+            before = edge;
+        }
+        free(elements);
+        ck_assert_msg(is_bad == (edges->odds != 0), "%s, slot %d", test->name, slot);
+        ((int *)checked)[is_bad]++;
+    }
+}
+
+START_TEST(edges_are_bad_only_where_they_should_be) {
+    int checked[2] = {0, 0};
+    conf_visit_cases(CONF_QUICK, 1, check_edges, checked);
+    ck_assert_int_gt(checked[false], 300);
+    ck_assert_int_gt(checked[true], 30);
+}
+END_TEST
+
+START_TEST(samples_hit_each_explicit_edge_and_both_its_neighbours) {
+    conf_case test = conf_histogram_case(vector(SW_I64), 7, sw_bound_f64(0), sw_bound_f64(0x1p62));
+    test.operands[ROLE_EDGES] = conf_array(SW_U64, SHAPE(8), LAYOUT_DENSE);
+    int64_t edges[8];
+    int64_t samples[LENGTH];
+    generate(&test, ROLE_EDGES, PATTERN_GEOMETRIC, 0, edges);
+    generate(&test, ROLE_IN, PATTERN_EDGES, 0, samples);
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        int found = 0;
+        for (int k = 0; k < LENGTH; k++) {
+            found |= llabs(samples[k] - edges[i]) <= 1 ? 1 << (samples[k] - edges[i] + 1) : 0;
+        }
+        ck_assert_int_eq(found, 7);
+    }
+}
+END_TEST
+
+START_TEST(each_group_of_weights_is_a_tie) {
+    const int32_t groups = 7;
+    int ties = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        conf_case test = conf_unit_bins_case(vector(SW_I32), groups);
+        conf_weigh(&test, vector(SW_F32), 0);
+        test.operands[ROLE_IN].span = groups;
+        int32_t samples[LENGTH];
+        float weights[LENGTH];
+        generate(&test, ROLE_IN, seed % 2 == 0 ? PATTERN_GROUPED : PATTERN_DEALT, seed, samples);
+        generate(&test, ROLE_WEIGHTS, PATTERN_TIE, seed, weights);
+        for (int32_t bin = 0; bin < groups; bin++) {
+            float terms[LENGTH];
+            for (int i = 0; i < LENGTH; i++) {
+                terms[i] = samples[i] == bin ? weights[i] : 0;
+            }
+            if (remove_pairs(terms) == 2) {
+                qsort(terms, 2, sizeof(float), by_magnitude);
+                ties += 2 * terms[1] == nextafterf(fabsf(terms[0]), INFINITY) - fabsf(terms[0]);
+            }
+        }
+    }
+    ck_assert_int_gt(ties, SEEDS * groups * 7 / 8); /* one group in sixteen goes astray */
+}
+END_TEST
+
 /* The reference would not notice a broken promise, but a right backend could then differ. */
 static void check_promise(void *checked, const conf_case *test) {
     const conf_operand *index = &test->operands[ROLE_INDEX];
@@ -156,6 +238,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, ties_are_halfway);
     tcase_add_test(tests, spans_are_exact_and_leave_the_low_terms);
     tcase_add_test(tests, samples_hit_each_edge_and_both_its_neighbours);
+    tcase_add_test(tests, edges_are_bad_only_where_they_should_be);
+    tcase_add_test(tests, samples_hit_each_explicit_edge_and_both_its_neighbours);
+    tcase_add_test(tests, each_group_of_weights_is_a_tie);
     tcase_add_test(tests, unique_scatters_keep_their_promise);
     tcase_add_test(tests, every_16_bit_float_prints_and_reads_back);
 }
