@@ -1,10 +1,12 @@
 add_library(api_helpers STATIC operations.c spy.c)
 target_link_libraries(api_helpers PUBLIC spanwide_test_support PRIVATE spanwide_cpu_ref)
 
-foreach(topic arguments copies errors faults float_mode operands reductions scratch sizes streams)
+foreach(topic arguments bin_edges copies errors faults float_mode histogram_slots histograms
+        operands reductions scratch sizes streams)
     spanwide_add_suite(api_${topic} test_${topic}.c)
     target_link_libraries(test_api_${topic} PRIVATE api_helpers)
 endforeach()
+target_link_libraries(test_api_histogram_slots PRIVATE spanwide_cpu_ref)
 target_link_libraries(test_api_reductions PRIVATE spanwide_cpu_ref)
 
 # This suite asks for more memory than there is, which AddressSanitizer would treat as a bug.

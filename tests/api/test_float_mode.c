@@ -37,6 +37,7 @@ enum {
 
 typedef struct results {
     uint64_t counts[RANGES][BINS];
+    double edges[RANGES][BINS + 1];
     uint64_t reduced[3][SW_NORM2 + 1];
     uint64_t maxima[3];
 } results;
@@ -75,6 +76,7 @@ static void compute(results *found) {
         const sw_array input = wrapped(test_device, samples[range], SW_F64, SHAPE(SAMPLES));
         const sw_array counts = wrapped(test_device, found->counts[range], SW_U64, SHAPE(BINS));
         ASSERT_OK(sw_histogram(test_stream, &counts, &input, &bins[range], NULL));
+        ASSERT_OK(sw_bin_edges(&bins[range], 0, BINS + 1, SW_F64, found->edges[range]));
     }
     const sw_array inputs[] = {wrapped(test_device, small_floats, SW_F32, SHAPE(4)),
                                wrapped(test_device, small_doubles, SW_F64, SHAPE(4)),

@@ -138,14 +138,27 @@ static int64_t counter_at_the_ends(const sw_bins *bins, int from_lo, int from_hi
     return from_hi >= 0 ? bins->count + SW_OUTSIDE_ABOVE : -1;
 }
 
-static void count_by_edges(const numbers *samples, const sw_bins *bins, uint64_t *counts) {
+static mpfr_ptr *exact_edges(const sw_bins *bins, const numbers *given) {
     mpfr_ptr *edges = new_reals(bins->count + 1);
     for (int64_t i = 0; i <= bins->count; i++) {
-        const double edge = i < bins->count ? float_edge(bins, i) : bound_as_f64(&bins->hi);
-        mpfr_set_d(edges[i], edge, MPFR_RNDN);
+        if (given != NULL) {
+            get_exact(edges[i], given->type, given->bits[i]);
+        } else {
+            const double edge = i < bins->count ? float_edge(bins, i) : bound_as_f64(&bins->hi);
+            mpfr_set_d(edges[i], edge, MPFR_RNDN);
+        }
     }
+    return edges;
+}
+
+static void place_by_edges(const numbers *samples, const sw_bins *bins, const numbers *given,
+                           uint64_t *places) {
+    mpfr_ptr *edges = exact_edges(bins, given);
     mpfr_t x;
     mpfr_init2(x, EXACT_BITS);
+    int64_t bin = bins->count - 1;
+    mpfr_t previous; /* the sample for which the scan stopped at `bin`; NaN at first */
+    mpfr_init2(previous, EXACT_BITS);
     for (int64_t i = 0; i < samples->count; i++) {
         get_exact(x, samples->type, samples->bits[i]);
         int64_t counter = bins->count + SW_OUTSIDE_NAN;
@@ -153,16 +166,21 @@ static void count_by_edges(const numbers *samples, const sw_bins *bins, uint64_t
             counter =
                 counter_at_the_ends(bins, mpfr_cmp(x, edges[0]), mpfr_cmp(x, edges[bins->count]));
         }
-        for (int64_t bin = bins->count - 1; counter < 0; bin--) {
-            counter = mpfr_lessequal_p(edges[bin], x) ? bin : -1;
+        if (counter < 0) {
+            bin = mpfr_lessequal_p(x, previous) ? bin : bins->count - 1;
+            while (!mpfr_lessequal_p(edges[bin], x)) {
+                bin--;
+            }
+            counter = bin;
+            mpfr_swap(previous, x);
         }
-        counts[counter]++;
+        places[i] = (uint64_t)counter;
     }
-    mpfr_clear(x);
+    mpfr_clears(x, previous, (mpfr_ptr)NULL);
     free_reals(edges);
 }
 
-static void count_by_division(const numbers *samples, const sw_bins *bins, uint64_t *counts) {
+static void place_by_division(const numbers *samples, const sw_bins *bins, uint64_t *places) {
     mpz_t lo;
     mpz_t hi;
     mpz_t range;
@@ -180,18 +198,28 @@ static void count_by_division(const numbers *samples, const sw_bins *bins, uint6
             mpz_fdiv_q(x, x, range);
             counter = mpz_get_si(x);
         }
-        counts[counter]++;
+        places[i] = (uint64_t)counter;
     }
     mpz_clears(lo, hi, range, x, NULL);
 }
 
-numbers expected_counts(const numbers *samples, const sw_bins *bins) {
-    const numbers counts = new_numbers(SW_U64, bins->count + SW_OUTSIDE_COUNT);
-    if (is_float(samples->type) || bins->lo.kind == SW_BOUND_FLOAT ||
+numbers expected_places(const numbers *samples, const sw_bins *bins, const numbers *edges) {
+    const numbers places = new_numbers(SW_U64, samples->count);
+    if (edges != NULL || is_float(samples->type) || bins->lo.kind == SW_BOUND_FLOAT ||
         bins->hi.kind == SW_BOUND_FLOAT) {
-        count_by_edges(samples, bins, counts.bits);
+        place_by_edges(samples, bins, edges, places.bits);
     } else {
-        count_by_division(samples, bins, counts.bits);
+        place_by_division(samples, bins, places.bits);
     }
+    return places;
+}
+
+numbers expected_counts(const numbers *samples, const sw_bins *bins, const numbers *edges) {
+    const numbers places = expected_places(samples, bins, edges);
+    const numbers counts = new_numbers(SW_U64, bins->count + SW_OUTSIDE_COUNT);
+    for (int64_t i = 0; i < places.count; i++) {
+        counts.bits[places.bits[i]]++;
+    }
+    free(places.bits);
     return counts;
 }

@@ -18,7 +18,11 @@ answer expected_extreme(const numbers *list, int largest, uint32_t flags);
 double float_edge(const sw_bins *bins, int64_t i);
 double bound_as_f64(const sw_bound *bound);
 
+/* Each sample's counter: its bin, or bins->count + SW_OUTSIDE_*. `edges` is NULL for even bins.
+ * It is quickest for samples that descend. */
+numbers expected_places(const numbers *samples, const sw_bins *bins, const numbers *edges);
+
 /* The bins' counts, followed by the SW_OUTSIDE_COUNT outside ones. */
-numbers expected_counts(const numbers *samples, const sw_bins *bins);
+numbers expected_counts(const numbers *samples, const sw_bins *bins, const numbers *edges);
 
 #endif

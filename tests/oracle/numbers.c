@@ -182,6 +182,26 @@ uint64_t nearest_element(sw_type type, double value) {
     return bits;
 }
 
+uint64_t converted(sw_type to, sw_type from, uint64_t bits) {
+    mpfr_t exact;
+    mpfr_init2(exact, EXACT_BITS);
+    get_exact(exact, from, bits);
+    uint64_t nearest = 0;
+    if (is_float(to)) {
+        nearest = rounded_quotient(to, exact, 1);
+    } else if (mpfr_inf_p(exact)) {
+        nearest = nearest_element(to, mpfr_signbit(exact) ? -0x1p65 : 0x1p65);
+    } else if (!mpfr_nan_p(exact)) {
+        mpz_t integer;
+        mpz_init(integer);
+        mpfr_get_z(integer, exact, MPFR_RNDN);
+        nearest = nearest_integer(to, integer);
+        mpz_clear(integer);
+    }
+    mpfr_clear(exact);
+    return nearest;
+}
+
 uint64_t random_element(sw_type type) {
     if (!one_in(4)) {
         return random_bits() & all_bits(type);

@@ -51,6 +51,9 @@ uint64_t rounded_root(sw_type type, const mpfr_t value);
 /* The element of any real type that is nearest to `value`. */
 uint64_t nearest_element(sw_type type, double value);
 
+/* The element of type `to` that is nearest to one of type `from`. For an integer type, NaN is 0. */
+uint64_t converted(sw_type to, sw_type from, uint64_t bits);
+
 /* Any bits, or one of the type's special values: limits, zeros, infinities and NaNs. */
 uint64_t random_element(sw_type type);
 

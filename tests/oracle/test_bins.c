@@ -1,14 +1,17 @@
 /* Histograms against GMP's division, and against a scan of the edges that compares in MPFR. */
 #include "answers.h"
+#include "edges.h"
 #include "random.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static void check_histogram(const numbers *samples, const sw_bins *bins, int round) {
-    const numbers expected = expected_counts(samples, bins);
+static void check_counts(const numbers *samples, const sw_bins *bins, const numbers *edges,
+                         int round) {
+    const numbers expected = expected_counts(samples, bins, edges);
     const numbers actual = new_numbers(SW_U64, expected.count);
     const sw_array input = upload_numbers(samples);
     const sw_array counters = new_vector(test_stream, SW_U64, expected.count, NULL);
@@ -26,14 +29,30 @@ static void check_histogram(const numbers *samples, const sw_bins *bins, int rou
     }
     ck_assert_msg(i == expected.count,
                   "round %d: %" PRId64 " %s in %" PRId64 " bins from %a (kind %d) to %a (kind %d), "
-                  "flags %" PRIu64 ": counter %" PRId64 " is %" PRIu64 ", expected %" PRIu64,
+                  "edges %s, flags %" PRIu64 ": counter %" PRId64 " is %" PRIu64
+                  ", expected %" PRIu64,
                   round, samples->count, sw_type_name(samples->type), bins->count,
                   bound_as_f64(&bins->lo), bins->lo.kind, bound_as_f64(&bins->hi), bins->hi.kind,
-                  bins->flags, i, actual.bits[i], expected.bits[i]);
+                  edges != NULL ? sw_type_name(edges->type) : "even", bins->flags, i,
+                  actual.bits[i], expected.bits[i]);
     free_array(test_stream, &input);
     free_array(test_stream, &counters);
     free(expected.bits);
     free(actual.bits);
+}
+
+static void check_histogram(const numbers *samples, const sw_bins *bins, int round) {
+    check_counts(samples, bins, NULL, round);
+}
+
+static void check_explicit_edges(const numbers *samples, const numbers *edges, int round) {
+    const sw_array on_device = upload_numbers(edges);
+    const sw_bins bins = {.size = sizeof bins,
+                          .count = edges->count - 1,
+                          .flags = one_in(2) ? SW_CLOSED : 0,
+                          .edges = &on_device};
+    check_counts(samples, &bins, edges, round);
+    free_array(test_stream, &on_device);
 }
 
 static int64_t random_edge_number(const sw_bins *bins) {
@@ -193,6 +212,101 @@ START_TEST(float_bins_equal_a_scan_of_the_edges) {
 }
 END_TEST
 
+START_TEST(explicit_edges_of_any_type_compare_by_exact_value) {
+    for (int round = 0, end = rounds(SW_F64 * SW_F64); round < end; round++) {
+        const numbers samples =
+            new_numbers((sw_type)(SW_I8 + round % SW_F64), 64 + random_size(10));
+        const sw_type edges_type = (sw_type)(SW_I8 + round / SW_F64 % SW_F64);
+        for (int64_t i = 0; i < samples.count; i++) {
+            samples.bits[i] = one_in(2)
+                                  ? random_element(samples.type)
+                                  : converted(samples.type, edges_type, random_element(edges_type));
+        }
+        const numbers edges = random_edges(edges_type, random_size(one_in(30) ? 14 : 8), &samples);
+        for (int64_t i = 0; i < samples.count; i += 2) {
+            const uint64_t edge = edges.bits[random_between(0, edges.count - 1)];
+            samples.bits[i] =
+                near_or_anywhere(samples.type, converted(samples.type, edges_type, edge));
+        }
+        check_explicit_edges(&samples, &edges, round);
+        free(edges.bits);
+        free(samples.bits);
+    }
+}
+END_TEST
+
+/* In descending order, but for NaNs. */
+static numbers every_16_bit_value(sw_type type) {
+    const numbers values = new_numbers(type, POW2(16));
+    const uint64_t highest = type == SW_U16 ? 0xffff : 0x7fff;
+    for (uint64_t i = 0; i <= 0xffff; i++) {
+        values.bits[i] = is_float(type) && i > highest ? i : (highest - i) & 0xffff;
+    }
+    return values;
+}
+
+START_TEST(every_16_bit_value_lands_in_its_bin) {
+    static const sw_type types[] = {SW_I16, SW_U16, SW_F16, SW_BF16};
+    const numbers samples = every_16_bit_value(types[_i]);
+    for (int round = 0, end = rounds(6); round < end; round++) {
+        if (round % 3 == 2) {
+            const sw_type type = one_in(2) ? samples.type : (sw_type)random_between(SW_I8, SW_F64);
+            const numbers edges = random_edges(type, random_size(13), &samples);
+            check_explicit_edges(&samples, &edges, round);
+            free(edges.bits);
+        } else {
+            const sw_bins bins = round % 3 == 0 && !is_float(samples.type)
+                                     ? random_integer_bins(samples.type)
+                                     : random_float_bins(samples.type);
+            check_histogram(&samples, &bins, round);
+        }
+    }
+    free(samples.bits);
+}
+END_TEST
+
+/* The oracle bins each edge and its neighbours twice: by the even rule, and by sw_bin_edges. */
+static void check_bin_edges(const sw_bins *bins, sw_type type, int round) {
+    const numbers edges = new_numbers(type, bins->count + 1);
+    const int64_t cut = random_between(0, edges.count);
+    ASSERT_OK(sw_bin_edges(bins, cut, edges.count - cut, type, edges.bits + cut));
+    ASSERT_OK(sw_bin_edges(bins, 0, cut, type, edges.bits));
+    ck_assert_msg(bad_edges(&edges).count == 0, "round %d: the edges descend", round);
+
+    const numbers samples = new_numbers(type, 3 * edges.count);
+    for (int64_t i = 0; i < samples.count; i++) {
+        samples.bits[i] = edges.bits[bins->count - i / 3] + 1 - (uint64_t)(i % 3);
+    }
+    const numbers by_rule = expected_places(&samples, bins, NULL);
+    const numbers by_edges = expected_places(&samples, bins, &edges);
+    ck_assert_msg(
+        memcmp(by_rule.bits, by_edges.bits, (size_t)samples.count * sizeof(uint64_t)) == 0,
+        "round %d: the %s edges of %" PRId64 " bins from %a to %a", round, sw_type_name(type),
+        bins->count, bound_as_f64(&bins->lo), bound_as_f64(&bins->hi));
+    check_histogram(&samples, bins, round);
+    free(by_rule.bits);
+    free(by_edges.bits);
+    free(samples.bits);
+    free(edges.bits);
+}
+
+START_TEST(bin_edges_agree_with_the_binning) {
+    for (int round = 0, end = rounds(40); round < end; round++) {
+        sw_bins bins = random_float_bins(SW_F64);
+        bins.count = random_size(8);
+        check_bin_edges(&bins, SW_F64, round);
+
+        bins = random_integer_bins(one_in(2) ? SW_I64 : SW_U64);
+        bins.count = random_size(10);
+        if (bins.lo.high == 0 && bins.hi.high == 0) {
+            check_bin_edges(&bins, SW_U64, round);
+        } else if (bins.hi.high < 0 || (bins.hi.high == 0 && bins.hi.low <= INT64_MAX)) {
+            check_bin_edges(&bins, SW_I64, round);
+        }
+    }
+}
+END_TEST
+
 /* Bins known in advance, which check the oracle as well as the library. */
 START_TEST(known_bins) {
     const struct {
@@ -219,7 +333,7 @@ START_TEST(known_bins) {
         uint64_t bits = nearest_element(rows[row].type, rows[row].sample);
         const numbers samples = {rows[row].type, 1, &bits};
         const sw_bins bins = {sizeof bins, rows[row].count, rows[row].lo, rows[row].hi, 0, NULL};
-        const numbers expected = expected_counts(&samples, &bins);
+        const numbers expected = expected_counts(&samples, &bins, NULL);
         ck_assert_msg(expected.bits[rows[row].bin] == 1, "the oracle fails row %d", row);
         free(expected.bits);
         check_histogram(&samples, &bins, row);
@@ -232,4 +346,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, known_bins);
     tcase_add_test(tests, integer_bins_equal_gmp);
     tcase_add_test(tests, float_bins_equal_a_scan_of_the_edges);
+    tcase_add_test(tests, explicit_edges_of_any_type_compare_by_exact_value);
+    tcase_add_loop_test(tests, every_16_bit_value_lands_in_its_bin, 0, 4);
+    tcase_add_test(tests, bin_edges_agree_with_the_binning);
 }

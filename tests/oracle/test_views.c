@@ -63,7 +63,7 @@ static void try_histogram(const view *input, const numbers *list, int round) {
     const sw_histogram_options options = {.size = sizeof options,
                                           .outside = one_in(3) ? NULL : &outside.array};
     ASSERT_OK(sw_histogram(test_stream, &counts.array, &input->array, &bins, &options));
-    const numbers expected = expected_counts(list, &bins);
+    const numbers expected = expected_counts(list, &bins, NULL);
     for (int64_t i = 0; i < bins.count; i++) {
         set_element(&counts, i, expected.bits[i]);
     }

@@ -112,10 +112,16 @@ void set_element(const view *of, int64_t position, uint64_t bits) {
     memcpy(element(of, position), &bits, sw_type_bytes(of->array.type));
 }
 
+uint64_t bits_at(const view *of, int64_t position) {
+    uint64_t bits = 0;
+    memcpy(&bits, element(of, position), sw_type_bytes(of->array.type));
+    return bits;
+}
+
 numbers elements(const view *of) {
     const numbers list = new_numbers(of->array.type, of->count);
     for (int64_t i = 0; i < list.count; i++) {
-        memcpy(&list.bits[i], element(of, i), sw_type_bytes(list.type));
+        list.bits[i] = bits_at(of, i);
     }
     return list;
 }

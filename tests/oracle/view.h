@@ -32,6 +32,7 @@ view random_view(sw_device *device, sw_type type, extents size, view_role role);
 
 /* The element of the model at a row-major position. */
 unsigned char *element(const view *of, int64_t position);
+uint64_t bits_at(const view *of, int64_t position);
 void set_element(const view *of, int64_t position, uint64_t bits);
 numbers elements(const view *of);
 
