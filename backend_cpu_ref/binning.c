@@ -8,7 +8,7 @@
 typedef long double exact_value;
 _Static_assert(__LDBL_MANT_DIG__ >= 64, "samples are compared by exact value");
 
-static exact_value load_exact(sw_type type, const void *element) {
+static inline exact_value load_exact(sw_type type, const void *element) {
     return sw_type_kind_of(type) == SW_KIND_FLOAT ? (exact_value)ref_load_float(type, element)
                                                   : (exact_value)ref_load_integer(type, element);
 }
@@ -38,11 +38,18 @@ static int64_t place_by_integer_rule(const sw_histogram_variable *variable, ref_
 
 /* ---- Edges, even or explicit ---------------------------------------------------------------- */
 
-static ref_even_edges even_edges_of(const sw_histogram_variable *variable) {
+/* edge[i] = (lo + i * step) * scale, where a scale of 2 undoes the halving of the bounds. */
+typedef struct even_edges {
+    double lo;
+    double step;
+    double scale;
+} even_edges;
+
+static even_edges even_edges_of(const sw_histogram_variable *variable) {
     const double scale = isinf(variable->hi.real - variable->lo.real) ? 2 : 1;
     const double lo = variable->lo.real / scale;
     const double hi = variable->hi.real / scale;
-    return (ref_even_edges){lo, (hi - lo) / (double)variable->bins, scale};
+    return (even_edges){lo, (hi - lo) / (double)variable->bins, scale};
 }
 
 static exact_value explicit_edge(const sw_histogram_variable *variable, int64_t i) {
@@ -50,11 +57,11 @@ static exact_value explicit_edge(const sw_histogram_variable *variable, int64_t 
                       (const char *)variable->edges + i * variable->edges_stride);
 }
 
-static int64_t place_by_edges(const sw_histogram_variable *variable, const ref_even_edges *even,
-                              exact_value sample) {
-    const bool is_even = !variable->edges;
-    const exact_value lo = is_even ? variable->lo.real : explicit_edge(variable, 0);
-    const exact_value hi = is_even ? variable->hi.real : explicit_edge(variable, variable->bins);
+/* `even` is NULL for explicit edges. */
+static inline int64_t place_by_edges(const sw_histogram_variable *variable, const even_edges *even,
+                                     exact_value sample) {
+    const exact_value lo = even ? variable->lo.real : explicit_edge(variable, 0);
+    const exact_value hi = even ? variable->hi.real : explicit_edge(variable, variable->bins);
     if (isnan(sample)) {
         return REF_NAN;
     }
@@ -69,8 +76,8 @@ static int64_t place_by_edges(const sw_histogram_variable *variable, const ref_e
     int64_t above = variable->bins;
     while (above - at_or_below > 1) {
         const int64_t middle = at_or_below + (above - at_or_below) / 2;
-        const exact_value edge = is_even ? (even->lo + (double)middle * even->step) * even->scale
-                                         : explicit_edge(variable, middle);
+        const exact_value edge = even ? (even->lo + (double)middle * even->step) * even->scale
+                                      : explicit_edge(variable, middle);
         if (edge <= sample) {
             at_or_below = middle;
         } else {
@@ -118,36 +125,58 @@ ref_row ref_row_at(const sw_histogram_problem *problem, int64_t index) {
                    .counts = start_of(&problem->counts, &problem->kept, index),
                    .outside = start_of(&problem->outside, &problem->kept, index)};
     for (int32_t i = 0; i < problem->variable_count; i++) {
-        const sw_histogram_variable *variable = &problem->variables[i];
-        row.samples[i] = start_of(&variable->samples, &problem->kept, index);
-        if (variable->lo.kind == SW_BOUND_FLOAT) {
-            row.even[i] = even_edges_of(variable);
-        }
+        row.samples[i] = start_of(&problem->variables[i].samples, &problem->kept, index);
     }
     return row;
 }
 
-static int64_t place_in_variable(const ref_row *row, int32_t which, int64_t position) {
-    const sw_histogram_variable *variable = &row->problem->variables[which];
-    const sw_type type = variable->samples.type;
-    const char *element = row->samples[which] + sw_axes_offset(&row->problem->counted,
-                                                               variable->samples.counted, position);
-    return variable->lo.kind == SW_BOUND_INTEGER
-               ? place_by_integer_rule(variable, ref_load_integer(type, element))
-               : place_by_edges(variable, &row->even[which], load_exact(type, element));
+static inline const char *sample_at(const ref_row *row, int32_t which, int64_t position) {
+    const sw_histogram_problem *problem = row->problem;
+    return row->samples[which] +
+           sw_axes_offset(&problem->counted, problem->variables[which].samples.counted, position);
 }
 
-int64_t ref_place(const ref_row *row, int64_t position) {
-    int64_t place = 0;
-    for (int32_t i = 0; i < row->problem->variable_count; i++) {
-        const int64_t own = place_in_variable(row, i, position);
-        if (own == REF_NAN) {
-            return REF_NAN;
+static void place_in_variable(const ref_row *row, int32_t which, int64_t first, int64_t count,
+                              int64_t *restrict places) {
+    const sw_histogram_variable *variable = &row->problem->variables[which];
+    const sw_type type = variable->samples.type;
+    if (variable->edges) {
+        for (int64_t i = 0; i < count; i++) {
+            const exact_value sample = load_exact(type, sample_at(row, which, first + i));
+            places[i] = place_by_edges(variable, NULL, sample);
         }
-        /* The first variable that is outside decides, unless a later one is NaN. */
-        if (place >= 0) {
-            place = own < 0 ? own : place * row->problem->variables[i].bins + own;
+    } else if (variable->lo.kind == SW_BOUND_FLOAT) {
+        const even_edges even = even_edges_of(variable);
+        for (int64_t i = 0; i < count; i++) {
+            const exact_value sample = load_exact(type, sample_at(row, which, first + i));
+            places[i] = place_by_edges(variable, &even, sample);
+        }
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            const ref_integer sample = ref_load_integer(type, sample_at(row, which, first + i));
+            places[i] = place_by_integer_rule(variable, sample);
         }
     }
-    return place;
+}
+
+/* From a point's place in the earlier variables, and in the next one, which has `bins` bins. */
+static int64_t joint_place(int64_t earlier, int64_t next, int64_t bins) {
+    if (next == REF_NAN) {
+        return REF_NAN;
+    }
+    return earlier < 0 ? earlier : next < 0 ? next : earlier * bins + next;
+}
+
+void ref_place_batch(const ref_row *row, int64_t first, int64_t *restrict places) {
+    const sw_histogram_problem *problem = row->problem;
+    const int64_t left = problem->counted.count - first;
+    const int64_t count = left < REF_BATCH ? left : REF_BATCH;
+    place_in_variable(row, 0, first, count, places);
+    for (int32_t which = 1; which < problem->variable_count; which++) {
+        int64_t next[REF_BATCH];
+        place_in_variable(row, which, first, count, next);
+        for (int64_t i = 0; i < count; i++) {
+            places[i] = joint_place(places[i], next[i], problem->variables[which].bins);
+        }
+    }
 }

@@ -11,13 +11,6 @@ enum {
     REF_NAN = -1 - SW_OUTSIDE_NAN
 };
 
-/* Even edge i is (lo + i * step) * scale, where a scale of 2 undoes the halving of the bounds. */
-typedef struct ref_even_edges {
-    double lo;
-    double step;
-    double scale;
-} ref_even_edges;
-
 /* The histogram at one kept position, with each operand's start for that position. */
 typedef struct ref_row {
     const sw_histogram_problem *problem;
@@ -27,7 +20,6 @@ typedef struct ref_row {
     const char *weights; /* may be NULL */
     char *counts;
     char *outside; /* may be NULL */
-    ref_even_edges even[SW_MAX_VARIABLES];
 } ref_row;
 
 /* For these two, `kept` is not empty, so `counts` has all the bins and their number fits. */
@@ -37,8 +29,22 @@ ref_row ref_row_at(const sw_histogram_problem *problem, int64_t index);
 /* Reports each bad edge. Returns true if there is none. */
 bool ref_check_edges(const sw_call *call, const sw_histogram_problem *problem);
 
-/* The place of the point at a counted position. */
-int64_t ref_place(const ref_row *row, int64_t position);
+enum {
+    REF_BATCH = 128
+};
+
+/* The places of REF_BATCH points from `first` on, or of as many as are left. */
+void ref_place_batch(const ref_row *row, int64_t first, int64_t *restrict places);
+
+/* The place of the point at a counted position. Positions must come in order, from 0, with the same
+ * `batch`: that lets the rule be chosen once for many samples. */
+static inline int64_t ref_place(const ref_row *row, int64_t position, int64_t batch[REF_BATCH]) {
+    const uint64_t in_batch = (uint64_t)position % REF_BATCH;
+    if (in_batch == 0) {
+        ref_place_batch(row, position, batch);
+    }
+    return batch[in_batch];
+}
 
 /* A bin's element of `counts`. */
 static inline void *ref_bin_at(const ref_row *row, int64_t bin) {

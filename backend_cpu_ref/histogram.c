@@ -22,8 +22,9 @@ static void clear(const ref_row *row) {
 
 /* With weights, this counts only the samples that are outside. */
 static void count(const ref_row *row) {
+    int64_t batch[REF_BATCH];
     for (int64_t position = 0; position < row->problem->counted.count; position++) {
-        const int64_t place = ref_place(row, position);
+        const int64_t place = ref_place(row, position, batch);
         if (place >= 0 && !row->weights) {
             ++*(uint64_t *)ref_bin_at(row, place);
         } else if (place < 0 && row->outside) {

@@ -59,8 +59,9 @@ static bool sum_side_by_side(const sw_call *call, const ref_row *row, int64_t fi
         return false;
     }
     bin_sum *sums = memset(call->scratch, 0, (size_t)(end - first) * sizeof(bin_sum));
+    int64_t batch[REF_BATCH];
     for (int64_t position = 0; position < row->problem->counted.count; position++) {
-        const int64_t bin = ref_place(row, position);
+        const int64_t bin = ref_place(row, position, batch);
         if (bin >= first && bin < end) {
             add_weight(&sums[bin - first], row, position);
         }
@@ -87,8 +88,9 @@ static int compare_bins(const void *one, const void *other) {
 static bool sum_after_sorting(const sw_call *call, const ref_row *row, int64_t first, int64_t end) {
     listed_sample *list = call->scratch;
     size_t length = 0;
+    int64_t batch[REF_BATCH];
     for (int64_t position = 0; position < row->problem->counted.count; position++) {
-        const int64_t bin = ref_place(row, position);
+        const int64_t bin = ref_place(row, position, batch);
         if (bin >= first && bin < end) {
             if (length == call->scratch_bytes / sizeof *list) {
                 return false;

@@ -173,13 +173,14 @@ START_TEST(joint) {
 END_TEST
 
 /* With the least scratch, neither a sum for each bin nor a list of the samples fits. In the second
- * case, not even a list of one bin's samples does. */
+ * case, not even a list of one bin's samples does. No bin is empty, so none can be missed. */
 START_TEST(weights_in_many_bins) {
-    const int64_t bins = 150000;
-    const extents size = {1, {100000}};
+    const int64_t bins = 70000;
+    const extents size = {1, {2 * bins}};
     const view input = random_view(test_device, SW_I32, size, OUTPUT);
-    for (int64_t i = 0; i < input.count; i++) {
-        set_element(&input, i, (uint64_t)(_i == 1 && !one_in(8) ? 77777 : random_between(0, bins)));
+    for (int64_t i = 0; i < bins; i++) {
+        set_element(&input, 2 * i, (uint64_t)(i * 7919 % bins));
+        set_element(&input, 2 * i + 1, (uint64_t)(_i == 1 ? 44444 : random_between(0, bins)));
     }
     publish(&input);
     const view weights = random_input(_i == 1 ? SW_F32 : SW_I64, size);
@@ -189,7 +190,7 @@ START_TEST(weights_in_many_bins) {
                                     .lo = sw_bound_i64(0),
                                     .hi = sw_bound_i64(bins)}};
     histogram trial = {.size = size,
-                       .flags = SW_ACCUMULATE,
+                       .flags = _i == 0 ? SW_ACCUMULATE : 0,
                        .variable_count = 1,
                        .variables = &only,
                        .weights = &weights};
