@@ -12,6 +12,7 @@ endif()
 add_executable(spanwide_cli
     array_file.c
     bins.c
+    chart.c
     command.c
     element_type.c
     histogram.c
@@ -26,6 +27,7 @@ add_executable(spanwide_cli
     output_file.c
     partition.c
     reduce.c
+    result_type.c
     scatter.c
     worker.c)
 target_link_libraries(spanwide_cli PRIVATE spanwide PkgConfig::JANSSON m)

@@ -1,6 +1,7 @@
 #include "bins.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,33 +84,75 @@ void bins_cover(sw_bins *bins, long double least, long double most) {
     bins->flags |= SW_CLOSED;
 }
 
-static wide_integer integer_edge(const sw_bins *bins, int64_t edge) {
-    /* The range is under 2^65 and the edge under 2^63, so the product fits. */
-    unsigned __int128 range = (unsigned __int128)(integer_of(bins->hi) - integer_of(bins->lo));
-    uint64_t count = (uint64_t)bins->count;
-    return integer_of(bins->lo) + (wide_integer)((range * (uint64_t)edge + count - 1) / count);
-}
-
-static double float_edge(const sw_bins *bins, int64_t edge) {
-    if (edge == bins->count) {
-        return bins->hi.real;
+exit_status bins_load_edges(sw_bins *bins, job *self, const char *path, const type_option *type,
+                            host_array **edges) {
+    TRY(job_load_real(self, "edges", path, type, edges));
+    if ((*edges)->shape.ndim != 1 || (*edges)->count < 2) {
+        return FAIL("%s: it has shape %s, and the edges of N bins need (N + 1,), with N at least 1",
+                    (*edges)->name, format_shape(&(*edges)->shape).text);
     }
-    double scale = isinf(bins->hi.real - bins->lo.real) ? 2 : 1;
-    double lo = bins->lo.real / scale;
-    double step = (bins->hi.real / scale - lo) / (double)bins->count;
-    return (lo + (double)edge * step) * scale;
+    bins->count = (*edges)->count - 1;
+    return EXIT_OK;
 }
 
-number_text format_edge(const sw_bins *bins, int64_t edge) {
-    return bins->lo.kind == SW_BOUND_INTEGER ? format_integer(integer_edge(bins, edge))
-                                             : format_real(SW_F64, float_edge(bins, edge));
+static number_text format_given_edge(const host_array *edges, int64_t edge) {
+    /* A fault's position comes from a plugin, which may be the thing under test. */
+    return edge >= 0 && edge < edges->count
+               ? format_element(edges->type.stored, host_array_at(edges, edge))
+               : (number_text){"unknown"};
 }
 
-json_t *bound_to_json(sw_bound bound) {
+void explain_bad_edges(const host_array *edges, const sw_fault *fault) {
+    bool has_previous = fault->position > 0;
+    print_error("%s: %" PRIu64 " %s bad. The first, at position %" PRId64
+                ", is %s%s%s, but edges must not descend or be NaN",
+                edges->name, fault->count, fault->count == 1 ? "edge is" : "edges are",
+                fault->position, format_given_edge(edges, fault->position).text,
+                has_previous ? " after " : "",
+                has_previous ? format_given_edge(edges, fault->position - 1).text : "");
+}
+
+/* No one type holds all of [-2^63, 2^64], and none holds its end. */
+static wide_integer integer_edge(const sw_bins *bins, int64_t edge) {
+    int64_t low = 0;
+    uint64_t high = 0;
+    if (sw_bin_edges(bins, edge, 1, SW_I64, &low) == SW_OK) {
+        return low;
+    }
+    return sw_bin_edges(bins, edge, 1, SW_U64, &high) == SW_OK ? high : two_to_the_64;
+}
+
+number_text format_edge(const sw_bins *bins, const host_array *edges, int64_t edge) {
+    if (edges != NULL) {
+        return format_given_edge(edges, edge);
+    }
+    if (bins->lo.kind == SW_BOUND_INTEGER) {
+        return format_integer(integer_edge(bins, edge));
+    }
+    double real = 0;
+    if (library_status(sw_bin_edges(bins, edge, 1, SW_F64, &real)) != EXIT_OK) {
+        finish(EXIT_FAILED);
+    }
+    return format_real(SW_F64, real);
+}
+
+static json_t *bound_to_json(sw_bound bound) {
     if (bound.kind == SW_BOUND_FLOAT) {
         return real_to_json(bound.real);
     }
     return bound.high < 0    ? signed_to_json((int64_t)bound.low)
            : bound.high == 0 ? unsigned_to_json(bound.low)
                              : json_string(format_integer(two_to_the_64).text);
+}
+
+void bins_report(const sw_bins *bins, const host_array *edges, json_t *report) {
+    json_t *lo = edges != NULL ? element_to_json(edges->type, host_array_at(edges, 0))
+                               : bound_to_json(bins->lo);
+    json_t *hi = edges != NULL ? element_to_json(edges->type, host_array_at(edges, bins->count))
+                               : bound_to_json(bins->hi);
+    const char *even_rule = bins->lo.kind == SW_BOUND_INTEGER ? "integer" : "float";
+    json_object_update_new(report,
+                           json_pack("{sos[oo]sssb}", "bins", signed_to_json(bins->count), "range",
+                                     lo, hi, "rule", edges != NULL ? "edges" : even_rule, "closed",
+                                     (bins->flags & SW_CLOSED) != 0));
 }

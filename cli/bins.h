@@ -1,7 +1,8 @@
-/* A histogram's bins: their bounds, as typed or from the data, and their edges. */
+/* A histogram's bins: their bounds, as typed or from the data, or their edges from a file. */
 #ifndef SPANWIDE_CLI_BINS_H
 #define SPANWIDE_CLI_BINS_H
 
+#include "job.h"
 #include "number.h"
 
 /* Sets the bounds from --range. Both are integers if both are typed so, and otherwise floats. */
@@ -13,9 +14,18 @@ exit_status bins_use_floats(sw_bins *bins);
 /* Sets closed float bounds that hold every value from `least` to `most`, both finite. */
 void bins_cover(sw_bins *bins, long double least, long double most);
 
-/* Edge 0 to bins->count. With integer bounds: the least integer that is not in an earlier bin. */
-number_text format_edge(const sw_bins *bins, int64_t edge);
+/* Loads --edges, and sets the number of bins. The job owns the array. */
+exit_status bins_load_edges(sw_bins *bins, job *self, const char *path, const type_option *type,
+                            host_array **edges);
 
-json_t *bound_to_json(sw_bound bound);
+/* Prints the error for an SW_FAULT_EDGE. */
+void explain_bad_edges(const host_array *edges, const sw_fault *fault);
+
+/* For these two, `edges` is NULL for even bins, which the library has accepted. */
+
+/* Edge 0 to bins->count. With integer bounds: the least integer that is not in an earlier bin. */
+number_text format_edge(const sw_bins *bins, const host_array *edges, int64_t edge);
+
+void bins_report(const sw_bins *bins, const host_array *edges, json_t *report);
 
 #endif

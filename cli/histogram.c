@@ -1,44 +1,111 @@
 /* spanwide histogram */
 #include "bins.h"
-#include "job.h"
+#include "chart.h"
+#include "partition.h"
+#include "result_type.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-static const char *const outside_names[SW_OUTSIDE_COUNT] = {
-    [SW_OUTSIDE_BELOW] = "below",
-    [SW_OUTSIDE_ABOVE] = "above",
-    [SW_OUTSIDE_NAN] = "nan",
-};
+/* A file that an option names. */
+typedef struct optional_file {
+    const char *path;
+    type_option dtype;
+    host_array *array; /* once it is loaded */
+} optional_file;
 
-static exit_status parse_arguments(job *self, sw_bins *bins) {
+typedef struct counting {
+    sw_bins bins; /* without its edges, which each device has its own copy of */
+    optional_file edges;
+    optional_file weights;
+    type_option out_dtype;
+    partition parts;
+} counting;
+
+static exit_status check_combination(const counting *how) {
+    const sw_bins *bins = &how->bins;
+    if (how->edges.path != NULL && (bins->count > 0 || bins->lo.kind != 0)) {
+        return FAIL_USAGE("--edges takes the place of %s", bins->count > 0 ? "--bins" : "--range");
+    }
+    if (how->edges.path == NULL && bins->count == 0) {
+        return FAIL_USAGE("histogram needs --bins N or --edges FILE");
+    }
+    if (how->edges.path == NULL && how->edges.dtype.type.stored != 0) {
+        return FAIL_USAGE("--edges-dtype needs --edges FILE");
+    }
+    const type_option *of_weights =
+        how->out_dtype.type.stored != 0 ? &how->out_dtype : &how->weights.dtype;
+    if (how->weights.path == NULL && of_weights->type.stored != 0) {
+        return FAIL_USAGE("%s needs --weights FILE", of_weights->name);
+    }
+    return EXIT_OK;
+}
+
+static exit_status parse_range(invocation *call, sw_bins *bins) {
+    if (optind >= call->argc) {
+        return FAIL_USAGE("--range needs two values, LO and HI");
+    }
+    /* HI is taken from getopt, which would read a negative one as an option. */
+    return bins_parse_range(bins, optarg, call->argv[optind++]);
+}
+
+static exit_status parse_arguments(job *self, counting *how) {
     enum {
         OPTION_BINS = OPTION_FIRST_OF_JOB,
         OPTION_RANGE,
-        OPTION_CLOSED
+        OPTION_CLOSED,
+        OPTION_AXIS,
+        OPTION_EDGES,
+        OPTION_WEIGHTS,
+        OPTION_EDGES_DTYPE,
+        OPTION_WEIGHTS_DTYPE,
+        OPTION_OUT_DTYPE
     };
     static const struct option options[] = {
         {"bins", required_argument, NULL, OPTION_BINS},
         {"range", required_argument, NULL, OPTION_RANGE},
         {"closed", no_argument, NULL, OPTION_CLOSED},
+        {"axis", required_argument, NULL, OPTION_AXIS},
+        {"edges", required_argument, NULL, OPTION_EDGES},
+        {"weights", required_argument, NULL, OPTION_WEIGHTS},
+        {"edges-dtype", required_argument, NULL, OPTION_EDGES_DTYPE},
+        {"weights-dtype", required_argument, NULL, OPTION_WEIGHTS_DTYPE},
+        {"out-dtype", required_argument, NULL, OPTION_OUT_DTYPE},
         JOB_OPTIONS,
     };
-    invocation *call = self->call;
     for (int code; (code = next_job_option(self, options)) != OPTIONS_END;) {
         if (code == OPTION_BINS) {
-            TRY(parse_integer_option("--bins", optarg, 1, INT64_MAX, &bins->count));
+            TRY(parse_integer_option("--bins", optarg, 1, INT64_MAX, &how->bins.count));
+        } else if (code == OPTION_RANGE) {
+            TRY(parse_range(self->call, &how->bins));
         } else if (code == OPTION_CLOSED) {
-            bins->flags |= SW_CLOSED;
-        } else if (optind < call->argc) {
-            /* HI is taken from getopt, which would read a negative one as an option. */
-            TRY(bins_parse_range(bins, optarg, call->argv[optind++]));
+            how->bins.flags |= SW_CLOSED;
+        } else if (code == OPTION_AXIS) {
+            TRY(partition_add_axis(&how->parts, optarg));
+        } else if (code == OPTION_EDGES) {
+            how->edges.path = optarg;
+        } else if (code == OPTION_WEIGHTS) {
+            how->weights.path = optarg;
         } else {
-            return FAIL_USAGE("--range needs two values, LO and HI");
+            type_option *given = code == OPTION_EDGES_DTYPE     ? &how->edges.dtype
+                                 : code == OPTION_WEIGHTS_DTYPE ? &how->weights.dtype
+                                                                : &how->out_dtype;
+            TRY(parse_element_type(given->name, optarg, &given->type));
         }
     }
-    TRY(expect_operands(call, 1, "FILE"));
-    return bins->count > 0 ? EXIT_OK : FAIL_USAGE("histogram needs --bins N");
+    TRY(expect_operands(self->call, 1, "FILE"));
+    return check_combination(how);
+}
+
+static exit_status load_weights(job *self, counting *how, const host_array *samples,
+                                element_type *sum_type) {
+    optional_file *weights = &how->weights;
+    TRY(job_load_real(self, "weights", weights->path, &weights->dtype, &weights->array));
+    if (!host_array_take_shape(weights->array, samples)) {
+        return FAIL("%s: it has shape %s, and the weights of %s need %s", weights->array->name,
+                    format_shape(&weights->array->shape).text, samples->name,
+                    format_shape(&samples->shape).text);
+    }
+    return choose_result_type(SW_SUM, weights->array, how->out_dtype.type, sum_type);
 }
 
 static sw_status queue_extremes(sw_stream *stream, const sw_array *results, const sw_array *inputs,
@@ -71,100 +138,107 @@ static exit_status take_range_from_data(job *self, const host_array *samples, sw
     return EXIT_OK;
 }
 
+static exit_status settle_bins(job *self, counting *how, const host_array *samples) {
+    optional_file *edges = &how->edges;
+    if (edges->path != NULL) {
+        return bins_load_edges(&how->bins, self, edges->path, &edges->dtype, &edges->array);
+    }
+    if (how->bins.lo.kind == 0) {
+        return take_range_from_data(self, samples, &how->bins);
+    }
+    return is_integer_type(samples->type.stored) ? EXIT_OK : bins_use_floats(&how->bins);
+}
+
+/* The inputs are the samples, and then whichever there are of the weights and the edges. */
+static size_t slot_of_edges(const counting *how) {
+    return how->weights.array != NULL ? 2 : 1;
+}
+
 static sw_status queue_histogram(sw_stream *stream, const sw_array *results, const sw_array *inputs,
-                                 const void *bins) {
-    sw_histogram_options options = {.size = sizeof options, .outside = &results[1]};
-    return sw_histogram(stream, &results[0], &inputs[0], bins, &options);
+                                 const void *parameters) {
+    const counting *how = parameters;
+    sw_bins bins = how->bins;
+    bins.edges = how->edges.array != NULL ? &inputs[slot_of_edges(how)] : NULL;
+    sw_histogram_options options = {.size = sizeof options,
+                                    .outside = &results[1],
+                                    .axes = how->parts.axes,
+                                    .weights = how->weights.array != NULL ? &inputs[1] : NULL};
+    return sw_histogram(stream, &results[0], &inputs[0], &bins, &options);
 }
 
-/* Widths are in characters, and a number has under 64. */
-typedef struct chart_columns {
-    int edge;
-    int count;
-    uint64_t tallest;
-} chart_columns;
-
-static void widen(int *width, number_text number) {
-    int length = (int)strlen(number.text);
-    *width = length > *width ? length : *width;
-}
-
-static chart_columns measure_chart(const sw_bins *bins, const uint64_t *counts,
-                                   const uint64_t *outside) {
-    chart_columns columns = {0};
-    for (int64_t bin = 0; bin < bins->count; bin++) {
-        widen(&columns.edge, format_edge(bins, bin));
-        columns.tallest = counts[bin] > columns.tallest ? counts[bin] : columns.tallest;
+static void explain_fault(const operation *op, const sw_fault *fault) {
+    const counting *how = op->parameters;
+    if (how->weights.array == NULL || (how->edges.array != NULL && fault->kind == SW_FAULT_EDGE)) {
+        explain_bad_edges(how->edges.array, fault);
+    } else {
+        explain_overflow(how->weights.array, &op->results[0], fault);
     }
-    widen(&columns.edge, format_edge(bins, bins->count));
-    widen(&columns.count, format_integer(columns.tallest));
-    for (size_t i = 0; i < SW_OUTSIDE_COUNT; i++) {
-        widen(&columns.count, format_integer(outside[i]));
-    }
-    return columns;
 }
 
-static void print_chart(const sw_bins *bins, const uint64_t *counts, const uint64_t *outside) {
-    static const char full_bar[] = "########################################";
-    chart_columns columns = measure_chart(bins, counts, outside);
-    number_text upper = format_edge(bins, 0);
-    for (int64_t bin = 0; bin < bins->count; bin++) {
-        number_text lower = upper;
-        upper = format_edge(bins, bin + 1);
-        bool closed = bin == bins->count - 1 && (bins->flags & SW_CLOSED) != 0;
-        printf("[%*s, %*s%c  %*" PRIu64, columns.edge, lower.text, columns.edge, upper.text,
-               closed ? ']' : ')', columns.count, counts[bin]);
-        if (counts[bin] > 0) {
-            /* Rounded up, so that only an empty bin has no bar. */
-            double share = (double)counts[bin] / (double)columns.tallest;
-            printf("  %.*s", (int)ceil(share * (sizeof full_bar - 1)), full_bar);
+static array_shape with_last_axis(array_shape kept, int64_t length) {
+    kept.lengths[kept.ndim++] = length;
+    return kept;
+}
+
+/* A number for one histogram, and a flat list if there are kept axes. */
+static json_t *outside_to_json(const host_array *outside, int64_t side) {
+    const uint64_t *counters = host_array_at(outside, 0);
+    if (outside->shape.ndim == 1) {
+        return unsigned_to_json(counters[side]);
+    }
+    json_t *list = json_array();
+    for (int64_t i = side; i < outside->count; i += SW_OUTSIDE_COUNT) {
+        json_array_append_new(list, unsigned_to_json(counters[i]));
+    }
+    return list;
+}
+
+static void show_outcome(job *self, const counting *how) {
+    const host_array *counts = &self->outcome.results[0];
+    const host_array *outside = &self->outcome.results[1];
+    if (self->call->json) {
+        bins_report(&how->bins, how->edges.array, self->report);
+        for (int64_t side = 0; side < SW_OUTSIDE_COUNT; side++) {
+            json_object_set_new(self->report, outside_names[side], outside_to_json(outside, side));
         }
-        putchar('\n');
+        job_report_elements(self, "counts", counts);
+    } else if (job_prints_text(self) && counts->shape.ndim == 1) {
+        print_chart(&how->bins, how->edges.array, counts, host_array_at(outside, 0));
+    } else if (job_prints_text(self)) {
+        print_elements(counts);
     }
-    for (size_t i = 0; i < SW_OUTSIDE_COUNT; i++) {
-        printf("%-*s  %*" PRIu64 "\n", 2 * columns.edge + (int)strlen("[, )"), outside_names[i],
-               columns.count, outside[i]);
-    }
-}
-
-static void add_to_report(job *self, const sw_bins *bins, const uint64_t *outside) {
-    json_object_update_new(self->report,
-                           json_pack("{sos[oo]sssb}", "bins", signed_to_json(bins->count), "range",
-                                     bound_to_json(bins->lo), bound_to_json(bins->hi), "rule",
-                                     bins->lo.kind == SW_BOUND_INTEGER ? "integer" : "float",
-                                     "closed", (bins->flags & SW_CLOSED) != 0));
-    for (size_t i = 0; i < SW_OUTSIDE_COUNT; i++) {
-        json_object_set_new(self->report, outside_names[i], unsigned_to_json(outside[i]));
-    }
-    job_report_elements(self, "counts", &self->outcome.results[0]);
 }
 
 static exit_status histogram(job *self) {
-    sw_bins bins = {.size = sizeof bins};
+    counting how = {.bins.size = sizeof how.bins,
+                    .edges.dtype.name = "--edges-dtype",
+                    .weights.dtype.name = "--weights-dtype",
+                    .out_dtype.name = "--out-dtype"};
     host_array *samples = NULL;
-    TRY(parse_arguments(self, &bins));
+    element_type type = {.stored = SW_U64};
+    TRY(parse_arguments(self, &how));
     TRY(job_load_numbers(self, self->call->operands[0], &samples));
-    if (bins.lo.kind == 0) {
-        TRY(take_range_from_data(self, samples, &bins));
-    } else if (!is_integer_type(samples->type.stored)) {
-        TRY(bins_use_floats(&bins));
+    TRY(partition_resolve(&how.parts, self, samples));
+    if (how.weights.path != NULL) {
+        TRY(load_weights(self, &how, samples, &type));
     }
+    TRY(settle_bins(self, &how, samples));
+
     operation op = {
-        .inputs = {samples},
-        .results = {{.name = "the counts", .type.stored = SW_U64, .shape = {1, {bins.count}}},
+        .inputs = {samples, how.weights.array},
+        .results = {{.name = "the counts",
+                     .type = type,
+                     .shape = with_last_axis(how.parts.results, how.bins.count)},
                     {.name = "the counts below, above and of NaNs",
                      .type.stored = SW_U64,
-                     .shape = {1, {SW_OUTSIDE_COUNT}}}},
-        .parameters = &bins,
+                     .shape = with_last_axis(how.parts.results, SW_OUTSIDE_COUNT)}},
+        .parameters = &how,
         .queue = queue_histogram,
+        .explain = how.edges.array != NULL || how.weights.array != NULL ? explain_fault : NULL,
     };
+    op.inputs[slot_of_edges(&how)] = how.edges.array;
     TRY(job_compute(self, &op));
-
-    const uint64_t *outside = host_array_at(&self->outcome.results[1], 0);
-    add_to_report(self, &bins, outside);
-    if (job_prints_text(self)) {
-        print_chart(&bins, host_array_at(&self->outcome.results[0], 0), outside);
-    }
+    show_outcome(self, &how);
     return job_deliver(self);
 }
 
@@ -174,14 +248,22 @@ static exit_status run_histogram(invocation *call) {
 
 const command histogram_command = {
     .name = "histogram",
-    .summary = "count an array's elements into even bins",
-    .help = "Usage: spanwide histogram FILE --bins N [--range LO HI] [--closed] [OPTION...]\n"
-            "Counts the elements into N even bins. It prints a bar chart with the counts below\n"
-            "the range, above it and of NaNs, or writes the bins' counts as u64.\n\n"
-            "  --bins N             the number of bins\n"
+    .summary = "count an array's elements into bins, or sum their weights",
+    .help = "Usage: spanwide histogram FILE --bins N [--range LO HI] [OPTION...]\n"
+            "       spanwide histogram FILE --edges FILE [OPTION...]\n"
+            "Counts the elements into bins. It prints a bar chart with the counts below the\n"
+            "range, above it and of NaNs, or writes the bins' counts as u64.\n\n"
+            "  --bins N             the number of even bins\n"
             "  --range LO HI        bin [LO, HI). Integer data with two integer bounds (0 100) is\n"
             "                       binned exactly; otherwise (0.0 100.0) the edges are NumPy's.\n"
             "                       The default is the data's range, as floats, closed\n"
-            "  --closed             count HI in the last bin, as NumPy does\n" JOB_HELP,
+            "  --edges FILE         bin each [FILE[i], FILE[i + 1]), of any real type\n"
+            "  --edges-dtype TYPE   the type of raw edges\n"
+            "  --closed             count HI or the last edge in the last bin, as NumPy does\n"
+            "  --weights FILE       one for each element: a bin is their exact sum, rounded once\n"
+            "  --weights-dtype TYPE the type of raw weights\n"
+            "  --out-dtype TYPE     the float type to round to (default: the weights')\n"
+            "  --axis K             count along this axis, where -1 is the last; repeat it for\n"
+            "                       more. Each place in the other axes has a histogram\n" JOB_HELP,
     .run = run_histogram,
 };

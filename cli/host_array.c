@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 void storage_release(storage *memory) {
@@ -52,6 +53,13 @@ exit_status host_array_allocate(host_array *array) {
     }
     array->memory = (storage){.bytes = array->data, .size = array->bytes};
     return EXIT_OK;
+}
+
+bool host_array_take_shape(host_array *array, const host_array *like) {
+    if (array->raw && array->count == like->count) {
+        array->shape = like->shape;
+    }
+    return strcmp(format_shape(&array->shape).text, format_shape(&like->shape).text) == 0;
 }
 
 sw_status host_array_view(const host_array *array, sw_device *device, void *data, sw_array *view) {

@@ -44,6 +44,10 @@ exit_status host_array_measure(host_array *array);
 /* Measures the array and gives it zeroed memory. */
 exit_status host_array_allocate(host_array *array);
 
+/* Whether the array has the shape of `like`, which is measured. A raw one of that size is given it.
+ */
+bool host_array_take_shape(host_array *array, const host_array *like);
+
 /* Describes `data`, which is laid out like the array's own, as memory of `device`. */
 sw_status host_array_view(const host_array *array, sw_device *device, void *data, sw_array *view);
 

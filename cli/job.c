@@ -78,13 +78,18 @@ exit_status job_load(job *self, const char *role, const char *path, const type_o
     return EXIT_OK;
 }
 
-exit_status job_load_numbers(job *self, const char *path, host_array **array) {
-    TRY(job_load(self, "input", path, &self->dtype, array));
+exit_status job_load_real(job *self, const char *role, const char *path, const type_option *type,
+                          host_array **array) {
+    TRY(job_load(self, role, path, type, array));
     if (sw_type_kind_of((*array)->type.stored) == SW_KIND_COMPLEX) {
         return FAIL("%s: it is complex (%s), and %s takes only integers and floats", (*array)->name,
                     element_type_name((*array)->type), self->call->command->name);
     }
     return EXIT_OK;
+}
+
+exit_status job_load_numbers(job *self, const char *path, host_array **array) {
+    return job_load_real(self, "input", path, &self->dtype, array);
 }
 
 /* Comes after the files are loaded, so that a bad one does not wait for a GPU driver to start. */

@@ -55,7 +55,11 @@ int next_job_option(job *self, const struct option *options);
 exit_status job_load(job *self, const char *role, const char *path, const type_option *type,
                      host_array **array);
 
-/* Loads the one file of a command that does arithmetic, which rules out complex numbers. */
+/* The same, for a file that is computed on, which rules out complex numbers. */
+exit_status job_load_real(job *self, const char *role, const char *path, const type_option *type,
+                          host_array **array);
+
+/* job_load_real of a command's main file. */
 exit_status job_load_numbers(job *self, const char *path, host_array **array);
 
 /* Sets self->outcome. A fault, or a difference from the reference under --check, is a failure. */

@@ -1,4 +1,4 @@
-/* Which elements make each result of a reduction: --axis and --offsets. */
+/* Which elements make each result of a reduction or histogram: --axis and --offsets. */
 #ifndef SPANWIDE_CLI_PARTITION_H
 #define SPANWIDE_CLI_PARTITION_H
 

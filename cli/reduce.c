@@ -1,6 +1,7 @@
 /* spanwide reduce */
 #include "number.h"
 #include "partition.h"
+#include "result_type.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -14,14 +15,6 @@ typedef struct reduction {
 
 #define LISTED(enumerator, value, name) " " name
 #define OP_NAMES SW_REDUCE_OPS(LISTED)
-
-static bool finds_position(sw_reduce_op op) {
-    return op == SW_ARGMIN || op == SW_ARGMAX;
-}
-
-static bool finds_extreme(sw_reduce_op op) {
-    return op == SW_MIN || op == SW_MAX || op == SW_MINMAX || finds_position(op);
-}
 
 static exit_status parse_op(const char *text, sw_reduce_op *op) {
 #define ENUMERATED(enumerator, value, name) enumerator,
@@ -72,23 +65,6 @@ static exit_status parse_arguments(job *self, reduction *how) {
     return parse_op(self->call->operands[0], &how->op);
 }
 
-static exit_status choose_result_type(const reduction *how, const host_array *input,
-                                      element_type *type) {
-    TRY(library_status(sw_reduce_type(how->op, input->type.stored, &type->stored)));
-    element_type wanted = how->out_dtype.type;
-    if (wanted.stored == 0 || same_element_type(wanted, *type)) {
-        return EXIT_OK;
-    }
-    bool any_float = !finds_extreme(how->op) && sw_type_kind_of(type->stored) == SW_KIND_FLOAT;
-    if (!any_float || sw_type_kind_of(wanted.stored) != SW_KIND_FLOAT) {
-        return FAIL_USAGE("--out-dtype %s: the %s of %s can only be %s", element_type_name(wanted),
-                          sw_reduce_op_name(how->op), element_type_name(input->type),
-                          any_float ? "a float type" : element_type_name(*type));
-    }
-    *type = wanted;
-    return EXIT_OK;
-}
-
 static exit_status describe_results(const reduction *how, const host_array *input,
                                     host_array *results) {
     const partition *parts = &how->parts;
@@ -107,7 +83,7 @@ static exit_status describe_results(const reduction *how, const host_array *inpu
             stacked->lengths[stacked->ndim++] = parts->results.lengths[axis];
         }
     }
-    return choose_result_type(how, input, &results[0].type);
+    return choose_result_type(how->op, input, how->out_dtype.type, &results[0].type);
 }
 
 static sw_status queue_reduce(sw_stream *stream, const sw_array *results, const sw_array *inputs,
@@ -141,16 +117,10 @@ static sw_status queue_reduce(sw_stream *stream, const sw_array *results, const 
 static void explain_fault(const operation *op, const sw_fault *fault) {
     const reduction *how = op->parameters;
     const host_array *input = op->inputs[0];
-    const char *type = element_type_name(op->results[0].type);
     if (fault->kind == SW_FAULT_OFFSET && how->parts.offsets != NULL) {
         partition_explain(&how->parts, input, fault);
-    } else if (how->parts.results.ndim == 0) {
-        print_error("%s: overflow: the sum does not fit in %s", input->name, type);
     } else {
-        print_error("%s: overflow: %" PRIu64 " %s not fit in %s. The first is at position %" PRId64
-                    " of the result",
-                    input->name, fault->count, fault->count == 1 ? "sum does" : "sums do", type,
-                    fault->position);
+        explain_overflow(input, &op->results[0], fault);
     }
 }
 

@@ -3,7 +3,6 @@
 #include "number.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
     OPTION_INDEX_DTYPE = OPTION_FIRST_OF_JOB,
@@ -108,14 +107,10 @@ static exit_status fit_values(const indexing *how, host_array *values) {
     }
     host_array needed = {.name = values->name, .type = values->type, .shape = how->values_shape};
     TRY(host_array_measure(&needed));
-    if (values->raw && values->count == needed.count) {
-        values->shape = needed.shape;
-    }
-    shape_text has = format_shape(&values->shape);
-    shape_text needs = format_shape(&needed.shape);
-    if (strcmp(has.text, needs.text) != 0) {
+    if (!host_array_take_shape(values, &needed)) {
         return FAIL("%s has shape %s, but it needs %s: one row of %s for each index in %s",
-                    values->name, has.text, needs.text, how->table->name, how->index->name);
+                    values->name, format_shape(&values->shape).text,
+                    format_shape(&needed.shape).text, how->table->name, how->index->name);
     }
     return EXIT_OK;
 }

@@ -11,6 +11,11 @@ target_link_libraries(spanwide-apart PRIVATE spanwide_cpu_ref m)
 set_target_properties(spanwide-apart PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+add_executable(cli_joint joint.c)
+target_link_libraries(cli_joint PRIVATE spanwide)
+set_target_properties(cli_joint PROPERTIES
+    OUTPUT_NAME joint RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
 file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 foreach(module IN LISTS modules)
     cmake_path(GET module STEM name)

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from harness import FLOATS, INTEGERS, from_bf16_bits, reported, save_raw, to_bf16_bits
+from harness import FLOATS, INTEGERS, from_bf16_bits, reported, save, save_raw, to_bf16_bits
 
 TYPES = FLOATS + ["bfloat16"] + INTEGERS
 
@@ -59,14 +59,15 @@ def count_by_edges(values, edges, closed):
     return wanted
 
 
-def check_bins(dtype, edges, closed):
+def check_bins(dtype, edges, closed, explicit=False):
     """Compares the command with a search of the edges. Returns the samples and their counts."""
     stored, values = samples_beside(edges, dtype)
     edges = edges.tolist()
-    bins = ["--bins", len(edges) - 1, "--range", edges[0], edges[-1]] + ["--closed"] * closed
+    bins = ["--bins", len(edges) - 1, "--range", edges[0], edges[-1]]
+    bins = (["--edges", save(edges, "edges.npy")] if explicit else bins) + ["--closed"] * closed
     report = reported("histogram", save_raw(stored), "--dtype", dtype, *bins)
     wanted = count_by_edges(values, edges, closed)
-    assert report["rule"] == "float"
+    assert report["rule"] == ("edges" if explicit else "float")
     assert {key: report[key] for key in wanted} == wanted, bins
     return values, report["counts"]
 
@@ -88,6 +89,17 @@ def test_against_histogram(dtype):
         bins, bounds = int(rng.integers(1, 3000)), random_range(rng, dtype, kind)
         values, counts = check_bins(dtype, np.linspace(*bounds, bins + 1), closed=True)
         assert counts == np.histogram(np.array(values, np.float64), bins, bounds)[0].tolist()
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_explicit_edges_against_histogram(dtype):
+    rng = np.random.default_rng(list(f"{dtype} edges".encode()))
+    for kind in ["any", "typed", "narrow"]:
+        edges = np.sort(rng.uniform(*random_range(rng, dtype, kind), int(rng.integers(2, 500))))
+        closed = kind != "narrow"
+        values, counts = check_bins(dtype, edges, closed, explicit=True)
+        if closed and "int64" not in dtype:
+            assert counts == np.histogram(np.array(values, np.float64), edges)[0].tolist()
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int64"])

@@ -58,6 +58,11 @@ def test_the_widest_integer_range(dtype):
     assert reported(*arguments)["range"] == [str(lo), str(hi)]
 
 
+def test_labels_at_the_end_of_the_integers():
+    arguments = "histogram", save([2**64 - 1]), "--bins", 2, "--range", 2**64 - 1, 2**64
+    assert chart(*arguments) == ([str(2**64 - 1), str(2**64)], [1, 0], f"{2**64})")
+
+
 def test_integer_bounds_that_meet_as_floats():
     bins = "--bins", 1, "--range", 2**60, 2**60 + 1
     assert reported("histogram", save([2**60]), *bins)["counts"] == [1]
