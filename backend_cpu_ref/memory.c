@@ -1,20 +1,19 @@
 #include "element.h"
+#include "free_memory.h"
 #include "slots.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static uint64_t physical_bytes(int pages_name) {
-    return (uint64_t)sysconf(pages_name) * (uint64_t)sysconf(_SC_PAGESIZE);
+static uint64_t physical_bytes(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
 sw_status ref_alloc(const sw_call *call, uint64_t bytes, void **memory) {
     (void)call;
     /* Linux may promise more than exists, and kill the process that then uses it. */
-    *memory =
-        bytes <= physical_bytes(_SC_PHYS_PAGES) ? aligned_alloc(SW_ALLOC_ALIGNMENT, bytes) : NULL;
+    *memory = bytes <= physical_bytes() ? aligned_alloc(SW_ALLOC_ALIGNMENT, bytes) : NULL;
     return *memory ? SW_OK : SW_ERROR_OUT_OF_MEMORY;
 }
 
@@ -26,19 +25,8 @@ sw_status ref_free(const sw_call *call, void *memory) {
 
 sw_status ref_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes) {
     (void)call;
-    *total_bytes = physical_bytes(_SC_PHYS_PAGES);
-    *free_bytes = physical_bytes(_SC_AVPHYS_PAGES);
-    /* Only this figure includes the page cache, which the kernel gives up when asked. */
-    static const char label[] = "MemAvailable:";
-    FILE *file = fopen("/proc/meminfo", "re");
-    if (file) {
-        for (char line[128]; fgets(line, sizeof line, file);) {
-            if (strncmp(line, label, strlen(label)) == 0) {
-                *free_bytes = strtoull(line + strlen(label), NULL, 10) * 1024;
-            }
-        }
-        fclose(file);
-    }
+    *total_bytes = physical_bytes();
+    *free_bytes = ref_free_memory("/");
     return SW_OK;
 }
 

@@ -27,7 +27,7 @@ target_link_libraries(loader_sandbox PUBLIC spanwide_test_support ${CMAKE_DL_LIB
 target_compile_definitions(loader_sandbox PRIVATE FAKES="${fakes}")
 add_dependencies(loader_sandbox loader_fakes loader_private_library)
 
-foreach(topic plugins choices search registered devices)
+foreach(topic plugins choices search registered devices free_memory)
     spanwide_add_suite(loader_${topic} test_${topic}.c)
     target_link_libraries(test_loader_${topic} PRIVATE loader_sandbox)
     set_target_properties(test_loader_${topic} PROPERTIES BUILD_RPATH "${private}")
@@ -36,6 +36,7 @@ foreach(topic plugins choices search registered devices)
 endforeach()
 target_link_libraries(test_loader_registered PRIVATE spanwide_cpu_ref)
 target_link_libraries(test_loader_devices PRIVATE spanwide_cpu_ref)
+target_link_libraries(test_loader_free_memory PRIVATE spanwide_cpu_ref)
 
 add_executable(loader_probe probe.c)
 target_link_libraries(loader_probe PRIVATE spanwide)
