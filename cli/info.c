@@ -161,7 +161,8 @@ static exit_status run_info(invocation *call) {
     } else {
         print_report(backends, selected, settings);
     }
-    if (problem != NULL) {
+    /* A bad setting stops both the listing and the selection, and is reported once. */
+    if (problem != NULL && status == EXIT_OK) {
         status = FAIL("%s", problem);
     }
     json_decref(selected);

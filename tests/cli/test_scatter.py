@@ -96,6 +96,12 @@ def test_an_index_into_an_empty_table():
     assert "has 0 rows" in error(*gather(np.zeros(0), [0]))
 
 
+def test_rows_without_elements_read_no_index():
+    table, index = np.zeros((3, 0)), [7, -1]
+    assert_same_bits(written(*gather(table, index)), np.zeros((2, 0)))
+    assert_same_bits(written(*scatter(table, index, np.zeros((2, 0)))), table)
+
+
 def test_operands_that_do_not_fit():
     assert "mask" in error(*gather([1, 2], [True, False]))
     assert "integer type, not f64" in error(*gather([1, 2], [0.0]))

@@ -138,6 +138,15 @@ def test_info_lists_everything_when_the_selection_fails():
     assert {"broken", "cpu_ref"} <= {backend["name"] for backend in report["backends"]}
 
 
+@pytest.mark.parametrize("choice", ["cpu_ref", "auto"])
+def test_info_with_a_relative_plugin_folder(choice):
+    env = {"SPANWIDE_BACKEND": choice, "SPANWIDE_BACKEND_PATH": "plugins"}
+    report = reported("info", status=1, env=env)
+    assert report["backends"] == []
+    assert env.items() <= {s["name"]: s["value"] for s in report["settings"]}.items()
+    assert run("info", status=1, env=env).stderr.count(b'"plugins" is not') == 1
+
+
 def test_info_with_a_plugin_whose_path_is_not_utf8():
     path = shutil.copy(APART, os.fsdecode(b"./caf\xe9.so"))
     selected = reported("info", "--backend", path)["selected"]
