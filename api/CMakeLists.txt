@@ -1,6 +1,7 @@
 add_library(spanwide SHARED
-    array.c choice.c copy.c device.c error.c histogram.c layout.c listing.c loader.c memory.c
-    operation.c plugin.c reduce.c reduce_problem.c registry.c scatter.c settings.c stream.c version.c)
+    array.c choice.c copy.c device.c error.c fault.c histogram.c layout.c listing.c loader.c
+    memory.c operation.c plugin.c reduce.c reduce_problem.c registry.c scatter.c settings.c stream.c
+    version.c)
 add_library(spanwide::spanwide ALIAS spanwide)
 target_link_libraries(spanwide PUBLIC spanwide_headers PRIVATE spanwide_cpu_ref ${CMAKE_DL_LIBS})
 target_link_options(spanwide PRIVATE "LINKER:-z,nodelete" "LINKER:--as-needed")

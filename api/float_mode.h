@@ -43,4 +43,11 @@ static inline sw_float_mode sw_swap_float_mode(sw_float_mode mode) {
 #error "spanwide supports x86-64 and aarch64"
 #endif
 
+#define SW_IN_DEFAULT_FLOAT_MODE(statement)                                                        \
+    do {                                                                                           \
+        const sw_float_mode host_mode_ = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);                \
+        statement;                                                                                 \
+        sw_swap_float_mode(host_mode_);                                                            \
+    } while (0)
+
 #endif

@@ -149,7 +149,8 @@ sw_status sw_histogram(sw_stream *stream, const sw_array *counts, const sw_array
         problem->layout = sw_layout_in_memory_order(samples, &start);
         problem->samples = start;
         if (device->table.histogram_scratch) {
-            job.scratch = device->table.histogram_scratch(device->handle, problem);
+            SW_IN_DEFAULT_FLOAT_MODE(job.scratch =
+                                         device->table.histogram_scratch(device->handle, problem));
         }
     }
     return sw_run(stream, &operands, &job);

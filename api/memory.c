@@ -8,19 +8,22 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Follows the failed `alloc` at once, while the thread still holds the backend's reason. */
 static sw_status explain_shortage(const sw_stream *stream, uint64_t bytes) {
+    const sw_reason cause = *sw_thread_reason();
     const sw_backend *table = &stream->device->table;
     const sw_call call = sw_call_on(stream);
+    sw_text message = {""};
+    sw_append(&message, "%s: out of memory: %" PRIu64 " bytes were asked for", table->name, bytes);
     uint64_t free_bytes = 0;
     uint64_t total_bytes = 0;
-    if (!table->memory_info || table->memory_info(&call, &free_bytes, &total_bytes) != SW_OK) {
-        return SW_FAIL(SW_ERROR_OUT_OF_MEMORY,
-                       "%s: out of memory: %" PRIu64 " bytes were asked for", table->name, bytes);
+    if (table->memory_info && table->memory_info(&call, &free_bytes, &total_bytes) == SW_OK) {
+        sw_append(&message, ", and %" PRIu64 " of %" PRIu64 " are free", free_bytes, total_bytes);
     }
-    return SW_FAIL(SW_ERROR_OUT_OF_MEMORY,
-                   "%s: out of memory: %" PRIu64 " bytes were asked for, and %" PRIu64
-                   " of %" PRIu64 " are free",
-                   table->name, bytes, free_bytes, total_bytes);
+    if (cause.text[0]) {
+        sw_append(&message, "; %.*s", (int)sizeof cause.text, cause.text);
+    }
+    return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "%s", message.chars);
 }
 
 /* Running out of memory leaves the last error alone, because the caller may manage with less. */

@@ -1,6 +1,5 @@
 #include "operation.h"
 
-#include "float_mode.h"
 #include "memory.h"
 
 #include <inttypes.h>
@@ -95,9 +94,8 @@ static sw_status queue_job(sw_stream *stream, const sw_job *job, void *scratch, 
     call.ticket =
         own_record || !job->can_fault ? job->operation : sw_issue_ticket(stream, job->operation);
 
-    const sw_float_mode host_mode = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);
-    const sw_status status = job->queue(stream, &call, job->work);
-    sw_swap_float_mode(host_mode);
+    sw_status status = SW_OK;
+    SW_IN_DEFAULT_FLOAT_MODE(status = job->queue(stream, &call, job->work));
     return status;
 }
 

@@ -3,7 +3,8 @@
 #define SW_API_OPERATION_H
 
 #include "array.h"
-#include "stream.h"
+#include "fault.h"
+#include "float_mode.h"
 
 /* The caller's arrays come first. The last two entries are for the workspace and the record. */
 typedef struct sw_operands {
@@ -13,7 +14,7 @@ typedef struct sw_operands {
 typedef struct sw_job {
     sw_operation operation;
     const sw_resources *resources;
-    sw_scratch scratch;
+    sw_scratch scratch; /* ask the backend for it under SW_IN_DEFAULT_FLOAT_MODE */
     bool can_fault;
     /* Queues the work, once all that can refuse it has passed. A failure sets the last error. */
     sw_status (*queue)(const sw_stream *stream, const sw_call *call, const void *work);

@@ -203,7 +203,7 @@ sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
         sw_scratch (*measure)(void *, const sw_reduce_problem *) =
             whole ? backend->reduce_scratch : backend->reduce_parts_scratch;
         if (measure) {
-            job.scratch = measure(stream->device->handle, &work.problem);
+            SW_IN_DEFAULT_FLOAT_MODE(job.scratch = measure(stream->device->handle, &work.problem));
         }
     }
     return sw_run(stream, &operands, &job);

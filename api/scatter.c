@@ -127,7 +127,7 @@ static sw_status run_indexed(sw_stream *stream, sw_operation operation, index_ar
         sw_scratch (*measure)(void *, const sw_index_problem *) =
             scatters ? backend->scatter_scratch : backend->gather_scratch;
         if (measure) {
-            job.scratch = measure(stream->device->handle, &work.problem);
+            SW_IN_DEFAULT_FLOAT_MODE(job.scratch = measure(stream->device->handle, &work.problem));
         }
     }
     return sw_run(stream, &operands, &job);

@@ -4,15 +4,6 @@
 
 #include "device.h"
 
-/* The operations that take resources. A fault's ticket ends in one of these. */
-typedef enum sw_operation {
-    SW_OPERATION_REDUCE = 1,
-    SW_OPERATION_HISTOGRAM,
-    SW_OPERATION_SCATTER,
-    SW_OPERATION_GATHER,
-    SW_OPERATION_END
-} sw_operation;
-
 struct sw_stream {
     sw_device *device;
     void *native;
@@ -21,8 +12,6 @@ struct sw_stream {
     /* Never reset, because a captured graph can replay its operations without telling us. */
     uint64_t tickets_issued;
 };
-
-const char *sw_operation_name(sw_operation operation);
 
 /* A call with no scratch and no fault record, whose reason is the thread's own buffer. */
 sw_call sw_call_on(const sw_stream *stream);
@@ -44,11 +33,5 @@ void sw_stream_retire(sw_stream *stream);
 
 /* `what` names an action that waits for the device, which a capture cannot hold. */
 SW_CHECKED sw_status sw_refuse_if_captured(const sw_stream *stream, const char *what);
-
-/* Queues the reset of a fault record in device memory. */
-SW_CHECKED sw_status sw_clear_fault(const sw_stream *stream, sw_fault *record);
-
-/* The ticket with which the next operation may claim the stream's fault record. */
-uint64_t sw_issue_ticket(sw_stream *stream, sw_operation operation);
 
 #endif

@@ -252,8 +252,9 @@ SW_API SW_CHECKED sw_status sw_array_count(const sw_array *array, int64_t *count
 SW_API SW_CHECKED sw_status sw_fill(sw_stream *stream, const sw_array *array, const void *value);
 
 /* Copies between arrays of one type and shape, at least one of them on the stream's device.
- * If the other is in host memory or on another device, the call waits until the copy is done, is
- * refused in a capture, and uses that device's default stream. */
+ * If the other is in pageable host memory or on another device, the call waits until the copy is
+ * done, is refused in a capture, and uses that device's default stream. With pinned host memory it
+ * need not wait: call sw_sync before touching that memory again. */
 SW_API SW_CHECKED sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from);
 
 /* sw_copy from row-major host memory. */

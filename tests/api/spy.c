@@ -2,6 +2,7 @@
 
 #include "cpu_ref.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +102,7 @@ static int launch(const sw_call *call) {
 }
 
 static int launch_operation(const sw_call *call) {
+    ck_assert_int_eq(fegetround(), FE_TONEAREST);
     ck_assert_uint_ge(call->scratch_bytes, spy.scratch.least);
     ck_assert_uint_eq((uintptr_t)call->scratch % SW_WORKSPACE_ALIGNMENT, 0);
     spy.last_scratch = call->scratch;
@@ -140,6 +142,7 @@ static sw_status copy(const sw_call *call, const sw_copy_problem *problem) {
 #define OPERATION_SLOTS(name, problem_type)                                                        \
     static sw_scratch name##_scratch(void *device, const problem_type *problem) {                  \
         (void)device, (void)problem;                                                               \
+        ck_assert_int_eq(fegetround(), FE_TONEAREST);                                              \
         return spy.scratch;                                                                        \
     }                                                                                              \
     static sw_status name(const sw_call *call, const problem_type *problem) {                      \

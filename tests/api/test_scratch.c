@@ -1,6 +1,8 @@
 /* Where an operation's scratch comes from. */
 #include "operations.h"
 
+#include <fenv.h>
+
 enum {
     LEAST = 1000,
     PREFERRED = 1000000
@@ -23,6 +25,16 @@ START_TEST(a_query_reports_and_queues_nothing) {
     call.arrays[0].ndim = -1;
     ASSERT_STATUS(submit(&call), SW_ERROR_ARGUMENT);
     assert_not_done(&call);
+}
+END_TEST
+
+/* The spy's slots check the mode. */
+START_TEST(the_backend_is_asked_in_the_default_floating_point_mode) {
+    const request call = hungry_request(_i);
+    ck_assert_int_eq(fesetround(FE_UPWARD), 0);
+    ASSERT_OK(submit(&call));
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    assert_done(&call);
 }
 END_TEST
 
@@ -54,7 +66,7 @@ START_TEST(without_the_least_nothing_is_written) {
     call.resources.fault = record.data;
     spy.largest_alloc = LEAST - 1;
     const int64_t launches = spy.launches;
-    ASSERT_REFUSED(submit(&call), SW_ERROR_OUT_OF_MEMORY, "1000");
+    ASSERT_REFUSED(submit(&call), SW_ERROR_OUT_OF_MEMORY, "1000", "the arena is full");
     ck_assert_int_eq(spy.launches, launches);
     free_array(test_stream, &record);
     assert_not_done(&call);
@@ -115,6 +127,8 @@ END_TEST
 void add_tests(TCase *tests) {
     use_spy(tests);
     tcase_add_loop_test(tests, a_query_reports_and_queues_nothing, 0, WITH_OPTIONS);
+    tcase_add_loop_test(tests, the_backend_is_asked_in_the_default_floating_point_mode, 0,
+                        WITH_OPTIONS);
     tcase_add_loop_test(tests, the_pool_gives_the_preferred_size_and_gets_it_back, 0, WITH_OPTIONS);
     tcase_add_loop_test(tests, less_scratch_serves_when_memory_is_short, 0, WITH_OPTIONS);
     tcase_add_loop_test(tests, without_the_least_nothing_is_written, 0, WITH_OPTIONS);

@@ -9,7 +9,7 @@
  *   says so. A backend without streams does the work before it returns.
  * - A slot that fails returns a status and writes the cause to call->why. It never aborts or
  *   prints, and it leaves the thread's current device as it found it.
- * - Operations run with the default floating-point mode, whatever the host has set.
+ * - Operations and their scratch slots run in the default floating-point mode, not the host's.
  * - The table and each struct that begins with `size` only grow at the end. Check `size` before
  *   reading a field that is newer than the oldest library you support.
  */
