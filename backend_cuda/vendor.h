@@ -14,16 +14,35 @@
 
 #define SW_DEVICE __device__ __forceinline__
 #define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
+/* Keeps to so few registers that this many blocks fit a multiprocessor, where one has the threads. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define SW_CROWDED_KERNEL(threads, blocks) __global__ void __launch_bounds__(threads, blocks)
+#else
+#define SW_CROWDED_KERNEL(threads, blocks) SW_KERNEL(threads)
+#endif
 
 constexpr uint32_t SW_WAVE = 32;
 
-/* The whole wave must call these two. */
+/* The whole wave must call these. */
 SW_DEVICE bool sw_wave_any(bool condition) {
     return __any_sync(~0U, condition) != 0;
 }
 
 SW_DEVICE uint32_t sw_wave_exchange(uint32_t value, uint32_t lane_mask) {
     return __shfl_xor_sync(~0U, value, static_cast<int>(lane_mask));
+}
+
+SW_DEVICE uint32_t sw_wave_read(uint32_t value, uint32_t lane) {
+    return __shfl_sync(~0U, value, static_cast<int>(lane));
+}
+
+SW_DEVICE uint64_t sw_wave_votes(bool condition) {
+    return __ballot_sync(~0U, condition);
+}
+
+/* A barrier for the wave alone. */
+SW_DEVICE void sw_wave_sync() {
+    __syncwarp();
 }
 
 /* The block's shared memory, of the size that the launch gave, uninitialised. */

@@ -11,6 +11,11 @@ enum {
     SW_SUM_COLUMNS = 32,        /* copies of a block's accumulator */
     SW_SUM_MOST_PARTIALS = 256, /* tiles, up to which each block writes a total of its own */
 
+    SW_SMALL_THREADS = 256, /* sums of small arrays of narrow floats */
+    SW_SMALL_ELEMENTS = 16, /* for each thread */
+    SW_SMALL_MOST_BLOCKS = 1024,
+    SW_SMALL_EXACT_BLOCKS = 64, /* that stand by, in case the estimate does not settle it */
+
     SW_EXTREME_THREADS = 256,
     SW_EXTREME_VECTORS = 4,
     SW_EXTREME_BLOCKS_PER_UNIT = 32,
@@ -25,6 +30,19 @@ enum {
     SW_PARTS_BANK_BYTES = 36 << 10, /* of shared memory, for a block's accumulators */
     SW_PARTS_ADJACENT_BYTES = 512,  /* of a matrix row, that a block reads together */
     SW_PARTS_LONGEST_MEDIUM = 4096, /* a longer segment is cut into chunks */
+    SW_PARTS_CHUNKS_PER_UNIT = 128, /* of long segments, if they make up the whole input */
+    SW_PARTS_CHUNK_LANES = 64,
+    SW_PARTS_RESIDENT = 4,
+
+    SW_ESTIMATE_RESIDENT = 6,       /* sums of narrow floats along short axes and segments */
+    SW_ESTIMATE_BLOCKS_PER_UNIT = 1024,
+    SW_ESTIMATE_ALONE_ELEMENTS = 8, /* that a thread has in flight for a result of its own */
+    SW_ESTIMATE_GROUP = 8,          /* lanes that share a longer one */
+    SW_ESTIMATE_GROUP_ELEMENTS = 8,
+    SW_ESTIMATE_LONGEST_IN_GROUP = 128,
+    SW_ESTIMATE_WAVE_ELEMENTS = 16,
+    SW_ESTIMATE_LONGEST_COLUMN = 256, /* for one thread, if its neighbours read beside it */
+    SW_ESTIMATE_COLUMNS = 4,          /* copies of a wave's exact accumulator */
 
     SW_HISTOGRAM_THREADS = 1024,
     SW_HISTOGRAM_VECTORS = 1, /* with 2, narrow samples spill out of 128 registers */

@@ -22,6 +22,7 @@
 
 #define SW_DEVICE __device__ __forceinline__
 #define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
+#define SW_CROWDED_KERNEL(threads, blocks) SW_KERNEL(threads)
 
 /* One plugin holds code for both wave sizes, so this is for device code only: the host pass gets a
  * number that means nothing. Newer compilers name the GPU's family, and older ones the size. */
@@ -42,13 +43,32 @@ constexpr uint32_t SW_WAVE = __AMDGCN_WAVEFRONT_SIZE;
 #define SW_WAVE_CALL(name, ...) name(__VA_ARGS__)
 #endif
 
-/* The whole wave must call these two. */
+/* The whole wave must call these. */
 SW_DEVICE bool sw_wave_any(bool condition) {
     return SW_WAVE_CALL(__any, condition) != 0;
 }
 
 SW_DEVICE uint32_t sw_wave_exchange(uint32_t value, uint32_t lane_mask) {
     return SW_WAVE_CALL(__shfl_xor, value, static_cast<int>(lane_mask), static_cast<int>(SW_WAVE));
+}
+
+SW_DEVICE uint32_t sw_wave_read(uint32_t value, uint32_t lane) {
+    return SW_WAVE_CALL(__shfl, value, static_cast<int>(lane), static_cast<int>(SW_WAVE));
+}
+
+SW_DEVICE uint64_t sw_wave_votes(bool condition) {
+    return SW_WAVE_CALL(__ballot, condition);
+}
+
+/* A barrier for the wave alone. */
+SW_DEVICE void sw_wave_sync() {
+#ifdef __HIP_PLATFORM_NVIDIA__
+    __syncwarp();
+#else
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
 }
 
 /* The block's shared memory, of the size that the launch gave, uninitialised. */

@@ -113,19 +113,6 @@ SW_DEVICE double sw_integer_as_f64(const sw_binning &binning, Bits key) {
     }
 }
 
-SW_DEVICE float sw_f16_as_f32(uint32_t bits) {
-    const uint32_t shifted = (bits & 0x7fffU) << 13;
-    const float magnitude = shifted >= 0x7c00U << 13 ? sw_bit_cast<float>(shifted | 0x7f800000U)
-                                                     : sw_bit_cast<float>(shifted) * 0x1p112F;
-    return bits & 0x8000U ? -magnitude : magnitude;
-}
-
-/* For the float types narrower than f64. */
-SW_DEVICE float sw_as_f32(sw_type type, uint32_t bits) {
-    return type == SW_F16 ? sw_f16_as_f32(bits)
-                          : sw_bit_cast<float>(type == SW_BF16 ? bits << 16 : bits);
-}
-
 /* `method` and `Real` are constants in the tiled kernels, which keep only the code they need. */
 template <class Slot, class Real, class Bits>
 SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method method, Bits bits) {

@@ -57,6 +57,19 @@ SW_DEVICE Number sw_greater(Number one, Number other) {
     return one > other ? one : other;
 }
 
+SW_DEVICE float sw_f16_as_f32(uint32_t bits) {
+    const uint32_t shifted = (bits & 0x7fffU) << 13;
+    const float magnitude = shifted >= 0x7c00U << 13 ? sw_bit_cast<float>(shifted | 0x7f800000U)
+                                                     : sw_bit_cast<float>(shifted) * 0x1p112F;
+    return bits & 0x8000U ? -magnitude : magnitude;
+}
+
+/* For the float types narrower than f64. */
+SW_DEVICE float sw_as_f32(sw_type type, uint32_t bits) {
+    return type == SW_F16 ? sw_f16_as_f32(bits)
+                          : sw_bit_cast<float>(type == SW_BF16 ? bits << 16 : bits);
+}
+
 /* ---- Vectors -------------------------------------------------------------------------------- */
 
 struct alignas(SW_VECTOR_BYTES) sw_vector {
@@ -149,6 +162,22 @@ SW_DEVICE void sw_store_bits(void *to, uint32_t width, uint64_t bits) {
     }
 }
 
+/* The first `count` elements come from memory, `step` bytes apart. */
+template <int Width, int Elements>
+SW_DEVICE sw_few<Width, Elements> sw_load_spaced(const char *first, int64_t step, uint32_t count,
+                                                 sw_bits_t<Width> padding) {
+    sw_few<Width, Elements> part;
+    SW_UNROLL
+    for (uint32_t i = 0; i < Elements; i++) {
+        part.bits[i] = padding;
+        if (i < count) {
+            part.bits[i] = static_cast<sw_bits_t<Width>>(sw_load_bits(first, Width));
+        }
+        first += step;
+    }
+    return part;
+}
+
 /* A word is up to a vector wide, and travels in the start of one. */
 SW_DEVICE sw_vector sw_load_word(const void *from, uint32_t width) {
     if (width == SW_VECTOR_BYTES) {
@@ -210,12 +239,9 @@ SW_DEVICE void sw_read(const char *start, const sw_sweep &sweep, One one, Tile t
         if (!tile(part, first)) {
             /* Reading it again keeps this rare loop rolled, which registers could not be. */
             SW_NO_UNROLL
-            for (int i = 0; i < part_t::elements; i++) {
-                constexpr int in_vector = SW_VECTOR_BYTES / Width;
-                const auto *vector = reinterpret_cast<const char *>(mine + i / in_vector * Threads);
-                one(static_cast<sw_bits_t<Width>>(
-                        sw_load_bits(vector + i % in_vector * Width, Width)),
-                    first);
+            for (int i = 0; i < Vectors; i++) {
+                sw_each_element<Width>(sw_load_once(mine + i * Threads),
+                                       [&](sw_bits_t<Width> bits) { one(bits, first); });
             }
         }
     });
@@ -227,6 +253,27 @@ SW_DEVICE void sw_read(const char *start, const sw_sweep &sweep, One one, Tile t
 SW_DEVICE uint64_t sw_wave_exchange64(uint64_t value, uint32_t lane_mask) {
     return uint64_t{sw_wave_exchange(static_cast<uint32_t>(value >> 32), lane_mask)} << 32 |
            sw_wave_exchange(static_cast<uint32_t>(value), lane_mask);
+}
+
+SW_DEVICE uint64_t sw_wave_read64(uint64_t value, uint32_t lane) {
+    return uint64_t{sw_wave_read(static_cast<uint32_t>(value >> 32), lane)} << 32 |
+           sw_wave_read(static_cast<uint32_t>(value), lane);
+}
+
+/* A bit for each lane of a wave. */
+using sw_lanes = std::conditional_t<SW_WAVE == 64, uint64_t, uint32_t>;
+
+SW_DEVICE sw_lanes sw_wave_ballot(bool condition) {
+    return static_cast<sw_lanes>(sw_wave_votes(condition));
+}
+
+SW_DEVICE uint32_t sw_count_lanes(sw_lanes lanes) {
+    return static_cast<uint32_t>(__popcll(lanes));
+}
+
+/* SW_WAVE if there is none. */
+SW_DEVICE uint32_t sw_first_lane(sw_lanes lanes) {
+    return sw_count_lanes(~lanes & (lanes - 1));
 }
 
 /* Gives every lane the combination of all. The whole wave must call it. */

@@ -116,6 +116,34 @@ static sw_status finish(const sw_call *call, sw_type type, sw_parts_args *args, 
     return launch(call, type, args, SW_STAGE_FINISH, jobs);
 }
 
+/* The first stage, by parts_estimate.cu. A thread reads up to `longest_alone` elements itself. */
+static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args, uint64_t length,
+                          uint64_t longest_alone) {
+    const sw_recipe *recipe = &args->recipe;
+    args->stage = SW_STAGE_RESULTS;
+    args->jobs = (uint64_t)args->kept.count;
+    args->segments.longest_short = longest_alone;
+    args->empty_result = (uint32_t)sw_float_result((sw_total){.terms = 0}, recipe);
+    args->tries_short_cut = length <= SW_PARTS_TINY_ELEMENTS && type == SW_F32 &&
+                            recipe->op == SW_SUM && recipe->result_type == SW_F32;
+
+    /* A wave takes its longer jobs in turn, so it gets fewer if they are very long, or scarce. */
+    const uint64_t spare_threads = sw_limits_of(call->device)->units * SW_PARTS_THREADS *
+                                   SW_ESTIMATE_RESIDENT / args->jobs;
+    const uint64_t spacing = sw_max(length / SW_ESTIMATE_LONGEST_IN_GROUP, spare_threads);
+    const uint32_t spacing_bits = length > longest_alone ? floor_log2(sw_min(spacing, 32)) : 0;
+    args->sharing =
+        (sw_sharing){.lane_bits = spacing_bits, .batch = SW_PARTS_THREADS >> spacing_bits};
+    args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PARTS_TINY_JOBS : 1);
+
+    sw_launch grid =
+        sw_plan_launch(call, args->jobs, args->turn, SW_PARTS_THREADS, SW_ESTIMATE_BLOCKS_PER_UNIT);
+    /* A bank for each wave; no wave is narrower than 32. */
+    grid.shared_bytes = SW_PARTS_THREADS / 32 * sw_bank_bytes(recipe->window, SW_ESTIMATE_COLUMNS);
+    return sw_gpu_check(sw_launch_part_estimates(&grid, type, args), "the estimate kernel",
+                        call->why);
+}
+
 /* ---- Axes ----------------------------------------------------------------------------------- */
 
 /* The length of a chunk, which is the whole result's if there are enough results. */
@@ -131,11 +159,33 @@ static uint64_t chunk_of_axes(const sw_limits *limits, const sw_parts_args *args
     return sw_divide_up(sw_divide_up(length, chunks), part) * part;
 }
 
+/* The most elements that one thread should estimate alone; 0 if the exact kernel is the faster. */
+static uint64_t longest_alone_of_axes(const sw_limits *limits, const sw_reduce_problem *problem) {
+    const workload work = axes_workload(problem);
+    if (!sw_can_estimate(problem)) {
+        return 0;
+    }
+    if (work.length <= SW_ESTIMATE_ALONE_ELEMENTS ||
+        (sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type)) &&
+         work.length <= SW_PARTS_LONGEST_MEDIUM)) {
+        return SW_ESTIMATE_ALONE_ELEMENTS;
+    }
+    const bool fills_gpu = work.jobs >= limits->units * SW_PARTS_THREADS * SW_ESTIMATE_RESIDENT;
+    return fills_gpu && work.neighbours >= 8 && work.length <= SW_ESTIMATE_LONGEST_COLUMN
+               ? work.length
+               : 0;
+}
+
 static sw_status reduce_axes(const sw_call *call, const sw_reduce_problem *problem,
                              sw_parts_args *args) {
     const sw_limits *limits = sw_limits_of(call->device);
     const uint64_t results = (uint64_t)args->kept.count;
     const uint64_t length = (uint64_t)args->reduced.count;
+    const uint64_t longest_alone = longest_alone_of_axes(limits, problem);
+    if (longest_alone > 0) {
+        args->segments.longest_medium = UINT64_MAX;
+        return estimate(call, problem->type, args, length, longest_alone);
+    }
     args->sharing = share_out(limits, args, axes_workload(problem));
     args->chunk = chunk_of_axes(limits, args);
     if (args->chunk >= length || results * accumulator_bytes(args) > call->scratch_bytes) {
@@ -180,9 +230,10 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
         segments->list_counter = call->scratch;
         segments->list = (sw_list_entry *)(segments->list_counter + 1);
         args->accumulators = (int64_t *)(segments->list + capacity);
+        const uint64_t chunks = sw_min(
+            sw_limits_of(call->device)->units * SW_PARTS_CHUNKS_PER_UNIT, SW_LIST_MOST_CHUNKS_EACH);
         args->chunk =
-            SW_PARTS_LONGEST_MEDIUM *
-            sw_divide_up(length, (uint64_t)SW_PARTS_LONGEST_MEDIUM * SW_LIST_MOST_CHUNKS_EACH);
+            SW_PARTS_LONGEST_MEDIUM * sw_divide_up(length, SW_PARTS_LONGEST_MEDIUM * chunks);
         SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(uint64_t), call->stream);
     }
     return SW_OK;
@@ -191,8 +242,8 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
 /* The host does not know how much is on the list, so it launches for the most there should be. */
 static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *args) {
     const uint64_t chunks = (uint64_t)args->reduced.count / args->chunk + 1;
-    args->sharing = share_out(sw_limits_of(call->device), args,
-                              (workload){chunks, SW_PARTS_LONGEST_MEDIUM / 2, 1});
+    const workload work = {chunks, (uint64_t)SW_PARTS_CHUNK_LANES * 4 * SW_PARTS_ELEMENTS, 1};
+    args->sharing = share_out(sw_limits_of(call->device), args, work);
     const sw_status status = launch(call, type, args, SW_STAGE_CHUNKS, chunks);
     return status == SW_OK ? finish(call, type, args, args->segments.list_capacity) : status;
 }
@@ -218,7 +269,10 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
     }
     sw_status status = start_list(call, args);
     if (status == SW_OK) {
-        status = launch(call, problem->type, args, SW_STAGE_RESULTS, count);
+        const bool estimates = sw_can_estimate(problem) &&
+                               sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type));
+        status = estimates ? estimate(call, problem->type, args, mean, SW_ESTIMATE_ALONE_ELEMENTS)
+                           : launch(call, problem->type, args, SW_STAGE_RESULTS, count);
     }
     return status == SW_OK && args->segments.list_capacity > 0
                ? reduce_list(call, problem->type, args)
@@ -233,7 +287,7 @@ sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *pr
     uint64_t bytes = 0;
     if (problem->offsets) {
         bytes = list_bytes(&args, list_capacity(&args, MOST_SCRATCH));
-    } else {
+    } else if (longest_alone_of_axes(limits, problem) == 0) {
         args.sharing = share_out(limits, &args, axes_workload(problem));
         if (chunk_of_axes(limits, &args) < (uint64_t)args.reduced.count) {
             bytes = (uint64_t)args.kept.count * accumulator_bytes(&args);

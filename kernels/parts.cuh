@@ -14,57 +14,7 @@
 #define SW_KERNELS_PARTS_CUH
 
 #include "parts_jobs.cuh"
-
-struct sw_lane {
-    uint32_t number;
-    uint32_t count_bits;
-    uint32_t spacing; /* between the threads of neighbouring lanes */
-};
-
-/* Evenly spaced elements. */
-struct sw_run {
-    const char *first;
-    int64_t step;
-    uint32_t count; /* at most a part's */
-};
-
-template <int Width, int Elements>
-SW_DEVICE sw_few<Width, Elements> sw_load_run(sw_run run, sw_bits_t<Width> padding) {
-    sw_few<Width, Elements> part;
-    SW_UNROLL
-    for (uint32_t i = 0; i < Elements; i++) {
-        part.bits[i] = padding;
-        if (i < run.count) {
-            part.bits[i] = static_cast<sw_bits_t<Width>>(sw_load_bits(run.first, Width));
-        }
-        run.first += run.step;
-    }
-    return part;
-}
-
-/* A lane takes every 2^count_bits-th element of a span, in runs that stay within the innermost
- * axis. visit(run, position) gets them in ascending order. */
-template <class Visitor>
-SW_DEVICE void sw_each_run(const sw_parts_args &args, sw_span span, sw_lane lane, Visitor visit) {
-    const sw_layout &reduced = args.reduced;
-    const auto stride = static_cast<uint64_t>(args.inner_stride);
-    SW_NO_UNROLL
-    for (uint64_t position = span.begin + lane.number; position < span.end;) {
-        uint64_t left = span.end - position;
-        auto offset = static_cast<int64_t>(position * stride);
-        if (reduced.ndim > 1) {
-            const auto inner = static_cast<uint64_t>(reduced.shape[reduced.ndim - 1]);
-            left = sw_min(left, inner - position % inner);
-            offset = sw_offsets_at(&reduced, position).first;
-        }
-        const auto count =
-            static_cast<uint32_t>(sw_min(((left - 1) >> lane.count_bits) + 1, SW_PARTS_ELEMENTS));
-        visit(sw_run{args.input + (span.start + offset),
-                     static_cast<int64_t>(stride << lane.count_bits), count},
-              position);
-        position += count << lane.count_bits;
-    }
-}
+#include "parts_runs.cuh"
 
 template <class Operation>
 class sw_parts {
@@ -139,8 +89,8 @@ class sw_parts {
         sw_few<Operation::width, SW_PARTS_TINY_ELEMENTS> parts[count];
         SW_UNROLL
         for (uint32_t i = 0; i < count; i++) {
-            parts[i] = sw_load_run<Operation::width, SW_PARTS_TINY_ELEMENTS>(
-                {args->input + starts[i], args->inner_stride, lengths[i]}, Operation::padding);
+            parts[i] = sw_load_spaced<Operation::width, SW_PARTS_TINY_ELEMENTS>(
+                args->input + starts[i], args->inner_stride, lengths[i], Operation::padding);
         }
         next_phase();
         /* Moving the others up lets this loop stay rolled, with everything in registers. */

@@ -52,6 +52,11 @@ enum {
     SW_LIST_MOST_CHUNKS_EACH = 1 << 17
 };
 
+/* A thread's estimate has at most this many elements. */
+enum {
+    SW_ESTIMATE_LONGEST = 1 << 16
+};
+
 typedef struct sw_list_entry {
     uint64_t segment;
     uint64_t first_chunk;
@@ -86,6 +91,7 @@ typedef struct sw_parts_args {
     sw_segments segments;
     bool sums; /* by `recipe`; otherwise it finds extremes, by `search` */
     sw_recipe recipe;
+    uint32_t empty_result; /* its bits, for the estimate kernel */
     sw_search search;
     char *value;
     char *second; /* positions, or minmax's maxima */
@@ -96,6 +102,8 @@ typedef struct sw_parts_args {
 } sw_parts_args;
 
 sw_gpu_error sw_launch_part_sums(const sw_launch *launch, sw_type type, const sw_parts_args *args);
+sw_gpu_error sw_launch_part_estimates(const sw_launch *launch, sw_type type,
+                                      const sw_parts_args *args);
 sw_gpu_error sw_launch_part_extremes(const sw_launch *launch, const sw_parts_args *args);
 sw_gpu_error sw_launch_check_offsets(const sw_launch *launch, const sw_parts_args *args);
 

@@ -34,11 +34,12 @@ class seeking {
                 other = kept;
             }
         };
-        sw_each_run(*args, span, lane, [&](sw_run run, uint64_t position) {
-            each_best(sw_load_run<Width, SW_PARTS_ELEMENTS>(run, padding), run.count,
+        sw_each_run<Width>(*args, span, lane, [&](sw_run<Width> run, uint64_t position) {
+            each_best(run.load(padding), run.count,
                       [&](uint32_t, const sw_ordering &, sw_candidate found) {
                           if (found.key > best.key) {
-                              best = {found.key, position + (found.position << lane.count_bits)};
+                              const auto element = static_cast<uint32_t>(found.position);
+                              best = {found.key, position + run.distance_to(element, lane)};
                           }
                           take_turn();
                       });

@@ -39,6 +39,10 @@ struct image_pair {
         later = image;
     }
 
+    SW_DEVICE void add_part_image(double image) {
+        add_image(image);
+    }
+
     SW_DEVICE void note(uint32_t new_flags) {
         flags |= new_flags;
     }
@@ -56,12 +60,11 @@ class summing {
 
     SW_DEVICE void run(sw_span span, sw_lane lane, uint32_t column) {
         sink.start(column);
-        sw_each_run(*args, span, lane, [&](sw_run run, uint64_t) {
-            if (!Terms::add_part(args->recipe, sw_load_run<width, SW_PARTS_ELEMENTS>(run, padding),
-                                 sink)) {
+        sw_each_run<width>(*args, span, lane, [&](sw_run<width> run, uint64_t) {
+            if (!Terms::add_part(args->recipe, run.load(padding), sink)) {
                 SW_NO_UNROLL
                 for (uint32_t i = 0; i < run.count; i++) {
-                    const uint64_t bits = sw_load_bits(run.first + i * run.step, width);
+                    const uint64_t bits = sw_load_bits(run.address_of(i), width);
                     Terms::add_one(args->recipe, static_cast<sw_bits_t<width>>(bits), sink);
                 }
             }
@@ -147,7 +150,7 @@ class summing {
 };
 
 template <class Terms>
-SW_KERNEL(SW_PARTS_THREADS) sum_parts(const sw_parts_args args) {
+SW_CROWDED_KERNEL(SW_PARTS_THREADS, SW_PARTS_RESIDENT) sum_parts(const sw_parts_args args) {
     sw_parts<summing<Terms>>(sw_in_place(args)).run();
 }
 

@@ -26,11 +26,14 @@ static bool is_tiled(const tiling *tiles) {
     return tiles->tile > 0 && tiles->sweep.end > tiles->tile;
 }
 
+static sw_recipe recipe_of(const sw_reduce_problem *problem) {
+    return sw_recipe_of(problem->op, problem->type, problem->value_type, problem->flags);
+}
+
 static sw_sum_args sum_args_of(const sw_reduce_problem *problem, const tiling *tiles) {
     /* A total for each block saves the launch that would clear a shared one. */
     const bool shares_total = tiles->sweep.end > tiles->tile * SW_SUM_MOST_PARTIALS;
-    const sw_recipe recipe =
-        sw_recipe_of(problem->op, problem->type, problem->value_type, problem->flags);
+    const sw_recipe recipe = recipe_of(problem);
     const uint32_t total_count = shares_total ? 1 : tiles->launch.blocks;
     return (sw_sum_args){.input = problem->input,
                          .sweep = tiles->sweep,
@@ -59,6 +62,38 @@ static sw_status sum(const sw_call *call, const sw_reduce_problem *problem, cons
     }
     SW_GPU_TRY(sw_launch_sum(&launch, problem->type, &args), "the sum kernel", call->why);
     return sw_gpu_check(sw_launch_sum_finish(&finish, &args), "the rounding kernel", call->why);
+}
+
+/* 0 if this is no work for reduce_estimate.cu. */
+static uint32_t small_blocks(const sw_reduce_problem *problem) {
+    const uint64_t blocks = sw_divide_up((uint64_t)problem->layout.count,
+                                         (uint64_t)SW_SMALL_THREADS * SW_SMALL_ELEMENTS);
+    return sw_can_estimate(problem) && blocks <= SW_SMALL_MOST_BLOCKS ? (uint32_t)blocks : 0;
+}
+
+static uint64_t small_scratch_bytes(const sw_reduce_problem *problem, uint32_t blocks) {
+    const uint32_t words = sw_exact_words(recipe_of(problem).window) + 1;
+    return blocks > 1 ? blocks * sizeof(sw_estimate) + words * sizeof(int64_t) : 0;
+}
+
+static sw_status sum_small(const sw_call *call, const sw_reduce_problem *problem, uint32_t blocks) {
+    sw_small_args args = {.input = problem->input,
+                          .stride = problem->layout.strides[0][0],
+                          .count = (uint32_t)problem->layout.count,
+                          .result = problem->value,
+                          .recipe = recipe_of(problem)};
+    sw_launch launch = {call->stream, blocks, SW_SMALL_THREADS,
+                        sw_bank_bytes(args.recipe.window, SW_SUM_COLUMNS)};
+    if (blocks > 1) {
+        args.estimates = call->scratch;
+        args.total = (int64_t *)(args.estimates + blocks);
+        SW_GPU_TRY(sw_launch_small_sum(&launch, problem->type, &args), "the estimate kernel",
+                   call->why);
+        args.estimate_count = blocks;
+        launch.blocks = (uint32_t)sw_min(blocks, SW_SMALL_EXACT_BLOCKS);
+    }
+    return sw_gpu_check(sw_launch_small_sum(&launch, problem->type, &args), "the sum kernel",
+                        call->why);
 }
 
 static sw_ordering ordering_of(const sw_reduce_problem *problem, bool lowest) {
@@ -110,6 +145,10 @@ static sw_status find_extreme(const sw_call *call, const sw_reduce_problem *prob
 }
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem) {
+    if (small_blocks(problem) > 0) {
+        const uint64_t bytes = small_scratch_bytes(problem, small_blocks(problem));
+        return (sw_scratch){bytes, bytes};
+    }
     const tiling tiles = tiling_of(device, problem);
     if (!is_tiled(&tiles)) {
         return sw_gpu_reduce_parts_scratch(device, problem);
@@ -123,6 +162,9 @@ sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem)
 }
 
 sw_status sw_gpu_reduce(const sw_call *call, const sw_reduce_problem *problem) {
+    if (small_blocks(problem) > 0) {
+        return sum_small(call, problem, small_blocks(problem));
+    }
     const tiling tiles = tiling_of(call->device, problem);
     if (!is_tiled(&tiles)) {
         return sw_gpu_reduce_parts(call, problem);

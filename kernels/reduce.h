@@ -27,7 +27,7 @@ SW_ANYWHERE uint32_t sw_exact_words(sw_window window) {
 }
 
 /* The shared memory of an sw_bank. */
-static inline uint32_t sw_bank_bytes(sw_window window, uint32_t columns) {
+SW_ANYWHERE uint32_t sw_bank_bytes(sw_window window, uint32_t columns) {
     return (1 + sw_exact_words(window) * columns) * (uint32_t)sizeof(int64_t);
 }
 
@@ -46,6 +46,35 @@ typedef struct sw_sum_args {
 
 sw_gpu_error sw_launch_sum(const sw_launch *launch, sw_type type, const sw_sum_args *args);
 sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *args);
+
+/* ---- Estimated sums ------------------------------------------------------------------------- */
+
+/* See estimate.cuh. */
+typedef struct sw_estimate {
+    double sum;
+    float size;        /* the sum of the magnitudes */
+    uint32_t smallest; /* magnitude: its f32 bits doubled, less one, so that zeros are passed over */
+} sw_estimate;
+
+/* An f64 has the spare bits to vouch only for a narrower result. */
+static inline bool sw_can_estimate(const sw_reduce_problem *problem) {
+    return sw_is_sum(problem->op) && sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
+           problem->type != SW_F64 && problem->value_type != SW_F64 &&
+           !(problem->flags & SW_SKIP_NAN) && problem->layout.ndim == 1;
+}
+
+typedef struct sw_small_args {
+    const char *input;
+    int64_t stride;
+    uint32_t count;          /* at most SW_SMALL_MOST_BLOCKS tiles */
+    uint32_t estimate_count; /* 0 in the launch that makes them */
+    sw_estimate *estimates;
+    int64_t *total; /* an accumulator, and then the number of blocks that have added to it */
+    void *result;
+    sw_recipe recipe;
+} sw_small_args;
+
+sw_gpu_error sw_launch_small_sum(const sw_launch *launch, sw_type type, const sw_small_args *args);
 
 /* ---- Extremes ------------------------------------------------------------------------------- */
 

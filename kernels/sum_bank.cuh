@@ -16,11 +16,13 @@ SW_DEVICE int64_t sw_combine_words(int word, int64_t one, int64_t other) {
 
 class sw_bank {
   public:
-    /* Takes sw_bank_bytes of `memory`, and clears them. A barrier must follow. */
-    SW_DEVICE sw_bank(void *memory, sw_window limb_window, uint32_t column_count)
+    /* Takes sw_bank_bytes of `memory`, which the threads that share it clear. A barrier must follow. */
+    SW_DEVICE sw_bank(void *memory, sw_window limb_window, uint32_t column_count,
+                      uint32_t thread = threadIdx.x, uint32_t threads = blockDim.x)
         : cells(static_cast<int64_t *>(memory) + 1), window(limb_window), columns(column_count) {
         const uint32_t count = 1 + sw_exact_words(window) * columns;
-        for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
+        SW_NO_UNROLL
+        for (uint32_t i = thread; i < count; i += threads) {
             static_cast<int64_t *>(memory)[i] = 0;
         }
     }
@@ -144,6 +146,16 @@ class sw_bank_sink {
         add(sw_term_of_image(sw_bit_cast<uint64_t>(image)));
     }
 
+    /* Taking the larger addend from a sum is exact, so one of these differs if the sum rounded. */
+    SW_DEVICE void add_part_image(double image) {
+        const double sum = held + image;
+        const bool is_exact = sum - held == image && sum - image == held;
+        if (!is_exact) {
+            add_image(held);
+        }
+        held = is_exact ? sum : image;
+    }
+
     SW_DEVICE void note(uint32_t new_flags) {
         flags |= new_flags;
     }
@@ -162,7 +174,9 @@ class sw_bank_sink {
         }
     }
 
-    SW_DEVICE void stop() const {
+    SW_DEVICE void stop() {
+        add_image(held);
+        held = 0;
         if (flags != 0) {
             atomicOr(halves_of(bank.cell(SW_WORD_FLAGS, column)), flags);
         }
@@ -175,6 +189,7 @@ class sw_bank_sink {
     uint32_t column = 0;
     uint32_t flags = 0;
     uint32_t elements = 0;
+    double held = 0; /* images that have not gone to the bank yet */
 
     SW_DEVICE static uint32_t *halves_of(int64_t &cell) {
         return reinterpret_cast<uint32_t *>(&cell);

@@ -5,12 +5,12 @@
  * addition can round. If one might, it passes on nothing and returns false, and the caller gives
  * the elements to add_one, which is exact for anything.
  *
- * A sink has add(sw_term), add_image(double), note(flags) and note_nan(). */
+ * A sink has add(sw_term), add_image(double), note(flags) and note_nan(); and add_part_image, for
+ * an image that may well add exactly to the one before. */
 #ifndef SW_KERNELS_SUM_TERMS_CUH
 #define SW_KERNELS_SUM_TERMS_CUH
 
-#include "device.cuh"
-#include "rounding.h"
+#include "sum_bank.cuh"
 
 /* The exponent fields and signs in a part, from the top 32 bits of each element. */
 template <int ExponentBits>
@@ -41,8 +41,9 @@ struct sw_survey {
     }
 };
 
-template <int Width, int ExponentBits>
+template <sw_type Type, int Width, int ExponentBits>
 struct sw_float_terms {
+    static constexpr sw_type type = Type;
     using bits_t = sw_bits_t<Width>;
     static constexpr int width = Width;
     static constexpr bool is_float = true;
@@ -140,7 +141,7 @@ struct sw_float_terms {
             return false;
         }
         sink.note(seen.sign_flag());
-        sink.add_image(sum);
+        sink.add_part_image(sum);
         return true;
     }
 
@@ -239,18 +240,52 @@ struct sw_integer_terms {
     }
 };
 
-/* For launch stubs: calls `visit` with the terms of a type. */
+/* Positions first, first + step, ... below `end`. */
+struct sw_share {
+    uint64_t first;
+    uint64_t step;
+    uint64_t end;
+};
+
+/* The plainest way to add a thread's share of some elements to a column of an sw_bank. */
+template <class Terms>
+SW_DEVICE void sw_add_each(const sw_recipe &recipe, const sw_bank &bank, uint32_t column,
+                           const char *start, int64_t stride, sw_share share) {
+    sw_bank_sink sink(bank);
+    sink.start(column);
+    SW_NO_UNROLL
+    for (uint64_t position = share.first; position < share.end; position += share.step) {
+        const uint64_t bits =
+            sw_load_bits(start + static_cast<int64_t>(position) * stride, Terms::width);
+        Terms::add_one(recipe, static_cast<typename Terms::bits_t>(bits), sink);
+        sink.count(1);
+    }
+    sink.stop();
+}
+
+/* For launch stubs: calls `visit` with the terms of f16, bf16 or f32. */
+template <class Visitor>
+sw_gpu_error sw_for_narrow_terms(sw_type type, Visitor visit) {
+    switch (type) {
+    case SW_F16:
+        return visit(sw_float_terms<SW_F16, 2, 5>{});
+    case SW_BF16:
+        return visit(sw_float_terms<SW_BF16, 2, 8>{});
+    default:
+        return visit(sw_float_terms<SW_F32, 4, 8>{});
+    }
+}
+
+/* The same for any real type. */
 template <class Visitor>
 sw_gpu_error sw_for_terms(sw_type type, Visitor visit) {
     switch (type) {
     case SW_F16:
-        return visit(sw_float_terms<2, 5>{});
     case SW_BF16:
-        return visit(sw_float_terms<2, 8>{});
     case SW_F32:
-        return visit(sw_float_terms<4, 8>{});
+        return sw_for_narrow_terms(type, visit);
     case SW_F64:
-        return visit(sw_float_terms<8, 11>{});
+        return visit(sw_float_terms<SW_F64, 8, 11>{});
     default:
         return sw_for_width(sw_type_bytes(type), [&](auto width) {
             return visit(sw_integer_terms<decltype(width)::value>{});

@@ -15,6 +15,12 @@ inline void __syncthreads(emu_site site = emu_caller()) {
     emu_barrier(site);
 }
 
+inline void __threadfence() {}
+
+inline int __popcll(unsigned long long value) {
+    return __builtin_popcountll(value);
+}
+
 inline int __clzll(long long value) {
     return value == 0 ? 64 : __builtin_clzll(static_cast<unsigned long long>(value));
 }

@@ -13,6 +13,8 @@
 #define SW_EXTREME_BLOCKS_PER_UNIT 2
 #define SW_PARTS_BLOCKS_PER_UNIT 2
 #define SW_PARTS_BLOCKS_TO_FILL 2
+#define SW_PARTS_CHUNKS_PER_UNIT 64
+#define SW_ESTIMATE_BLOCKS_PER_UNIT 2
 #define SW_DENSE_BLOCKS_PER_UNIT 2
 #define SW_FILL_BLOCKS_PER_UNIT 2
 #define SW_STRIDED_BLOCKS_PER_UNIT 2
@@ -28,6 +30,7 @@
  * does not depend on a template's parameters. */
 #define SW_KERNEL(threads)                                                                         \
     __attribute__((aligned(4096), patchable_function_entry((threads) / 2, (threads) / 2))) void
+#define SW_CROWDED_KERNEL(threads, blocks) SW_KERNEL(threads)
 
 inline uint32_t emu_declared_threads(uintptr_t kernel) {
 #ifdef __aarch64__
@@ -41,13 +44,25 @@ inline uint32_t emu_declared_threads(uintptr_t kernel) {
 
 constexpr uint32_t SW_WAVE = EMU_WAVE;
 
-SW_DEVICE bool sw_wave_any(bool condition, emu_site site = emu_caller()) {
+SW_DEVICE uint64_t sw_wave_votes(bool condition, emu_site site = emu_caller()) {
     const uint32_t *lanes = emu_wave_meet(condition, site);
-    uint32_t any = 0;
+    uint64_t votes = 0;
     for (uint32_t lane = 0; lane < SW_WAVE; lane++) {
-        any |= lanes[lane];
+        votes |= uint64_t{lanes[lane]} << lane;
     }
-    return any != 0;
+    return votes;
+}
+
+SW_DEVICE bool sw_wave_any(bool condition, emu_site site = emu_caller()) {
+    return sw_wave_votes(condition, site) != 0;
+}
+
+SW_DEVICE void sw_wave_sync(emu_site site = emu_caller()) {
+    emu_wave_meet(0, site);
+}
+
+SW_DEVICE uint32_t sw_wave_read(uint32_t value, uint32_t lane, emu_site site = emu_caller()) {
+    return emu_wave_meet(value, site)[lane % SW_WAVE];
 }
 
 SW_DEVICE uint32_t sw_wave_exchange(uint32_t value, uint32_t lane_mask,

@@ -1,0 +1,123 @@
+/* A short cut for sums of the floats narrower than f64: add them in f64, in any order, and prove
+ * afterwards that the rounded result is the exact sum's.
+ *
+ * Either no addition can have rounded, or the whole interval in which the exact sum must lie gives
+ * one result. Where neither holds, the caller sums the elements again, exactly. */
+#ifndef SW_KERNELS_ESTIMATE_CUH
+#define SW_KERNELS_ESTIMATE_CUH
+
+#include "device.cuh"
+#include "reduce.h"
+
+#include <cmath>
+
+template <class Terms>
+class sw_estimator {
+  public:
+    /* IEEE addition already treats NaNs, infinities and the sign of zero as the contract does. */
+    sw_estimate state = {-0.0, 0, ~0U};
+
+    template <class Part>
+    SW_DEVICE void add(const Part &part, bool squares) {
+        if (squares) {
+            part.each([&](uint32_t bits) {
+                const double value = note(bits);
+                state.sum = std::fma(value, value, state.sum);
+            });
+        } else {
+            part.each([&](uint32_t bits) { state.sum += note(bits); });
+        }
+    }
+
+    SW_DEVICE void merge(sw_estimate other) {
+        state = {state.sum + other.sum, state.size + other.size,
+                 sw_lesser(state.smallest, other.smallest)};
+    }
+
+    /* The estimate of another lane, through a wave operation on words. */
+    template <class Fetch>
+    SW_DEVICE sw_estimate fetched(Fetch fetch) const {
+        const auto sum = sw_bit_cast<uint64_t>(state.sum);
+        const uint32_t high = fetch(static_cast<uint32_t>(sum >> 32));
+        return {sw_bit_cast<double>(uint64_t{high} << 32 | fetch(static_cast<uint32_t>(sum))),
+                sw_bit_cast<float>(fetch(sw_bit_cast<uint32_t>(state.size))),
+                fetch(state.smallest)};
+    }
+
+    /* Within each run of that many lanes. The whole wave must call it. */
+    template <uint32_t Lanes>
+    SW_DEVICE void merge_lanes() {
+        SW_UNROLL
+        for (uint32_t mask = Lanes / 2; mask > 0; mask /= 2) {
+            merge(fetched([&](uint32_t word) { return sw_wave_exchange(word, mask); }));
+        }
+    }
+
+    /* For a plain f32 sum, which the hardware rounds. See settle. */
+    SW_DEVICE bool settle_f32(uint32_t depth, uint32_t *bits) const {
+        *bits = sw_bit_cast<uint32_t>(static_cast<float>(state.sum));
+        if (is_exact(false)) {
+            return true;
+        }
+        const double error = error_bound(false, depth);
+        return std::isfinite(error) &&
+               sw_bit_cast<uint32_t>(static_cast<float>(state.sum - error)) ==
+                   sw_bit_cast<uint32_t>(static_cast<float>(state.sum + error));
+    }
+
+    /* Gives the result's bits, if they are certain. There are `terms` elements, at least one, and
+     * none went through more than `depth` inexact additions, which is at most 2^16. */
+    SW_DEVICE bool settle(const sw_recipe &recipe, uint32_t terms, uint32_t depth,
+                          uint32_t *bits) const {
+        const bool is_finite = std::isfinite(state.sum);
+        if (is_finite && recipe.op == SW_SUM && recipe.result_type == SW_F32) {
+            return settle_f32(depth, bits);
+        }
+        const double error =
+            is_finite && !is_exact(recipe.squares) ? error_bound(recipe.squares, depth) : 0;
+        /* Every operation's result rises with the sum, so the ends speak for all between. */
+        bool agree = std::isfinite(error);
+        SW_NO_UNROLL
+        for (int end = 0; agree && end < (error > 0 ? 2 : 1); end++) {
+            const auto result = static_cast<uint32_t>(
+                sw_float_result(total_of(state.sum - (end ? -error : error), terms), &recipe));
+            agree = end == 0 || result == *bits;
+            *bits = result;
+        }
+        return agree;
+    }
+
+  private:
+    SW_DEVICE double note(uint32_t bits) {
+        const float value = sw_as_f32(Terms::type, bits);
+        state.size += std::fabs(value);
+        state.smallest = sw_lesser(state.smallest, sw_bit_cast<uint32_t>(value) * 2 - 1);
+        return value;
+    }
+
+    /* Every partial sum is a multiple of the smallest element's last bit, and below twice `size`
+     * (or the squares of both), so within this span of exponents it fits 53 bits. */
+    SW_DEVICE bool is_exact(bool squares) const {
+        const auto top = static_cast<int>(sw_bit_cast<uint32_t>(state.size) >> 23);
+        const auto bottom = static_cast<int>(state.smallest >> 24);
+        return top < 0xff && top - bottom <= (squares ? 24 : 51) - Terms::fraction_bits;
+    }
+
+    /* Each level of additions errs by at most 2^-53 of the terms' total size. Four times that also
+     * covers the roundings in `size` itself, and in the interval's ends. */
+    SW_DEVICE double error_bound(bool squares, uint32_t depth) const {
+        return (squares ? state.sum : state.size) * (depth * 0x1p-51);
+    }
+
+    SW_DEVICE static sw_total total_of(double sum, uint32_t terms) {
+        const auto bits = sw_bit_cast<uint64_t>(sum);
+        const sw_term term = sw_term_of_image(bits);
+        uint64_t flags = bits >> 63 ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE;
+        if (std::isinf(sum)) {
+            flags = sum < 0 ? SW_SAW_NEGATIVE_INFINITY : SW_SAW_POSITIVE_INFINITY;
+        }
+        return {sw_leading_of(term.value, term.shift - 1074), flags, std::isnan(sum), terms};
+    }
+};
+
+#endif

@@ -1,0 +1,101 @@
+/* The sum of a small array, by estimate.cuh, where what counts is the time to the first result.
+ *
+ * One block does it all. With more, a first launch leaves an estimate from each, and every block
+ * of a second merges them in the same order. So they agree on whether the result is certain, and
+ * if it is not, they share the exact sum. */
+#include "estimate.cuh"
+#include "sum_bank.cuh"
+#include "sum_terms.cuh"
+
+namespace {
+
+/* A thread's elements and estimates, and two merges of at most 2^10 threads. */
+constexpr uint32_t depth = SW_SMALL_ELEMENTS + SW_SMALL_MOST_BLOCKS / SW_SMALL_THREADS + 1 + 2 * 10;
+
+/* Every thread of the block must call it, and gets the answer. */
+template <class Terms>
+SW_DEVICE void merge_block(sw_estimator<Terms> *sum) {
+    constexpr uint32_t waves = SW_SMALL_THREADS / SW_WAVE;
+    auto *of_wave = sw_shared<sw_estimate>();
+    sum->template merge_lanes<SW_WAVE>();
+    if (sw_leads_wave()) {
+        of_wave[threadIdx.x / SW_WAVE] = sum->state;
+    }
+    __syncthreads();
+    sum->state = of_wave[threadIdx.x % waves];
+    sum->template merge_lanes<waves>();
+}
+
+/* Merges the block's total into the one in scratch. The last block to do so gets the whole back. */
+SW_DEVICE bool finishes_last(const sw_small_args &args, const sw_bank &bank) {
+    const auto words = static_cast<int>(sw_exact_words(args.recipe.window));
+    SW_NO_UNROLL
+    for (int word = 0; word < words; word++) {
+        bank.merge_word(word, bank.take(word, {0, 1, SW_SUM_COLUMNS}), args.total);
+    }
+    __threadfence();
+    if (atomicAdd(sw_atomic(args.total + words), 1) + 1 < gridDim.x) {
+        return false;
+    }
+    __threadfence();
+    SW_NO_UNROLL
+    for (int word = 0; word < words; word++) {
+        bank.put(word, 0, static_cast<int64_t>(atomicAdd(sw_atomic(args.total + word), 0)));
+    }
+    return true;
+}
+
+template <class Terms>
+SW_DEVICE void sum_exactly(const sw_small_args &args) {
+    __syncthreads();
+    const sw_bank bank(sw_shared<int64_t>(), args.recipe.window, SW_SUM_COLUMNS);
+    __syncthreads();
+    sw_add_each<Terms>(args.recipe, bank, threadIdx.x % SW_SUM_COLUMNS, args.input, args.stride,
+                       {sw_block_start(threadIdx.x, blockIdx.x, SW_SMALL_THREADS),
+                        sw_grid_step(gridDim.x, SW_SMALL_THREADS), args.count});
+    __syncthreads();
+    if (threadIdx.x == 0 && (gridDim.x == 1 || finishes_last(args, bank))) {
+        const sw_total total = bank.take_total({0, 1, SW_SUM_COLUMNS}, args.count);
+        sw_store_bits(args.result, args.recipe.result_width, sw_float_result(total, &args.recipe));
+    }
+}
+
+template <class Terms>
+SW_KERNEL(SW_SMALL_THREADS) estimate_small(const sw_small_args arguments) {
+    const sw_small_args &args = sw_in_place(arguments);
+    sw_estimator<Terms> sum;
+    if (args.estimate_count > 0) {
+        for (uint32_t i = threadIdx.x; i < args.estimate_count; i += SW_SMALL_THREADS) {
+            sum.merge(args.estimates[i]);
+        }
+    } else if (const uint32_t first =
+                   blockIdx.x * SW_SMALL_THREADS * SW_SMALL_ELEMENTS + threadIdx.x;
+               first < args.count) {
+        sum.add(sw_load_spaced<Terms::width, SW_SMALL_ELEMENTS>(
+                    args.input + first * args.stride, SW_SMALL_THREADS * args.stride,
+                    (args.count - first - 1) / SW_SMALL_THREADS + 1, Terms::padding),
+                args.recipe.squares);
+    }
+    merge_block(&sum);
+
+    uint32_t bits = 0;
+    if (args.estimate_count == 0 && gridDim.x > 1) {
+        if (threadIdx.x == 0) {
+            args.estimates[blockIdx.x] = sum.state;
+        }
+        if (blockIdx.x == 0 && threadIdx.x <= sw_exact_words(args.recipe.window)) {
+            args.total[threadIdx.x] = 0;
+        }
+    } else if (!sum.settle(args.recipe, args.count, depth, &bits)) {
+        sum_exactly<Terms>(args);
+    } else if (blockIdx.x == 0 && threadIdx.x == 0) {
+        sw_store_bits(args.result, args.recipe.result_width, bits);
+    }
+}
+
+} // namespace
+
+sw_gpu_error sw_launch_small_sum(const sw_launch *launch, sw_type type, const sw_small_args *args) {
+    return sw_for_narrow_terms(
+        type, [&](auto terms) { return sw_start(estimate_small<decltype(terms)>, launch, args); });
+}
