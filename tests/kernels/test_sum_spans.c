@@ -12,7 +12,7 @@ enum {
     ROW_BITS = 400, /* a precision that holds a row's total */
     MOST_FILLERS = 16,
     LONGEST_SHORT_ROW = 200,
-    LONG_ARRAY = 20000,
+    LONG_ARRAY_BYTES = 40000,
     LONGEST_FULL_SWEEP = 33,
     THINNED_STEP = 6
 };
@@ -125,23 +125,35 @@ static uint64_t random_top_field(const probe *of, uint64_t span) {
     return field < least ? least : field > last ? last : field;
 }
 
-/* Equal large terms, whose rounding errors all go one way, and a few small ones that are a last bit
- * away from a round number. The fewest fillers bring the total to a tie, but for those last bits:
- * (m + 1)^2 + (m - 1)^2 is 2 m^2 + 2. The shortest rows may have no room to reach the tie. */
+/* Equal large terms, whose rounding errors all go one way, and a small one whose last bit is set.
+ * The fewest fillers bring the total to a tie, but for that bit. The shortest rows may have no room
+ * to reach the tie.
+ *
+ * For squares this takes fillers far below the small term, which keep their group off a fast path.
+ * So short rows have two pairs of small terms instead, since (m + 1)^2 + (m - 1)^2 is 2 m^2 + 2. */
 static void set_row(const probe *of, const numbers *row, uint64_t span) {
     const int fraction_bits = format_of(of->type).fraction_bits;
     const uint64_t field = random_top_field(of, span);
     const uint64_t ones = (uint64_t)POW2(fraction_bits) - 1;
+    const uint64_t small = (field - span) << fraction_bits | (ones / 2 + 1);
+    const int paired = of->op == SW_SUMSQ && row->count > 4 && row->count < random_between(32, 128);
+    const int64_t smalls = paired ? 4 : 1;
     uint64_t large = field << fraction_bits | (ones ^ (random_bits() & ones / 8));
-    if (of->op == SW_SUMSQ && one_in(2)) {
+    if (paired && one_in(2)) {
         large &= ~(ones >> span); /* then no filler is smaller than the small terms */
     }
-    const uint64_t small = (field - span) << fraction_bits | (ones / 2 + 1);
-    const int64_t smalls = of->op == SW_SUMSQ && row->count > 4 ? 4 : 1;
 
     MPFR_DECL_INIT(total, ROW_BITS);
     mpfr_set_zero(total, 1);
-    add_term(total, of, small, smalls);
+    if (of->op == SW_SUMSQ && !paired) {
+        /* (m + 1)^2 - 1 is m (m + 2). */
+        MPFR_DECL_INIT(factor, EXACT_BITS);
+        get_exact(total, of->type, small);
+        get_exact(factor, of->type, small + 2);
+        mpfr_mul(total, total, factor, MPFR_RNDN);
+    } else {
+        add_term(total, of, small, smalls);
+    }
     add_term(total, of, large, row->count - smalls);
     int64_t end = row->count;
     while (!fill_to_tie(of, total, row->bits + end, row->count - end) && end > smalls + 1 &&
@@ -203,7 +215,11 @@ START_TEST(whole_arrays_keep_their_last_bit) {
     const probe of = probe_of(_i);
     for (int64_t span = 0; span < span_count(of.type); span++) {
         check_spans(of, random_between(2, LONGEST_SHORT_ROW), span, 0, 1);
-        check_spans(of, LONG_ARRAY + span, span, 0, 1);
+        /* Wider elements have more ways to round, and get more tries. */
+        const int64_t width = (int64_t)sw_type_bytes(of.type);
+        for (int64_t i = 0; i < width; i++) {
+            check_spans(of, LONG_ARRAY_BYTES / width + span, span, 0, 1);
+        }
     }
 }
 END_TEST
