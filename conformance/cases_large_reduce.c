@@ -13,6 +13,14 @@ static conf_operand matrix(sw_type type, int64_t rows, int64_t columns, conf_for
     return holding(conf_array(type, SHAPE(rows, columns), LAYOUT_DENSE), contents);
 }
 
+static conf_operand offsets_at(sw_type type, conf_shape places) {
+    conf_operand offsets = vector(type, places.ndim);
+    for (int i = 0; i < places.ndim; i++) {
+        conf_set(&offsets.before, type, i, places.lengths[i]);
+    }
+    return offsets;
+}
+
 /* The sum of `count` elements of a cycle, `stride` apart from `start`, or of their squares. It
  * leaves out the marks. */
 static int64_t sum_of(const conf_formula *cycle, int64_t start, int64_t stride, int64_t count,
@@ -190,6 +198,28 @@ static void add_long_results(const scale *at) {
     emit(at, &test, "u8-2p32+512x2-axis0");
 }
 
+/* The terms have every bit of an f32 set, so that a result's accumulator fills up soonest. */
+static void add_long_float_results(const scale *at) {
+    const int64_t full = (1 << 24) - 1;
+    conf_case test = conf_axes_case(SW_SUM, repeated(SW_F32, SHAPE(2, at->p32), full), LAST_AXIS);
+    test.operands[ROLE_OUT].after = conf_constant(at->p32 * full);
+    emit(at, &test, "f32-broadcast-rows");
+    test = conf_segments_case(SW_NORM2, repeated(SW_F32, SHAPE(at->past), full),
+                              offsets_at(SW_I64, SHAPE(3, 7, at->p32 + 7)));
+    expect_at(&test, ROLE_OUT, 0, 2 * full);
+    expect_at(&test, ROLE_OUT, 1, at->side * full);
+    emit(at, &test, "f32-broadcast-segment-of-2p32");
+
+    conf_operand input = matrix(SW_F16, at->past, 2, counting());
+    mark_last(&input, MARKER);
+    test = conf_axes_case(SW_SUMSQ, input, FIRST_AXIS);
+    test.operands[ROLE_OUT].type = SW_F64;
+    expect_at(&test, ROLE_OUT, 0, sum_of(&input.before, 0, 2, at->past, true));
+    expect_at(&test, ROLE_OUT, 1,
+              sum_of(&input.before, 1, 2, at->past - 1, true) + (int64_t)MARKER * MARKER);
+    emit(at, &test, "f16-2p32+512x2-axis0");
+}
+
 /* Neither side is long, and their product is. */
 static void add_blocks(const scale *at) {
     conf_case test =
@@ -237,14 +267,6 @@ static void add_blocks(const scale *at) {
 }
 
 /* ---- Segments ------------------------------------------------------------------------------- */
-
-static conf_operand offsets_at(sw_type type, conf_shape places) {
-    conf_operand offsets = vector(type, places.ndim);
-    for (int i = 0; i < places.ndim; i++) {
-        conf_set(&offsets.before, type, i, places.lengths[i]);
-    }
-    return offsets;
-}
 
 static void add_many_segments(const scale *at) {
     /* One element each, but for a bad offset past 2^32, which spoils the two that it bounds. */
@@ -324,6 +346,7 @@ void conf_large_reduce_cases(conf_list *list) {
     }
     add_many_results(&at);
     add_long_results(&at);
+    add_long_float_results(&at);
     add_blocks(&at);
     add_many_segments(&at);
     add_long_segments(&at);

@@ -107,6 +107,24 @@ static void add_split(conf_list *list, sw_reduce_op op, conf_arrangement arrange
     conf_emit_generated(list, &test);
 }
 
+/* The sweeps above draw the arrangement. Here each one meets every operation's rounding and its
+ * skipping of NaNs. */
+static void add_arranged(conf_list *list, conf_arrangement arrangement, sw_type type) {
+    conf_parts parts = {arrangement, 33, 0};
+    for (size_t i = 0; i < COUNT_OF(rounding_ops); i++) {
+        parts.length = 30 + conf_draw(list, "length", 40);
+        conf_case test = conf_draw_parts_case(list, rounding_ops[i], type, PATTERN_NEAR_TIE, parts);
+        conf_set_result_type(&test, type);
+        conf_emit_generated(list, &test);
+    }
+    for (size_t i = 0; i < COUNT_OF(conf_reduce_ops); i++) {
+        parts.length = 5 + conf_draw(list, "length", 40);
+        conf_case test = conf_draw_parts_case(list, conf_reduce_ops[i], type, PATTERN_NANS, parts);
+        test.flags = SW_SKIP_NAN;
+        conf_emit_generated(list, &test);
+    }
+}
+
 void conf_parts_cases(conf_list *list) {
     conf_begin(list, "part-patterns");
     add_patterns(list, conf_types, INTEGER_TYPE_COUNT);
@@ -115,6 +133,11 @@ void conf_parts_cases(conf_list *list) {
     conf_begin(list, "part-roundings");
     for (size_t i = 0; i < COUNT_OF(rounding_ops) * REAL_TYPE_COUNT; i++) {
         add_roundings(list, rounding_ops[i / REAL_TYPE_COUNT], conf_types[i % REAL_TYPE_COUNT]);
+    }
+    conf_begin(list, "part-arrangements");
+    for (conf_arrangement arrangement = AS_ROWS; arrangement < ARRANGEMENT_COUNT; arrangement++) {
+        add_arranged(list, arrangement, SW_F32);
+        add_arranged(list, arrangement, SW_F64);
     }
     conf_begin(list, "part-rare");
     for (size_t i = 0; i < (size_t)conf_rounds(list, 8) * COUNT_OF(rounding_ops); i++) {

@@ -42,12 +42,8 @@ def test_fault_of_any_operation(slot, op, output, fault, reason):
     "fault, op, reason",
     [
         ("alloc:misaligned", "alloc", "the allocation is at"),
-        ("reduce:sums-in-float", "sum", "result" + DIFFERS),
-        ("reduce:sums-in-double", "sum", "result" + DIFFERS),
         ("reduce:flushes-subnormals", "sum", "result" + DIFFERS),
         ("reduce:flushes-subnormals", "max", "result" + DIFFERS),
-        ("reduce:last-tie-wins", "argmin", "result" + DIFFERS),
-        ("reduce:last-tie-wins", "argmax", "result" + DIFFERS),
         ("reduce:ignores-skip-nan", "min", "result" + DIFFERS),
         ("reduce:changes-input", "sum", "input" + DIFFERS),
         ("reduce:overruns-least-scratch", "sum", "workspace: guard byte 1 past the end"),
@@ -66,6 +62,49 @@ def test_fault_of_any_operation(slot, op, output, fault, reason):
 )
 def test_generated_cases_catch(fault, op, reason):
     assert re.match(reason, first_failure(fault, "--filter", f"{op}/quick-*"))
+
+
+# A backend may go wrong in whole arrays, along axes or in segments alone.
+@pytest.mark.parametrize("slot", ["reduce", "axes", "segments"])
+@pytest.mark.parametrize(
+    "fault, op",
+    [
+        ("sums-in-float", "sum"),
+        ("sums-in-double", "sum"),
+        ("divides-rounded-sum", "mean"),
+        ("counts-skipped-nans", "mean"),
+        ("rounds-squares", "sumsq"),
+        ("roots-rounded-sum", "norm2"),
+        ("last-tie-wins", "argmin"),
+        ("last-tie-wins", "argmax"),
+    ],
+)
+def test_wrong_result_of_any_reduction(slot, fault, op):
+    found = first_failure(f"{slot}:{fault}", "--filter", f"{op}/quick-*")
+    assert re.match("result" + DIFFERS, found)
+
+
+@pytest.mark.parametrize(
+    "fault, cases, reason",
+    [
+        ("axes:past-the-end", "sum/quick-axis-columns-*", ": guard byte 1 past the end"),
+        ("axes:before-the-start", "sum/quick-axis-rows-*", ": guard byte 1 before the start"),
+        ("axes:drops-tail", "sum/quick-axis-rows-*", DIFFERS),
+        ("axes:drops-tail", "sum/quick-axis-columns-*", DIFFERS),
+        ("segments:past-the-end", "sum/quick-segment-*", ": guard byte 1 past the end"),
+        ("segments:positions-from-array-start", "argmax/quick-segment-*", DIFFERS),
+        ("segments:empty-is-zero", "min/quick-segment-*", DIFFERS),
+        ("segments:empty-is-zero", "mean/quick-segment-*", DIFFERS),
+        ("segments:clamps-offsets", "sum/quick-segment-*", DIFFERS),
+    ],
+)
+def test_fault_of_axes_or_segments(fault, cases, reason):
+    assert re.match("result" + reason, first_failure(fault, "--filter", cases))
+
+
+def test_ignored_bad_offset():
+    found = first_failure("segments:ignores-bad-offset", "--filter", "*/quick-segment-faults-*")
+    assert re.match(r"the fault record is \{kind 0, .*\{kind 3", found)
 
 
 @pytest.mark.parametrize(

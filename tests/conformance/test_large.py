@@ -27,6 +27,12 @@ def test_wrapped_offset(slot, op, output, wrap):
     assert reason.startswith(f"{output}: element ")
 
 
+@pytest.mark.parametrize("wrap", ["wraps-2p31", "wraps-2p32"])
+def test_wrapped_start_of_a_row(wrap):
+    reason = first_failure(f"axes:{wrap}", *LARGE, "sum/large/u8-far-rows")
+    assert reason.startswith(f"result: element {1 if wrap == 'wraps-2p31' else 2} is ")
+
+
 def test_wrapped_position_in_a_dense_array():
     reason = first_failure("copy:wraps-2p32", *LARGE, "copy/large/u8-2p32+512")
     assert reason.startswith(f"destination: element {2**32} is ")

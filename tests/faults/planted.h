@@ -30,6 +30,7 @@ sw_layout next_run(const sw_layout *layout, int64_t position, int64_t modulus, i
 sw_status planted_fill(const sw_call *call, const sw_fill_problem *problem);
 sw_status planted_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_status planted_reduce(const sw_call *call, const sw_reduce_problem *problem);
+sw_status planted_reduce_parts(const sw_call *call, const sw_reduce_problem *problem);
 sw_status planted_histogram(const sw_call *call, const sw_histogram_problem *problem);
 sw_status planted_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status planted_gather(const sw_call *call, const sw_index_problem *problem);

@@ -95,6 +95,7 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.copy = planted_copy;
     table.reduce_scratch = reduce_scratch;
     table.reduce = planted_reduce;
+    table.reduce_parts = planted_reduce_parts;
     table.histogram = is_planted("histogram", "missing") ? NULL : planted_histogram;
     table.scatter = planted_scatter;
     table.gather = planted_gather;
