@@ -1,6 +1,7 @@
 /* Tuning numbers for NVIDIA GPUs. None of them changes a result.
  * THREADS: in a block, a power of two. VECTORS: 16-byte loads that a thread has in flight.
- * BLOCKS_PER_UNIT: the most blocks in a grid for each multiprocessor. */
+ * BLOCKS_PER_UNIT: the most blocks in a grid for each multiprocessor.
+ * RESIDENT: the blocks that one should hold at once. */
 #ifndef SW_CUDA_TUNING_H
 #define SW_CUDA_TUNING_H
 
@@ -26,20 +27,22 @@ enum {
     SW_PARTS_TINY_ELEMENTS = 4, /* in a result that one thread finishes in registers */
     SW_PARTS_TINY_JOBS = 4,     /* of those that it has in flight */
     SW_PARTS_BLOCKS_PER_UNIT = 64,
-    SW_PARTS_BLOCKS_TO_FILL = 32, /* for each unit; with fewer, long results are cut into chunks */
+    SW_PARTS_BLOCKS_TO_FILL = 8, /* for each unit; with fewer, long results are cut into chunks */
     SW_PARTS_BANK_BYTES = 36 << 10, /* of shared memory, for a block's accumulators */
-    SW_PARTS_ADJACENT_BYTES = 512,  /* of a matrix row, that a block reads together */
+    SW_PARTS_ADJACENT_BYTES = 1024, /* of a matrix row, that a block reads together */
     SW_PARTS_LONGEST_MEDIUM = 4096, /* a longer segment is cut into chunks */
     SW_PARTS_CHUNKS_PER_UNIT = 128, /* of long segments, if they make up the whole input */
-    SW_PARTS_CHUNK_LANES = 64,
+    SW_PARTS_CHUNK_LANES = 32,
     SW_PARTS_RESIDENT = 4,
 
-    SW_ESTIMATE_RESIDENT = 6,       /* sums of narrow floats along short axes and segments */
+    SW_ESTIMATE_THREADS = 128, /* sums of narrow floats along short axes and segments */
+    SW_ESTIMATE_RESIDENT = 8,
     SW_ESTIMATE_BLOCKS_PER_UNIT = 1024,
-    SW_ESTIMATE_ALONE_ELEMENTS = 8, /* that a thread has in flight for a result of its own */
-    SW_ESTIMATE_GROUP = 8,          /* lanes that share a longer one */
+    SW_ESTIMATE_OFFSETS_AHEAD = 1 << 18, /* more segments than the GPU works on at once */
+    SW_ESTIMATE_ALONE_ELEMENTS = 8,      /* that a thread has in flight for a result of its own */
+    SW_ESTIMATE_GROUP = 4,               /* lanes that share a longer one */
     SW_ESTIMATE_GROUP_ELEMENTS = 8,
-    SW_ESTIMATE_LONGEST_IN_GROUP = 128,
+    SW_ESTIMATE_LONGEST_IN_GROUP = 64,
     SW_ESTIMATE_WAVE_ELEMENTS = 16,
     SW_ESTIMATE_LONGEST_COLUMN = 256, /* for one thread, if its neighbours read beside it */
     SW_ESTIMATE_COLUMNS = 4,          /* copies of a wave's exact accumulator */

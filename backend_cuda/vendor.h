@@ -14,12 +14,8 @@
 
 #define SW_DEVICE __device__ __forceinline__
 #define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
-/* Keeps to so few registers that this many blocks fit a multiprocessor, where one has the threads. */
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+/* Keeps to so few registers that this many blocks fit a multiprocessor. */
 #define SW_CROWDED_KERNEL(threads, blocks) __global__ void __launch_bounds__(threads, blocks)
-#else
-#define SW_CROWDED_KERNEL(threads, blocks) SW_KERNEL(threads)
-#endif
 
 constexpr uint32_t SW_WAVE = 32;
 
@@ -59,6 +55,24 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
     return {{loaded.x, loaded.y, loaded.z, loaded.w}};
 }
 
+/* Starts a cache line on its way to the L2 cache. The address is one that may be read. */
+SW_DEVICE void sw_prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/* For sw_start_early: the first kernel calls this, and the second the next, before it reads. */
+SW_DEVICE void sw_let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+SW_DEVICE void sw_wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 /* A kernel's one argument, without a copy of it for each thread. */
 template <class Args>
 SW_DEVICE const Args &sw_in_place(const Args &args) {
@@ -91,6 +105,29 @@ sw_gpu_error sw_start(void (*kernel)(Args), const sw_launch *launch, const Args 
                ? error
                : cudaLaunchKernel(entry, dim3(launch->blocks), dim3(launch->threads), parameters,
                                   launch->shared_bytes, static_cast<cudaStream_t>(launch->stream));
+}
+
+/* May start the kernel before the previous one has ended. That takes code which can wait, and an
+ * old PTX has none, whatever the GPU. It has at most 48 KiB of shared memory. */
+template <class Args>
+sw_gpu_error sw_start_early(void (*kernel)(Args), const sw_launch *launch, const Args *args) {
+    cudaFuncAttributes compiled;
+    if (const cudaError_t error = cudaFuncGetAttributes(&compiled, (const void *)kernel)) {
+        return error;
+    }
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    /* Graphs can capture it from CUDA 12.3, which every driver for a CUDA 13 runtime is past. */
+    const bool can = compiled.ptxVersion >= 90 && CUDART_VERSION >= 13000;
+    const cudaLaunchConfig_t config = {dim3(launch->blocks),
+                                       dim3(launch->threads),
+                                       launch->shared_bytes,
+                                       static_cast<cudaStream_t>(launch->stream),
+                                       &early,
+                                       can};
+    void *parameters[] = {const_cast<Args *>(args)};
+    return cudaLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel), parameters);
 }
 
 #endif

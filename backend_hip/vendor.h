@@ -84,6 +84,12 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
     return *from;
 }
 
+/* Hints that only CUDA takes. */
+SW_DEVICE void sw_prefetch(const void *) {}
+SW_DEVICE void sw_let_next_kernel_start() {}
+SW_DEVICE void sw_wait_for_previous_kernel() {}
+#define sw_start_early sw_start
+
 /* A kernel's one argument, without a copy of it for each thread. Clang makes that copy, in scratch
  * memory, as soon as it loses track of a reference. Fields are loaded after this call and no
  * earlier, which keeps the scalar registers from filling up with ones that are needed later. */

@@ -91,6 +91,7 @@ class Table:
 
     def print_row(self, row: Row) -> bool:
         """Returns whether every backend's result was right."""
+        torch.manual_seed(1)  # the same data, whichever rows run
         workload = row.make(self._peers)
         right = [is_right(workload, ours) for ours in self._backends]
         contenders: list[Work] = [partial(workload.ours, ours) for ours in self._backends]

@@ -88,12 +88,13 @@ def axis_sums(_: Peers, rows: int, columns: int, axis: int) -> Workload:
 
 
 def segment_sums(peers: Peers, count: int, length: Optional[int]) -> Workload:
-    """With no length, the share of segments longer than k is 1 / k."""
+    """With no length, the share of segments longer than k is 1 / k, up to 2^22."""
     values = normal(count, torch.float32)
     if length:
         offsets = torch.arange(0, count + 1, length)
     else:
-        ends = (1 / (1 - torch.rand(count // 8, dtype=torch.float64))).long().cumsum(0)
+        lengths = 1 / (1 - torch.rand(count // 8, dtype=torch.float64))
+        ends = lengths.clamp(max=2**22).long().cumsum(0)
         offsets = torch.cat([torch.tensor([0]), ends[ends < count], torch.tensor([count])])
     expected = answers.segment_sums(values, offsets)
     offsets, result = offsets.int(), torch.empty_like(expected)

@@ -128,18 +128,19 @@ static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args
                             recipe->op == SW_SUM && recipe->result_type == SW_F32;
 
     /* A wave takes its longer jobs in turn, so it gets fewer if they are very long, or scarce. */
-    const uint64_t spare_threads = sw_limits_of(call->device)->units * SW_PARTS_THREADS *
-                                   SW_ESTIMATE_RESIDENT / args->jobs;
+    const uint64_t spare_threads =
+        sw_limits_of(call->device)->units * SW_ESTIMATE_THREADS * SW_ESTIMATE_RESIDENT / args->jobs;
     const uint64_t spacing = sw_max(length / SW_ESTIMATE_LONGEST_IN_GROUP, spare_threads);
     const uint32_t spacing_bits = length > longest_alone ? floor_log2(sw_min(spacing, 32)) : 0;
     args->sharing =
-        (sw_sharing){.lane_bits = spacing_bits, .batch = SW_PARTS_THREADS >> spacing_bits};
+        (sw_sharing){.lane_bits = spacing_bits, .batch = SW_ESTIMATE_THREADS >> spacing_bits};
     args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PARTS_TINY_JOBS : 1);
 
-    sw_launch grid =
-        sw_plan_launch(call, args->jobs, args->turn, SW_PARTS_THREADS, SW_ESTIMATE_BLOCKS_PER_UNIT);
+    sw_launch grid = sw_plan_launch(call, args->jobs, args->turn, SW_ESTIMATE_THREADS,
+                                    SW_ESTIMATE_BLOCKS_PER_UNIT);
     /* A bank for each wave; no wave is narrower than 32. */
-    grid.shared_bytes = SW_PARTS_THREADS / 32 * sw_bank_bytes(recipe->window, SW_ESTIMATE_COLUMNS);
+    grid.shared_bytes =
+        SW_ESTIMATE_THREADS / 32 * sw_bank_bytes(recipe->window, SW_ESTIMATE_COLUMNS);
     return sw_gpu_check(sw_launch_part_estimates(&grid, type, args), "the estimate kernel",
                         call->why);
 }
@@ -170,7 +171,7 @@ static uint64_t longest_alone_of_axes(const sw_limits *limits, const sw_reduce_p
          work.length <= SW_PARTS_LONGEST_MEDIUM)) {
         return SW_ESTIMATE_ALONE_ELEMENTS;
     }
-    const bool fills_gpu = work.jobs >= limits->units * SW_PARTS_THREADS * SW_ESTIMATE_RESIDENT;
+    const bool fills_gpu = work.jobs >= limits->units * SW_ESTIMATE_THREADS * SW_ESTIMATE_RESIDENT;
     return fills_gpu && work.neighbours >= 8 && work.length <= SW_ESTIMATE_LONGEST_COLUMN
                ? work.length
                : 0;
@@ -230,8 +231,8 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
         segments->list_counter = call->scratch;
         segments->list = (sw_list_entry *)(segments->list_counter + 1);
         args->accumulators = (int64_t *)(segments->list + capacity);
-        const uint64_t chunks = sw_min(
-            sw_limits_of(call->device)->units * SW_PARTS_CHUNKS_PER_UNIT, SW_LIST_MOST_CHUNKS_EACH);
+        const uint64_t chunks = sw_min(sw_limits_of(call->device)->units * SW_PARTS_CHUNKS_PER_UNIT,
+                                       SW_LIST_MOST_CHUNKS_EACH);
         args->chunk =
             SW_PARTS_LONGEST_MEDIUM * sw_divide_up(length, SW_PARTS_LONGEST_MEDIUM * chunks);
         SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(uint64_t), call->stream);

@@ -2,7 +2,8 @@
  *
  * Each job belongs to a thread, which finds it and writes its result. A short one it reads alone; a
  * longer one it hands to a group of its wave's lanes, or to all of them. Waves never wait for each
- * other. Lengths are 32 bits wide: longer jobs than SW_ESTIMATE_LONGEST are left to the exact sum. */
+ * other. Lengths are 32 bits wide: longer jobs than SW_ESTIMATE_LONGEST are left to the exact sum.
+ */
 #include "estimate.cuh"
 #include "parts_jobs.cuh"
 #include "sum_bank.cuh"
@@ -50,7 +51,7 @@ class estimating {
      * False if that did not work for all of the wave's. */
     SW_DEVICE bool finish_tiny_jobs(uint64_t first) const {
         constexpr uint32_t count = SW_PARTS_TINY_JOBS;
-        if (width != 4 || sw_wave_any(first + (count - 1) * SW_PARTS_THREADS >= args->jobs)) {
+        if (width != 4 || sw_wave_any(first + (count - 1) * SW_ESTIMATE_THREADS >= args->jobs)) {
             return false;
         }
         bool settled = true;
@@ -58,7 +59,7 @@ class estimating {
         sw_with_jobs(*args, [&](auto job_of) {
             SW_UNROLL
             for (uint32_t i = 0; i < count; i++) {
-                const sw_job job = job_of(first + i * SW_PARTS_THREADS);
+                const sw_job job = job_of(first + i * SW_ESTIMATE_THREADS);
                 settled &= !job.bad && job.span.end <= SW_PARTS_TINY_ELEMENTS;
                 jobs[i] = {args->input + job.span.start, static_cast<uint32_t>(job.span.end)};
             }
@@ -78,7 +79,8 @@ class estimating {
             uint32_t bits = 0;
             sum.add(parts[i], false);
             settled &= sum.settle_f32(SW_PARTS_TINY_ELEMENTS, &bits);
-            sw_store_bits(place_of(first + i * SW_PARTS_THREADS), 4, jobs[i].length > 0 ? bits : 0);
+            sw_store_bits(place_of(first + i * SW_ESTIMATE_THREADS), 4,
+                          jobs[i].length > 0 ? bits : 0);
         }
         return !sw_wave_any(!settled);
     }
@@ -135,12 +137,31 @@ class estimating {
         }
     }
 
+    /* A wave's reads wait for each other, so it asks early for the start of its segments, and for
+     * the offsets of a wave that will run later. */
+    SW_DEVICE void prefetch(const sw_job &job) const {
+        const sw_segments &segments = args->segments;
+        if (!segments.offsets) {
+            return;
+        }
+        const auto start = static_cast<uint64_t>(job.span.start);
+        const uint64_t line = sw_wave_read64(start, 0) + threadIdx.x % SW_WAVE * SW_TILE_ALIGNMENT;
+        if (line < sw_wave_read64(start + job.span.end * width, SW_WAVE - 1)) {
+            sw_prefetch(args->input + line);
+        }
+        const uint64_t later = job.result + SW_ESTIMATE_OFFSETS_AHEAD;
+        if (sw_leads_wave() && later < args->jobs) {
+            sw_prefetch(segments.offsets + static_cast<int64_t>(later) * segments.stride);
+        }
+    }
+
     /* The whole wave must call it. */
     SW_DEVICE void run_job(uint64_t result, bool active) const {
         sw_job job;
         if (active) {
             job = sw_job_of_result(*args, result);
         }
+        prefetch(job);
         if (sw_wave_any(job.bad)) {
             sw_fault_tally{job.bad, job.bad ? result : UINT64_MAX}.report(args->faults,
                                                                           SW_FAULT_OFFSET);
@@ -194,7 +215,8 @@ class estimating {
 };
 
 template <class Terms>
-SW_CROWDED_KERNEL(SW_PARTS_THREADS, SW_ESTIMATE_RESIDENT) estimate_parts(const sw_parts_args args) {
+SW_CROWDED_KERNEL(SW_ESTIMATE_THREADS, SW_ESTIMATE_RESIDENT)
+estimate_parts(const sw_parts_args args) {
     estimating<Terms>(sw_in_place(args)).run();
 }
 

@@ -40,7 +40,8 @@ struct sw_run {
             sw_bits_t<Width> *next = part.bits;
             SW_UNROLL
             for (uint32_t i = 0; i + in_vector <= SW_PARTS_ELEMENTS; i += in_vector) {
-                const auto *vector = reinterpret_cast<const sw_vector *>(first + i / in_vector * step);
+                const auto *vector =
+                    reinterpret_cast<const sw_vector *>(first + i / in_vector * step);
                 sw_each_element<Width>(sw_load_once(vector),
                                        [&](sw_bits_t<Width> bits) { *next++ = bits; });
             }

@@ -150,7 +150,8 @@ class summing {
 };
 
 template <class Terms>
-SW_CROWDED_KERNEL(SW_PARTS_THREADS, SW_PARTS_RESIDENT) sum_parts(const sw_parts_args args) {
+SW_CROWDED_KERNEL(SW_PARTS_THREADS, SW_PARTS_RESIDENT)
+sum_parts(const sw_parts_args args) {
     sw_parts<summing<Terms>>(sw_in_place(args)).run();
 }
 

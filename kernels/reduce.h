@@ -52,8 +52,9 @@ sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *ar
 /* See estimate.cuh. */
 typedef struct sw_estimate {
     double sum;
-    float size;        /* the sum of the magnitudes */
-    uint32_t smallest; /* magnitude: its f32 bits doubled, less one, so that zeros are passed over */
+    float size; /* the sum of the magnitudes */
+    uint32_t
+        smallest; /* magnitude: its f32 bits doubled, less one, so that zeros are passed over */
 } sw_estimate;
 
 /* An f64 has the spare bits to vouch only for a narrower result. */

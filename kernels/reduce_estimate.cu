@@ -12,6 +12,19 @@ namespace {
 /* A thread's elements and estimates, and two merges of at most 2^10 threads. */
 constexpr uint32_t depth = SW_SMALL_ELEMENTS + SW_SMALL_MOST_BLOCKS / SW_SMALL_THREADS + 1 + 2 * 10;
 
+constexpr int fewest_elements = 4;
+
+template <int Elements, class Terms>
+SW_DEVICE void add_tile(const sw_small_args &args, sw_estimator<Terms> *sum) {
+    const uint32_t first = blockIdx.x * SW_SMALL_THREADS * Elements + threadIdx.x;
+    if (first < args.count) {
+        sum->add(sw_load_spaced<Terms::width, Elements>(
+                     args.input + first * args.stride, SW_SMALL_THREADS * args.stride,
+                     (args.count - first - 1) / SW_SMALL_THREADS + 1, Terms::padding),
+                 args.recipe.squares);
+    }
+}
+
 /* Every thread of the block must call it, and gets the answer. */
 template <class Terms>
 SW_DEVICE void merge_block(sw_estimator<Terms> *sum) {
@@ -65,16 +78,16 @@ SW_KERNEL(SW_SMALL_THREADS) estimate_small(const sw_small_args arguments) {
     const sw_small_args &args = sw_in_place(arguments);
     sw_estimator<Terms> sum;
     if (args.estimate_count > 0) {
+        sw_wait_for_previous_kernel();
+        SW_NO_UNROLL
         for (uint32_t i = threadIdx.x; i < args.estimate_count; i += SW_SMALL_THREADS) {
             sum.merge(args.estimates[i]);
         }
-    } else if (const uint32_t first =
-                   blockIdx.x * SW_SMALL_THREADS * SW_SMALL_ELEMENTS + threadIdx.x;
-               first < args.count) {
-        sum.add(sw_load_spaced<Terms::width, SW_SMALL_ELEMENTS>(
-                    args.input + first * args.stride, SW_SMALL_THREADS * args.stride,
-                    (args.count - first - 1) / SW_SMALL_THREADS + 1, Terms::padding),
-                args.recipe.squares);
+    } else if (args.count <= SW_SMALL_THREADS * fewest_elements) {
+        add_tile<fewest_elements>(args, &sum);
+    } else {
+        sw_let_next_kernel_start();
+        add_tile<SW_SMALL_ELEMENTS>(args, &sum);
     }
     merge_block(&sum);
 
@@ -96,6 +109,11 @@ SW_KERNEL(SW_SMALL_THREADS) estimate_small(const sw_small_args arguments) {
 } // namespace
 
 sw_gpu_error sw_launch_small_sum(const sw_launch *launch, sw_type type, const sw_small_args *args) {
-    return sw_for_narrow_terms(
-        type, [&](auto terms) { return sw_start(estimate_small<decltype(terms)>, launch, args); });
+    return sw_for_narrow_terms(type, [&](auto terms) {
+        const auto kernel = estimate_small<decltype(terms)>;
+        if (args->estimate_count > 0) {
+            return sw_start_early(kernel, launch, args);
+        }
+        return sw_start(kernel, launch, args);
+    });
 }

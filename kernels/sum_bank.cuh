@@ -16,7 +16,8 @@ SW_DEVICE int64_t sw_combine_words(int word, int64_t one, int64_t other) {
 
 class sw_bank {
   public:
-    /* Takes sw_bank_bytes of `memory`, which the threads that share it clear. A barrier must follow. */
+    /* Takes sw_bank_bytes of `memory`, which the threads that share it clear. A barrier must
+     * follow. */
     SW_DEVICE sw_bank(void *memory, sw_window limb_window, uint32_t column_count,
                       uint32_t thread = threadIdx.x, uint32_t threads = blockDim.x)
         : cells(static_cast<int64_t *>(memory) + 1), window(limb_window), columns(column_count) {
@@ -139,6 +140,16 @@ class sw_bank_sink {
             add_to_cell(bank.limb(digits.limb, column), digits.low);
             add_to_cell(bank.limb(digits.limb + 1, column), digits.middle);
             add_to_cell(bank.limb(digits.limb + 2, column), digits.high);
+        }
+    }
+
+    /* For a value below 2^31, which needs only two limbs. */
+    SW_DEVICE void add_short(sw_term term) {
+        const sw_digits digits = sw_digits_of(term);
+        if (term.value != 0) {
+            widen(digits.limb, digits.limb + 2);
+            add_to_cell(bank.limb(digits.limb, column), digits.low);
+            add_to_cell(bank.limb(digits.limb + 1, column), static_cast<int32_t>(digits.middle));
         }
     }
 

@@ -5,8 +5,8 @@
  * addition can round. If one might, it passes on nothing and returns false, and the caller gives
  * the elements to add_one, which is exact for anything.
  *
- * A sink has add(sw_term), add_image(double), note(flags) and note_nan(); and add_part_image, for
- * an image that may well add exactly to the one before. */
+ * A sink has add(sw_term), add_short, add_image(double), note(flags) and note_nan(); and
+ * add_part_image, for an image that may well add exactly to the one before. */
 #ifndef SW_KERNELS_SUM_TERMS_CUH
 #define SW_KERNELS_SUM_TERMS_CUH
 
@@ -66,6 +66,12 @@ struct sw_float_terms {
             const auto square = static_cast<__int128>(root.value) * root.value;
             sink.add({static_cast<int64_t>(square >> 53), 2 * root.shift + 53});
             sink.add({static_cast<int64_t>(square) & ((int64_t{1} << 53) - 1), 2 * root.shift});
+        } else if (Width < 8 && !recipe.squares) {
+            const auto shift = sw_greater(static_cast<int>(magnitude >> fraction_bits) - 1, 0);
+            const auto value = static_cast<int32_t>(magnitude - (bits_t{1} << fraction_bits) *
+                                                                    static_cast<bits_t>(shift));
+            sink.note(negative ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE);
+            sink.add_short({negative ? -value : value, shift + 52 - fraction_bits});
         } else {
             sink.note(negative ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE);
             sink.add_image(recipe.squares ? square_of(bits) : image_of(bits));

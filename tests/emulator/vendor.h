@@ -80,6 +80,15 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
     return *from;
 }
 
+/* A real read, so that the sanitizers check the address. */
+SW_DEVICE void sw_prefetch(const void *address) {
+    [[maybe_unused]] const char unused = *static_cast<const volatile char *>(address);
+}
+
+SW_DEVICE void sw_let_next_kernel_start() {}
+SW_DEVICE void sw_wait_for_previous_kernel() {}
+#define sw_start_early sw_start
+
 template <class Args>
 SW_DEVICE const Args &sw_in_place(const Args &args) {
     return args;
