@@ -114,6 +114,14 @@ sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job) {
         }
         return queue_job(stream, job, resources->workspace, resources->workspace_bytes);
     }
+    const uint64_t preferred = job->scratch.preferred;
+    if (preferred > 0 && preferred <= SW_STREAM_SCRATCH_BYTES) {
+        bool captured = false; /* a graph may be replayed beside the stream's later work */
+        SW_TRY(sw_is_captured(stream, &captured));
+        if (!captured) {
+            return queue_job(stream, job, stream->scratch, preferred);
+        }
+    }
     void *scratch = NULL;
     uint64_t bytes = 0;
     SW_TRY(sw_alloc_scratch(stream, job->scratch, &scratch, &bytes));

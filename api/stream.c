@@ -26,11 +26,18 @@ sw_status sw_stream_wait(const sw_stream *stream) {
                : SW_OK;
 }
 
-sw_status sw_refuse_if_captured(const sw_stream *stream, const char *what) {
-    int32_t captured = 0;
+sw_status sw_is_captured(const sw_stream *stream, bool *captured) {
+    int32_t answer = 0;
     if (stream->device->table.stream_is_captured) {
-        SW_TRY(SW_CALL_SLOT(stream, stream_is_captured, &captured));
+        SW_TRY(SW_CALL_SLOT(stream, stream_is_captured, &answer));
     }
+    *captured = answer != 0;
+    return SW_OK;
+}
+
+sw_status sw_refuse_if_captured(const sw_stream *stream, const char *what) {
+    bool captured = false;
+    SW_TRY(sw_is_captured(stream, &captured));
     return captured ? SW_FAIL(SW_ERROR_CAPTURE,
                               "the stream is being captured, which cannot hold %s", what)
                     : SW_OK;
@@ -60,8 +67,9 @@ static sw_status equip(sw_stream *stream, bool needs_native) {
     }
     SW_TRY(sw_refuse_if_captured(stream, "the creation of a stream's fault record"));
     void *record = NULL;
-    SW_TRY(sw_alloc(stream, sizeof(sw_fault), &record));
+    SW_TRY(sw_alloc(stream, SW_ALLOC_ALIGNMENT + SW_STREAM_SCRATCH_BYTES, &record));
     stream->fault = record;
+    stream->scratch = (char *)record + SW_ALLOC_ALIGNMENT;
     return sw_clear_fault(stream, stream->fault);
 }
 

@@ -4,11 +4,17 @@
 
 #include "device.h"
 
+/* A stream keeps this much, because a trip to the pool is a tenth of a small operation's time. */
+enum {
+    SW_STREAM_SCRATCH_BYTES = 32 << 10
+};
+
 struct sw_stream {
     sw_device *device;
     void *native;
     bool owns_native;
     sw_fault *fault; /* device memory */
+    void *scratch;   /* SW_STREAM_SCRATCH_BYTES, in the same allocation */
     /* Never reset, because a captured graph can replay its operations without telling us. */
     uint64_t tickets_issued;
 };
@@ -30,6 +36,8 @@ sw_status sw_stream_wait(const sw_stream *stream);
 /* Destroys a default stream once all its work is done, the freeing of its fault record included.
  * A GPU's pool that is destroyed with a free still queued keeps its memory for the time being. */
 void sw_stream_retire(sw_stream *stream);
+
+SW_CHECKED sw_status sw_is_captured(const sw_stream *stream, bool *captured);
 
 /* `what` names an action that waits for the device, which a capture cannot hold. */
 SW_CHECKED sw_status sw_refuse_if_captured(const sw_stream *stream, const char *what);

@@ -40,10 +40,10 @@ enum {
     SW_ESTIMATE_BLOCKS_PER_UNIT = 1024,
     SW_ESTIMATE_OFFSETS_AHEAD = 1 << 18, /* more segments than the GPU works on at once */
     SW_ESTIMATE_ALONE_ELEMENTS = 8,      /* that a thread has in flight for a result of its own */
-    SW_ESTIMATE_GROUP = 4,               /* lanes that share a longer one */
+    SW_ESTIMATE_GROUP = 8,               /* lanes that share a longer one */
     SW_ESTIMATE_GROUP_ELEMENTS = 8,
     SW_ESTIMATE_LONGEST_IN_GROUP = 64,
-    SW_ESTIMATE_WAVE_ELEMENTS = 16,
+    SW_ESTIMATE_WAVE_ELEMENTS = 8,
     SW_ESTIMATE_LONGEST_COLUMN = 256, /* for one thread, if its neighbours read beside it */
     SW_ESTIMATE_COLUMNS = 4,          /* copies of a wave's exact accumulator */
 

@@ -53,11 +53,12 @@ if(NOT SPANWIDE_HIP_RUNTIME)
 endif()
 
 # HIP_PLATFORM keeps hipcc from handing over to an nvcc that it finds. Histogram edges are defined
-# with every operation rounded, so nothing may be fused, and subnormals count.
+# with every operation rounded, so nothing may be fused, and subnormals count. Hoisting every
+# constant out of the kernels' outer loops would spill scalar registers.
 separate_arguments(flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
 set(SPANWIDE_HIP_COMPILE "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${hipcc}"
     -x hip -std=c++17 -O3 -fPIC -fvisibility=hidden -fno-exceptions ${flags}
-    -ffp-contract=off -fno-gpu-flush-denormals-to-zero)
+    -ffp-contract=off -fno-gpu-flush-denormals-to-zero -mllvm -disable-machine-licm)
 
 # By default, those of the project's targets that this compiler knows.
 if(NOT CMAKE_HIP_ARCHITECTURES)

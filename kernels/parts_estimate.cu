@@ -30,7 +30,7 @@ class estimating {
             const uint64_t end = sw_min(first + args->turn, args->jobs);
             SW_NO_UNROLL
             for (; first < end; first += args->sharing.batch) {
-                args = &sw_in_place(*args);
+                next_phase();
                 const uint32_t spacing_bits = args->sharing.lane_bits;
                 const uint64_t result = first + (threadIdx.x >> spacing_bits);
                 run_job(result, result < end && threadIdx.x % (1U << spacing_bits) == 0);
@@ -43,17 +43,23 @@ class estimating {
     static constexpr int width = Terms::width;
     const sw_parts_args *args;
 
+    /* Between phases, so that each holds in registers only the arguments that it uses. */
+    SW_DEVICE void next_phase() {
+        args = &sw_in_place(*args);
+    }
+
     SW_DEVICE char *place_of(uint64_t result) const {
         return args->value + sw_offsets_at(&args->kept, result).second;
     }
 
     /* Plain f32 sums of a few elements, several for each thread so that enough loads are in flight.
      * False if that did not work for all of the wave's. */
-    SW_DEVICE bool finish_tiny_jobs(uint64_t first) const {
+    SW_DEVICE bool finish_tiny_jobs(uint64_t first) {
         constexpr uint32_t count = SW_PARTS_TINY_JOBS;
         if (width != 4 || sw_wave_any(first + (count - 1) * SW_ESTIMATE_THREADS >= args->jobs)) {
             return false;
         }
+        next_phase();
         bool settled = true;
         elements jobs[count];
         sw_with_jobs(*args, [&](auto job_of) {
@@ -156,7 +162,7 @@ class estimating {
     }
 
     /* The whole wave must call it. */
-    SW_DEVICE void run_job(uint64_t result, bool active) const {
+    SW_DEVICE void run_job(uint64_t result, bool active) {
         sw_job job;
         if (active) {
             job = sw_job_of_result(*args, result);
@@ -169,6 +175,7 @@ class estimating {
         if (job.span.end > args->segments.longest_medium && sw_put_on_list(*args, job)) {
             job = {};
         }
+        next_phase();
         const bool too_long = job.span.end > SW_ESTIMATE_LONGEST;
         const elements mine = {args->input + job.span.start,
                                too_long ? 0 : static_cast<uint32_t>(job.span.end)};
@@ -181,6 +188,7 @@ class estimating {
                                                                       &sum);
         read_in_groups<SW_WAVE, SW_ESTIMATE_WAVE_ELEMENTS>(needs_wave, mine, &sum);
 
+        next_phase();
         uint32_t bits = args->empty_result;
         const bool settled =
             mine.length > 0 ? sum.settle(args->recipe, mine.length, mine.length, &bits) : !too_long;
@@ -194,21 +202,22 @@ class estimating {
     }
 
     /* The whole wave must call it, for one result. */
-    SW_DEVICE void sum_exactly(uint64_t result) const {
-        const sw_parts_args &cold = sw_in_place(*args);
-        const sw_span span = sw_job_of_result(cold, result).span;
+    SW_DEVICE void sum_exactly(uint64_t result) {
+        next_phase();
+        const sw_span span = sw_job_of_result(*args, result).span;
         const uint32_t lane = threadIdx.x % SW_WAVE;
-        const uint32_t bytes = sw_bank_bytes(cold.recipe.window, SW_ESTIMATE_COLUMNS);
-        const sw_bank bank(sw_shared<char>() + threadIdx.x / SW_WAVE * bytes, cold.recipe.window,
+        const uint32_t bytes = sw_bank_bytes(args->recipe.window, SW_ESTIMATE_COLUMNS);
+        const sw_bank bank(sw_shared<char>() + threadIdx.x / SW_WAVE * bytes, args->recipe.window,
                            SW_ESTIMATE_COLUMNS, lane, SW_WAVE);
         sw_wave_sync();
-        sw_add_each<Terms>(cold.recipe, bank, lane % SW_ESTIMATE_COLUMNS, cold.input + span.start,
-                           cold.inner_stride, {lane, SW_WAVE, span.end});
+        sw_add_each<Terms>(args->recipe, bank, lane % SW_ESTIMATE_COLUMNS, args->input + span.start,
+                           args->inner_stride, {lane, SW_WAVE, span.end});
         sw_wave_sync();
+        next_phase();
         if (lane == 0) {
             const sw_total total = bank.take_total({0, 1, SW_ESTIMATE_COLUMNS}, span.end);
-            sw_store_bits(place_of(result), cold.recipe.result_width,
-                          sw_float_result(total, &cold.recipe));
+            sw_store_bits(place_of(result), args->recipe.result_width,
+                          sw_float_result(total, &args->recipe));
         }
         sw_wave_sync();
     }

@@ -62,7 +62,7 @@ SW_DEVICE void sw_each_run(const sw_parts_args &args, sw_span span, sw_lane lane
     const sw_layout &reduced = args.reduced;
     const auto stride = static_cast<uint64_t>(args.inner_stride);
     const char *start = args.input + span.start;
-    const uint32_t tile = SW_PARTS_ELEMENTS << lane.count_bits;
+    const uint32_t tile = uint32_t{SW_PARTS_ELEMENTS} << lane.count_bits;
 
     /* [body, tail) is whole tiles of aligned vectors. */
     uint64_t body = span.end;

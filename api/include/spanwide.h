@@ -197,7 +197,8 @@ SW_API sw_stream *sw_default_stream(sw_device *device);
 SW_API SW_CHECKED sw_status sw_stream_create(sw_device *device, sw_stream **stream);
 
 /* Queues work on the host's own cudaStream_t or hipStream_t, which must belong to the device and
- * outlive the wrapper. Wrap a stream before capturing it. */
+ * outlive the wrapper. Wrap a stream before capturing it, and the per-thread stream once for each
+ * thread. */
 SW_API SW_CHECKED sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream);
 
 /* The stream's cudaStream_t or hipStream_t; NULL on a backend without streams. */

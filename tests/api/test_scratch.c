@@ -48,6 +48,22 @@ START_TEST(the_pool_gives_the_preferred_size_and_gets_it_back) {
 }
 END_TEST
 
+START_TEST(a_little_comes_from_the_stream_unless_it_is_captured) {
+    for (int captured = 0; captured < 2; captured++) {
+        const request call = new_request(_i);
+        spy.scratch = (sw_scratch){LEAST, 2 * LEAST};
+        const int64_t allocs = spy.allocs;
+        spy_stream *native = sw_stream_native(call.stream);
+        native->captured = captured;
+        ASSERT_OK(submit(&call));
+        native->captured = 0;
+        ck_assert_int_eq(spy.allocs - allocs, captured);
+        ck_assert_uint_eq(spy.last_scratch_bytes, 2 * LEAST);
+        assert_done(&call);
+    }
+}
+END_TEST
+
 START_TEST(less_scratch_serves_when_memory_is_short) {
     const uint64_t limits[] = {PREFERRED / 3, 1024};
     for (int i = 0; i < LENGTH(limits); i++) {
@@ -130,6 +146,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_backend_is_asked_in_the_default_floating_point_mode, 0,
                         WITH_OPTIONS);
     tcase_add_loop_test(tests, the_pool_gives_the_preferred_size_and_gets_it_back, 0, WITH_OPTIONS);
+    tcase_add_loop_test(tests, a_little_comes_from_the_stream_unless_it_is_captured, 0,
+                        WITH_OPTIONS);
     tcase_add_loop_test(tests, less_scratch_serves_when_memory_is_short, 0, WITH_OPTIONS);
     tcase_add_loop_test(tests, without_the_least_nothing_is_written, 0, WITH_OPTIONS);
     tcase_add_loop_test(tests, a_workspace_replaces_the_pool, 0, WITH_OPTIONS);
