@@ -150,6 +150,18 @@ static void add_long(conf_list *list) {
     }
 }
 
+/* Around the most elements that a GPU estimates before it sums them exactly. */
+static void add_estimate_limit(conf_list *list) {
+    static const conf_pattern patterns[] = {PATTERN_NARROW, PATTERN_NEAR_TIE};
+    for (int64_t length = (1 << 22) - 1; length <= (1 << 22) + 1; length++) {
+        for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+            conf_case test = conf_reduce_case(
+                SW_SUM, conf_draw_input(list, SW_F32, SHAPE(length), LAYOUT_DENSE, patterns[i]));
+            conf_emit_generated(list, &test);
+        }
+    }
+}
+
 void conf_reduce_cases(conf_list *list) {
     const bool quick = list->tier == CONF_QUICK;
     conf_begin(list, "lengths");
@@ -169,6 +181,10 @@ void conf_reduce_cases(conf_list *list) {
 
     conf_begin(list, "long");
     add_long(list);
+    if (!quick) {
+        conf_begin(list, "estimate-limit");
+        add_estimate_limit(list);
+    }
 
     for (int left = conf_begin_random(list, "reduce"); left > 0; left--) {
         const sw_type type = conf_draw_real_type(list);

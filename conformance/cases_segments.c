@@ -112,6 +112,40 @@ static void add_many(conf_list *list) {
     }
 }
 
+/* Contiguous narrow floats with a narrow result and no flag, which a GPU estimates first. */
+static void add_estimated(conf_list *list, sw_type type, conf_segments segments,
+                          uint32_t workspace) {
+    static const sw_reduce_op ops[] = {SW_SUM, SW_SUM, SW_MEAN, SW_SUMSQ, SW_NORM2};
+    const sw_reduce_op op = type == SW_F32 ? SW_SUM : DRAW_FROM(list, "op", ops);
+    conf_case test =
+        conf_draw_segments_case(list, op, type, conf_draw_telling_values(list, op, type), segments);
+    test.operands[ROLE_IN].layout = LAYOUT_DENSE;
+    test.operands[ROLE_IN].strides[0] = 1;
+    test.flags = 0;
+    conf_set_result_type(&test, SW_F32);
+    conf_set_workspace(&test, workspace);
+    conf_emit_generated(list, &test);
+}
+
+static void add_estimates(conf_list *list) {
+    /* Too long to estimate, and more of them than the list holds. */
+    const conf_segments overlapping = {PATTERN_ZIGZAG, 66000, 37, 0};
+    static const conf_segments many[] = {{PATTERN_EQUAL, 4, 600011, 0},
+                                         {PATTERN_RAGGED, 2, 600011, 0},
+                                         {PATTERN_GAPS, 40, 400009, 0},
+                                         {PATTERN_POWER_LAW, 100000, 300007, 0},
+                                         {PATTERN_GIANTS, 200000, 30011, 0}};
+    add_estimated(list, SW_F32, overlapping, 0);
+    for (size_t i = 0; i < COUNT_OF(many) && list->tier != CONF_QUICK; i++) {
+        add_estimated(list, SW_F32, many[i], 0);
+        add_estimated(list, i % 2 == 0 ? SW_BF16 : SW_F16, many[i], CALL_LEAST);
+    }
+    if (list->tier != CONF_QUICK) {
+        /* The least workspace lists none of these. */
+        add_estimated(list, SW_F32, (conf_segments){PATTERN_ABOUT, 66000, 600, 0}, CALL_LEAST);
+    }
+}
+
 void conf_segments_cases(conf_list *list) {
     conf_begin(list, "segment-lengths");
     for (int round = 0; round < conf_rounds(list, 6); round++) {
@@ -130,6 +164,8 @@ void conf_segments_cases(conf_list *list) {
     for (size_t i = 0; i < (size_t)conf_rounds(list, 4) * COUNT_OF(conf_reduce_ops); i++) {
         add_degenerate(list, conf_reduce_ops[i % COUNT_OF(conf_reduce_ops)]);
     }
+    conf_begin(list, "segment-estimate");
+    add_estimates(list);
     if (list->tier != CONF_QUICK) {
         conf_begin(list, "segment-many");
         add_many(list);

@@ -270,7 +270,10 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
     }
     sw_status status = start_list(call, args);
     if (status == SW_OK) {
-        const bool estimates = sw_can_estimate(problem) &&
+        /* A short list leaves segments in the first stage that are too long to estimate. */
+        const bool is_list_short =
+            args->segments.list_capacity > 0 && args->segments.longest_medium > SW_ESTIMATE_LONGEST;
+        const bool estimates = sw_can_estimate(problem) && !is_list_short &&
                                sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type));
         status = estimates ? estimate(call, problem->type, args, mean, SW_ESTIMATE_ALONE_ELEMENTS)
                            : launch(call, problem->type, args, SW_STAGE_RESULTS, count);

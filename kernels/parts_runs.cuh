@@ -97,7 +97,7 @@ SW_DEVICE void sw_each_run(const sw_parts_args &args, sw_span span, sw_lane lane
             offset = sw_offsets_at(&reduced, position).first;
         }
         const uint32_t count = packed || left >= tile
-                                   ? SW_PARTS_ELEMENTS
+                                   ? uint32_t{SW_PARTS_ELEMENTS}
                                    : (static_cast<uint32_t>(left - 1) >> lane.count_bits) + 1;
         const uint64_t step = (packed ? uint64_t{SW_VECTOR_BYTES} : stride) << lane.count_bits;
         visit(run_t{start + offset, static_cast<int64_t>(step), count, packed}, position);

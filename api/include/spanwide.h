@@ -197,8 +197,8 @@ SW_API sw_stream *sw_default_stream(sw_device *device);
 SW_API SW_CHECKED sw_status sw_stream_create(sw_device *device, sw_stream **stream);
 
 /* Queues work on the host's own cudaStream_t or hipStream_t, which must belong to the device and
- * outlive the wrapper. Wrap a stream before capturing it, and the per-thread stream once for each
- * thread. */
+ * outlive the wrapper. Wrap a stream before capturing it. Wrap the per-thread stream once for each
+ * thread, and use and destroy each wrapper only on its own. */
 SW_API SW_CHECKED sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream);
 
 /* The stream's cudaStream_t or hipStream_t; NULL on a backend without streams. */
@@ -275,7 +275,7 @@ typedef struct sw_scratch {
 } sw_scratch;
 
 typedef struct sw_resources {
-    void *workspace; /* device memory for scratch; NULL takes it from the device's pool */
+    void *workspace; /* device memory for scratch; NULL leaves it to the library */
     uint64_t workspace_bytes;
     sw_fault *fault;   /* device memory, overwritten by the operation; NULL leaves it to sw_sync */
     sw_scratch *query; /* if set, the call checks its arguments, fills this in and queues nothing */
