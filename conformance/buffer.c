@@ -299,9 +299,9 @@ bool conf_check_elements(const conf_buffer *buffer, int64_t first, int64_t count
 static bool check_range(const conf_buffer *buffer, const conf_formula *formula, range part,
                         XXH3_state_t *digest) {
     const int64_t width = width_of(buffer);
-    const int64_t period = conf_period(formula);
-    /* Chunks of whole periods are all alike, but for their marks. */
     const int64_t most = CHUNK_BYTES / width;
+    /* Chunks of whole periods are all alike, but for their marks. */
+    const int64_t period = conf_period(formula) <= most ? conf_period(formula) : 0;
     const int64_t chunk = conf_min(part.count, period > 0 ? most / period * period : most);
     unsigned char *found = conf_host_memory(buffer->outcome, chunk * width);
     unsigned char *expected = conf_host_memory(buffer->outcome, chunk * width);

@@ -48,7 +48,7 @@ SW_DEVICE void count_tiles(const sw_histogram_args &args, SlotOf slot_of) {
             part.each(count);
             return true;
         });
-    flush_counters(args, counters);
+    flush_counters(sw_in_place(args), counters);
 }
 
 template <int Width, sw_bin_method Method>

@@ -1,6 +1,6 @@
 /* The suite's own inputs are what they claim to be. A backend that agrees with the reference on an
  * input which misses its aim has shown nothing. */
-#include "case.h"
+#include "buffer.h"
 #include "suite.h"
 
 #include <math.h>
@@ -152,7 +152,27 @@ START_TEST(every_16_bit_float_prints_and_reads_back) {
 }
 END_TEST
 
+/* Only a large case has such a period, and checking it must not go round without advancing. */
+START_TEST(a_period_longer_than_a_chunk_is_checked) {
+    const conf_operand operand = conf_array(SW_I64, SHAPE(5), LAYOUT_DENSE);
+    const conf_formula written = conf_cycle(0, 3, 1 << 24, 0);
+    conf_formula other = written;
+    conf_set(&other, SW_I64, 4, 13);
+    conf_outcome outcome = {.verdict = CONF_PASSED};
+    conf_buffer buffer = {.role = "result", .operand = &operand, .outcome = &outcome};
+    ck_assert_int_eq(sw_open("cpu_ref", &buffer.device), SW_OK);
+    buffer.stream = sw_default_stream(buffer.device);
+    ck_assert(conf_buffer_open(&buffer) && conf_buffer_build(&buffer, &written));
+    ck_assert(conf_check_formula(&buffer, &written, NULL));
+    ck_assert(!conf_check_formula(&buffer, &other, NULL));
+    ck_assert_ptr_nonnull(strstr(outcome.reason, "element 4 is 12"));
+    conf_buffer_close(&buffer);
+    sw_close(buffer.device);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_period_longer_than_a_chunk_is_checked);
     tcase_add_test(tests, ties_are_halfway);
     tcase_add_test(tests, spans_are_exact_and_leave_the_low_terms);
     tcase_add_test(tests, samples_hit_each_edge_and_both_its_neighbours);
