@@ -1,5 +1,5 @@
 add_library(spanwide SHARED
-    array.c bins.c choice.c copy.c device.c error.c histogram.c histogram_problem.c layout.c
+    array.c bins.c choice.c copy.c device.c error.c fault.c histogram.c histogram_problem.c layout.c
     listing.c loader.c memory.c operation.c plugin.c reduce.c reduce_problem.c registry.c scatter.c
     settings.c stream.c version.c)
 add_library(spanwide::spanwide ALIAS spanwide)

@@ -187,7 +187,9 @@ static sw_status run_countings(checked_arrays *checked, const sw_resources *reso
         work.problems[work.problem_count++] = &problems[i];
         job.can_fault |= sw_first_edges(asked) || sw_has_integer_weights(asked);
         if (device->table.histogram_scratch) {
-            const sw_scratch wanted = device->table.histogram_scratch(device->handle, &problems[i]);
+            sw_scratch wanted;
+            SW_IN_DEFAULT_FLOAT_MODE(
+                wanted = device->table.histogram_scratch(device->handle, &problems[i]));
             job.scratch.least = larger(job.scratch.least, wanted.least);
             job.scratch.preferred = larger(job.scratch.preferred, wanted.preferred);
         }

@@ -1,6 +1,5 @@
 #include "operation.h"
 
-#include "float_mode.h"
 #include "memory.h"
 
 #include <inttypes.h>
@@ -95,9 +94,8 @@ static sw_status queue_job(sw_stream *stream, const sw_job *job, void *scratch, 
     call.ticket =
         own_record || !job->can_fault ? job->operation : sw_issue_ticket(stream, job->operation);
 
-    const sw_float_mode host_mode = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);
-    const sw_status status = job->queue(stream, &call, job->work);
-    sw_swap_float_mode(host_mode);
+    sw_status status = SW_OK;
+    SW_IN_DEFAULT_FLOAT_MODE(status = job->queue(stream, &call, job->work));
     return status;
 }
 
@@ -119,6 +117,14 @@ sw_status sw_run_listed(sw_stream *stream, sw_operand *operands, size_t count, c
                 resources->workspace_bytes, sw_operation_name(job->operation), job->scratch.least);
         }
         return queue_job(stream, job, resources->workspace, resources->workspace_bytes);
+    }
+    const uint64_t preferred = job->scratch.preferred;
+    if (preferred > 0 && preferred <= SW_STREAM_SCRATCH_BYTES) {
+        bool captured = false; /* a graph may be replayed beside the stream's later work */
+        SW_TRY(sw_is_captured(stream, &captured));
+        if (!captured) {
+            return queue_job(stream, job, stream->scratch, preferred);
+        }
     }
     void *scratch = NULL;
     uint64_t bytes = 0;

@@ -4,25 +4,20 @@
 
 #include "device.h"
 
-/* The operations that take resources. A fault's ticket ends in one of these. */
-typedef enum sw_operation {
-    SW_OPERATION_REDUCE = 1,
-    SW_OPERATION_HISTOGRAM,
-    SW_OPERATION_SCATTER,
-    SW_OPERATION_GATHER,
-    SW_OPERATION_END
-} sw_operation;
+/* A stream keeps this much, because a trip to the pool is a tenth of a small operation's time. */
+enum {
+    SW_STREAM_SCRATCH_BYTES = 32 << 10
+};
 
 struct sw_stream {
     sw_device *device;
     void *native;
     bool owns_native;
     sw_fault *fault; /* device memory */
+    void *scratch;   /* SW_STREAM_SCRATCH_BYTES, in the same allocation */
     /* Never reset, because a captured graph can replay its operations without telling us. */
     uint64_t tickets_issued;
 };
-
-const char *sw_operation_name(sw_operation operation);
 
 /* A call with no scratch and no fault record, whose reason is the thread's own buffer. */
 sw_call sw_call_on(const sw_stream *stream);
@@ -42,13 +37,9 @@ sw_status sw_stream_wait(const sw_stream *stream);
  * A GPU's pool that is destroyed with a free still queued keeps its memory for the time being. */
 void sw_stream_retire(sw_stream *stream);
 
+SW_CHECKED sw_status sw_is_captured(const sw_stream *stream, bool *captured);
+
 /* `what` names an action that waits for the device, which a capture cannot hold. */
 SW_CHECKED sw_status sw_refuse_if_captured(const sw_stream *stream, const char *what);
-
-/* Queues the reset of a fault record in device memory. */
-SW_CHECKED sw_status sw_clear_fault(const sw_stream *stream, sw_fault *record);
-
-/* The ticket with which the next operation may claim the stream's fault record. */
-uint64_t sw_issue_ticket(sw_stream *stream, sw_operation operation);
 
 #endif

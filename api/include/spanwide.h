@@ -198,7 +198,8 @@ SW_API sw_stream *sw_default_stream(sw_device *device);
 SW_API SW_CHECKED sw_status sw_stream_create(sw_device *device, sw_stream **stream);
 
 /* Queues work on the host's own cudaStream_t or hipStream_t, which must belong to the device and
- * outlive the wrapper. Wrap a stream before capturing it. */
+ * outlive the wrapper. Wrap a stream before capturing it. Wrap the per-thread stream once for each
+ * thread, and use and destroy each wrapper only on its own. */
 SW_API SW_CHECKED sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream);
 
 /* The stream's cudaStream_t or hipStream_t; NULL on a backend without streams. */
@@ -253,8 +254,9 @@ SW_API SW_CHECKED sw_status sw_array_count(const sw_array *array, int64_t *count
 SW_API SW_CHECKED sw_status sw_fill(sw_stream *stream, const sw_array *array, const void *value);
 
 /* Copies between arrays of one type and shape, at least one of them on the stream's device.
- * If the other is in host memory or on another device, the call waits until the copy is done, is
- * refused in a capture, and uses that device's default stream. */
+ * If the other is in pageable host memory or on another device, the call waits until the copy is
+ * done, is refused in a capture, and uses that device's default stream. With pinned host memory it
+ * need not wait: call sw_sync before touching that memory again. */
 SW_API SW_CHECKED sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from);
 
 /* sw_copy from row-major host memory. */
@@ -274,7 +276,7 @@ typedef struct sw_scratch {
 } sw_scratch;
 
 typedef struct sw_resources {
-    void *workspace; /* device memory for scratch; NULL takes it from the device's pool */
+    void *workspace; /* device memory for scratch; NULL leaves it to the library */
     uint64_t workspace_bytes;
     sw_fault *fault;   /* device memory, overwritten by the operation; NULL leaves it to sw_sync */
     sw_scratch *query; /* if set, the call checks its arguments, fills this in and queues nothing */

@@ -2,6 +2,7 @@
 
 #include "cpu_ref.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +102,7 @@ static int launch(const sw_call *call) {
 }
 
 static int launch_operation(const sw_call *call) {
+    ck_assert_int_eq(fegetround(), FE_TONEAREST);
     ck_assert_uint_ge(call->scratch_bytes, spy.scratch.least);
     ck_assert_uint_eq((uintptr_t)call->scratch % SW_WORKSPACE_ALIGNMENT, 0);
     spy.last_scratch = call->scratch;
@@ -143,6 +145,7 @@ static sw_scratch with_spy_scratch(sw_scratch own) {
 
 #define OPERATION_SLOTS(name, problem_type)                                                        \
     static sw_scratch name##_scratch(void *device, const problem_type *problem) {                  \
+        ck_assert_int_eq(fegetround(), FE_TONEAREST);                                              \
         return reference->name##_scratch                                                           \
                    ? with_spy_scratch(reference->name##_scratch(device, problem))                  \
                    : spy.scratch;                                                                  \

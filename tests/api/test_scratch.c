@@ -1,6 +1,8 @@
 /* Where an operation's scratch comes from. */
 #include "operations.h"
 
+#include <fenv.h>
+
 enum {
     LEAST = 1000,
     PREFERRED = 1000000
@@ -26,6 +28,16 @@ START_TEST(a_query_reports_and_queues_nothing) {
 }
 END_TEST
 
+/* The spy's slots check the mode. */
+START_TEST(the_backend_is_asked_in_the_default_floating_point_mode) {
+    const request call = hungry_request(_i);
+    ck_assert_int_eq(fesetround(FE_UPWARD), 0);
+    ASSERT_OK(submit(&call));
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    assert_done(&call);
+}
+END_TEST
+
 START_TEST(the_pool_gives_the_preferred_size_and_gets_it_back) {
     const request call = hungry_request(_i);
     const int64_t held = spy.allocs - spy.frees;
@@ -33,6 +45,22 @@ START_TEST(the_pool_gives_the_preferred_size_and_gets_it_back) {
     ck_assert_uint_ge(spy.last_scratch_bytes, PREFERRED);
     ck_assert_int_eq(spy.allocs - spy.frees, held);
     assert_done(&call);
+}
+END_TEST
+
+START_TEST(a_little_comes_from_the_stream_unless_it_is_captured) {
+    for (int captured = 0; captured < 2; captured++) {
+        const request call = new_request(_i);
+        spy.scratch = (sw_scratch){LEAST, 2 * LEAST};
+        const int64_t allocs = spy.allocs;
+        spy_stream *native = sw_stream_native(call.stream);
+        native->captured = captured;
+        ASSERT_OK(submit(&call));
+        native->captured = 0;
+        ck_assert_int_eq(spy.allocs - allocs, captured);
+        ck_assert_uint_eq(spy.last_scratch_bytes, 2 * LEAST);
+        assert_done(&call);
+    }
 }
 END_TEST
 
@@ -54,7 +82,7 @@ START_TEST(without_the_least_nothing_is_written) {
     call.resources.fault = record.data;
     spy.largest_alloc = LEAST - 1;
     const int64_t launches = spy.launches;
-    ASSERT_REFUSED(submit(&call), SW_ERROR_OUT_OF_MEMORY, "1000");
+    ASSERT_REFUSED(submit(&call), SW_ERROR_OUT_OF_MEMORY, "1000", "the arena is full");
     ck_assert_int_eq(spy.launches, launches);
     free_array(test_stream, &record);
     assert_not_done(&call);
@@ -115,7 +143,11 @@ END_TEST
 void add_tests(TCase *tests) {
     use_spy(tests);
     tcase_add_loop_test(tests, a_query_reports_and_queues_nothing, 0, WITH_OPTIONS);
+    tcase_add_loop_test(tests, the_backend_is_asked_in_the_default_floating_point_mode, 0,
+                        WITH_OPTIONS);
     tcase_add_loop_test(tests, the_pool_gives_the_preferred_size_and_gets_it_back, 0, WITH_OPTIONS);
+    tcase_add_loop_test(tests, a_little_comes_from_the_stream_unless_it_is_captured, 0,
+                        WITH_OPTIONS);
     tcase_add_loop_test(tests, less_scratch_serves_when_memory_is_short, 0, WITH_OPTIONS);
     tcase_add_loop_test(tests, without_the_least_nothing_is_written, 0, WITH_OPTIONS);
     tcase_add_loop_test(tests, a_workspace_replaces_the_pool, 0, WITH_OPTIONS);
