@@ -47,9 +47,31 @@ enum {
     SW_ESTIMATE_LONGEST_COLUMN = 256, /* for one thread, if its neighbours read beside it */
     SW_ESTIMATE_COLUMNS = 4,          /* copies of a wave's exact accumulator */
 
-    SW_HISTOGRAM_THREADS = 1024,
-    SW_HISTOGRAM_VECTORS = 1, /* with 2, narrow samples spill out of 128 registers */
+    SW_HISTOGRAM_THREADS = 1024, /* histograms of contiguous runs */
+    SW_HISTOGRAM_VECTORS = 2,
     SW_HISTOGRAM_BLOCKS_PER_UNIT = 2,
+    SW_HISTOGRAM_PIECE = 8 << 10, /* bytes that a wave takes at a time */
+    SW_BYTES_VECTORS = 2,         /* the same for 8-bit samples */
+    SW_BYTES_PIECE = 16 << 10,
+    SW_BYTES_SHARED = 32 << 10,
+
+    SW_POINTS_THREADS = 512, /* histograms that take a sample at a time */
+    SW_POINTS_BLOCKS_PER_UNIT = 4,
+    SW_POINTS_CACHE_BYTES = 24 << 10,
+
+    SW_SORT_THREADS = 512, /* histograms with more bins than shared memory holds */
+    SW_SORT_ELEMENTS = 16, /* for each thread */
+    SW_SORT_VECTORS = 2,
+    SW_SORT_RESIDENT = 2,
+    SW_SORT_BLOCKS_PER_UNIT = 128,
+    SW_SORT_COUNTERS = 4096, /* for a tile, and so the most buckets */
+    SW_SORT_BUCKET_BITS = 15,
+    SW_SORT_FEWEST_SAMPLES = 1 << 20,
+    SW_SORT_MOST_SAMPLES = 1 << 27, /* in scratch at once */
+    SW_SORT_MOST_BINS_PER_SAMPLE = 4,
+    SW_BUCKET_THREADS = 1024,
+    SW_BUCKET_VECTORS = 2,
+    SW_BUCKET_BLOCKS_PER_UNIT = 4,
 
     SW_DENSE_THREADS = 256, /* scatter and gather of contiguous items */
     SW_DENSE_ITEMS = 4,

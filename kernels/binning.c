@@ -19,9 +19,9 @@ static wide to_wide(double whole_number) {
 
 /* Clips [first, last] to the sample type and stores it as keys. False if they do not meet. */
 static bool set_keys(sw_binning *binning, wide first, wide last) {
-    const wide top_key = sw_all_bits(binning->type);
-    first += binning->sign_bit;
-    last += binning->sign_bit;
+    const wide top_key = sw_all_bits(binning->samples.type);
+    first += binning->samples.sign_bit;
+    last += binning->samples.sign_bit;
     if (first > top_key || last < 0) {
         binning->method = last < 0 ? SW_BIN_ALL_ABOVE : SW_BIN_ALL_BELOW;
         return false;
@@ -32,7 +32,7 @@ static bool set_keys(sw_binning *binning, wide first, wide last) {
 }
 
 static wide first_integer(const sw_binning *binning) {
-    return (wide)binning->first_key - binning->sign_bit;
+    return (wide)binning->first_key - binning->samples.sign_bit;
 }
 
 /* numerator * 2^64 / range, for numerator < range < 2^65, in two steps that each fit. */
@@ -40,6 +40,17 @@ static uint64_t fraction_of(uwide numerator, uwide range, bool round_up) {
     const uwide high = (numerator << 32) / range;
     const uwide rest = (numerator << 32) % range << 32;
     return (uint64_t)((high << 32) + rest / range + (round_up && rest % range != 0));
+}
+
+/* In units of 2^-64 bins, the dropped bits of a distance are worth less than coarse_fraction + 1,
+ * and rounding the fractions down loses at most 2^32. */
+static void plan_coarse_step(sw_integer_bins *bins, uint64_t longest) {
+    const uint32_t shift = longest > UINT32_MAX ? sw_floor_log2(longest) - 31 : 0;
+    if (bins->whole == 0 && (uwide)bins->part << shift < bins->range / 2) {
+        bins->coarse_shift = shift;
+        bins->coarse_fraction = fraction_of((uwide)bins->part << shift, bins->range, false);
+        bins->coarse_limit = UINT32_MAX - (uint32_t)(bins->coarse_fraction >> 32) - 2;
+    }
 }
 
 static void plan_integer_rule(sw_binning *binning, wide lo, wide hi, bool closed) {
@@ -61,6 +72,7 @@ static void plan_integer_rule(sw_binning *binning, wide lo, wide hi, bool closed
         .start_part = start % range,
         .range = range,
     };
+    plan_coarse_step(&binning->integer, longest);
 }
 
 static double f32_at_or_above(double value) {
@@ -105,11 +117,12 @@ static void plan_float_rule(sw_binning *binning, double lo, double hi, bool clos
                                     .step = (hi * halve - lo * halve) / (double)binning->bins,
                                     .unhalve = 1 / halve,
                                     .hi = hi};
-    if (!binning->is_float) {
+    if (!binning->samples.is_float) {
         if (set_keys(binning, to_wide(ceil(lo)),
                      closed ? to_wide(floor(hi)) : to_wide(ceil(hi)) - 1)) {
             const long double first = (long double)first_integer(binning);
-            const long double last = (long double)((wide)binning->last_key - binning->sign_bit);
+            const long double last =
+                (long double)((wide)binning->last_key - binning->samples.sign_bit);
             if (!(in_f32 && try_estimate(binning, true, first, last))) {
                 try_estimate(binning, false, first, last);
             }
@@ -127,13 +140,14 @@ static void plan_float_rule(sw_binning *binning, double lo, double hi, bool clos
 }
 
 sw_binning sw_plan_binning(const sw_histogram_variable *variable, bool in_f32) {
-    sw_binning binning = {.type = variable->samples.type,
-                          .width = (uint32_t)sw_type_bytes(variable->samples.type),
-                          .is_float = sw_type_kind_of(variable->samples.type) == SW_KIND_FLOAT,
-                          .bins = (uint64_t)variable->bins,
-                          .sign_bit = sw_integer_sign_bit(variable->samples.type)};
+    sw_binning binning = {.samples = sw_real_type_of(variable->samples.type),
+                          .bins = (uint64_t)variable->bins};
     const bool closed = (variable->flags & SW_CLOSED) != 0;
-    if (variable->lo.kind == SW_BOUND_INTEGER) {
+    if (variable->edges) {
+        binning.method = SW_BIN_EDGES;
+        binning.edges = (sw_edges){variable->edges, variable->edges_stride,
+                                   sw_real_type_of(variable->edges_type), closed};
+    } else if (variable->lo.kind == SW_BOUND_INTEGER) {
         plan_integer_rule(&binning, integer_bound(variable->lo), integer_bound(variable->hi),
                           closed);
     } else {

@@ -1,5 +1,5 @@
 /* From a sample's bits to its slot: its bin, or bins + SW_OUTSIDE_*. binning.h has the arithmetic.
- * `Slot` is 64 bits wide, or 32 where the counters fit in shared memory. */
+ * `Slot` is 64 bits wide, or 32 in binners.cuh. */
 #ifndef SW_KERNELS_BINNING_CUH
 #define SW_KERNELS_BINNING_CUH
 
@@ -21,17 +21,20 @@ SW_DEVICE Slot sw_within_bins(const sw_binning &binning, Slot bin) {
 
 /* ---- The integer rule ----------------------------------------------------------------------- */
 
+/* distance * fraction + start_fraction, without its low 32 bits. */
+SW_DEVICE uint64_t sw_scaled(uint32_t distance, uint64_t fraction, uint64_t start_fraction) {
+    const auto low_half = [](uint64_t number) { return static_cast<uint32_t>(number); };
+    const uint64_t low = uint64_t{distance} * low_half(fraction) + low_half(start_fraction);
+    return uint64_t{distance} * low_half(fraction >> 32) + (start_fraction >> 32) + (low >> 32);
+}
+
 template <class Slot>
 SW_DEVICE Slot sw_bin_by_multiply(const sw_binning &binning, uint32_t distance) {
     const sw_integer_bins &bins = binning.integer;
-    const auto low_half = [](uint64_t number) { return static_cast<uint32_t>(number); };
-    const uint64_t low =
-        uint64_t{distance} * low_half(bins.fraction) + low_half(bins.start_fraction);
-    const uint64_t high = uint64_t{distance} * low_half(bins.fraction >> 32) +
-                          (bins.start_fraction >> 32) + (low >> 32);
+    const uint64_t scaled = sw_scaled(distance, bins.fraction, bins.start_fraction);
     return sw_within_bins<Slot>(binning, static_cast<Slot>(bins.start) +
                                              distance * static_cast<Slot>(bins.whole) +
-                                             static_cast<Slot>(high >> 32));
+                                             static_cast<Slot>(scaled >> 32));
 }
 
 /* Rounding down loses less than (distance + 1) / 2^64, so the quotient is at most one short, and
@@ -40,6 +43,12 @@ template <class Slot>
 SW_DEVICE Slot sw_bin_by_correction(const sw_binning &binning, uint64_t distance) {
     using wide = unsigned __int128;
     const sw_integer_bins &bins = binning.integer;
+    const uint64_t coarse = sw_scaled(static_cast<uint32_t>(distance >> bins.coarse_shift),
+                                      bins.coarse_fraction, bins.start_fraction);
+    if (static_cast<uint32_t>(coarse) < bins.coarse_limit) {
+        return sw_within_bins<Slot>(binning, static_cast<Slot>(bins.start) +
+                                                 static_cast<Slot>(coarse >> 32));
+    }
     const wide product = wide{distance} * bins.fraction + bins.start_fraction;
     auto quotient = static_cast<uint64_t>(product >> 64);
     if (~static_cast<uint64_t>(product) <= distance) {
@@ -99,28 +108,48 @@ SW_DEVICE uint64_t sw_bin_by_search(const sw_binning &binning, double value) {
 
 /* ---- Samples -------------------------------------------------------------------------------- */
 
-/* Rounded down, which keeps every comparison `edge <= value` as it is for the exact value. */
+/* A value of any real type: the f64 at or below it, and the rest of a 64-bit integer. */
+struct sw_exact_value {
+    double floor;
+    uint32_t rest;
+
+    SW_DEVICE bool operator<(sw_exact_value other) const {
+        return floor < other.floor || (floor == other.floor && rest < other.rest);
+    }
+};
+
 template <class Bits>
-SW_DEVICE double sw_integer_as_f64(const sw_binning &binning, Bits key) {
-    const uint64_t bits = key - binning.sign_bit;
+SW_DEVICE sw_exact_value sw_value_of_key(const sw_real_type &type, Bits key) {
+    const uint64_t bits = key - type.sign_bit;
     if constexpr (sizeof(Bits) == 4) {
-        return static_cast<double>(static_cast<int64_t>(bits));
+        return {static_cast<double>(static_cast<int64_t>(bits)), 0};
     } else {
-        const bool negative = key < binning.sign_bit;
+        const bool negative = key < type.sign_bit;
         const int excess = 11 - __clzll(static_cast<long long>(negative ? ~bits : bits));
         const uint64_t kept = excess > 0 ? bits >> excess << excess : bits;
-        return negative ? -static_cast<double>(0 - kept) : static_cast<double>(kept);
+        return {negative ? -static_cast<double>(0 - kept) : static_cast<double>(kept),
+                static_cast<uint32_t>(bits - kept)};
     }
 }
 
-/* `method` and `Real` are constants in the tiled kernels, which keep only the code they need. */
+SW_DEVICE double sw_float_as_f64(const sw_real_type &type, uint64_t bits) {
+    return type.type == SW_F64 ? sw_bit_cast<double>(bits)
+                               : sw_as_f32(type.type, static_cast<uint32_t>(bits));
+}
+
+SW_DEVICE sw_exact_value sw_value_of(const sw_real_type &type, uint64_t bits) {
+    return type.is_float ? sw_exact_value{sw_float_as_f64(type, bits), 0}
+                         : sw_value_of_key(type, bits ^ type.sign_bit);
+}
+
+/* `method` and `Real` are constants in binners.cuh. */
 template <class Slot, class Real, class Bits>
 SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method method, Bits bits) {
     if (method == SW_BIN_ALL_BELOW || method == SW_BIN_ALL_ABOVE) {
         return sw_outside_slot<Slot>(binning, method == SW_BIN_ALL_BELOW ? SW_OUTSIDE_BELOW
                                                                          : SW_OUTSIDE_ABOVE);
     }
-    const Bits key = bits ^ static_cast<Bits>(binning.sign_bit);
+    const Bits key = bits ^ static_cast<Bits>(binning.samples.sign_bit);
     const Bits distance = key - static_cast<Bits>(binning.first_key);
     const bool below = key < static_cast<Bits>(binning.first_key);
     const bool outside = below || key > static_cast<Bits>(binning.last_key);
@@ -134,7 +163,8 @@ SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method metho
     if (outside) {
         return outside_slot;
     }
-    const auto value = [&] { return sw_integer_as_f64(binning, key); };
+    /* Rounding down keeps every comparison `edge <= value` as it is for the exact value. */
+    const auto value = [&] { return sw_value_of_key(binning.samples, key).floor; };
     switch (method) {
     case SW_BIN_CORRECT:
         return sw_bin_by_correction<Slot>(binning, distance);

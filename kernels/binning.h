@@ -1,4 +1,4 @@
-/* The constants with which kernels find a sample's even bin, without dividing. */
+/* The constants with which kernels find a sample's bin, without dividing. */
 #ifndef SW_KERNELS_BINNING_H
 #define SW_KERNELS_BINNING_H
 
@@ -15,19 +15,26 @@ typedef enum sw_bin_method {
     SW_BIN_CORRECT,    /* the integer rule, with a correction in 128 bits */
     SW_BIN_ESTIMATE32, /* the float rule: estimate in f32, and test the edge if it is near */
     SW_BIN_ESTIMATE64, /* the same in f64 */
-    SW_BIN_SEARCH      /* the float rule, for edges too crowded to estimate */
+    SW_BIN_SEARCH,     /* the float rule, for edges too crowded to estimate */
+    SW_BIN_EDGES       /* explicit ones; see edges.cuh */
 } sw_bin_method;
 
 /* With d a sample's distance from the first value in range, and R = hi - lo, the bin is
  *     start + d * whole + floor((d * part + start_part) / R),
  * where `whole` and `part` are the quotient and remainder of bins / R. The two fractions are `part`
- * and `start_part` over R, times 2^64: rounded up for MULTIPLY, down for CORRECT. */
+ * and `start_part` over R, times 2^64: rounded up for MULTIPLY, down for CORRECT.
+ *
+ * CORRECT can first try the top 32 bits of d, d >> coarse_shift, with a fraction that is as much
+ * larger. That gives the bin unless the top half of what remains is `coarse_limit` or more. */
 typedef struct sw_integer_bins {
     uint64_t start;
     uint64_t whole;
     uint64_t fraction;
     uint64_t start_fraction;
     uint64_t part;
+    uint64_t coarse_fraction;
+    uint32_t coarse_shift;
+    uint32_t coarse_limit;
     unsigned __int128 start_part;
     unsigned __int128 range;
 } sw_integer_bins;
@@ -55,14 +62,18 @@ typedef struct sw_f32_estimate {
     float margin;
 } sw_f32_estimate;
 
+typedef struct sw_edges {
+    const char *start;
+    int64_t stride;
+    sw_real_type type;
+    bool closed;
+} sw_edges;
+
 typedef struct sw_binning {
     sw_bin_method method;
-    sw_type type;
-    uint32_t width;
-    bool is_float;
+    sw_real_type samples;
     uint64_t bins;
     /* Integer samples: the keys (bits ^ sign_bit) of the first and last values in range. */
-    uint64_t sign_bit;
     uint64_t first_key;
     uint64_t last_key;
     /* Float samples: the first and last values in range, in the estimate's precision. */
@@ -71,7 +82,14 @@ typedef struct sw_binning {
     sw_integer_bins integer;
     sw_float_bins real;
     sw_f32_estimate f32;
+    sw_edges edges;
 } sw_binning;
+
+/* Whether binners.cuh has this case of the integer rule. */
+static inline bool sw_has_integer_binner(const sw_binning *binning) {
+    return binning->method == SW_BIN_MULTIPLY ||
+           (binning->method == SW_BIN_CORRECT && binning->samples.width == 8);
+}
 
 /* `in_f32` allows SW_BIN_ESTIMATE32. */
 sw_binning sw_plan_binning(const sw_histogram_variable *variable, bool in_f32);

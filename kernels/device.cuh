@@ -33,6 +33,17 @@ SW_DEVICE sw_atomic64 *sw_atomic(Integer *address) {
     return reinterpret_cast<sw_atomic64 *>(address);
 }
 
+/* By halves, because only 32-bit shared atomics are native on every GPU. */
+SW_DEVICE void sw_add_to_shared(int64_t &cell, int64_t addend) {
+    auto *halves = reinterpret_cast<uint32_t *>(&cell);
+    const auto low = static_cast<uint32_t>(addend);
+    const bool carries = low != 0 && atomicAdd(halves, low) > ~low;
+    const uint32_t high = static_cast<uint32_t>(addend >> 32) + carries;
+    if (high != 0) {
+        atomicAdd(halves + 1, high);
+    }
+}
+
 template <int Power>
 constexpr int sw_log2 = 1 + sw_log2<Power / 2>;
 

@@ -16,6 +16,20 @@ static inline uint64_t sw_integer_sign_bit(sw_type type) {
                                                    : 0;
 }
 
+/* What a kernel needs to know of a real type that is not a constant. */
+typedef struct sw_real_type {
+    sw_type type;
+    uint32_t width;
+    uint64_t sign_bit; /* as from sw_integer_sign_bit */
+    bool is_float;
+} sw_real_type;
+
+static inline sw_real_type sw_real_type_of(sw_type type) {
+    const sw_real_type real = {type, (uint32_t)sw_type_bytes(type), sw_integer_sign_bit(type),
+                               sw_type_kind_of(type) == SW_KIND_FLOAT};
+    return real;
+}
+
 typedef struct sw_format {
     int exponent_bits;
     int fraction_bits;

@@ -78,11 +78,14 @@ sw_status sw_gpu_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_status sw_gpu_reduce(const sw_call *call, const sw_reduce_problem *problem);
 sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *problem);
 sw_status sw_gpu_histogram(const sw_call *call, const sw_histogram_problem *problem);
+sw_status sw_gpu_histogram_channels(const sw_call *call,
+                                    const sw_histogram_problem *const *problems, int32_t count);
 sw_status sw_gpu_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status sw_gpu_gather(const sw_call *call, const sw_index_problem *problem);
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem);
 sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem);
+sw_scratch sw_gpu_histogram_scratch(void *device, const sw_histogram_problem *problem);
 sw_scratch sw_gpu_scatter_scratch(void *device, const sw_index_problem *problem);
 
 #endif

@@ -1,46 +1,118 @@
+/* The histogram slots: they check the edges, and choose among the ways that histogram.h lists. */
 #include "histogram.h"
 
 #include "vendor.h"
 
-sw_status sw_gpu_histogram(const sw_call *call, const sw_histogram_problem *problem) {
-    const sw_histogram_variable *variable = &problem->variables[0];
-    sw_layout layout = {.count = problem->counted.count, .ndim = problem->counted.ndim};
-    for (int64_t axis = 0; axis < layout.ndim; axis++) {
-        layout.shape[axis] = problem->counted.shape[axis];
-        layout.strides[0][axis] = variable->samples.counted[axis];
-    }
-    const uint64_t width = sw_type_bytes(variable->samples.type);
-    const uint64_t count = (uint64_t)layout.count;
-    const uint64_t bins = (uint64_t)variable->bins;
-    const uint64_t slots = bins + SW_OUTSIDE_COUNT;
-    const bool fits_shared = slots <= sw_limits_of(call->device)->shared_bytes / sizeof(uint32_t);
-    sw_histogram_args args = {
-        .source = {.start = variable->samples.data, .layout = layout},
-        .binning = sw_plan_binning(variable, variable->samples.type != SW_F64),
-        .first_shared = fits_shared ? 0 : bins,
-        .counts = problem->counts.data,
-        .counts_stride = (uint64_t)variable->bin_stride / sizeof(uint64_t),
-        .outside = problem->outside.data,
-        .outside_stride = (uint64_t)problem->outside_stride / sizeof(uint64_t)};
+enum {
+    FLAGS_BYTES =
+        SW_MAX_CHANNELS * sizeof(uint32_t) /* a `bad_edges` for each, at scratch's start */
+};
 
-    uint64_t tile = 0;
-    if (fits_shared && sw_has_tiled_histogram(&args.binning)) {
-        tile = sw_plan_tile(&layout, width, SW_HISTOGRAM_THREADS, SW_HISTOGRAM_VECTORS);
+static bool has_edges(const sw_histogram_problem *problem) {
+    bool found = false;
+    for (int32_t i = 0; i < problem->variable_count; i++) {
+        found |= problem->variables[i].edges != NULL;
     }
-    if (tile == 0) {
-        args.binning = sw_plan_binning(variable, false);
-    }
-    sw_launch launch =
-        sw_plan_launch(call, count, tile, SW_HISTOGRAM_THREADS, SW_HISTOGRAM_BLOCKS_PER_UNIT);
-    launch.shared_bytes = (uint32_t)((slots - args.first_shared) * sizeof(uint32_t));
+    return found;
+}
 
-    for (uint64_t begin = 0, end = 0; begin < count; begin = end) {
-        end = sw_plan_piece(&launch, SW_MOST_PER_BLOCK, begin, count);
-        args.source.sweep =
-            sw_plan_sweep((uintptr_t)variable->samples.data, width, tile, begin, end);
-        SW_GPU_TRY(tile > 0 ? sw_launch_tiled_histogram(&launch, &args)
-                            : sw_launch_general_histogram(&launch, &args),
-                   "the histogram kernel", call->why);
+static sw_tallies tallies_of(const sw_histogram_problem *problem) {
+    sw_tallies tallies = {.kept = problem->kept,
+                          .counts = problem->counts,
+                          .outside = problem->outside,
+                          .outside_stride = problem->outside_stride,
+                          .bins = 1,
+                          .variable_count = problem->variable_count};
+    for (int32_t i = 0; i < problem->variable_count; i++) {
+        tallies.bins_along[i] = (uint64_t)problem->variables[i].bins;
+        tallies.bin_strides[i] = problem->variables[i].bin_stride;
+        tallies.bins *= tallies.bins_along[i];
+    }
+    return tallies;
+}
+
+static sw_launch one_each(const sw_call *call, uint64_t count) {
+    return sw_plan_launch(call, count, 0, SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
+}
+
+/* Checks any edges, and then clears the counters that the library has left alone because of them.
+ */
+static sw_status prepare(const sw_call *call, const sw_histogram_problem *problem, int32_t channel,
+                         sw_tallies *tallies) {
+    *tallies = tallies_of(problem);
+    if (!has_edges(problem)) {
+        return SW_OK;
+    }
+    tallies->bad_edges = (uint32_t *)call->scratch + channel;
+    SW_GPU_CALL(call->why, MemsetAsync, tallies->bad_edges, 0, sizeof(uint32_t), call->stream);
+    for (int32_t i = 0; i < problem->variable_count; i++) {
+        const sw_histogram_variable *variable = &problem->variables[i];
+        if (variable->edges) {
+            const sw_check_edges_args args = {sw_plan_binning(variable, false).edges,
+                                              (uint64_t)variable->bins + 1,
+                                              tallies->bad_edges,
+                                              {call->fault, call->ticket}};
+            const sw_launch launch = one_each(call, args.count);
+            SW_GPU_TRY(sw_launch_check_edges(&launch, &args), "the edges kernel", call->why);
+        }
+    }
+    if (!(problem->flags & SW_ACCUMULATE) && !problem->weights.data && problem->kept.count > 0) {
+        const sw_launch launch = one_each(call, sw_all_slots(tallies));
+        SW_GPU_TRY(sw_launch_clear_tallies(&launch, tallies), "the clearing kernel", call->why);
     }
     return SW_OK;
+}
+
+sw_scratch sw_gpu_histogram_scratch(void *device, const sw_histogram_problem *problem) {
+    const sw_limits *limits = sw_limits_of(device);
+    const sw_tallies tallies = tallies_of(problem);
+    const uint64_t flags = has_edges(problem) ? FLAGS_BYTES : 0;
+    sw_scratch rest = {0, 0};
+    if (problem->weights.data) {
+        rest = sw_weights_scratch(problem, &tallies);
+    } else if (!sw_suits_runs(limits, problem)) {
+        rest.preferred = sw_sort_scratch(limits, problem);
+    }
+    return (sw_scratch){flags + rest.least, flags + rest.preferred};
+}
+
+static sw_status fill_tallies(const sw_call *call, const sw_histogram_problem *problem,
+                              const sw_tallies *tallies) {
+    if (problem->weights.data) {
+        return sw_sum_weights(call, problem, tallies);
+    }
+    if (sw_suits_bytes(&problem, 1)) {
+        return sw_count_bytes(call, &problem, tallies, 1);
+    }
+    if (sw_suits_runs(sw_limits_of(call->device), problem)) {
+        return sw_count_runs(call, problem, tallies);
+    }
+    if (sw_suits_sort(call, problem)) {
+        return sw_sort_and_count(call, problem, tallies);
+    }
+    return sw_count_points(call, problem, tallies, 0,
+                           (uint64_t)(problem->kept.count * problem->counted.count));
+}
+
+sw_status sw_gpu_histogram(const sw_call *call, const sw_histogram_problem *problem) {
+    sw_tallies tallies;
+    const sw_status status = prepare(call, problem, 0, &tallies);
+    sw_call rest = *call;
+    if (tallies.bad_edges) {
+        rest.scratch = (char *)call->scratch + FLAGS_BYTES;
+        rest.scratch_bytes -= FLAGS_BYTES;
+    }
+    return status == SW_OK ? fill_tallies(&rest, problem, &tallies) : status;
+}
+
+sw_status sw_gpu_histogram_channels(const sw_call *call,
+                                    const sw_histogram_problem *const *problems, int32_t count) {
+    const bool reads_once = sw_suits_bytes(problems, count);
+    sw_tallies tallies[SW_MAX_CHANNELS];
+    sw_status status = SW_OK;
+    for (int32_t i = 0; status == SW_OK && i < count; i++) {
+        status = reads_once ? prepare(call, problems[i], i, &tallies[i])
+                            : sw_gpu_histogram(call, problems[i]);
+    }
+    return status == SW_OK && reads_once ? sw_count_bytes(call, problems, tallies, count) : status;
 }

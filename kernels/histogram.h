@@ -1,37 +1,210 @@
-/* Between histogram.c, which plans histograms, and their kernels. */
+/* What the histogram planners and kernels share. A call takes the first way that suits it:
+ *
+ * - histogram_weights.c, if it has weights.
+ * - histogram_runs.c, if the samples lie in contiguous runs and are bytes, or have few enough bins
+ *   for shared memory.
+ * - histogram_sort.c, for one long run and more bins.
+ * - histogram_points.c, which takes anything, a sample at a time.
+ *
+ * A slot is a bin, or the number of bins plus one of SW_OUTSIDE_*. Counters in shared memory are 32
+ * bits wide, and a block takes under 2^31 samples between flushes (SW_MOST_PER_BLOCK). */
 #ifndef SW_KERNELS_HISTOGRAM_H
 #define SW_KERNELS_HISTOGRAM_H
 
 #include "binning.h"
 #include "gpu.h"
+#include "rounding.h"
+#include "runs.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef struct sw_histogram_args {
-    sw_source source;
-    sw_binning binning;
-    /* Slots from this one on are counted in shared memory: all of them, or only those outside. */
-    uint64_t first_shared;
-    uint64_t *counts;
-    uint64_t counts_stride;
-    uint64_t *outside; /* may be NULL */
-    uint64_t outside_stride;
-} sw_histogram_args;
+/* The outputs. Where there are many rows, their slots are numbered on from one row to the next. */
+typedef struct sw_tallies {
+    sw_axes kept;
+    sw_histogram_operand counts;
+    sw_histogram_operand outside;
+    int64_t outside_stride;
+    uint64_t bins; /* of one row, over all the variables */
+    uint64_t bins_along[SW_MAX_VARIABLES];
+    int64_t bin_strides[SW_MAX_VARIABLES];
+    int32_t variable_count;
+    uint32_t *bad_edges; /* set if nothing may be written; NULL if there are no edges */
+} sw_tallies;
 
-/* Whether there is a tiled kernel for this type and method. The general one takes any. */
-static inline bool sw_has_tiled_histogram(const sw_binning *binning) {
-    return binning->method == SW_BIN_MULTIPLY || binning->method == SW_BIN_ESTIMATE32 ||
-           (binning->method == SW_BIN_CORRECT && binning->width == 8) ||
-           (binning->method == SW_BIN_ESTIMATE64 && binning->type == SW_F64);
+SW_ANYWHERE uint64_t sw_slots_of(const sw_tallies *tallies) {
+    return tallies->bins + SW_OUTSIDE_COUNT;
 }
 
-/* Needs contiguous samples, and every slot in shared memory. */
-sw_gpu_error sw_launch_tiled_histogram(const sw_launch *launch, const sw_histogram_args *args);
+SW_ANYWHERE uint64_t sw_all_slots(const sw_tallies *tallies) {
+    return (uint64_t)tallies->kept.count * sw_slots_of(tallies);
+}
 
-/* Takes any method but SW_BIN_ESTIMATE32. */
-sw_gpu_error sw_launch_general_histogram(const sw_launch *launch, const sw_histogram_args *args);
+/* One variable, and where its counts go. */
+typedef struct sw_target {
+    sw_binning binning;
+    sw_tallies tallies;
+} sw_target;
+
+/* ---- Edges ---------------------------------------------------------------------------------- */
+
+typedef struct sw_check_edges_args {
+    sw_edges edges;
+    uint64_t count;
+    uint32_t *bad_edges;
+    sw_fault_sink faults;
+} sw_check_edges_args;
+
+sw_gpu_error sw_launch_check_edges(const sw_launch *launch, const sw_check_edges_args *args);
+sw_gpu_error sw_launch_clear_tallies(const sw_launch *launch, const sw_tallies *tallies);
+
+/* ---- Points --------------------------------------------------------------------------------- */
+
+/* Positions [begin, end) among the samples of `rows` rows, of which a block takes `turn` at a time.
+ * With `rows_are_inner`, neighbouring positions are in neighbouring rows. */
+typedef struct sw_points {
+    sw_axes counted;
+    sw_histogram_operand samples[SW_MAX_VARIABLES];
+    sw_binning binnings[SW_MAX_VARIABLES];
+    uint64_t first_row;
+    uint64_t rows;
+    uint64_t begin;
+    uint64_t end;
+    uint32_t turn; /* at most SW_MOST_PER_BLOCK */
+    bool rows_are_inner;
+} sw_points;
+
+/* A block's entries in shared memory. Either each slot has 2^replica_bits of them, or each entry
+ * has a key, and goes to the first slot that claims it in a turn. The busiest slots get there
+ * first, so few samples meet on one address in global memory. */
+typedef struct sw_cache {
+    uint32_t entries;
+    uint32_t replica_bits;
+    bool has_keys;
+} sw_cache;
+
+typedef struct sw_points_args {
+    sw_points points;
+    sw_tallies tallies;
+    sw_cache cache;
+} sw_points_args;
+
+sw_points_args sw_points_args_of(const sw_histogram_problem *problem, const sw_tallies *tallies);
+
+/* Given args->points.begin and end, sets the turn and the cache, for entries of this size. */
+sw_launch sw_plan_points(const sw_call *call, sw_points_args *args, uint64_t slots,
+                         uint64_t entry_bytes);
+
+sw_status sw_count_points(const sw_call *call, const sw_histogram_problem *problem,
+                          const sw_tallies *tallies, uint64_t begin, uint64_t end);
+
+sw_gpu_error sw_launch_count_points(const sw_launch *launch, const sw_points_args *args);
+
+/* ---- Weights -------------------------------------------------------------------------------- */
+
+/* How the elements of a type become terms: `shift` is added to that of each. */
+typedef struct sw_addends {
+    sw_real_type type;
+    sw_format format;
+    int shift;
+} sw_addends;
+
+/* Slots [first_slot, first_slot + slots) each have a sum in scratch: a word of flags, then limbs.
+ */
+typedef struct sw_weights_args {
+    sw_points_args placing;
+    sw_histogram_operand weights;
+    sw_addends weight_terms;
+    sw_addends old_terms;
+    sw_recipe recipe;
+    int64_t *sums;
+    uint64_t first_slot;
+    uint64_t slots;
+    bool accumulates;
+    bool only_carries; /* the last kernel makes room in the limbs, for more samples */
+    sw_fault_sink faults;
+} sw_weights_args;
+
+sw_scratch sw_weights_scratch(const sw_histogram_problem *problem, const sw_tallies *tallies);
+sw_status sw_sum_weights(const sw_call *call, const sw_histogram_problem *problem,
+                         const sw_tallies *tallies);
+
+sw_gpu_error sw_launch_add_weights(const sw_launch *launch, const sw_weights_args *args);
+sw_gpu_error sw_launch_finish_weights(const sw_launch *launch, const sw_weights_args *args);
+
+/* ---- Runs ----------------------------------------------------------------------------------- */
+
+enum {
+    SW_BYTE_VALUES = 256,
+    SW_BYTE_TARGETS =
+        4 /* in one launch; more would pass the 4 KiB that a kernel's arguments have */
+};
+
+/* A counter for each slot, and room to align what follows them. */
+SW_ANYWHERE uint64_t sw_counter_words(uint64_t bins) {
+    return (bins + SW_OUTSIDE_COUNT + 1) / 2 * 2;
+}
+
+typedef struct sw_runs_args {
+    sw_runs runs;
+    sw_target target;
+    uint32_t tree_levels; /* for edges */
+} sw_runs_args;
+
+/* Counts each byte value in each of `channels` interleaved channels, and only then finds bins. */
+typedef struct sw_bytes_args {
+    sw_runs runs;
+    sw_target targets[SW_BYTE_TARGETS];
+    uint32_t channel_of[SW_BYTE_TARGETS];
+    uint32_t target_count;
+    uint32_t channels; /* at most SW_MAX_CHANNELS */
+    uint32_t replica_bits;
+} sw_bytes_args;
+
+/* The problems are as for the slot `histogram_channels`, or there is one. */
+bool sw_suits_bytes(const sw_histogram_problem *const *problems, int32_t count);
+sw_status sw_count_bytes(const sw_call *call, const sw_histogram_problem *const *problems,
+                         const sw_tallies *tallies, int32_t count);
+
+bool sw_suits_runs(const sw_limits *limits, const sw_histogram_problem *problem);
+sw_status sw_count_runs(const sw_call *call, const sw_histogram_problem *problem,
+                        const sw_tallies *tallies);
+
+sw_gpu_error sw_launch_count_bytes(const sw_launch *launch, const sw_bytes_args *args);
+sw_gpu_error sw_launch_count_runs(const sw_launch *launch, const sw_runs_args *args);
+
+/* ---- Sorting -------------------------------------------------------------------------------- */
+
+enum {
+    SW_SCAN_BYTES = 128,       /* a word for each wave of a block */
+    SW_SORT_SAMPLED_TILES = 13 /* one in so many estimates the buckets' sizes */
+};
+
+/* A bucket is 2^bucket_bits slots, at most 2^16. The first kernel sorts each tile by bucket, and
+ * keeps the low bits of each slot. The second gives each bucket to some blocks, which count its
+ * share of every tile in shared memory. Tiles and buckets number at most 2^20 and 2^12. */
+typedef struct sw_sort_args {
+    sw_target target;
+    const char *samples;
+    uint16_t *sorted;
+    uint16_t *ends;  /* for each tile, where each bucket ends in it */
+    uint32_t *sizes; /* for each bucket, its samples in the sampled tiles */
+    uint32_t tiles;
+    uint32_t buckets;
+    uint32_t bucket_bits;
+    uint32_t replica_bits; /* of the first kernel's counter for each bucket */
+    uint32_t quota; /* a bucket gets a block for each so much of its size, and at least one */
+} sw_sort_args;
+
+/* The preferred scratch; 0 if sorting does not suit the problem. */
+uint64_t sw_sort_scratch(const sw_limits *limits, const sw_histogram_problem *problem);
+bool sw_suits_sort(const sw_call *call, const sw_histogram_problem *problem);
+sw_status sw_sort_and_count(const sw_call *call, const sw_histogram_problem *problem,
+                            const sw_tallies *tallies);
+
+sw_gpu_error sw_launch_sort_tiles(const sw_launch *launch, const sw_sort_args *args);
+sw_gpu_error sw_launch_count_buckets(const sw_launch *launch, const sw_sort_args *args);
 
 #ifdef __cplusplus
 }

@@ -12,14 +12,6 @@ enum {
     SHORTEST_CHUNK_PARTS = 4 /* for each lane */
 };
 
-static uint32_t floor_log2(uint64_t value) {
-    return value > 1 ? 63 - (uint32_t)__builtin_clzll(value) : 0;
-}
-
-static uint32_t ceil_log2(uint64_t value) {
-    return value > 1 ? floor_log2(value - 1) + 1 : 0;
-}
-
 static sw_parts_args args_of(const sw_reduce_problem *problem) {
     sw_parts_args args = {.input = problem->input,
                           .inner_stride = problem->layout.strides[0][problem->layout.ndim - 1],
@@ -53,10 +45,10 @@ typedef struct workload {
 } workload;
 
 static sw_sharing share_out(const sw_limits *limits, const sw_parts_args *args, workload work) {
-    const uint32_t thread_bits = floor_log2(SW_PARTS_THREADS);
+    const uint32_t thread_bits = sw_floor_log2(SW_PARTS_THREADS);
     const uint32_t column_bits =
-        floor_log2(sw_min(SW_PARTS_THREADS, SW_PARTS_BANK_BYTES / accumulator_bytes(args)));
-    const uint32_t adjacent_bits = (uint32_t)sw_min(ceil_log2(work.neighbours), column_bits);
+        sw_floor_log2(sw_min(SW_PARTS_THREADS, SW_PARTS_BANK_BYTES / accumulator_bytes(args)));
+    const uint32_t adjacent_bits = (uint32_t)sw_min(sw_ceil_log2(work.neighbours), column_bits);
 
     /* A few parts for each lane; or fewer, while that puts more lanes on one cache line, or while
      * there are too few jobs to occupy the GPU. */
@@ -64,7 +56,7 @@ static sw_sharing share_out(const sw_limits *limits, const sw_parts_args *args, 
     const uint64_t idle_lanes =
         sw_min(work.length / 4, limits->units * SW_PARTS_THREADS / work.jobs);
     const uint64_t busy_lanes = work.length / (4 * SW_PARTS_ELEMENTS);
-    uint32_t lane_bits = floor_log2(sw_max(busy_lanes, sw_max(dense_lanes, idle_lanes)));
+    uint32_t lane_bits = sw_floor_log2(sw_max(busy_lanes, sw_max(dense_lanes, idle_lanes)));
     lane_bits = (uint32_t)sw_max(lane_bits, thread_bits - column_bits);
     lane_bits = (uint32_t)sw_min(lane_bits, thread_bits - adjacent_bits);
 
@@ -72,11 +64,12 @@ static sw_sharing share_out(const sw_limits *limits, const sw_parts_args *args, 
     const uint32_t pass_bits = thread_bits - lane_bits;
     const uint64_t lanes_that_meet = sw_min(1U << lane_bits, 32U >> adjacent_bits);
     const uint32_t replica_bits =
-        args->sums ? (uint32_t)sw_min(floor_log2(lanes_that_meet / 4), column_bits - pass_bits) : 0;
+        args->sums ? (uint32_t)sw_min(sw_floor_log2(lanes_that_meet / 4), column_bits - pass_bits)
+                   : 0;
 
     const uint64_t fair_batch = work.jobs / (limits->units * SW_PARTS_BLOCKS_TO_FILL);
     const uint64_t batch_bits =
-        sw_max(pass_bits, sw_min(floor_log2(fair_batch), column_bits - replica_bits));
+        sw_max(pass_bits, sw_min(sw_floor_log2(fair_batch), column_bits - replica_bits));
     return (sw_sharing){adjacent_bits, lane_bits, replica_bits, 1U << batch_bits};
 }
 
@@ -131,7 +124,7 @@ static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args
     const uint64_t spare_threads =
         sw_limits_of(call->device)->units * SW_ESTIMATE_THREADS * SW_ESTIMATE_RESIDENT / args->jobs;
     const uint64_t spacing = sw_max(length / SW_ESTIMATE_LONGEST_IN_GROUP, spare_threads);
-    const uint32_t spacing_bits = length > longest_alone ? floor_log2(sw_min(spacing, 32)) : 0;
+    const uint32_t spacing_bits = length > longest_alone ? sw_floor_log2(sw_min(spacing, 32)) : 0;
     args->sharing =
         (sw_sharing){.lane_bits = spacing_bits, .batch = SW_ESTIMATE_THREADS >> spacing_bits};
     args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PARTS_TINY_JOBS : 1);

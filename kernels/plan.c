@@ -8,11 +8,6 @@ sw_launch sw_plan_grid(const sw_limits *limits, uint64_t count, uint64_t tile, u
     return (sw_launch){.blocks = (uint32_t)sw_min(allowed, useful), .threads = threads};
 }
 
-uint64_t sw_plan_piece(const sw_launch *launch, uint64_t per_block, uint64_t begin,
-                       uint64_t count) {
-    return begin + sw_min(count - begin, launch->blocks * per_block);
-}
-
 sw_sweep sw_plan_sweep(uintptr_t address, uint64_t width, uint64_t tile, uint64_t begin,
                        uint64_t end) {
     if (tile == 0) {

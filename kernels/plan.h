@@ -56,13 +56,6 @@ typedef struct sw_sweep {
     uint64_t end;
 } sw_sweep;
 
-/* The input of a kernel that reads one operand. */
-typedef struct sw_source {
-    const char *start;
-    sw_layout layout;
-    sw_sweep sweep;
-} sw_source;
-
 SW_ANYWHERE uint64_t sw_min(uint64_t one, uint64_t other) {
     return one < other ? one : other;
 }
@@ -73,6 +66,15 @@ SW_ANYWHERE uint64_t sw_max(uint64_t one, uint64_t other) {
 
 SW_ANYWHERE uint64_t sw_divide_up(uint64_t count, uint64_t divisor) {
     return count / divisor + (count % divisor != 0);
+}
+
+/* Both give 0 for 0. */
+static inline uint32_t sw_floor_log2(uint64_t value) {
+    return value > 1 ? 63 - (uint32_t)__builtin_clzll(value) : 0;
+}
+
+static inline uint32_t sw_ceil_log2(uint64_t value) {
+    return value > 1 ? sw_floor_log2(value - 1) + 1 : 0;
 }
 
 /* Where a block starts, when each takes `share` positions a turn. The hardware's block numbers are
@@ -108,16 +110,25 @@ SW_ANYWHERE sw_offsets sw_offsets_at(const sw_layout *layout, uint64_t position)
     return offsets;
 }
 
+/* sw_axes_offset, for kernels too. */
+SW_ANYWHERE int64_t sw_offset_along(const sw_axes *axes, const int64_t *strides,
+                                    uint64_t position) {
+    int64_t offset = 0;
+    SW_NO_UNROLL
+    for (int64_t axis = axes->ndim - 1; axis > 0; axis--) {
+        const uint64_t length = (uint64_t)axes->shape[axis];
+        const uint64_t outer = position / length;
+        offset += (int64_t)(position - outer * length) * strides[axis];
+        position = outer;
+    }
+    return offset + (int64_t)position * strides[0];
+}
+
 /* A grid for `count` positions, at least 1, of which a block takes `tile` a turn, or one a thread
  * if `tile` is 0. It has at most `blocks_per_unit` blocks for each unit; they loop over the rest.
  */
 sw_launch sw_plan_grid(const sw_limits *limits, uint64_t count, uint64_t tile, uint32_t threads,
                        uint64_t blocks_per_unit);
-
-/* The end of the piece that starts at `begin`. Within a piece, a block of this grid takes at most
- * `per_block` positions (at most 2^30) and three tiles more, which is what keeps narrow counters
- * from wrapping. */
-uint64_t sw_plan_piece(const sw_launch *launch, uint64_t per_block, uint64_t begin, uint64_t count);
 
 /* `tile` counts elements, and is 0 for an operand that has to be taken one element at a time. */
 sw_sweep sw_plan_sweep(uintptr_t address, uint64_t width, uint64_t tile, uint64_t begin,

@@ -1,9 +1,11 @@
 # The sources that every GPU plugin compiles, against its own vendor.h.
 set(SPANWIDE_KERNEL_FOLDER "${CMAKE_CURRENT_LIST_DIR}")
 set(SPANWIDE_KERNEL_HOST_SOURCES
-    binning.c histogram.c memory.c parts.c plan.c reduce.c runtime.c scatter.c table.c)
+    binning.c histogram.c histogram_points.c histogram_runs.c histogram_sort.c histogram_weights.c
+    memory.c parts.c plan.c reduce.c runs.c runtime.c scatter.c table.c)
 set(SPANWIDE_KERNEL_DEVICE_SOURCES
-    histogram.cu memory.cu parts_estimate.cu parts_extreme.cu parts_sum.cu reduce_estimate.cu
-    reduce_extreme.cu reduce_sum.cu scatter.cu)
+    histogram_points.cu histogram_runs.cu histogram_sort.cu histogram_weights.cu memory.cu
+    parts_estimate.cu parts_extreme.cu parts_sum.cu reduce_estimate.cu reduce_extreme.cu
+    reduce_sum.cu scatter.cu)
 list(TRANSFORM SPANWIDE_KERNEL_HOST_SOURCES PREPEND "${SPANWIDE_KERNEL_FOLDER}/")
 list(TRANSFORM SPANWIDE_KERNEL_DEVICE_SOURCES PREPEND "${SPANWIDE_KERNEL_FOLDER}/")

@@ -137,9 +137,9 @@ class sw_bank_sink {
         if (term.value != 0) {
             const sw_digits digits = sw_digits_of(term);
             widen(digits.limb, digits.limb + 3);
-            add_to_cell(bank.limb(digits.limb, column), digits.low);
-            add_to_cell(bank.limb(digits.limb + 1, column), digits.middle);
-            add_to_cell(bank.limb(digits.limb + 2, column), digits.high);
+            sw_add_to_shared(bank.limb(digits.limb, column), digits.low);
+            sw_add_to_shared(bank.limb(digits.limb + 1, column), digits.middle);
+            sw_add_to_shared(bank.limb(digits.limb + 2, column), digits.high);
         }
     }
 
@@ -148,8 +148,9 @@ class sw_bank_sink {
         const sw_digits digits = sw_digits_of(term);
         if (term.value != 0) {
             widen(digits.limb, digits.limb + 2);
-            add_to_cell(bank.limb(digits.limb, column), digits.low);
-            add_to_cell(bank.limb(digits.limb + 1, column), static_cast<int32_t>(digits.middle));
+            sw_add_to_shared(bank.limb(digits.limb, column), digits.low);
+            sw_add_to_shared(bank.limb(digits.limb + 1, column),
+                             static_cast<int32_t>(digits.middle));
         }
     }
 
@@ -172,7 +173,7 @@ class sw_bank_sink {
     }
 
     SW_DEVICE void note_nan() const {
-        add_to_cell(bank.cell(SW_WORD_NANS, column), 1);
+        sw_add_to_shared(bank.cell(SW_WORD_NANS, column), 1);
     }
 
     /* Call it for each part. An element adds at most two digits to a limb, and a block has at most
@@ -206,16 +207,6 @@ class sw_bank_sink {
         return reinterpret_cast<uint32_t *>(&cell);
     }
 
-    /* By halves, because only 32-bit shared atomics are native on every GPU. */
-    SW_DEVICE static void add_to_cell(int64_t &cell, int64_t digit) {
-        const auto low = static_cast<uint32_t>(digit);
-        const bool carries = low != 0 && atomicAdd(halves_of(cell), low) > ~low;
-        const uint32_t high = static_cast<uint32_t>(digit >> SW_DIGIT_BITS) + carries;
-        if (high != 0) {
-            atomicAdd(halves_of(cell) + 1, high);
-        }
-    }
-
     SW_DEVICE void widen(int new_begin, int new_end) {
         if (new_begin < begin || new_end > end) {
             begin = sw_lesser(begin, new_begin);
@@ -234,7 +225,7 @@ class sw_bank_sink {
                 static_cast<int32_t>(atomicExch(halves_of(bank.limb(number, column)) + 1, 0U));
             if (high != 0) {
                 widen(number, number + 2);
-                add_to_cell(bank.limb(number + 1, column), high);
+                sw_add_to_shared(bank.limb(number + 1, column), high);
             }
         }
     }

@@ -31,6 +31,9 @@ ON_GPU(copy, (const sw_call *call, const sw_copy_problem *problem), (call, probl
 ON_GPU(reduce, (const sw_call *call, const sw_reduce_problem *problem), (call, problem))
 ON_GPU(reduce_parts, (const sw_call *call, const sw_reduce_problem *problem), (call, problem))
 ON_GPU(histogram, (const sw_call *call, const sw_histogram_problem *problem), (call, problem))
+ON_GPU(histogram_channels,
+       (const sw_call *call, const sw_histogram_problem *const *problems, int32_t count),
+       (call, problems, count))
 ON_GPU(scatter, (const sw_call *call, const sw_index_problem *problem), (call, problem))
 ON_GPU(gather, (const sw_call *call, const sw_index_problem *problem), (call, problem))
 
@@ -94,12 +97,15 @@ static const sw_backend table = {
     .stream_is_captured = stream_is_captured_on_gpu,
     .reduce_scratch = sw_gpu_reduce_scratch,
     .reduce = reduce_on_gpu,
+    .histogram_scratch = sw_gpu_histogram_scratch,
     .histogram = histogram_on_gpu,
     .scatter_scratch = sw_gpu_scatter_scratch,
     .scatter = scatter_on_gpu,
     .gather = gather_on_gpu,
     .reduce_parts_scratch = sw_gpu_reduce_parts_scratch,
     .reduce_parts = reduce_parts_on_gpu,
+    .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS,
+    .histogram_channels = histogram_channels_on_gpu,
 };
 
 const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {

@@ -18,8 +18,9 @@ static sw_status sum_in_double(const sw_call *call, const sw_histogram_problem *
         return SW_ERROR_OUT_OF_MEMORY;
     }
     const sw_status status = sw_cpu_ref_backend.histogram(call, problem);
+    int64_t batch[REF_BATCH];
     for (int64_t i = 0; i < problem->counted.count; i++) {
-        const int64_t bin = ref_place(&row, i);
+        const int64_t bin = ref_place(&row, i, batch);
         if (bin >= 0) {
             const int64_t offset = sw_axes_offset(&problem->counted, problem->weights.counted, i);
             sums[bin] += ref_load_float(problem->weights.type, row.weights + offset);

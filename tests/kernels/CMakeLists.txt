@@ -9,6 +9,7 @@ function(add_kernel_suite topic)
 endfunction()
 
 add_kernel_suite(plan test_plan.c "${kernels}/plan.c")
+add_kernel_suite(runs test_runs.c "${kernels}/runs.c")
 add_kernel_suite(exact test_exact.c)
 
 # The rest compile device code for the host, or run it, which takes the emulator.

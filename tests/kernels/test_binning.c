@@ -39,7 +39,8 @@ static trial planned(sw_type type, sw_bins bins) {
                                             .hi = bins.hi};
     trial test = {type, bins, sw_plan_binning(&variable, type != SW_F64),
                   sw_plan_binning(&variable, false), false};
-    test.has_tiled = bins.count < POW2(31) && sw_has_tiled_histogram(&test.tiled);
+    test.has_tiled = bins.count < POW2(31) &&
+                     (sw_has_integer_binner(&test.tiled) || test.tiled.method == SW_BIN_ESTIMATE32);
     return test;
 }
 
@@ -85,6 +86,10 @@ static void check_slot(const trial *test, const sw_binning *binning, uint64_t bi
 static void check_sample(const trial *test, uint64_t bits) {
     const uint64_t slot = general_slot(&test->general, bits);
     check_slot(test, &test->general, bits, slot);
+    if (test->bins.count < POW2(31) && test->general.method == SW_BIN_ESTIMATE64 &&
+        sorted_slot(&test->general, bits) != slot) {
+        check_slot(test, &test->general, bits, sorted_slot(&test->general, bits));
+    }
     if (test->has_tiled && tiled_slot(&test->tiled, bits) != slot) {
         check_slot(test, &test->tiled, bits, tiled_slot(&test->tiled, bits));
     }

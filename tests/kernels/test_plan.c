@@ -83,46 +83,16 @@ static void check_sweep(sw_sweep sweep, uintptr_t address, const reader *kernel)
     ck_assert_uint_lt(sweep.end - sweep.tail, tile);
 }
 
-/* No block gets more of a range than the first one. */
-static uwide taken_by_first_block(uint64_t length, uint64_t share, uint32_t blocks) {
-    const uwide turn = (uwide)share * blocks;
-    return length / turn * share + (length % turn < share ? length % turn : share);
-}
-
-static void check_piece(const reader *kernel, const sw_launch *launch, uint64_t per_block,
-                        uint64_t begin, uint64_t count) {
-    const uwide uncut_end = begin + (uwide)launch->blocks * per_block;
-    const uint64_t end = sw_plan_piece(launch, per_block, begin, count);
-    ck_assert(end == (uncut_end < count ? uncut_end : count));
-
-    const uintptr_t address = (uintptr_t)random_between(1, POW2(44)) * kernel->width;
-    const sw_sweep sweep = sw_plan_sweep(address, kernel->width, tile_of(kernel), begin, end);
-    ck_assert(sweep.begin == begin && sweep.end == end);
-    check_sweep(sweep, address, kernel);
-
-    const uwide taken =
-        taken_by_first_block(sweep.body - sweep.begin, kernel->threads, launch->blocks) +
-        taken_by_first_block(sweep.tail - sweep.body, share_of(kernel), launch->blocks) +
-        taken_by_first_block(sweep.end - sweep.tail, kernel->threads, launch->blocks);
-    ck_assert(taken <= per_block + 3 * share_of(kernel));
-    ck_assert(taken < (uwide)POW2(31));
-}
-
-/* Each piece ends where arithmetic puts the start of the next, so together they are a partition.
- * There can be 2^50 of them, so this takes the first, the last and some between. */
-START_TEST(pieces_cover_everything_and_bound_what_a_block_counts) {
-    static const uint64_t per_block[] = {6007, POW2(30) - 1, POW2(30)};
+START_TEST(a_sweep_has_short_ends_and_whole_tiles_between) {
     for (const reader *kernel = readers; kernel < readers + LENGTH(readers); kernel++) {
-        for (int i = 0; i < LENGTH(counts) * LENGTH(per_block); i++) {
-            const uint64_t count = counts[i / LENGTH(per_block)];
-            const uint64_t most = per_block[i % LENGTH(per_block)];
-            const sw_launch launch = grid_of(&vendors[_i], kernel, count);
-            const uwide length = (uwide)launch.blocks * most;
-            const int64_t last = (int64_t)((count - 1) / length);
-            const int64_t pieces[] = {0, last > 0, random_between(0, last), last - (last > 0),
-                                      last};
-            for (int j = 0; j < LENGTH(pieces); j++) {
-                check_piece(kernel, &launch, most, (uint64_t)((uwide)pieces[j] * length), count);
+        for (int i = 0; i < LENGTH(counts); i++) {
+            const uint64_t begins[] = {0, (uint64_t)random_between(0, (int64_t)counts[i] - 1)};
+            for (int j = 0; j < LENGTH(begins); j++) {
+                const uintptr_t address = (uintptr_t)random_between(1, POW2(44)) * kernel->width;
+                const sw_sweep sweep =
+                    sw_plan_sweep(address, kernel->width, tile_of(kernel), begins[j], counts[i]);
+                ck_assert(sweep.begin == begins[j] && sweep.end == counts[i]);
+                check_sweep(sweep, address, kernel);
             }
         }
     }
@@ -280,8 +250,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_contiguous_operands_have_tiles);
     tcase_add_loop_test(tests, a_grid_is_the_largest_that_is_allowed_and_has_no_idle_block, 0,
                         LENGTH(vendors));
-    tcase_add_loop_test(tests, pieces_cover_everything_and_bound_what_a_block_counts, 0,
-                        LENGTH(vendors));
+    tcase_add_test(tests, a_sweep_has_short_ends_and_whole_tiles_between);
     tcase_add_loop_test(tests, sweeps_align_their_tiles_from_every_address, 0, LENGTH(readers));
     tcase_add_test(tests, block_starts_and_grid_steps_do_not_wrap);
     tcase_add_test(tests, offsets_equal_wide_arithmetic);

@@ -40,7 +40,7 @@ START_TEST(a_grid_visits_each_of_the_last_positions_once) {
             const sw_launch launch = sw_plan_grid(&vendors[_i], count - first, tile, THREADS, 3);
             std::vector<uint32_t> visits(count - first);
             for (uint64_t begin = first, end = 0; begin < count; begin = end) {
-                end = sw_plan_piece(&launch, 1501, begin, count);
+                end = sw_min(count, begin + 7001);
                 const tally args = {sw_plan_sweep(4100, 2, tile, begin, end),
                                     &visits[begin - first]};
                 ck_assert_int_eq(sw_start(visit_sweep, &launch, &args), emuSuccess);

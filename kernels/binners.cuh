@@ -1,0 +1,52 @@
+/* Even bins with the type and the method as constants, so that a kernel keeps only the code that it
+ * needs. There are under 2^31 bins. */
+#ifndef SW_KERNELS_BINNERS_CUH
+#define SW_KERNELS_BINNERS_CUH
+
+#include "binning.cuh"
+
+template <int Width, sw_bin_method Method>
+struct sw_integer_binner {
+    static constexpr int width = Width;
+
+    SW_DEVICE static uint32_t slot_of(const sw_binning &binning, sw_bits_t<Width> bits) {
+        using real_t = std::conditional_t<Method == SW_BIN_ESTIMATE32, float, double>;
+        return sw_slot_of_integer<uint32_t, real_t>(binning, Method, bits);
+    }
+};
+
+template <sw_type Type, sw_bin_method Method>
+struct sw_float_binner {
+    static constexpr int width = Type == SW_F64 ? 8 : Type == SW_F32 ? 4 : 2;
+
+    SW_DEVICE static uint32_t slot_of(const sw_binning &binning, sw_bits_t<width> bits) {
+        if constexpr (Type == SW_F64) {
+            return sw_slot_of_float<uint32_t>(binning, Method, sw_bit_cast<double>(bits));
+        } else {
+            using real_t = std::conditional_t<Method == SW_BIN_ESTIMATE32, float, double>;
+            return sw_slot_of_float<uint32_t, real_t>(binning, Method, sw_as_f32(Type, bits));
+        }
+    }
+};
+
+/* For launch stubs: calls `visit` with the binner for samples of two bytes or more. The method is
+ * one that sw_has_integer_binner accepts, or else `Estimate`. */
+template <sw_bin_method Estimate, class Visitor>
+sw_gpu_error sw_for_integer_binner(const sw_binning &binning, Visitor visit) {
+    const auto for_width = [&](auto method) {
+        constexpr sw_bin_method constant = decltype(method)::value;
+        return binning.samples.width == 2   ? visit(sw_integer_binner<2, constant>{})
+               : binning.samples.width == 4 ? visit(sw_integer_binner<4, constant>{})
+                                            : visit(sw_integer_binner<8, constant>{});
+    };
+    switch (binning.method) {
+    case SW_BIN_CORRECT:
+        return visit(sw_integer_binner<8, SW_BIN_CORRECT>{});
+    case SW_BIN_MULTIPLY:
+        return for_width(std::integral_constant<sw_bin_method, SW_BIN_MULTIPLY>{});
+    default:
+        return for_width(std::integral_constant<sw_bin_method, Estimate>{});
+    }
+}
+
+#endif

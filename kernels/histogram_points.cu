@@ -1,0 +1,69 @@
+/* The histogram that takes any problem without weights, and the kernels that precede edges. */
+#include "points.cuh"
+
+namespace {
+
+SW_KERNEL(SW_STRIDED_THREADS) check_edges(const sw_check_edges_args args) {
+    sw_fault_tally bad;
+    sw_each_position(0, args.count, [&](uint64_t i) {
+        const sw_exact_value edge = sw_edge_at(args.edges, i);
+        if (std::isnan(edge.floor) || (i > 0 && edge < sw_edge_at(args.edges, i - 1))) {
+            bad.note(i);
+        }
+    });
+    if (bad.count != 0) {
+        atomicOr(args.bad_edges, 1U);
+    }
+    bad.report(args.faults, SW_FAULT_EDGE);
+}
+
+SW_KERNEL(SW_STRIDED_THREADS) clear_tallies(const sw_tallies given) {
+    const sw_tallies &tallies = sw_in_place(given);
+    const uint64_t slots = sw_all_slots(&tallies);
+    sw_each_position(0, sw_has_bad_edges(tallies) ? 0 : slots, [&](uint64_t number) {
+        const sw_row_and_slot place(tallies, number);
+        if (char *tally = sw_tally_at(tallies, place.row, place.slot)) {
+            sw_store_bits(tally, sizeof(uint64_t), 0);
+        }
+    });
+}
+
+SW_KERNEL(SW_POINTS_THREADS) count_points(const sw_points_args given) {
+    const sw_points_args &args = sw_in_place(given);
+    if (sw_has_bad_edges(args.tallies)) {
+        return;
+    }
+    const sw_cached cache(args.cache, sizeof(uint32_t));
+    auto *counters = cache.words<uint32_t>();
+    const auto add = [&](uint64_t position) {
+        const sw_point point = sw_place(sw_in_place(args), position);
+        const uint32_t entry = cache.claim(point.row * sw_slots_of(&args.tallies) + point.slot);
+        if (entry != sw_cached::none) {
+            atomicAdd(&counters[entry], 1U);
+        } else {
+            sw_add_to_tally(sw_in_place(args).tallies, point.row, point.slot, 1);
+        }
+    };
+    cache.run(args.points, add, [&](uint32_t entry, uint64_t number) {
+        if (counters[entry] != 0) {
+            const sw_tallies &tallies = sw_in_place(args).tallies;
+            const sw_row_and_slot place(tallies, number);
+            sw_add_to_tally(tallies, place.row, place.slot, counters[entry]);
+            counters[entry] = 0;
+        }
+    });
+}
+
+} // namespace
+
+sw_gpu_error sw_launch_check_edges(const sw_launch *launch, const sw_check_edges_args *args) {
+    return sw_start(check_edges, launch, args);
+}
+
+sw_gpu_error sw_launch_clear_tallies(const sw_launch *launch, const sw_tallies *tallies) {
+    return sw_start(clear_tallies, launch, tallies);
+}
+
+sw_gpu_error sw_launch_count_points(const sw_launch *launch, const sw_points_args *args) {
+    return sw_start(count_points, launch, args);
+}

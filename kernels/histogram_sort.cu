@@ -1,0 +1,250 @@
+/* Histograms with more bins than shared memory holds. See sw_sort_args. A sample crosses memory
+ * twice more, as two bytes, which costs far less than an atomic in global memory. */
+#include "binners.cuh"
+#include "tallies.cuh"
+
+namespace {
+
+constexpr uint32_t tile = SW_SORT_THREADS * SW_SORT_ELEMENTS;
+constexpr uint32_t in_vector = SW_VECTOR_BYTES / sizeof(uint16_t);
+
+/* The sum of the values of the threads before this one. The whole block must call it, and pass a
+ * barrier before it uses the SW_SCAN_BYTES of `wave_sums` again. */
+SW_DEVICE uint32_t sum_before(uint32_t value, uint32_t *wave_sums) {
+    const uint32_t lane = threadIdx.x % SW_WAVE;
+    const uint32_t wave = threadIdx.x / SW_WAVE;
+    uint32_t through = value;
+    SW_UNROLL
+    for (uint32_t distance = 1; distance < SW_WAVE; distance *= 2) {
+        const uint32_t earlier = sw_wave_read(through, (lane - distance) % SW_WAVE);
+        through += lane >= distance ? earlier : 0;
+    }
+    if (lane == SW_WAVE - 1) {
+        wave_sums[wave] = through;
+    }
+    __syncthreads();
+    uint32_t in_waves = lane < wave ? wave_sums[lane] : 0;
+    SW_UNROLL
+    for (uint32_t mask = SW_WAVE / 2; mask > 0; mask /= 2) {
+        in_waves += sw_wave_exchange(in_waves, mask);
+    }
+    return in_waves + through - value;
+}
+
+/* ---- Sorting a tile ------------------------------------------------------------------------- */
+
+/* Replaces each counter with the sum of those before it. The whole block must call it. */
+SW_DEVICE void turn_counts_to_starts(uint32_t *counters) {
+    constexpr int vectors = SW_SORT_COUNTERS / SW_SORT_THREADS / 4;
+    auto *mine = reinterpret_cast<sw_tile<4, vectors> *>(counters) + threadIdx.x;
+    sw_tile<4, vectors> counts = *mine;
+    uint32_t total = 0;
+    counts.each([&](uint32_t count) { total += count; });
+    uint32_t start = sum_before(total, counters + SW_SORT_COUNTERS);
+    SW_UNROLL
+    for (int i = 0; i < 4 * vectors; i++) {
+        uint32_t &word = counts.vectors[i / 4].words[i % 4];
+        start += word;
+        word = start - word;
+    }
+    *mine = counts;
+}
+
+/* The counters have moved on to where their slots end. */
+SW_DEVICE void write_tile(const sw_sort_args &args, uint64_t number, const uint32_t *counters,
+                          const uint16_t *sorted) {
+    auto *to = reinterpret_cast<sw_vector *>(args.sorted + number * tile);
+    SW_UNROLL
+    for (uint32_t i = 0; i < SW_SORT_ELEMENTS / in_vector; i++) {
+        const uint32_t vector = i * SW_SORT_THREADS + threadIdx.x;
+        to[vector] = reinterpret_cast<const sw_vector *>(sorted)[vector];
+    }
+    SW_NO_UNROLL
+    for (uint32_t bucket = threadIdx.x; bucket < args.buckets; bucket += SW_SORT_THREADS) {
+        const uint32_t end = counters[((bucket + 1) << args.replica_bits) - 1];
+        args.ends[number * args.buckets + bucket] = static_cast<uint16_t>(end);
+        if (static_cast<uint32_t>(number) % SW_SORT_SAMPLED_TILES == 0) {
+            const uint32_t begin = bucket > 0 ? counters[(bucket << args.replica_bits) - 1] : 0;
+            if (end > begin) {
+                atomicAdd(&args.sizes[bucket], end - begin);
+            }
+        }
+    }
+}
+
+template <class Binner>
+SW_CROWDED_KERNEL(SW_SORT_THREADS, SW_SORT_RESIDENT)
+sort_tiles(const sw_sort_args given) {
+    constexpr int width = Binner::width;
+    constexpr int vectors = SW_SORT_ELEMENTS * width / SW_VECTOR_BYTES;
+    constexpr int in_flight = vectors < SW_SORT_VECTORS ? vectors : SW_SORT_VECTORS;
+    auto *sorted = sw_shared<uint16_t>();
+    auto *counters = reinterpret_cast<uint32_t *>(sorted + tile);
+
+    sw_each_tile(0, given.tiles, 1, [&](uint64_t number) {
+        const sw_sort_args &args = sw_in_place(given);
+        const uint32_t replica = threadIdx.x % (1U << args.replica_bits);
+        const auto counter_of = [&](uint32_t slot) {
+            return &counters[(slot >> args.bucket_bits << args.replica_bits) + replica];
+        };
+        sw_clear_shared(counters, SW_SORT_COUNTERS);
+        __syncthreads();
+
+        const auto *from =
+            reinterpret_cast<const sw_vector *>(args.samples + number * tile * width);
+        uint32_t slots[SW_SORT_ELEMENTS];
+        size_t next = 0;
+        SW_UNROLL
+        for (int first = 0; first < vectors; first += in_flight) {
+            sw_tile<width, in_flight> part;
+            SW_UNROLL
+            for (int i = 0; i < in_flight; i++) {
+                part.vectors[i] = sw_load_once(from + (first + i) * SW_SORT_THREADS + threadIdx.x);
+            }
+            part.each([&](sw_bits_t<width> bits) {
+                slots[next] = Binner::slot_of(args.target.binning, bits);
+                atomicAdd(counter_of(slots[next++]), 1U);
+            });
+        }
+        __syncthreads();
+        turn_counts_to_starts(counters);
+        __syncthreads();
+        SW_UNROLL
+        for (const uint32_t slot : slots) {
+            sorted[atomicAdd(counter_of(slot), 1U)] = static_cast<uint16_t>(slot);
+        }
+        __syncthreads();
+        write_tile(sw_in_place(given), number, counters, sorted);
+        __syncthreads();
+    });
+}
+
+/* ---- Counting a bucket ---------------------------------------------------------------------- */
+
+/* It takes the tiles `part`, `part + parts` and so on. A spare block has no parts. */
+struct bucket_job {
+    uint32_t bucket;
+    uint32_t part;
+    uint32_t parts;
+};
+
+/* The whole block must call it. */
+SW_DEVICE bucket_job find_job(const sw_sort_args &args) {
+    constexpr uint32_t each = SW_SORT_COUNTERS / SW_BUCKET_THREADS;
+    auto *found = sw_shared<bucket_job>();
+    if (threadIdx.x == 0) {
+        *found = {0, 0, 0};
+    }
+    uint32_t parts[each];
+    uint32_t total = 0;
+    SW_UNROLL
+    for (uint32_t i = 0; i < each; i++) {
+        const uint32_t bucket = threadIdx.x * each + i;
+        parts[i] = bucket < args.buckets ? sw_greater(args.sizes[bucket] / args.quota, 1U) : 0;
+        total += parts[i];
+    }
+    uint32_t first = sum_before(total, reinterpret_cast<uint32_t *>(found + 1));
+    SW_UNROLL
+    for (uint32_t i = 0; i < each; i++) {
+        if (blockIdx.x - first < parts[i]) {
+            *found = {threadIdx.x * each + i, blockIdx.x - first, parts[i]};
+        }
+        first += parts[i];
+    }
+    __syncthreads();
+    const bucket_job job = *found;
+    __syncthreads();
+    return job;
+}
+
+/* Positions [begin, end) of a tile's slots, for one of `lanes` lanes. */
+SW_DEVICE void count_stretch(const uint16_t *slots, uint32_t begin, uint32_t end, uint32_t lane,
+                             uint32_t lanes, uint32_t mask) {
+    const auto *vectors = reinterpret_cast<const sw_vector *>(slots);
+    const uint32_t vectors_end = end > begin ? (end + in_vector - 1) / in_vector : 0;
+    SW_NO_UNROLL
+    for (uint32_t next = begin / in_vector + lane; next < vectors_end;
+         next += SW_BUCKET_VECTORS * lanes) {
+        sw_vector loaded[SW_BUCKET_VECTORS];
+        SW_UNROLL
+        for (uint32_t i = 0; i < SW_BUCKET_VECTORS; i++) {
+            loaded[i] = sw_load_once(vectors + sw_lesser(next + i * lanes, vectors_end - 1));
+        }
+        SW_UNROLL
+        for (uint32_t i = 0; i < SW_BUCKET_VECTORS; i++) {
+            uint32_t past_begin = (next + i * lanes) * in_vector - begin;
+            sw_each_element<2>(loaded[i], [&](uint32_t slot) {
+                if (past_begin++ < end - begin) {
+                    atomicAdd(sw_shared<uint32_t>() + (slot & mask), 1U);
+                }
+            });
+        }
+    }
+}
+
+/* Each lane looks up one tile. Then groups of lanes, as wide as the longest stretch deserves, take
+ * the wave's stretches in turn. The whole wave must call it. */
+SW_DEVICE void count_in_tiles(const sw_sort_args &args, uint32_t bucket, uint32_t mine) {
+    uint32_t begin = 0;
+    uint32_t end = 0;
+    if (mine < args.tiles) {
+        const uint16_t *ends = args.ends + uint64_t{mine} * args.buckets + bucket;
+        begin = bucket > 0 ? ends[-1] : 0;
+        end = *ends;
+    }
+    uint32_t lanes = 1;
+    while (lanes < SW_WAVE &&
+           sw_wave_any(end - begin > 2 * lanes * in_vector * SW_BUCKET_VECTORS)) {
+        lanes *= 2;
+    }
+    const uint32_t lane = threadIdx.x % SW_WAVE;
+    const uint32_t groups = SW_WAVE / lanes;
+    SW_NO_UNROLL
+    for (uint32_t owner = lane / lanes; owner < SW_WAVE; owner += groups) {
+        const uint32_t number = sw_lesser(sw_wave_read(mine, owner), args.tiles - 1);
+        const uint32_t bounds = sw_wave_read(begin << 16 | end, owner);
+        count_stretch(args.sorted + uint64_t{number} * tile, bounds >> 16, bounds & 0xffff,
+                      lane & (lanes - 1), lanes, (1U << args.bucket_bits) - 1);
+    }
+}
+
+SW_KERNEL(SW_BUCKET_THREADS) count_buckets(const sw_sort_args given) {
+    const sw_sort_args &args = sw_in_place(given);
+    const bucket_job job = find_job(args);
+    if (job.parts == 0) {
+        return;
+    }
+    const uint32_t slots = 1U << args.bucket_bits;
+    sw_clear_shared(sw_shared<uint32_t>(), slots);
+    __syncthreads();
+    /* Neighbouring tiles go to different waves, so that all have work even if there are few. */
+    const uint32_t turn =
+        threadIdx.x % SW_WAVE * (SW_BUCKET_THREADS / SW_WAVE) + threadIdx.x / SW_WAVE;
+    SW_NO_UNROLL
+    for (uint32_t first = job.part; first < args.tiles; first += SW_BUCKET_THREADS * job.parts) {
+        count_in_tiles(args, job.bucket, first + turn * job.parts);
+    }
+    __syncthreads();
+    sw_flush_counters(sw_in_place(given).target.tallies, 0, uint64_t{job.bucket} * slots,
+                      sw_shared<uint32_t>(), slots);
+}
+
+} // namespace
+
+sw_gpu_error sw_launch_sort_tiles(const sw_launch *launch, const sw_sort_args *args) {
+    const auto start = [&](auto binner) {
+        return sw_start(sort_tiles<decltype(binner)>, launch, args);
+    };
+    switch (args->target.binning.samples.type) {
+    case SW_F32:
+        return start(sw_float_binner<SW_F32, SW_BIN_ESTIMATE64>{});
+    case SW_F64:
+        return start(sw_float_binner<SW_F64, SW_BIN_ESTIMATE64>{});
+    default:
+        return sw_for_integer_binner<SW_BIN_ESTIMATE64>(args->target.binning, start);
+    }
+}
+
+sw_gpu_error sw_launch_count_buckets(const sw_launch *launch, const sw_sort_args *args) {
+    return sw_start(count_buckets, launch, args);
+}

@@ -1,0 +1,53 @@
+/* Rows of contiguous runs, cut into pieces for waves. Like plan.h, it is plain arithmetic. */
+#ifndef SW_KERNELS_RUNS_H
+#define SW_KERNELS_RUNS_H
+
+#include "plan.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A job is one of the `parts` of a row, for one block. The waves of a row's jobs take its pieces in
+ * turn. Pieces start on cache lines, so only a run's first and last have loose ends. */
+typedef struct sw_runs {
+    sw_axes kept;
+    sw_axes outer; /* the runs of a row */
+    sw_histogram_operand samples;
+    uint64_t run_bytes;
+    uint64_t pieces_in_run;
+    uint64_t pieces_in_row;
+    uint64_t parts;
+    uint32_t piece_bytes; /* a few cache lines, under 1 MiB */
+} sw_runs;
+
+/* `head` bytes from `offset` in the run, then aligned vectors, then `tail` bytes. */
+typedef struct sw_piece {
+    uint64_t offset;
+    uint32_t head;
+    uint32_t vectors;
+    uint32_t tail;
+} sw_piece;
+
+/* Piece `number` of the run at `address`. The last may be empty. */
+SW_ANYWHERE sw_piece sw_piece_of(const sw_runs *runs, uintptr_t address, uint64_t number) {
+    const uint64_t lead = address % SW_TILE_ALIGNMENT;
+    const uint64_t begin = sw_max(number * runs->piece_bytes, lead);
+    const uint64_t end = sw_min((number + 1) * runs->piece_bytes, lead + runs->run_bytes);
+    const uint32_t bytes = end > begin ? (uint32_t)(end - begin) : 0;
+    const uint32_t to_vector = (uint32_t)(0 - begin) % SW_VECTOR_BYTES;
+    const uint32_t head = to_vector < bytes ? to_vector : bytes;
+    const sw_piece piece = {bytes > 0 ? begin - lead : 0, head, (bytes - head) / SW_VECTOR_BYTES,
+                            (bytes - head) % SW_VECTOR_BYTES};
+    return piece;
+}
+
+/* Given the axes, the samples, run_bytes and piece_bytes, sets the pieces and the parts. There are
+ * about `blocks` jobs, or more so that none has over `most_bytes` and a piece for each wave. */
+void sw_plan_runs(sw_runs *runs, uint64_t waves_in_block, uint64_t blocks, uint64_t most_bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

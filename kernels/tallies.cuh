@@ -1,0 +1,69 @@
+/* From slots to a histogram's outputs. */
+#ifndef SW_KERNELS_TALLIES_CUH
+#define SW_KERNELS_TALLIES_CUH
+
+#include "device.cuh"
+#include "histogram.h"
+
+SW_DEVICE bool sw_has_bad_edges(const sw_tallies &tallies) {
+    return tallies.bad_edges && *tallies.bad_edges != 0;
+}
+
+/* Null for a slot outside the bins, if the caller does not want those. */
+SW_DEVICE char *sw_tally_at(const sw_tallies &tallies, uint64_t row, uint64_t slot) {
+    if (slot >= tallies.bins) {
+        char *outside = static_cast<char *>(tallies.outside.data);
+        return outside ? outside + sw_offset_along(&tallies.kept, tallies.outside.kept, row) +
+                             static_cast<int64_t>(slot - tallies.bins) * tallies.outside_stride
+                       : nullptr;
+    }
+    int64_t offset = sw_offset_along(&tallies.kept, tallies.counts.kept, row);
+    SW_NO_UNROLL
+    for (int32_t variable = tallies.variable_count - 1; variable > 0; variable--) {
+        const uint64_t outer = slot / tallies.bins_along[variable];
+        offset += static_cast<int64_t>(slot - outer * tallies.bins_along[variable]) *
+                  tallies.bin_strides[variable];
+        slot = outer;
+    }
+    return static_cast<char *>(tallies.counts.data) + offset +
+           static_cast<int64_t>(slot) * tallies.bin_strides[0];
+}
+
+SW_DEVICE void sw_add_to_tally(const sw_tallies &tallies, uint64_t row, uint64_t slot,
+                               uint32_t count) {
+    if (char *tally = sw_tally_at(tallies, row, slot)) {
+        atomicAdd(reinterpret_cast<sw_atomic64 *>(tally), count);
+    }
+}
+
+/* Splits a slot that is numbered over all the rows. */
+struct sw_row_and_slot {
+    uint64_t row;
+    uint64_t slot;
+
+    SW_DEVICE sw_row_and_slot(const sw_tallies &tallies, uint64_t number)
+        : row(tallies.kept.count > 1 ? number / sw_slots_of(&tallies) : 0),
+          slot(number - row * sw_slots_of(&tallies)) {}
+};
+
+/* A barrier must follow. */
+SW_DEVICE void sw_clear_shared(uint32_t *words, uint32_t count) {
+    SW_NO_UNROLL
+    for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
+        words[i] = 0;
+    }
+}
+
+/* Adds the block's counters, from `first_slot` of a row on, to the outputs, and clears them. */
+SW_DEVICE void sw_flush_counters(const sw_tallies &tallies, uint64_t row, uint64_t first_slot,
+                                 uint32_t *counters, uint32_t count) {
+    SW_NO_UNROLL
+    for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
+        if (counters[i] != 0) {
+            sw_add_to_tally(tallies, row, first_slot + i, counters[i]);
+            counters[i] = 0;
+        }
+    }
+}
+
+#endif
