@@ -33,6 +33,7 @@ conf_operand conf_draw_input(const conf_list *list, sw_type type, conf_shape sha
 conf_case conf_draw_axes_case(const conf_list *list, sw_reduce_op op, conf_operand input,
                               uint32_t axes);
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables read best */
 typedef struct conf_segments {
     conf_pattern pattern;
     int64_t span;

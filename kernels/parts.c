@@ -85,6 +85,7 @@ static workload axes_workload(const sw_reduce_problem *problem) {
     const sw_layout *kept = &problem->kept;
     const bool results_are_denser =
         llabs(kept->strides[0][kept->ndim - 1]) < llabs(reduced->strides[0][reduced->ndim - 1]);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the library has checked the type */
     const uint64_t most_neighbours = SW_PARTS_ADJACENT_BYTES / sw_type_bytes(problem->type);
     return (workload){
         (uint64_t)kept->count, (uint64_t)reduced->shape[reduced->ndim - 1],

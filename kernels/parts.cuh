@@ -26,6 +26,8 @@ class sw_parts {
         if (threadIdx.x == 0) {
             *header = {0, 0};
         }
+        /* The analyzer gives up before it has followed the constructor of `operation`.
+         * NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject) */
         __syncthreads();
     }
 
