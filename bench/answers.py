@@ -81,16 +81,28 @@ def row_sums(matrix: Tensor) -> Tensor:
     )
 
 
-def histogram(samples: Tensor, bins: int, lo: int, hi: int) -> Tensor:
-    if samples.is_floating_point():
+def even_edges(dtype: torch.dtype, bins: int, lo: int, hi: int) -> Tensor:
+    if dtype.is_floating_point:
         edges = lo + torch.arange(bins + 1, dtype=torch.float64) * ((hi - lo) / bins)
         edges[bins] = hi
-    else:
-        edges = torch.tensor([lo - (-i * (hi - lo) // bins) for i in range(bins + 1)])
-    counts = torch.zeros(bins + 2, dtype=torch.int64)
+        return edges
+    if (hi - lo) * bins < 2**63:
+        return lo - (-torch.arange(bins + 1) * (hi - lo) // bins)
+    return torch.tensor([lo - (-i * (hi - lo) // bins) for i in range(bins + 1)])
+
+
+def bincount(values: Tensor, bins: int) -> Tensor:
+    counts = torch.zeros(bins, dtype=torch.int64)
+    for chunk in values.flatten().split(CHUNK):
+        counts += torch.bincount(chunk, minlength=bins)
+    return counts
+
+
+def histogram(samples: Tensor, edges: Tensor) -> Tensor:
+    counts = torch.zeros(len(edges) + 1, dtype=torch.int64)
     for chunk in samples.split(CHUNK):
         slots = torch.bucketize(chunk.to(edges.dtype), edges, right=True)
-        counts += torch.bincount(slots, minlength=bins + 2)
+        counts += torch.bincount(slots, minlength=len(counts))
     return counts[1:-1]
 
 

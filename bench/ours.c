@@ -45,12 +45,62 @@ SW_API sw_status ours_segment_sums(const target *on, void *input, int64_t count,
     return sw_reduce(on->stream, SW_SUM, &to, &from, &options);
 }
 
-SW_API sw_status ours_histogram(const target *on, void *samples, sw_type type, int64_t count,
-                                void *counts, int64_t bin_count, int64_t lo, int64_t hi) {
-    const sw_array from = vector(on, samples, type, count);
+static sw_array matrix(const target *on, void *data, sw_type type, int64_t rows, int64_t columns) {
+    return (sw_array){data, on->device, type, 2, {rows, columns}, {columns, 1}};
+}
+
+static sw_bins even_bins(int64_t count, int64_t lo, int64_t hi) {
+    return (sw_bins){
+        .size = sizeof(sw_bins), .count = count, .lo = sw_bound_i64(lo), .hi = sw_bound_i64(hi)};
+}
+
+SW_API sw_status ours_histogram(const target *on, void *samples, sw_type type, int64_t length,
+                                int64_t rows, void *counts, int64_t bin_count, int64_t lo,
+                                int64_t hi) {
+    const sw_array from = matrix(on, samples, type, rows, length);
+    const sw_array to = matrix(on, counts, SW_U64, rows, bin_count);
+    const sw_bins bins = even_bins(bin_count, lo, hi);
+    const sw_histogram_options options = {.size = sizeof options, .axes = 1U << 1};
+    return sw_histogram(on->stream, &to, &from, &bins, &options);
+}
+
+SW_API sw_status ours_edges(const target *on, void *samples, int64_t count, void *counts,
+                            void *edges, int64_t bin_count) {
+    const sw_array from = vector(on, samples, SW_F32, count);
     const sw_array to = vector(on, counts, SW_U64, bin_count);
-    const sw_bins bins = {sizeof bins, bin_count, sw_bound_i64(lo), sw_bound_i64(hi), 0, NULL};
+    const sw_array cuts = vector(on, edges, SW_F32, bin_count + 1);
+    const sw_bins bins = {.size = sizeof bins, .count = bin_count, .edges = &cuts};
     return sw_histogram(on->stream, &to, &from, &bins, NULL);
+}
+
+SW_API sw_status ours_colours(const target *on, void *image, int64_t pixels, uint64_t *counts) {
+    const sw_array from = matrix(on, image, SW_U8, pixels, 4);
+    const sw_bins bins = even_bins(256, 0, 256);
+    sw_array to[3];
+    sw_channel channels[4] = {0};
+    for (int i = 0; i < 3; i++) {
+        to[i] = vector(on, counts + 256 * i, SW_U64, 256);
+        channels[i] = (sw_channel){&to[i], &bins, NULL};
+    }
+    return sw_channel_histograms(on->stream, channels, &from, NULL);
+}
+
+SW_API sw_status ours_joint(const target *on, void *x, void *y, int64_t count, void *counts,
+                            int64_t side) {
+    const sw_array from[] = {vector(on, x, SW_F32, count), vector(on, y, SW_F32, count)};
+    const sw_array to = matrix(on, counts, SW_U64, side, side);
+    const sw_bins bins = even_bins(side, 0, side);
+    const sw_variable variables[] = {{&from[0], &bins}, {&from[1], &bins}};
+    return sw_joint_histogram(on->stream, &to, variables, 2, NULL);
+}
+
+SW_API sw_status ours_weighted(const target *on, void *samples, void *weights, int64_t count,
+                               void *sums, int64_t bin_count) {
+    const sw_array from = vector(on, samples, SW_I32, count);
+    const sw_array terms = vector(on, weights, SW_F32, count);
+    const sw_array to = vector(on, sums, SW_F32, bin_count);
+    const sw_histogram_options options = {.size = sizeof options, .weights = &terms};
+    return sw_bincount(on->stream, &to, &from, &options);
 }
 
 SW_API sw_status ours_index(const target *on, int scatters, void *table, int64_t slots, void *index,

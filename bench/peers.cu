@@ -39,12 +39,19 @@ cudaError_t reproducible_sum(cudaStream_t stream, const void *input, int64_t cou
 }
 #endif
 
-template <class Sample, class Level>
+template <class Sample, class Level, class Counter>
 cudaError_t histogram(void *scratch, size_t *bytes, cudaStream_t stream, const void *samples,
-                      int64_t count, unsigned *counts, int64_t bins, int64_t lo, int64_t hi) {
+                      int64_t count, void *counts, int64_t bins, int64_t lo, int64_t hi) {
     return cub::DeviceHistogram::HistogramEven(
-        scratch, *bytes, static_cast<const Sample *>(samples), counts, static_cast<int>(bins + 1),
-        static_cast<Level>(lo), static_cast<Level>(hi), count, stream);
+        scratch, *bytes, static_cast<const Sample *>(samples), static_cast<Counter *>(counts),
+        static_cast<int>(bins + 1), static_cast<Level>(lo), static_cast<Level>(hi), count, stream);
+}
+
+template <class Counter>
+auto histogram_of(sw_type type) {
+    return type == SW_F32   ? histogram<float, float, Counter>
+           : type == SW_I32 ? histogram<int, int, Counter>
+                            : histogram<unsigned char, int, Counter>;
 }
 
 } // namespace
@@ -92,12 +99,25 @@ SW_API int peer_extreme(void *scratch, size_t *bytes, cudaStream_t stream, sw_re
 }
 
 SW_API int peer_histogram(void *scratch, size_t *bytes, cudaStream_t stream, const void *samples,
-                          sw_type type, int64_t count, unsigned *counts, int64_t bins, int64_t lo,
-                          int64_t hi) {
-    const auto call = type == SW_F32   ? histogram<float, float>
-                      : type == SW_I32 ? histogram<int, int>
-                                       : histogram<unsigned char, int>;
+                          sw_type type, int64_t count, void *counts, int is_wide, int64_t bins,
+                          int64_t lo, int64_t hi) {
+    const auto call =
+        is_wide ? histogram_of<unsigned long long>(type) : histogram_of<unsigned>(type);
     return call(scratch, bytes, stream, samples, count, counts, bins, lo, hi);
+}
+
+SW_API int peer_edges(void *scratch, size_t *bytes, cudaStream_t stream, const float *samples,
+                      int64_t count, unsigned *counts, const float *edges, int bins) {
+    return cub::DeviceHistogram::HistogramRange(scratch, *bytes, samples, counts, bins + 1, edges,
+                                                count, stream);
+}
+
+SW_API int peer_colours(void *scratch, size_t *bytes, cudaStream_t stream,
+                        const unsigned char *image, int64_t pixels, unsigned *counts) {
+    using three = cuda::std::array<int, 3>;
+    return cub::DeviceHistogram::MultiHistogramEven<4, 3>(
+        scratch, *bytes, image, cuda::std::array<unsigned *, 3>{counts, counts + 256, counts + 512},
+        three{257, 257, 257}, three{0, 0, 0}, three{256, 256, 256}, pixels, stream);
 }
 
 SW_API int peer_memset(cudaStream_t stream, void *output, int64_t bytes) {

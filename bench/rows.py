@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Callable, Iterator
 
+import histograms
 import torch
 import workloads
 from libraries import LOCALITY_AUTO, LOCALITY_LOCAL, Peers
@@ -21,7 +22,7 @@ class Row:
     id: str
     work: str
     make: Callable[[Peers], workloads.Workload]
-    target: float
+    target: float  # 0 if there is none
     against: str  # a peer, LIMIT, or the work of an earlier row, whose rate is then the measure
     share_of_limit: float = 0  # a second target
 
@@ -72,13 +73,13 @@ def parts() -> Iterator[Row]:
         yield Row("R8", f"sum 2^28 f32 segments of {name}", make, 0.6, LIMIT)
 
 
-def histograms() -> Iterator[Row]:
+def histogram_rows() -> Iterator[Row]:
     def row(
         id: str, size: str, name: str, bins: int, pattern: str, target: float, against: str
     ) -> Row:
         count = {"2^30": N, "2^32": 2**32, "2^32+512": HUGE}[size]
         dtype = {**SAMPLES, "u8": torch.uint8, "i64": torch.int64}[name]
-        make = partial(workloads.histogram, count=count, dtype=dtype, bins=bins, pattern=pattern)
+        make = partial(histograms.even_bins, count=count, dtype=dtype, bins=bins, pattern=pattern)
         return Row(id, f"{size} {name} in {bins} bins {pattern}", make, target, against)
 
     for name in SAMPLES:
@@ -92,6 +93,17 @@ def histograms() -> Iterator[Row]:
         yield row("H3", "2^30", "i32", 50_000, pattern, 0.75, LIMIT)
     yield row("H5", "2^30", "i64", 1000, "even", 0.8, LIMIT)
     yield row("H5", "2^30", "f32", 256, "equal", 0.8, LIMIT)
+    make = partial(histograms.explicit_edges, count=N, bins=255)
+    yield Row("H5", "2^30 f32 between 256 edges", make, 0.4, LIMIT)
+    yield Row("H6", "2^30 RGBA pixels, 3 active", partial(histograms.channels, pixels=N), 0, "CUB")
+    for power in (4, 16):
+        make = partial(histograms.rows, row_count=2**power, length=2**28 >> power, bins=256)
+        yield Row("H6", f"2^28 i32 in 2^{power} rows, 256 bins", make, 0, LIMIT)
+    make = partial(histograms.joint, count=2**28, side=128)
+    yield Row("H6", "2^28 f32 pairs in 128 x 128", make, 0, LIMIT)
+    for bins in (256, 2**20):
+        make = partial(histograms.weighted, count=2**28, bins=bins)
+        yield Row("H6", f"2^28 f32 weights in {bins} bins", make, 0, "PyTorch")
 
 
 def indexing() -> Iterator[Row]:
@@ -124,5 +136,5 @@ def memory() -> Iterator[Row]:
 
 
 def all_rows() -> list[Row]:
-    groups = (reductions(), parts(), histograms(), indexing(), memory())
+    groups = (reductions(), parts(), histogram_rows(), indexing(), memory())
     return [row for group in groups for row in sorted(group, key=lambda each: each.id)]

@@ -107,11 +107,14 @@ class Table:
             else:
                 ratio, against = rate / self._rates[ours.name, row.against], "own 2^30"
             met = ratio >= row.target and known_ms[LIMIT] / ms >= row.share_of_limit
-            verdict = "WRONG" if not correct else "met" if met else "missed"
+            verdict = (
+                "WRONG" if not correct else "" if not row.target else "met" if met else "missed"
+            )
+            target = f"{row.target:.2f} x {against}" if row.target else f"none; {against}"
             label = f" [{ours.name}]" if len(self._backends) > 1 else ""
             print(
                 f"{row.id:3} {row.work:35} {ms:8.4g} {known_ms[LIMIT]:8.4g} {ratio:6.3f} "
-                f"{f'{row.target:.2f} x {against}':17} {verdict:6} {peers_text}{label}",
+                f"{target:17} {verdict:6} {peers_text}{label}",
                 flush=True,
             )
         return all(right)

@@ -123,38 +123,6 @@ def extreme(peers: Peers, count: int, op: str) -> Workload:
     )
 
 
-def histogram(peers: Peers, count: int, dtype: torch.dtype, bins: int, pattern: str) -> Workload:
-    lo, hi = {
-        torch.uint8: (0, 256),
-        torch.int32: (-3_000_000, 7_000_019),
-        torch.int64: (-(2**63), 2**63 - 1),
-        torch.float32: (-3, 7),
-    }[dtype]
-    # Skewed: with the eighth power, half of the samples fall in the first 256th of the range.
-    power = {"even": 1, "skewed": 8, "equal": 0}[pattern]
-
-    def draw(n: int) -> Tensor:
-        share = torch.rand(n, dtype=torch.float64) ** power * (0.37 if pattern == "equal" else 1)
-        return float(lo) + share * float(hi - lo)
-
-    samples = generate(count, dtype, draw)
-    expected = answers.histogram(samples, bins, lo, hi)
-    counts = torch.empty_like(expected)
-    workload = Workload(
-        lambda ours: ours("histogram", samples, dtype, count, counts, bins, lo, hi),
-        counts,
-        lambda: bool(torch.equal(counts, expected)),
-        "read",
-        samples.nbytes,
-    )
-    if dtype != torch.int64:
-        narrow = torch.empty(bins, dtype=torch.int32)
-        workload.peers["CUB"] = peers.cub("histogram", samples, dtype, count, narrow, bins, lo, hi)
-    if dtype in (torch.int32, torch.float32):
-        workload.peers["PyTorch"] = lambda: torch.histc(samples, bins, lo, hi)
-    return workload
-
-
 def unique_indices(
     peers: Peers, count: int, scatters: bool, pattern: str, locality: int = LOCALITY_AUTO
 ) -> Workload:

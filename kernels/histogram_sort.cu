@@ -84,15 +84,12 @@ sort_tiles(const sw_sort_args given) {
     sw_each_tile(0, given.tiles, 1, [&](uint64_t number) {
         const sw_sort_args &args = sw_in_place(given);
         const uint32_t replica = threadIdx.x % (1U << args.replica_bits);
-        const auto counter_of = [&](uint32_t slot) {
-            return &counters[(slot >> args.bucket_bits << args.replica_bits) + replica];
-        };
         sw_clear_shared(counters, SW_SORT_COUNTERS);
         __syncthreads();
 
         const auto *from =
             reinterpret_cast<const sw_vector *>(args.samples + number * tile * width);
-        uint32_t slots[SW_SORT_ELEMENTS];
+        uint32_t samples[SW_SORT_ELEMENTS]; /* its counter, then its slot in the bucket */
         size_t next = 0;
         SW_UNROLL
         for (int first = 0; first < vectors; first += in_flight) {
@@ -102,16 +99,19 @@ sort_tiles(const sw_sort_args given) {
                 part.vectors[i] = sw_load_once(from + (first + i) * SW_SORT_THREADS + threadIdx.x);
             }
             part.each([&](sw_bits_t<width> bits) {
-                slots[next] = Binner::slot_of(args.target.binning, bits);
-                atomicAdd(counter_of(slots[next++]), 1U);
+                const uint32_t slot = Binner::slot_of(args.target.binning, bits);
+                const uint32_t counter = (slot >> args.bucket_bits << args.replica_bits) + replica;
+                atomicAdd(&counters[counter], 1U);
+                samples[next++] = counter << args.bucket_bits | slot % (1U << args.bucket_bits);
             });
         }
         __syncthreads();
         turn_counts_to_starts(counters);
         __syncthreads();
         SW_UNROLL
-        for (const uint32_t slot : slots) {
-            sorted[atomicAdd(counter_of(slot), 1U)] = static_cast<uint16_t>(slot);
+        for (const uint32_t sample : samples) {
+            sorted[atomicAdd(&counters[sample >> args.bucket_bits], 1U)] =
+                static_cast<uint16_t>(sample);
         }
         __syncthreads();
         write_tile(sw_in_place(given), number, counters, sorted);

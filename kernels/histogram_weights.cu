@@ -46,7 +46,8 @@ SW_DEVICE weight weight_of(const sw_addends &addends, uint64_t bits) {
     }
     const int binade = sw_greater(static_cast<int>(magnitude >> format.fraction_bits) - 1, 0);
     return {magnitude - (static_cast<uint64_t>(binade) << format.fraction_bits),
-            binade + addends.shift, negative ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE};
+            binade + addends.shift,
+            negative ? uint32_t{SW_SAW_NEGATIVE} : uint32_t{SW_SAW_POSITIVE}};
 }
 
 SW_DEVICE uint32_t words_of(const sw_weights_args &args) {

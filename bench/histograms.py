@@ -1,0 +1,127 @@
+"""The histogram workloads."""
+
+import answers
+import torch
+from libraries import Peers
+from torch import Tensor
+from workloads import Workload, generate, normal
+
+RANGES = {
+    torch.uint8: (0, 256),
+    torch.int32: (-3_000_000, 7_000_019),
+    torch.int64: (-(2**63), 2**63 - 1),
+    torch.float32: (-3, 7),
+}
+# CUB keeps a copy of the counters for each block, which past this takes tens of gigabytes.
+MOST_CUB_BINS = 2**22
+
+
+def samples_of(count: int, dtype: torch.dtype, pattern: str, lo: int, hi: int) -> Tensor:
+    # Skewed: with the eighth power, half of the samples fall in the first 256th of the range.
+    power = {"even": 1, "skewed": 8, "equal": 0}[pattern]
+
+    def draw(n: int) -> Tensor:
+        share = torch.rand(n, dtype=torch.float64) ** power * (0.37 if pattern == "equal" else 1)
+        return float(lo) + share * float(hi - lo)
+
+    return generate(count, dtype, draw)
+
+
+def even_bins_of(peers: Peers, samples: Tensor, bins: int, lo: int, hi: int) -> Workload:
+    expected = answers.histogram(samples, answers.even_edges(samples.dtype, bins, lo, hi))
+    counts = torch.empty_like(expected)
+    source = (samples, samples.dtype, len(samples))
+    workload = Workload(
+        lambda ours: ours("histogram", *source, 1, counts, bins, lo, hi),
+        counts,
+        lambda: bool(torch.equal(counts, expected)),
+        "read",
+        samples.nbytes,
+    )
+    if samples.dtype != torch.int64 and bins <= MOST_CUB_BINS:
+        for name, is_wide in (("CUB", False), ("CUB u64", True)):
+            workload.peers[name] = peers.cub("histogram", *source, counts, is_wide, bins, lo, hi)
+    if samples.dtype in (torch.int32, torch.float32):
+        workload.peers["PyTorch"] = lambda: torch.histc(samples, bins, lo, hi)
+    return workload
+
+
+def even_bins(peers: Peers, count: int, dtype: torch.dtype, bins: int, pattern: str) -> Workload:
+    return even_bins_of(
+        peers, samples_of(count, dtype, pattern, *RANGES[dtype]), bins, *RANGES[dtype]
+    )
+
+
+def explicit_edges(peers: Peers, count: int, bins: int) -> Workload:
+    samples = normal(count, torch.float32)
+    edges = normal(bins + 1, torch.float32).sort().values
+    expected = answers.histogram(samples, edges)
+    counts = torch.empty_like(expected)
+    arguments = (samples, count, counts, edges, bins)
+    return Workload(
+        lambda ours: ours("edges", *arguments),
+        counts,
+        lambda: bool(torch.equal(counts, expected)),
+        "read",
+        samples.nbytes,
+        {"CUB": peers.cub("edges", *arguments)},
+    )
+
+
+def channels(peers: Peers, pixels: int) -> Workload:
+    """The first three of four 8-bit channels."""
+    image = samples_of(4 * pixels, torch.uint8, "even", 0, 256).view(pixels, 4)
+    edges = torch.arange(257)
+    expected = torch.stack([answers.histogram(image[:, i], edges) for i in range(3)])
+    counts = torch.empty_like(expected)
+    return Workload(
+        lambda ours: ours("colours", image, pixels, counts),
+        counts,
+        lambda: bool(torch.equal(counts, expected)),
+        "read",
+        image.nbytes,
+        {"CUB": peers.cub("colours", image, pixels, counts)},
+    )
+
+
+def rows(_: Peers, row_count: int, length: int, bins: int) -> Workload:
+    matrix = torch.randint(bins, (row_count, length), dtype=torch.int32)
+    expected = answers.bincount(matrix + torch.arange(row_count)[:, None] * bins, row_count * bins)
+    counts = torch.empty_like(expected)
+    arguments = (matrix, matrix.dtype, length, row_count, counts, bins, 0, bins)
+    return Workload(
+        lambda ours: ours("histogram", *arguments),
+        counts,
+        lambda: bool(torch.equal(counts, expected)),
+        "read",
+        matrix.nbytes + counts.nbytes,
+    )
+
+
+def joint(_: Peers, count: int, side: int) -> Workload:
+    x, y = torch.rand(2, count) * (side - 0.5)
+    expected = answers.bincount(x.int() * side + y.int(), side * side)
+    counts = torch.empty_like(expected)
+    return Workload(
+        lambda ours: ours("joint", x, y, count, counts, side),
+        counts,
+        lambda: bool(torch.equal(counts, expected)),
+        "read",
+        x.nbytes + y.nbytes,
+    )
+
+
+def weighted(_: Peers, count: int, bins: int) -> Workload:
+    samples = torch.randint(bins, (count,), dtype=torch.int32)
+    weights = normal(count, torch.float32)
+    offsets = torch.nn.functional.pad(answers.bincount(samples, bins).cumsum(0), (1, 0))
+    expected = answers.segment_sums(weights[samples.argsort()], offsets)
+    sums = torch.empty_like(expected)
+    return Workload(
+        lambda ours: ours("weighted", samples, weights, count, sums, bins),
+        sums,
+        lambda: bool(torch.equal(sums, expected)),
+        "read",
+        samples.nbytes + weights.nbytes,
+        {"PyTorch": lambda: torch.bincount(samples, weights, bins)},
+    )
