@@ -55,7 +55,8 @@ enum {
     SW_BYTES_PIECE = 16 << 10,
     SW_BYTES_SHARED = 32 << 10,
 
-    SW_POINTS_THREADS = 512, /* histograms that take a sample at a time */
+    SW_POINTS_THREADS = 512, /* histograms of any layout, joint or weighted */
+    SW_POINTS_BATCH = 2,     /* samples that a thread has in flight */
     SW_POINTS_BLOCKS_PER_UNIT = 4,
     SW_POINTS_CACHE_BYTES = 24 << 10,
 
@@ -66,7 +67,7 @@ enum {
     SW_SORT_BLOCKS_PER_UNIT = 128,
     SW_SORT_COUNTERS = 4096, /* for a tile, and so the most buckets */
     SW_SORT_BUCKET_BITS = 15,
-    SW_SORT_FEWEST_SAMPLES = 1 << 20,
+    SW_SORT_FEWEST_SAMPLES = 1 << 22,
     SW_SORT_MOST_SAMPLES = 1 << 27, /* in scratch at once */
     SW_SORT_MOST_BINS_PER_SAMPLE = 4,
     SW_BUCKET_THREADS = 1024,

@@ -30,7 +30,13 @@ static void add(conf_list *list, int64_t bins, int skew, bool is_weighted, uint3
      */
     const bool takes_passes =
         is_weighted && workspace == CALL_LEAST && bins > 1 << 15 && skew != CONSTANT;
-    const int64_t least = list->tier == CONF_QUICK ? 90000 : takes_passes ? 300000 : 2100000;
+    /* A GPU sorts millions of samples by their bins, even with half of the scratch it prefers. */
+    const int64_t to_sort = workspace == CALL_BETWEEN ? 12000000 : 4300000;
+    const bool can_sort = !is_weighted && workspace != CALL_LEAST && bins > 1 << 15;
+    const int64_t least = list->tier == CONF_QUICK ? 90000
+                          : takes_passes           ? 300000
+                          : can_sort               ? to_sort
+                                                   : 2100000;
     const conf_shape shape = SHAPE(least + conf_draw(list, "length", least / 4));
     const conf_operand samples = conf_draw_array(list, "samples", draw_type(list, bins), shape,
                                                  LAYOUT_DENSE, draw_pattern(list, skew));

@@ -4,7 +4,7 @@
  * - histogram_runs.c, if the samples lie in contiguous runs and are bytes, or have few enough bins
  *   for shared memory.
  * - histogram_sort.c, for one long run and more bins.
- * - histogram_points.c, which takes anything, a sample at a time.
+ * - histogram_points.c, which takes anything.
  *
  * A slot is a bin, or the number of bins plus one of SW_OUTSIDE_*. Counters in shared memory are 32
  * bits wide, and a block takes under 2^31 samples between flushes (SW_MOST_PER_BLOCK). */
@@ -111,7 +111,8 @@ typedef struct sw_addends {
 } sw_addends;
 
 /* Slots [first_slot, first_slot + slots) each have a sum in scratch: a word of flags, then limbs.
- */
+ * A sum's words lie `slots` apart, so the few limbs that most data reaches stay in the L2 cache.
+ * There are at most 2^26 words in all. */
 typedef struct sw_weights_args {
     sw_points_args placing;
     sw_histogram_operand weights;

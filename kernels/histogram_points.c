@@ -1,4 +1,4 @@
-/* Planning for the kernels that take a point at a time. */
+/* Planning for the kernels that take points of any layout. */
 #include "histogram.h"
 
 #include "vendor.h"

@@ -35,13 +35,19 @@ SW_KERNEL(SW_POINTS_THREADS) count_points(const sw_points_args given) {
     }
     const sw_cached cache(args.cache, sizeof(uint32_t));
     auto *counters = cache.words<uint32_t>();
-    const auto add = [&](uint64_t position) {
-        const sw_point point = sw_place(sw_in_place(args), position);
-        const uint32_t entry = cache.claim(point.row * sw_slots_of(&args.tallies) + point.slot);
-        if (entry != sw_cached::none) {
-            atomicAdd(&counters[entry], 1U);
-        } else {
-            sw_add_to_tally(sw_in_place(args).tallies, point.row, point.slot, 1);
+    const auto add = [&](uint64_t first, uint32_t count) {
+        sw_placed placed(sw_in_place(args), first, count);
+        const sw_tallies &tallies = sw_in_place(args).tallies;
+        SW_NO_UNROLL
+        for (; count > 0; count--) {
+            const uint64_t row = placed.rows.shift();
+            const uint64_t slot = placed.slots.shift();
+            const uint32_t entry = cache.claim(row * sw_slots_of(&tallies) + slot);
+            if (entry != sw_cached::none) {
+                atomicAdd(&counters[entry], 1U);
+            } else {
+                sw_add_to_tally(tallies, row, slot, 1);
+            }
         }
     };
     cache.run(args.points, add, [&](uint32_t entry, uint64_t number) {

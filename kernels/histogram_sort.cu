@@ -33,6 +33,12 @@ SW_DEVICE uint32_t sum_before(uint32_t value, uint32_t *wave_sums) {
 
 /* ---- Sorting a tile ------------------------------------------------------------------------- */
 
+/* Where a position of the sorted tile lies in shared memory. Equal samples give the lanes positions
+ * that are a power of two apart, so whole vectors change places to spread those over the banks. */
+SW_DEVICE uint32_t shuffled(uint32_t position) {
+    return position ^ (position / (tile / 32) % 8 * in_vector);
+}
+
 /* Replaces each counter with the sum of those before it. The whole block must call it. */
 SW_DEVICE void turn_counts_to_starts(uint32_t *counters) {
     constexpr int vectors = SW_SORT_COUNTERS / SW_SORT_THREADS / 4;
@@ -57,7 +63,7 @@ SW_DEVICE void write_tile(const sw_sort_args &args, uint64_t number, const uint3
     SW_UNROLL
     for (uint32_t i = 0; i < SW_SORT_ELEMENTS / in_vector; i++) {
         const uint32_t vector = i * SW_SORT_THREADS + threadIdx.x;
-        to[vector] = reinterpret_cast<const sw_vector *>(sorted)[vector];
+        to[vector] = *reinterpret_cast<const sw_vector *>(sorted + shuffled(vector * in_vector));
     }
     SW_NO_UNROLL
     for (uint32_t bucket = threadIdx.x; bucket < args.buckets; bucket += SW_SORT_THREADS) {
@@ -110,7 +116,7 @@ sort_tiles(const sw_sort_args given) {
         __syncthreads();
         SW_UNROLL
         for (const uint32_t sample : samples) {
-            sorted[atomicAdd(&counters[sample >> args.bucket_bits], 1U)] =
+            sorted[shuffled(atomicAdd(&counters[sample >> args.bucket_bits], 1U))] =
                 static_cast<uint16_t>(sample);
         }
         __syncthreads();

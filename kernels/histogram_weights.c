@@ -87,7 +87,7 @@ sw_status sw_sum_weights(const sw_call *call, const sw_histogram_problem *proble
         .accumulates = (problem->flags & SW_ACCUMULATE) != 0,
         .faults = {call->fault, call->ticket}};
     args.recipe.window = window;
-    const uint64_t room = call->scratch_bytes / sum_bytes(window);
+    const uint64_t room = sw_min(call->scratch_bytes, MOST_SCRATCH) / sum_bytes(window);
     sw_status status = SW_OK;
     for (; status == SW_OK && args.first_slot < sw_all_slots(tallies);
          args.first_slot += args.slots) {

@@ -54,31 +54,42 @@ SW_DEVICE uint32_t words_of(const sw_weights_args &args) {
     return 1 + static_cast<uint32_t>(args.recipe.window.limbs);
 }
 
-SW_DEVICE void add_point(const sw_weights_args &args, const sw_cached &cache, uint64_t position) {
-    const sw_points_args &placing = args.placing;
-    const sw_point point = sw_place(placing, position);
-    const uint64_t slot = point.row * sw_slots_of(&placing.tallies) + point.slot - args.first_slot;
-    if (slot >= args.slots) {
-        return;
-    }
-    weight term = {1, 0, SW_SAW_POSITIVE};
-    if (point.slot < placing.tallies.bins) {
-        term = weight_of(args.weight_terms,
-                         sw_load_at(placing, args.weights, args.weight_terms.type.width, point));
-    }
+/* `slot` counts within the window. */
+SW_DEVICE void add_weight(const sw_weights_args &args, const sw_cached &cache, uint64_t slot,
+                          weight term) {
     const uint32_t entry = cache.claim(slot);
     if (entry != sw_cached::none) {
         int64_t *sum = cache.words<int64_t>() + entry;
         atomicOr(reinterpret_cast<uint32_t *>(sum), term.flags);
         term.each_digit([&](uint32_t word, int64_t digit) {
-            sw_add_to_shared(sum[word * placing.cache.entries], digit);
+            sw_add_to_shared(sum[word * args.placing.cache.entries], digit);
         });
     } else {
-        sw_atomic64 *sum = sw_atomic(args.sums + slot * words_of(args));
+        sw_atomic64 *sum = sw_atomic(args.sums + slot);
         atomicOr(sum, term.flags);
         term.each_digit([&](uint32_t word, int64_t digit) {
-            atomicAdd(sum + word, static_cast<sw_atomic64>(digit));
+            atomicAdd(sum + word * args.slots, static_cast<sw_atomic64>(digit));
         });
+    }
+}
+
+SW_DEVICE void add_points(const sw_weights_args &given, const sw_cached &cache, uint64_t first,
+                          uint32_t count) {
+    sw_placed placed(sw_in_place(given).placing, first, count);
+    const sw_weights_args &args = sw_in_place(given);
+    const sw_tallies &tallies = args.placing.tallies;
+    sw_batch weights = placed.load(args.placing, args.weights, args.weight_terms.type.width);
+    SW_NO_UNROLL
+    for (; count > 0; count--) {
+        const uint64_t bits = weights.shift();
+        const uint64_t in_row = placed.slots.shift();
+        const uint64_t slot =
+            placed.rows.shift() * sw_slots_of(&tallies) + in_row - args.first_slot;
+        if (slot < args.slots) {
+            add_weight(args, cache, slot,
+                       in_row < tallies.bins ? weight_of(args.weight_terms, bits)
+                                             : weight{1, 0, SW_SAW_POSITIVE});
+        }
     }
 }
 
@@ -86,14 +97,14 @@ SW_DEVICE void flush_entry(const sw_weights_args &args, int64_t *cached, uint64_
     if (*cached == 0) {
         return;
     }
-    sw_atomic64 *sum = sw_atomic(args.sums + slot * words_of(args));
+    sw_atomic64 *sum = sw_atomic(args.sums + slot);
     atomicOr(sum, static_cast<sw_atomic64>(*cached));
     *cached = 0;
     SW_NO_UNROLL
     for (uint32_t word = 1; word < words_of(args); word++) {
         int64_t &limb = cached[word * args.placing.cache.entries];
         if (limb != 0) {
-            atomicAdd(sum + word, static_cast<sw_atomic64>(limb));
+            atomicAdd(sum + word * args.slots, static_cast<sw_atomic64>(limb));
             limb = 0;
         }
     }
@@ -107,17 +118,17 @@ SW_KERNEL(SW_POINTS_THREADS) add_weights(const sw_weights_args given) {
     const sw_cached cache(args.placing.cache, words_of(args) * uint32_t{sizeof(int64_t)});
     cache.run(
         args.placing.points,
-        [&](uint64_t position) { add_point(sw_in_place(args), cache, position); },
+        [&](uint64_t first, uint32_t count) { add_points(args, cache, first, count); },
         [&](uint32_t entry, uint64_t slot) {
             flush_entry(sw_in_place(args), cache.words<int64_t>() + entry, slot);
         });
 }
 
-SW_DEVICE void carry(int64_t *limbs, int count) {
+SW_DEVICE void carry(const sw_weights_args &args, int64_t *sum) {
     SW_NO_UNROLL
-    for (int limb = 0; limb < count - 1; limb++) {
-        limbs[limb + 1] += limbs[limb] >> SW_DIGIT_BITS;
-        limbs[limb] &= SW_DIGIT_MASK;
+    for (uint32_t word = 1; sum[0] != 0 && word < words_of(args) - 1; word++) {
+        sum[(word + 1) * args.slots] += sum[word * args.slots] >> SW_DIGIT_BITS;
+        sum[word * args.slots] &= SW_DIGIT_MASK;
     }
 }
 
@@ -133,10 +144,11 @@ SW_DEVICE bool store_bin(const sw_weights_args &args, int64_t *sum, char *bin) {
     if (args.accumulates) {
         const weight old = weight_of(args.old_terms, sw_load_bits(bin, width));
         sum[0] |= old.flags;
-        old.each_digit([&](uint32_t word, int64_t digit) { sum[word] += digit; });
+        old.each_digit([&](uint32_t word, int64_t digit) { sum[word * args.slots] += digit; });
     }
-    const sw_total total = {sw_leading_of_limbs(sum + 1, 1, args.recipe.window),
-                            static_cast<uint64_t>(sum[0]), 0, 1};
+    const sw_total total = {
+        sw_leading_of_limbs(sum + args.slots, static_cast<int>(args.slots), args.recipe.window),
+        static_cast<uint64_t>(sum[0]), 0, 1};
     bool overflows = false;
     sw_store_bits(bin, width, sw_result_of(total, &args.recipe, &overflows));
     return overflows;
@@ -144,7 +156,8 @@ SW_DEVICE bool store_bin(const sw_weights_args &args, int64_t *sum, char *bin) {
 
 SW_DEVICE void store_outside(const sw_weights_args &args, const int64_t *sum, char *counter) {
     uint64_t count = args.accumulates ? sw_load_bits(counter, sizeof count) : 0;
-    count += static_cast<uint64_t>(sum[1]) + (static_cast<uint64_t>(sum[2]) << SW_DIGIT_BITS);
+    count += static_cast<uint64_t>(sum[args.slots]) +
+             (static_cast<uint64_t>(sum[2 * args.slots]) << SW_DIGIT_BITS);
     sw_store_bits(counter, sizeof count, count);
 }
 
@@ -156,9 +169,9 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_weights(const sw_weights_args given) {
     sw_each_position(0, given.slots, [&](uint64_t slot) {
         const sw_weights_args &args = sw_in_place(given);
         const sw_tallies &tallies = args.placing.tallies;
-        int64_t *sum = args.sums + slot * words_of(args);
+        int64_t *sum = args.sums + slot;
         if (args.only_carries) {
-            carry(sum + 1, sum[0] != 0 ? args.recipe.window.limbs : 0);
+            carry(args, sum);
             return;
         }
         const sw_row_and_slot place(tallies, args.first_slot + slot);

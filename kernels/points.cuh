@@ -1,52 +1,141 @@
-/* Placing the samples of any histogram, a point at a time, through a block's sw_cache. */
+/* Placing the samples of any histogram, a few points at a time, through a block's sw_cache. */
 #ifndef SW_KERNELS_POINTS_CUH
 #define SW_KERNELS_POINTS_CUH
 
 #include "edges.cuh"
 #include "tallies.cuh"
 
-struct sw_point {
-    uint64_t row;
-    uint64_t sample;
-    uint64_t slot; /* within its row */
+/* A number for each of the points that a thread has in flight. */
+struct sw_batch {
+    uint64_t of[SW_POINTS_BATCH];
+
+    template <class Function>
+    SW_DEVICE static sw_batch from(Function function) {
+        sw_batch batch;
+        SW_UNROLL
+        for (int i = 0; i < SW_POINTS_BATCH; i++) {
+            batch.of[i] = function(i);
+        }
+        return batch;
+    }
+
+    /* For loops that stay rolled, and so cannot index registers: takes the first, adds a last. */
+    SW_DEVICE uint64_t shift(uint64_t last = 0) {
+        const uint64_t first = of[0];
+        *this = from(
+            [&](int i) { return i + 1 < SW_POINTS_BATCH ? of[(i + 1) % SW_POINTS_BATCH] : last; });
+        return first;
+    }
+
+    template <class Function>
+    SW_DEVICE sw_batch changed_in_turn(Function function) const {
+        sw_batch batch = *this;
+        SW_NO_UNROLL
+        for (int i = 0; i < SW_POINTS_BATCH; i++) {
+            batch.shift(function(batch.of[0]));
+        }
+        return batch;
+    }
 };
 
-SW_DEVICE uint64_t sw_load_at(const sw_points_args &args, const sw_histogram_operand &operand,
-                              uint32_t width, const sw_point &point) {
-    return sw_load_bits(static_cast<const char *>(operand.data) +
-                            sw_offset_along(&args.tallies.kept, operand.kept, point.row) +
-                            sw_offset_along(&args.points.counted, operand.counted, point.sample),
-                        width);
-}
+/* A thread's points: `count` positions, a block's width apart. The rest of a batch repeats the last
+ * of them. The common cases are spelled out, so that their constants are loaded once for all. */
+class sw_placed {
+  public:
+    sw_batch rows;
+    sw_batch slots; /* within those */
 
-SW_DEVICE sw_point sw_place(const sw_points_args &args, uint64_t position) {
-    const sw_points &points = args.points;
-    sw_point point = {points.first_row, position, 0};
-    if (points.rows > 1) {
+    SW_DEVICE sw_placed(const sw_points_args &args, uint64_t first, uint32_t count) {
+        const sw_points &points = args.points;
+        rows = sw_batch::from([&](int) { return points.first_row; });
+        samples = sw_batch::from([&](int i) {
+            return first + sw_lesser(static_cast<uint32_t>(i), count - 1) * SW_POINTS_THREADS;
+        });
+        if (points.rows > 1) {
+            split_into_rows(points);
+        }
+        slots = sw_batch::from([](int) { return 0U; });
+        SW_NO_UNROLL
+        for (int32_t variable = 0; variable < args.tallies.variable_count; variable++) {
+            const sw_binning &binning = points.binnings[variable];
+            join(binning.bins,
+                 slots_of(binning, load(args, points.samples[variable], binning.samples.width)));
+        }
+        slots = sw_batch::from([&](int i) {
+            return slots.of[i] >= outside ? slots.of[i] - outside + args.tallies.bins : slots.of[i];
+        });
+    }
+
+    SW_DEVICE sw_batch load(const sw_points_args &args, const sw_histogram_operand &operand,
+                            uint32_t width) const {
+        const sw_batch in_kept = offsets(args.tallies.kept, operand.kept, rows);
+        const sw_batch in_counted = offsets(args.points.counted, operand.counted, samples);
+        const auto load_all = [&](uint32_t constant_width) {
+            return sw_batch::from([&](int i) {
+                return sw_load_bits(static_cast<const char *>(operand.data) +
+                                        static_cast<int64_t>(in_kept.of[i] + in_counted.of[i]),
+                                    constant_width);
+            });
+        };
+        return width == 4   ? load_all(4)
+               : width == 8 ? load_all(8)
+               : width == 2 ? load_all(2)
+                            : load_all(1);
+    }
+
+  private:
+    /* Between variables, a point that is in no bin has this slot, plus one of SW_OUTSIDE_*. */
+    static constexpr uint64_t outside = uint64_t{1} << 63;
+    sw_batch samples;
+
+    SW_DEVICE void split_into_rows(const sw_points &points) {
         const uint64_t inner =
             points.rows_are_inner ? points.rows : static_cast<uint64_t>(points.counted.count);
-        const uint64_t outer = position / inner;
-        const uint64_t along = position - outer * inner;
-        point.row += points.rows_are_inner ? along : outer;
-        point.sample = points.rows_are_inner ? outer : along;
-    }
-    uint32_t outside = SW_OUTSIDE_COUNT;
-    SW_NO_UNROLL
-    for (int32_t i = 0; i < args.tallies.variable_count; i++) {
-        const sw_binning &binning = points.binnings[i];
-        const uint64_t slot = sw_slot_of_any(
-            binning, sw_load_at(args, points.samples[i], binning.samples.width, point));
-        point.slot = point.slot * binning.bins + slot;
-        if (slot >= binning.bins &&
-            (outside == SW_OUTSIDE_COUNT || slot == binning.bins + SW_OUTSIDE_NAN)) {
-            outside = static_cast<uint32_t>(slot - binning.bins);
+        const sw_batch outer = samples.changed_in_turn([&](uint64_t at) { return at / inner; });
+        SW_UNROLL
+        for (int i = 0; i < SW_POINTS_BATCH; i++) {
+            const uint64_t along = samples.of[i] - outer.of[i] * inner;
+            rows.of[i] += points.rows_are_inner ? along : outer.of[i];
+            samples.of[i] = points.rows_are_inner ? outer.of[i] : along;
         }
     }
-    if (outside != SW_OUTSIDE_COUNT) {
-        point.slot = args.tallies.bins + outside;
+
+    SW_DEVICE static sw_batch offsets(const sw_axes &axes, const int64_t *strides, sw_batch at) {
+        if (axes.ndim == 1) {
+            return sw_batch::from(
+                [&](int i) { return at.of[i] * static_cast<uint64_t>(strides[0]); });
+        }
+        return at.changed_in_turn([&](uint64_t position) {
+            return static_cast<uint64_t>(sw_offset_along(&axes, strides, position));
+        });
     }
-    return point;
-}
+
+    SW_DEVICE static sw_batch slots_of(const sw_binning &binning, sw_batch bits) {
+        if (binning.method == SW_BIN_MULTIPLY) {
+            return sw_batch::from([&](int i) {
+                return sw_slot_of_integer<uint64_t, double>(binning, SW_BIN_MULTIPLY, bits.of[i]);
+            });
+        }
+        if (binning.method == SW_BIN_ESTIMATE64 && binning.samples.is_float) {
+            return sw_batch::from([&](int i) {
+                return sw_slot_of_float<uint64_t>(binning, SW_BIN_ESTIMATE64,
+                                                  sw_float_as_f64(binning.samples, bits.of[i]));
+            });
+        }
+        return bits.changed_in_turn([&](uint64_t each) { return sw_slot_of_any(binning, each); });
+    }
+
+    /* A NaN prevails, and otherwise the first variable that is outside its bins. */
+    SW_DEVICE void join(uint64_t bins, sw_batch next) {
+        slots = sw_batch::from([&](int i) {
+            if (slots.of[i] >= outside && next.of[i] != bins + SW_OUTSIDE_NAN) {
+                return slots.of[i];
+            }
+            return next.of[i] >= bins ? outside + (next.of[i] - bins)
+                                      : slots.of[i] * bins + next.of[i];
+        });
+    }
+};
 
 /* The block's shared memory: the keys, if there are any, and then the entries' words. */
 class sw_cached {
@@ -78,15 +167,17 @@ class sw_cached {
         return holder == 0 || holder == slot + 1 ? entry : none;
     }
 
-    /* Shares the points among the grid's threads: add(position). After each turn, the block gets
-     * flush(entry, slot), which must clear the entry. */
+    /* Shares the points among the grid's threads: add(first, count), as for sw_placed. After each
+     * turn, the block gets flush(entry, slot), which must clear the entry. */
     template <class Add, class Flush>
     SW_DEVICE void run(const sw_points &points, Add add, Flush flush) const {
         sw_each_tile(points.begin, points.end, points.turn, [&](uint64_t first) {
             const uint64_t end = sw_min(first + points.turn, points.end);
             SW_NO_UNROLL
-            for (uint64_t position = first + threadIdx.x; position < end; position += blockDim.x) {
-                add(position);
+            for (uint64_t position = first + threadIdx.x; position < end;
+                 position += SW_POINTS_BATCH * SW_POINTS_THREADS) {
+                const auto left = static_cast<uint32_t>(end - position - 1) / SW_POINTS_THREADS + 1;
+                add(position, sw_lesser<uint32_t>(left, SW_POINTS_BATCH));
             }
             __syncthreads();
             SW_NO_UNROLL
