@@ -49,14 +49,15 @@ enum {
 
     SW_HISTOGRAM_THREADS = 1024, /* histograms of contiguous runs */
     SW_HISTOGRAM_VECTORS = 4,
+    SW_HISTOGRAM_WORD_VECTORS = 8, /* for 4-byte samples in even bins */
     SW_HISTOGRAM_BLOCKS_PER_UNIT = 2,
-    SW_HISTOGRAM_PIECE = 8 << 10, /* bytes that a wave takes at a time */
-    SW_BYTES_VECTORS = 4,         /* the same for 8-bit samples */
+    SW_HISTOGRAM_PIECE = 32 << 10, /* bytes that a wave takes at a time */
+    SW_BYTES_VECTORS = 8,          /* the same for 8-bit samples */
     SW_BYTES_PIECE = 16 << 10,
     SW_BYTES_SHARED = 128 << 10,
 
     SW_POINTS_THREADS = 1024, /* histograms of any layout, joint or weighted */
-    SW_POINTS_BATCH = 4,      /* samples that a thread has in flight */
+    SW_POINTS_BATCH = 2,      /* samples that a thread has in flight */
     SW_POINTS_BLOCKS_PER_UNIT = 2,
     SW_POINTS_CACHE_BYTES = 48 << 10,
 

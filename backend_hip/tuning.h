@@ -49,6 +49,7 @@ enum {
 
     SW_HISTOGRAM_THREADS = 1024, /* histograms of contiguous runs */
     SW_HISTOGRAM_VECTORS = 2,
+    SW_HISTOGRAM_WORD_VECTORS = 2, /* for 4-byte samples in even bins */
     SW_HISTOGRAM_BLOCKS_PER_UNIT = 2,
     SW_HISTOGRAM_PIECE = 8 << 10, /* bytes that a wave takes at a time */
     SW_BYTES_VECTORS = 2,         /* the same for 8-bit samples */

@@ -70,26 +70,46 @@ SW_DEVICE Real sw_in_precision(float f32, double f64) {
     }
 }
 
-/* `value` gives the sample as an f64, and is only called near an edge. */
-template <class Slot, class Real, class Value>
-SW_DEVICE Slot sw_bin_by_estimate(const sw_binning &binning, Real distance, Value value) {
-    using bits_t = sw_bits_t<sizeof(Real)>;
-    const sw_float_bins &bins = binning.real;
-    /* Adding this rounds to a whole number, and leaves that number in the low bits. */
-    constexpr auto rounder = static_cast<Real>(sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52);
-    const Real steps = std::fma(distance, sw_in_precision<Real>(binning.f32.scale, bins.scale),
-                                sw_in_precision<Real>(binning.f32.start, bins.start));
-    const Real rounded = steps + rounder;
-    const Real whole_steps = rounded - rounder;
-    const Real past_edge = steps - whole_steps;
-    const auto nearest =
-        static_cast<Slot>(sw_bit_cast<bits_t>(rounded) - sw_bit_cast<bits_t>(rounder));
-    if (std::fabs(past_edge) > sw_in_precision<Real>(binning.f32.margin, bins.margin)) {
-        return nearest - (past_edge < 0);
+/* A sample's nearest edge, from its distance to the first value in range. */
+template <class Slot, class Real>
+class sw_bin_estimate {
+  public:
+    SW_DEVICE sw_bin_estimate(const sw_binning &binning, Real distance) {
+        const sw_float_bins &bins = binning.real;
+        /* Adding this rounds to a whole number, and leaves that number in the low bits. */
+        constexpr auto rounder = static_cast<Real>(sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52);
+        const Real raw = std::fma(distance, sw_in_precision<Real>(binning.f32.scale, bins.scale),
+                                  sw_in_precision<Real>(binning.f32.start, bins.start));
+        /* Samples often crowd at the first edge, which one that is in range cannot be below. */
+        const Real steps = std::fmax(raw, static_cast<Real>(0.375));
+        const Real rounded = steps + rounder;
+        whole_steps = rounded - rounder;
+        past_edge = steps - whole_steps;
+        nearest = static_cast<Slot>(sw_bit_cast<bits_t>(rounded) - sw_bit_cast<bits_t>(rounder));
     }
-    const double edge = bins.lo + static_cast<double>(whole_steps) * bins.step;
-    return sw_within_bins<Slot>(binning, nearest - (value() < edge));
-}
+
+    SW_DEVICE bool is_clear_of_edge(const sw_binning &binning) const {
+        return std::fabs(past_edge) >
+               sw_in_precision<Real>(binning.f32.margin, binning.real.margin);
+    }
+
+    /* If it is. */
+    SW_DEVICE Slot bin() const {
+        return nearest -
+               static_cast<Slot>(sw_bit_cast<bits_t>(past_edge) >> (8 * sizeof(Real) - 1));
+    }
+
+    SW_DEVICE Slot bin_beside_edge(const sw_binning &binning, double sample) const {
+        const double edge = binning.real.lo + static_cast<double>(whole_steps) * binning.real.step;
+        return sw_within_bins<Slot>(binning, nearest - (sample < edge));
+    }
+
+  private:
+    using bits_t = sw_bits_t<sizeof(Real)>;
+    Real whole_steps;
+    Real past_edge;
+    Slot nearest;
+};
 
 SW_DEVICE uint64_t sw_bin_by_search(const sw_binning &binning, double value) {
     const sw_float_bins &bins = binning.real;
@@ -171,7 +191,9 @@ SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method metho
     case SW_BIN_SEARCH:
         return static_cast<Slot>(sw_bin_by_search(binning, value()));
     default:
-        return sw_bin_by_estimate<Slot>(binning, static_cast<Real>(distance), value);
+        const sw_bin_estimate<Slot, Real> estimate(binning, static_cast<Real>(distance));
+        return estimate.is_clear_of_edge(binning) ? estimate.bin()
+                                                  : estimate.bin_beside_edge(binning, value());
     }
 }
 
@@ -179,11 +201,15 @@ template <class Slot, class Real>
 SW_DEVICE Slot sw_slot_of_float(const sw_binning &binning, sw_bin_method method, Real sample) {
     const auto first = sw_in_precision<Real>(binning.f32.first, binning.first);
     const auto last = sw_in_precision<Real>(binning.f32.last, binning.last);
-    if (sample >= first && sample <= last) {
+    /* Worked out in vain for a sample out of range, so that most samples meet only one branch. */
+    const sw_bin_estimate<Slot, Real> estimate(binning, sample - first);
+    const bool is_in_range = (sample >= first) & (sample <= last);
+    if (method != SW_BIN_SEARCH && (is_in_range & estimate.is_clear_of_edge(binning))) {
+        return estimate.bin();
+    }
+    if (is_in_range) {
         return method == SW_BIN_SEARCH ? static_cast<Slot>(sw_bin_by_search(binning, sample))
-                                       : sw_bin_by_estimate<Slot>(binning, sample - first, [&] {
-                                             return static_cast<double>(sample);
-                                         });
+                                       : estimate.bin_beside_edge(binning, sample);
     }
     if (sample < first) {
         return sw_outside_slot<Slot>(binning, SW_OUTSIDE_BELOW);

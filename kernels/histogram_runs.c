@@ -39,8 +39,9 @@ static sw_runs runs_of(const sw_histogram_problem *problem, uint64_t run_bytes) 
 }
 
 /* Short rows get small blocks, and few samples get small pieces, so that every wave has some. */
-static sw_launch plan(const sw_call *call, sw_runs *runs, uint64_t width, uint64_t longest_piece) {
-    const uint64_t shortest_piece = WAVE * SW_VECTOR_BYTES * SW_HISTOGRAM_VECTORS;
+static sw_launch plan(const sw_call *call, sw_runs *runs, uint64_t width, uint64_t in_flight,
+                      uint64_t longest_piece) {
+    const uint64_t shortest_piece = WAVE * SW_VECTOR_BYTES * in_flight;
     const uint64_t blocks = sw_limits_of(call->device)->units * SW_HISTOGRAM_BLOCKS_PER_UNIT;
     const uint64_t rows = (uint64_t)runs->kept.count;
     const uint64_t row_bytes = runs->run_bytes * (uint64_t)runs->outer.count;
@@ -88,7 +89,7 @@ sw_status sw_count_bytes(const sw_call *call, const sw_histogram_problem *const 
     sw_bytes_args args = {.runs = runs_of(first, (inner_length(first) - 1) * channels + span.bytes),
                           .channels = (uint32_t)channels};
     args.runs.samples.data = span.start;
-    sw_launch launch = plan(call, &args.runs, 1, SW_BYTES_PIECE);
+    sw_launch launch = plan(call, &args.runs, 1, SW_BYTES_VECTORS, SW_BYTES_PIECE);
 
     /* With a copy of the counters for each lane, no two lanes meet in a bank. */
     const uint64_t copy_bytes = channels * SW_BYTE_VALUES * sizeof(uint32_t);
@@ -147,7 +148,10 @@ sw_status sw_count_runs(const sw_call *call, const sw_histogram_problem *problem
     sw_runs_args args = {.runs = runs_of(problem, inner_length(problem) * binning.samples.width),
                          .target = {binning, *tallies},
                          .tree_levels = sw_ceil_log2(binning.bins)};
-    sw_launch launch = plan(call, &args.runs, binning.samples.width, SW_HISTOGRAM_PIECE);
+    const bool has_words = binning.samples.width == 4 && binning.method != SW_BIN_EDGES;
+    sw_launch launch =
+        plan(call, &args.runs, binning.samples.width,
+             has_words ? SW_HISTOGRAM_WORD_VECTORS : SW_HISTOGRAM_VECTORS, SW_HISTOGRAM_PIECE);
     launch.shared_bytes = (uint32_t)shared_bytes_of(&binning);
     return sw_gpu_check(sw_launch_count_runs(&launch, &args), "the histogram kernel", call->why);
 }

@@ -8,16 +8,15 @@
 namespace {
 
 /* count(part) gets an sw_tile or an sw_few. */
-template <int Width, class Count>
+template <int Width, int InFlight, class Count>
 SW_DEVICE void count_jobs(const sw_runs_args &args, Count count) {
     const auto slots = static_cast<uint32_t>(sw_slots_of(&args.target.tallies));
     sw_clear_shared(sw_shared<uint32_t>(), slots);
     sw_each_job(args.runs, [&](uint64_t row, uint64_t part) {
         __syncthreads();
         sw_each_piece(sw_in_place(args).runs, row, part, [&](const char *first, sw_piece piece) {
-            sw_each_vector<SW_HISTOGRAM_VECTORS>(first, piece, SW_WAVE, [&](sw_vector vector) {
-                count(sw_tile<Width, 1>{{vector}});
-            });
+            sw_each_vector<InFlight>(first, piece, SW_WAVE,
+                                     [&](sw_vector vector) { count(sw_tile<Width, 1>{{vector}}); });
             sw_each_loose_end<Width>(first, piece, [&](sw_bits_t<Width> bits, uint32_t) {
                 count(sw_few<Width, 1>{{bits}});
             });
@@ -34,7 +33,8 @@ SW_DEVICE void count_slot(uint32_t slot) {
 template <class Binner>
 SW_KERNEL(SW_HISTOGRAM_THREADS) count_even(const sw_runs_args given) {
     const sw_runs_args &args = sw_in_place(given);
-    count_jobs<Binner::width>(args, [&](const auto &part) {
+    constexpr int in_flight = Binner::width == 4 ? SW_HISTOGRAM_WORD_VECTORS : SW_HISTOGRAM_VECTORS;
+    count_jobs<Binner::width, in_flight>(args, [&](const auto &part) {
         part.each([&](auto bits) { count_slot(Binner::slot_of(args.target.binning, bits)); });
     });
 }
@@ -48,7 +48,7 @@ SW_KERNEL(SW_HISTOGRAM_THREADS) count_between_edges(const sw_runs_args given) {
     }
     const sw_edge_tree<Width> tree(binning, args.tree_levels,
                                    sw_shared<uint32_t>() + sw_counter_words(binning.bins));
-    count_jobs<Width>(args, [&](const auto &part) {
+    count_jobs<Width, SW_HISTOGRAM_VECTORS>(args, [&](const auto &part) {
         tree.each_slot(binning, part, [](uint32_t slot) { count_slot(slot); });
     });
 }
