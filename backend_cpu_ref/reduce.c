@@ -52,8 +52,8 @@ static bool is_float(sw_type type) {
 }
 
 static ref_integer highest_integer(sw_type type) {
-    uint64_t ones = 0;
-    memset(&ones, 0xff, sw_type_bytes(type));
+    const size_t bytes = sw_type_bytes(type);
+    const uint64_t ones = bytes < sizeof ones ? (UINT64_C(1) << 8 * bytes) - 1 : UINT64_MAX;
     return sw_type_kind_of(type) == SW_KIND_SIGNED ? ones / 2 : ones;
 }
 
