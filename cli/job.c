@@ -142,7 +142,8 @@ static exit_status compare_outcomes(const char *backend, const outcome *got,
                     backend, ours->count, ours->kind, ours->position, theirs->count, theirs->kind,
                     theirs->position);
     }
-    for (size_t i = 0; i < got->count; i++) {
+    /* Bad edges leave the results unwritten. */
+    for (size_t i = 0; i < got->count && ours->kind != SW_FAULT_EDGE; i++) {
         TRY(compare_arrays(backend, &got->results[i], &wanted->results[i]));
     }
     return EXIT_OK;

@@ -95,6 +95,34 @@ static void add_sweep(conf_list *list) {
     }
 }
 
+/* Each way in which a GPU finds the bins of samples that it sorts. Only the emulator sorts as few
+ * as the quick tier has. */
+static void add_sorted(conf_list *list) {
+    const struct {
+        sw_type type;
+        conf_range range;
+    } ways[] = {
+        {SW_U16, {sw_bound_i64(3), sw_bound_i64(65000)}},
+        {SW_I16, {sw_bound_f64(-30000.5), sw_bound_f64(32000.25)}},
+        {SW_I32, {sw_bound_i64(-1500000000), sw_bound_i64(1500000001)}},
+        {SW_U32, {sw_bound_f64(0.7), sw_bound_f64(4.1e9)}},
+        {SW_I64, {sw_bound_i64(-1000003), sw_bound_i64(70000001)}},
+        {SW_I64, {sw_bound_i64(INT64_MIN + 5), sw_bound_i64(INT64_MAX / 3)}},
+        {SW_U64, {sw_bound_f64(1e15), sw_bound_f64(1.7e19)}},
+        {SW_F32, {sw_bound_f64(-0.3), sw_bound_f64(7.1)}},
+        {SW_F64, {sw_bound_f64(-0.3), sw_bound_f64(7.1)}},
+    };
+    const int64_t least = list->tier == CONF_QUICK ? 20000 : 4200000;
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        const conf_operand samples = conf_draw_array(
+            list, "samples", ways[i].type, SHAPE(least + conf_draw(list, "length", 20000)),
+            LAYOUT_DENSE, PATTERN_EDGES);
+        conf_case test = conf_draw_variable(list, samples, 60000 + conf_draw(list, "bins", 90000));
+        conf_set_range(&test, ways[i].range);
+        conf_emit_generated(list, &test);
+    }
+}
+
 void conf_histogram_size_cases(conf_list *list) {
     conf_begin(list, "sweep");
     if (list->tier == CONF_QUICK) {
@@ -102,4 +130,6 @@ void conf_histogram_size_cases(conf_list *list) {
     } else {
         add_sweep(list);
     }
+    conf_begin(list, "sorted");
+    add_sorted(list);
 }

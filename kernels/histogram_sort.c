@@ -39,10 +39,12 @@ uint64_t sw_sort_scratch(const sw_limits *limits, const sw_histogram_problem *pr
     const bool has_binner =
         sw_has_integer_binner(&binning) ||
         (binning.method == SW_BIN_ESTIMATE64 && (width >= 4 || !binning.samples.is_float));
-    const bool suits = problem->variable_count == 1 && problem->kept.count == 1 &&
-                       problem->counted.ndim == 1 && variable->samples.counted[0] == width &&
-                       width > 1 && has_binner && buckets_of(limits, problem) <= SW_SORT_COUNTERS &&
-                       is_worth_sorting(problem, samples);
+    const bool fits_shared =
+        sw_counter_words(binning.bins) <= limits->shared_bytes / sizeof(uint32_t);
+    const bool suits =
+        problem->variable_count == 1 && problem->kept.count == 1 && problem->counted.ndim == 1 &&
+        variable->samples.counted[0] == width && width > 1 && has_binner && !fits_shared &&
+        buckets_of(limits, problem) <= SW_SORT_COUNTERS && is_worth_sorting(problem, samples);
     return suits ? SIZES_BYTES + samples / TILE * tile_bytes(limits, problem) : 0;
 }
 

@@ -164,6 +164,11 @@ def test_every_file_reaches_a_device_and_is_checked():
     assert "position 1 of the counts" in error(*arguments, env={"APART_FLAW": "last bin"})
 
 
+def test_a_check_names_bad_edges_and_does_not_blame_the_backend():
+    arguments = "histogram", save([1, 2]), "--edges", save([0, 2, 1], "e.npy"), "--backend", APART
+    assert error(*arguments, "--check", env={"APART_FLAW": "last bin"}) == error(*arguments)
+
+
 @pytest.mark.parametrize("even", [(True, True), (False, True), (True, False, True), (False,) * 3])
 def test_joint_histograms_against_histogramdd(even):
     rng = np.random.default_rng(list(even))

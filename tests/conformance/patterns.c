@@ -95,8 +95,9 @@ START_TEST(samples_hit_each_edge_and_both_its_neighbours) {
 END_TEST
 
 static long double value_at(sw_type type, const unsigned char *elements, int64_t i) {
-    uint64_t bits = 0;
-    memcpy(&bits, elements + i * conf_width(type), sw_type_bytes(type));
+    uint64_t words[2] = {0};
+    memcpy(words, elements + i * conf_width(type), sw_type_bytes(type));
+    const uint64_t bits = words[0];
     return conf_is_float(type) ? (long double)conf_float_value(type, bits)
                                : (long double)conf_integer_value(type, bits);
 }
