@@ -21,13 +21,19 @@ function(use_emulator test model)
         ENVIRONMENT "SPANWIDE_BACKEND=${model}" "SPANWIDE_BACKEND_PATH=${folder}")
 endfunction()
 
+# Under the sanitizers, inlining makes the kernels four times slower to compile.
+set(optimization -O2)
+if(SPANWIDE_SANITIZE)
+    set(optimization -Og)
+endif()
+
 foreach(model emu32 emu64)
     add_library(spanwide_${model} STATIC block.c emu_runtime.c fiber.c grid.c)
     target_include_directories(spanwide_${model} PUBLIC . ${model} "${SPANWIDE_KERNEL_FOLDER}")
     target_link_libraries(spanwide_${model} PUBLIC spanwide_headers m)
     # Kernels read memory as words of any width, as the vendors' compilers allow.
     target_compile_options(spanwide_${model} PUBLIC
-        "$<$<COMPILE_LANGUAGE:CXX>:-O2;-fno-strict-aliasing;-fno-exceptions>")
+        "$<$<COMPILE_LANGUAGE:CXX>:${optimization};-fno-strict-aliasing;-fno-exceptions>")
     if(SPANWIDE_SANITIZE MATCHES address)
         target_compile_definitions(spanwide_${model} PUBLIC EMU_ASAN)
     endif()
