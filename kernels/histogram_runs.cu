@@ -88,8 +88,8 @@ SW_DEVICE void flush_bytes(const sw_bytes_args &args, uint64_t row) {
     const uint32_t replicas = 1U << args.replica_bits;
     SW_NO_UNROLL
     for (uint32_t i = 0; i < args.target_count; i++) {
-        const sw_target &target = args.targets[i];
-        const uint32_t values = sw_has_bad_edges(target.tallies) ? 0 : uint32_t{SW_BYTE_VALUES};
+        const uint32_t values =
+            sw_has_bad_edges(args.targets[i].tallies) ? 0 : uint32_t{SW_BYTE_VALUES};
         SW_NO_UNROLL
         for (uint32_t value = threadIdx.x; value < values; value += blockDim.x) {
             const uint32_t *counters =
@@ -100,7 +100,8 @@ SW_DEVICE void flush_bytes(const sw_bytes_args &args, uint64_t row) {
                 count += counters[(replica + value) & (replicas - 1)]; /* each in another bank */
             }
             if (count != 0) {
-                sw_add_to_tally(target.tallies, row, sw_slot_of_any(target.binning, value), count);
+                const uint64_t slot = sw_slot_of_any(sw_in_place(args).targets[i].binning, value);
+                sw_add_to_tally(sw_in_place(args).targets[i].tallies, row, slot, count);
             }
         }
     }

@@ -20,7 +20,7 @@ KEEP_ALL_SUBNORMALS = 0xF0  # its bits 12 to 19: round to nearest even, and flus
 
 # Cold kernels, which may park scalar registers in the lanes of a vector one. That uses no memory.
 MAY_SPILL_SGPRS = [
-    "count_points",  # the histograms that take any problem, a sample at a time
+    "count_points",  # the histograms that take any problem
     "add_weights",
 ]
 

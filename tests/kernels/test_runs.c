@@ -60,7 +60,7 @@ END_TEST
 START_TEST(a_job_cannot_wrap_a_32_bit_counter) {
     for (int round = 0; round < 30 * LENGTH(counts); round++) {
         const uint64_t bytes = counts[round / 30];
-        const int64_t runs_in_row = round % 3 == 0 && bytes >= 64 ? (int64_t)bytes / 64 : 1;
+        const int64_t runs_in_row = round % 3 == 0 && bytes >= 64 ? (int64_t)(bytes / 64) : 1;
         const sw_runs runs =
             planned(round % 2 ? 1 : 1000, runs_in_row, bytes / (uint64_t)runs_in_row);
         const uwide for_each_wave = sw_divide_up(runs.pieces_in_row, runs.parts * WAVES);
