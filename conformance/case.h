@@ -125,13 +125,13 @@ struct conf_case {
     uint32_t call;  /* CALL_LEAST and the rest */
 
     uint64_t block_bytes; /* sw_alloc, unless block_type is set */
-    sw_type block_type;   /* sw_array_alloc */
     conf_shape block_shape;
+    sw_type block_type; /* sw_array_alloc */
     sw_reduce_op reduce_op;
     uint32_t axes;
-    sw_bins bins; /* with edges, its bounds only guide the patterns */
     sw_locality locality;
     int64_t base;
+    sw_bins bins; /* with edges, its bounds only guide the patterns */
 
     sw_status status; /* what the call returns */
     bool known;

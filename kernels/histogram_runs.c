@@ -47,7 +47,7 @@ static sw_launch plan(const sw_call *call, sw_runs *runs, uint64_t width, uint64
     const uint64_t row_bytes = runs->run_bytes * (uint64_t)runs->outer.count;
     const uint64_t waves = sw_min(sw_max(row_bytes / shortest_piece, FEWEST_THREADS / WAVE),
                                   SW_HISTOGRAM_THREADS / WAVE);
-    const uint32_t threads = WAVE << sw_floor_log2(waves);
+    const uint32_t threads = (uint32_t)WAVE << sw_floor_log2(waves);
     const uint64_t wave_bytes = row_bytes / (sw_divide_up(blocks, rows) * waves);
     runs->piece_bytes = (uint32_t)sw_min(
         shortest_piece << sw_floor_log2(wave_bytes / (4 * shortest_piece)), longest_piece);

@@ -64,8 +64,9 @@ static sw_status count_piece(const sw_call *call, sw_sort_args *args) {
 
     /* The grid has a block for the most that the buckets can ask for. */
     const uint64_t sampled = sw_divide_up(args->tiles, SW_SORT_SAMPLED_TILES) * TILE;
-    const uint64_t jobs = sw_min(sw_limits_of(call->device)->units * SW_BUCKET_BLOCKS_PER_UNIT,
-                                 sw_max((uint64_t)args->tiles * TILE >> args->bucket_bits >> 1, 1));
+    const uint64_t to_fill = sw_limits_of(call->device)->units * SW_BUCKET_BLOCKS_PER_UNIT;
+    const uint64_t worth_a_flush = (uint64_t)args->tiles * TILE >> args->bucket_bits >> 1;
+    const uint64_t jobs = sw_max(sw_min(to_fill, worth_a_flush), 1);
     args->quota = (uint32_t)sw_divide_up(sampled, jobs);
     const sw_launch count = {call->stream, (uint32_t)jobs + args->buckets, SW_BUCKET_THREADS,
                              (uint32_t)sizeof(uint32_t) << args->bucket_bits};

@@ -3,13 +3,14 @@
 #include "support/messages.h"
 
 #include <float.h>
+#include <string.h>
 
 #define ASSERT_EDGES(bins, first, type, element, ...)                                              \
     do {                                                                                           \
         const element expected_[] = {__VA_ARGS__, 77};                                             \
         element found_[LENGTH(expected_)] = {[LENGTH(expected_) - 1] = 77};                        \
         ASSERT_OK(sw_bin_edges(bins, first, LENGTH(expected_) - 1, type, found_));                 \
-        ck_assert_mem_eq(found_, expected_, sizeof expected_);                                     \
+        ck_assert(memcmp((const void *)found_, (const void *)expected_, sizeof expected_) == 0);   \
     } while (0)
 
 #define BINS(number, from, to)                                                                     \

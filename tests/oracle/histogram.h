@@ -15,11 +15,11 @@ typedef struct histogram {
     extents size;
     uint32_t axes;
     uint32_t flags;
-    int32_t variable_count;
     const variable *variables;
     const view *weights; /* may be NULL */
     view counts;
     view outside;
+    int32_t variable_count;
     int has_outside;
 } histogram;
 
