@@ -5,8 +5,11 @@ add_library(spanwide_test_main OBJECT main.c)
 target_include_directories(spanwide_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(spanwide_test_main PUBLIC PkgConfig::CHECK spanwide m)
 
-# CTest starts the costliest tests first, so that no long one is left to run alone at the end.
-set(SPANWIDE_LARGE_TEST_COST 1000)
+# Large tests take turns, because each maps 8 to 12 GiB. They start first, so that no long one is
+# left to run alone at the end.
+function(spanwide_mark_large name)
+    set_tests_properties(${name} PROPERTIES LABELS large RESOURCE_LOCK memory COST 1000)
+endfunction()
 
 # spanwide_add_suite(NAME SOURCE...) builds the Check program test_NAME and runs it as test NAME.
 function(spanwide_add_suite name)
@@ -15,9 +18,6 @@ function(spanwide_add_suite name)
     set_target_properties(test_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
     add_test(NAME ${name} COMMAND test_${name})
-    if(name MATCHES "_large$")
-        set_tests_properties(${name} PROPERTIES COST ${SPANWIDE_LARGE_TEST_COST})
-    endif()
 endfunction()
 
 file(GLOB topics CONFIGURE_DEPENDS "*/CMakeLists.txt")

@@ -13,4 +13,4 @@ endforeach()
 # Always on cpu_ref, which takes host mappings as its memory.
 spanwide_add_suite(oracle_large test_large.c)
 target_link_libraries(test_oracle_large PRIVATE spanwide_test_support)
-set_tests_properties(oracle_large PROPERTIES LABELS large)
+spanwide_mark_large(oracle_large)
