@@ -86,7 +86,7 @@ static void check_sweep(sw_sweep sweep, uintptr_t address, const reader *kernel)
 START_TEST(a_sweep_has_short_ends_and_whole_tiles_between) {
     for (const reader *kernel = readers; kernel < readers + LENGTH(readers); kernel++) {
         for (int i = 0; i < LENGTH(counts); i++) {
-            const uint64_t begins[] = {0, (uint64_t)random_between(0, (int64_t)counts[i] - 1)};
+            const uint64_t begins[] = {0, (uint64_t)random_between(0, (int64_t)(counts[i] - 1))};
             for (int j = 0; j < LENGTH(begins); j++) {
                 const uintptr_t address = (uintptr_t)random_between(1, POW2(44)) * kernel->width;
                 const sw_sweep sweep =

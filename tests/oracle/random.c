@@ -16,7 +16,7 @@ uint64_t random_bits(void) {
 }
 
 int64_t random_between(int64_t least, int64_t most) {
-    return least + (int64_t)(random_bits() % (uint64_t)(most - least + 1));
+    return least + (int64_t)(random_bits() % ((uint64_t)(most - least) + 1));
 }
 
 int one_in(int64_t chances) {
