@@ -75,16 +75,15 @@ static sw_status check_features(const sw_stream *stream, const sw_counting *aske
         bool is_needed;
         const char *text;
     } features[] = {
-        {SW_FEATURE_EDGES, sw_first_edges(asked) != NULL, "with explicit edges"},
-        {SW_FEATURE_WEIGHTS, asked->weights != NULL, "with weights"},
-        {SW_FEATURE_JOINT, asked->variable_count > 1, "of more than one variable"},
-        {SW_FEATURE_ROWS, has_rows, "along axes"},
+        {SW_FEATURE_EDGES, sw_first_edges(asked) != NULL, "histograms with explicit edges"},
+        {SW_FEATURE_WEIGHTS, asked->weights != NULL, "histograms with weights"},
+        {SW_FEATURE_JOINT, asked->variable_count > 1, "histograms of more than one variable"},
+        {SW_FEATURE_ROWS, has_rows, "histograms along axes"},
     };
     SW_TRY(sw_check_supported(stream, SW_OPERATION_HISTOGRAM, backend->histogram != NULL));
     for (size_t i = 0; i < sizeof features / sizeof *features; i++) {
-        if (features[i].is_needed && !(backend->features & features[i].feature)) {
-            return SW_FAIL(SW_ERROR_UNSUPPORTED, "the backend %s does not support histograms %s",
-                           backend->name, features[i].text);
+        if (features[i].is_needed) {
+            SW_TRY(sw_check_feature(stream, features[i].feature, features[i].text));
         }
     }
     return SW_OK;

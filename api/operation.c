@@ -50,6 +50,14 @@ sw_status sw_check_supported(const sw_stream *stream, sw_operation operation, bo
                               stream->device->table.name, sw_operation_name(operation));
 }
 
+sw_status sw_check_feature(const sw_stream *stream, uint64_t feature, const char *what) {
+    const sw_backend *backend = &stream->device->table;
+    return backend->features & feature
+               ? SW_OK
+               : SW_FAIL(SW_ERROR_UNSUPPORTED, "the backend %s does not support %s", backend->name,
+                         what);
+}
+
 static sw_status check_buffer(const char *name, const void *start, uint64_t bytes, size_t alignment,
                               sw_operand *operand) {
     if (!start || bytes == 0) {

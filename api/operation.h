@@ -34,6 +34,9 @@ SW_CHECKED sw_status sw_check_flags(const char *name, uint64_t flags, uint64_t a
 SW_CHECKED sw_status sw_check_supported(const sw_stream *stream, sw_operation operation,
                                         bool has_slot);
 
+/* Refuses a call that needs an SW_FEATURE_* which the backend lacks. */
+SW_CHECKED sw_status sw_check_feature(const sw_stream *stream, uint64_t feature, const char *what);
+
 /* Checks the resources and all overlaps, then answers the query or runs the job. */
 SW_CHECKED sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job);
 

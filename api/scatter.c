@@ -23,7 +23,7 @@ typedef struct index_work {
 } index_work;
 
 static sw_status check_options(const sw_index_options *options) {
-    SW_TRY(sw_check_flags("options.flags", options->flags, SW_UNIQUE));
+    SW_TRY(sw_check_flags("options.flags", options->flags, SW_UNIQUE | SW_ALL_OR_NOTHING));
     if (options->locality != SW_LOCALITY_AUTO && options->locality != SW_LOCALITY_LOCAL &&
         options->locality != SW_LOCALITY_RANDOM) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.locality is %d, which is not an sw_locality",
@@ -32,6 +32,32 @@ static sw_status check_options(const sw_index_options *options) {
     if (options->base != 0 && options->base != 1) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.base is %" PRId64 ", and must be 0 or 1",
                        options->base);
+    }
+    return SW_OK;
+}
+
+static sw_status check_combine(uint64_t combine, bool scatters, const sw_array *table) {
+    if (combine == SW_COMBINE_REPLACE) {
+        return SW_OK;
+    }
+    if (combine > SW_COMBINE_MAX) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.combine is %" PRIu64 ", which is not an sw_combine", combine);
+    }
+    if (!scatters) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.combine is %" PRIu64 ", and a gather only takes SW_COMBINE_REPLACE",
+                       combine);
+    }
+    return sw_check_real("table", table->type);
+}
+
+static sw_status check_features(const sw_stream *stream, const sw_index_options *options) {
+    if (options->combine != SW_COMBINE_REPLACE) {
+        SW_TRY(sw_check_feature(stream, SW_FEATURE_COMBINE, "scatters with add, min or max"));
+    }
+    if (options->flags & SW_ALL_OR_NOTHING) {
+        SW_TRY(sw_check_feature(stream, SW_FEATURE_ALL_OR_NOTHING, "SW_ALL_OR_NOTHING"));
     }
     return SW_OK;
 }
@@ -94,6 +120,8 @@ static sw_index_problem simplify(index_arrays arrays, const sw_index_options *op
         .index_type = index->type,
         .locality = options->locality,
         .flags = options->flags,
+        .type = table->type,
+        .combine = (sw_combine)options->combine,
     };
 }
 
@@ -113,9 +141,11 @@ static sw_status run_indexed(sw_stream *stream, sw_operation operation, index_ar
     SW_TRY(check_options(&known));
     sw_operands operands = {0};
     SW_TRY(check_arrays(stream, scatters, arrays, &operands));
+    SW_TRY(check_combine(known.combine, scatters, arrays.table));
     const sw_backend *backend = &stream->device->table;
     index_work work = {.slot = scatters ? backend->scatter : backend->gather};
     SW_TRY(sw_check_supported(stream, operation, work.slot != NULL));
+    SW_TRY(check_features(stream, &known));
 
     sw_job job = {.operation = operation,
                   .resources = &known.resources,

@@ -283,10 +283,11 @@ typedef struct sw_resources {
 } sw_resources;
 
 /* Each operation takes the flags that its options name, and refuses the others. */
-#define SW_SKIP_NAN 0x1U   /* NaNs are left out; the other elements keep their positions */
-#define SW_CLOSED 0x2U     /* the upper bound belongs to the last bin */
-#define SW_UNIQUE 0x4U     /* the caller promises that no index repeats */
-#define SW_ACCUMULATE 0x8U /* outputs are added to, and not overwritten */
+#define SW_SKIP_NAN 0x1U        /* NaNs are left out; the other elements keep their positions */
+#define SW_CLOSED 0x2U          /* the upper bound belongs to the last bin */
+#define SW_UNIQUE 0x4U          /* the caller promises that no index repeats */
+#define SW_ACCUMULATE 0x8U      /* outputs are added to, and not overwritten */
+#define SW_ALL_OR_NOTHING 0x10U /* one bad index leaves the output as it was */
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
@@ -465,15 +466,25 @@ typedef enum sw_locality {
     SW_LOCALITY_RANDOM = 2
 } sw_locality;
 
+/* What a scatter makes of an element's old value and the values that are sent there. */
+typedef enum sw_combine {
+    SW_COMBINE_REPLACE = 0, /* the last value, in the row-major order of the indices */
+    SW_COMBINE_ADD = 1,     /* their SW_SUM, rounded once. Integers wrap */
+    SW_COMBINE_MIN = 2,     /* their SW_MIN */
+    SW_COMBINE_MAX = 3      /* their SW_MAX */
+} sw_combine;
+
 typedef struct sw_index_options {
     size_t size;
     sw_resources resources;
-    uint32_t flags; /* SW_UNIQUE */
+    uint32_t flags; /* SW_UNIQUE, SW_ALL_OR_NOTHING */
     sw_locality locality;
-    int64_t base; /* the index of the table's first row: 0 or 1 */
+    int64_t base;     /* the index of the table's first row: 0 or 1 */
+    uint64_t combine; /* an sw_combine. A gather, and a complex type, can only replace */
 } sw_index_options;
 
-/* table[index[i]] = values[i]. The last of equal indices wins, and a bad index is skipped. */
+/* table[index[i]] = values[i], or as options.combine says. A bad index is skipped, and rows that no
+ * index names keep their bits. */
 SW_API SW_CHECKED sw_status sw_scatter(sw_stream *stream, const sw_array *table,
                                        const sw_array *index, const sw_array *values,
                                        const sw_index_options *options);

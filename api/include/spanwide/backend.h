@@ -166,7 +166,9 @@ typedef struct sw_index_problem {
     int64_t base;
     sw_type index_type;
     sw_locality locality;
-    uint64_t flags;
+    uint64_t flags;     /* SW_UNIQUE, SW_ALL_OR_NOTHING */
+    sw_type type;       /* of `table` and `values`; real, unless it replaces */
+    sw_combine combine; /* SW_COMBINE_REPLACE in a gather */
 } sw_index_problem;
 
 /* ---- Calls ---------------------------------------------------------------------------------- */
@@ -201,10 +203,12 @@ typedef struct sw_device_description {
 /* What a slot must be written for before it can meet it. The library refuses, as unsupported, a
  * call that needs a feature that the table does not declare. Every new flag or field that changes a
  * result comes with a new one, so a plugin never gets a problem that is newer than itself. */
-#define SW_FEATURE_EDGES 0x1U   /* histograms with explicit edges */
-#define SW_FEATURE_WEIGHTS 0x2U /* histograms with weights */
-#define SW_FEATURE_JOINT 0x4U   /* histograms of more than one variable */
-#define SW_FEATURE_ROWS 0x8U    /* histograms with a kept.count other than 1 */
+#define SW_FEATURE_EDGES 0x1U           /* histograms with explicit edges */
+#define SW_FEATURE_WEIGHTS 0x2U         /* histograms with weights */
+#define SW_FEATURE_JOINT 0x4U           /* histograms of more than one variable */
+#define SW_FEATURE_ROWS 0x8U            /* histograms with a kept.count other than 1 */
+#define SW_FEATURE_COMBINE 0x10U        /* scatters that add, or take the minimum or maximum */
+#define SW_FEATURE_ALL_OR_NOTHING 0x20U /* scatters and gathers with that flag */
 
 typedef struct sw_backend {
     size_t size;
