@@ -2,6 +2,7 @@
 #ifndef SW_CPU_REF_ELEMENT_H
 #define SW_CPU_REF_ELEMENT_H
 
+#include <math.h>
 #include <spanwide/backend.h>
 #include <stdbool.h>
 #include <string.h>
@@ -28,6 +29,11 @@ uint64_t ref_nan_bits(ref_format format);
 
 /* Exact: a double holds every value of every float type. */
 double ref_load_float(sw_type type, const void *element);
+
+/* The order of minima and maxima, in which -0 is below +0. */
+static inline bool ref_is_below(double one, double other) {
+    return one < other || (one == other && signbit(one) && !signbit(other));
+}
 
 void ref_store_bits(sw_type type, void *element, uint64_t bits);
 

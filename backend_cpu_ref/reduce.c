@@ -83,10 +83,6 @@ static bool sum_to_integer(const part *of) {
 
 /* ---- Extremes ------------------------------------------------------------------------------- */
 
-static bool is_below(double one, double other) {
-    return one < other || (one == other && signbit(one) && !signbit(other));
-}
-
 /* -1 if there is no element but skipped NaNs. */
 static int64_t find_float(const part *of, bool lowest) {
     int64_t found = -1;
@@ -97,7 +93,7 @@ static int64_t find_float(const part *of, bool lowest) {
             if (!(of->problem->flags & SW_SKIP_NAN)) {
                 return i;
             }
-        } else if (found < 0 || (lowest ? is_below(value, best) : is_below(best, value))) {
+        } else if (found < 0 || (lowest ? ref_is_below(value, best) : ref_is_below(best, value))) {
             found = i;
             best = value;
         }

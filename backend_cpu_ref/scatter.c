@@ -1,30 +1,91 @@
-/* Scatter and gather. Taking the items in order makes the last of equal indices win. */
-#include "element.h"
+/* Scatter and gather, one item after another. Taking them in order makes the last of equal indices
+ * win. A minimum, a maximum and a sum that wraps lose nothing by being stored after each item. A
+ * sum of floats does, so that alone needs scratch. */
+#include "items.h"
+#include "scatter_sums.h"
 #include "slots.h"
 
-/* The table's row for an item, or NULL, with a fault, if its index is out of range. */
-static char *table_row(const sw_call *call, const sw_index_problem *problem, int64_t item) {
-    const char *index = ref_element(problem->index, &problem->items, item);
-    const ref_integer slot = ref_load_integer(problem->index_type, index) - problem->base;
-    if (slot < 0 || slot >= problem->slots) {
-        ref_report(call, SW_FAULT_INDEX, item);
-        return NULL;
+#include <math.h>
+
+/* Returns true if there is one. */
+static bool report_bad_indices(const sw_call *call, const sw_index_problem *problem) {
+    bool any = false;
+    for (int64_t item = 0; item < problem->items.count; item++) {
+        if (ref_slot_of(problem, item) < 0) {
+            ref_report(call, SW_FAULT_INDEX, item);
+            any = true;
+        }
     }
-    return (char *)problem->table + (int64_t)slot * problem->slot_stride;
+    return any;
 }
 
-static char *values_row(const sw_index_problem *problem, int64_t item) {
-    return (char *)problem->values + sw_layout_offset(&problem->items, 1, item);
+static void combine_integers(const sw_index_problem *problem, void *to, const void *from) {
+    const ref_integer old = ref_load_integer(problem->type, to);
+    const ref_integer value = ref_load_integer(problem->type, from);
+    if (problem->combine == SW_COMBINE_ADD) {
+        ref_store_bits(problem->type, to, (uint64_t)(old + value));
+    } else if (problem->combine == SW_COMBINE_MIN ? value < old : value > old) {
+        ref_move(to, from, problem->width);
+    }
+}
+
+static void combine_floats(const sw_index_problem *problem, void *to, const void *from) {
+    const double old = ref_load_float(problem->type, to);
+    const double value = ref_load_float(problem->type, from);
+    if (problem->combine == SW_COMBINE_ADD) {
+        ref_sum sum = {0};
+        ref_sum_add_float(&sum, value);
+        ref_round_into(problem->type, to, &sum);
+    } else if (isnan(old) || isnan(value)) {
+        ref_store_bits(problem->type, to, ref_nan_bits(ref_format_of(problem->type)));
+    } else if (problem->combine == SW_COMBINE_MIN ? ref_is_below(value, old)
+                                                  : ref_is_below(old, value)) {
+        ref_move(to, from, problem->width);
+    }
+}
+
+static void combine(const sw_index_problem *problem, void *to, const void *from) {
+    if (problem->combine == SW_COMBINE_REPLACE) {
+        ref_move(to, from, problem->width);
+    } else if (sw_type_kind_of(problem->type) == SW_KIND_FLOAT) {
+        combine_floats(problem, to, from);
+    } else {
+        combine_integers(problem, to, from);
+    }
+}
+
+static bool sums_repeated_floats(const sw_index_problem *problem) {
+    return problem->combine == SW_COMBINE_ADD && sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
+           !(problem->flags & SW_UNIQUE);
+}
+
+sw_scratch ref_scatter_scratch(void *device, const sw_index_problem *problem) {
+    (void)device;
+    return sums_repeated_floats(problem) ? ref_scatter_sums_scratch(problem) : (sw_scratch){0, 0};
+}
+
+static bool is_called_off(const sw_call *call, const sw_index_problem *problem) {
+    return (problem->flags & SW_ALL_OR_NOTHING) && report_bad_indices(call, problem);
 }
 
 sw_status ref_scatter(const sw_call *call, const sw_index_problem *problem) {
-    const sw_layout *row = &problem->row;
+    if (is_called_off(call, problem)) {
+        return SW_OK;
+    }
+    if (sums_repeated_floats(problem)) {
+        report_bad_indices(call, problem);
+        ref_scatter_sums(call, problem);
+        return SW_OK;
+    }
     for (int64_t item = 0; item < problem->items.count; item++) {
-        char *to = table_row(call, problem, item);
-        const char *from = values_row(problem, item);
-        for (int64_t i = 0; to && i < row->count; i++) {
-            ref_move(to + sw_layout_offset(row, 0, i), from + sw_layout_offset(row, 1, i),
-                     problem->width);
+        const int64_t slot = ref_slot_of(problem, item);
+        if (slot < 0) {
+            ref_report(call, SW_FAULT_INDEX, item);
+            continue;
+        }
+        for (int64_t column = 0; column < problem->row.count; column++) {
+            combine(problem, ref_table_at(problem, slot, column),
+                    ref_value_at(problem, item, column));
         }
     }
     return SW_OK;
@@ -32,13 +93,17 @@ sw_status ref_scatter(const sw_call *call, const sw_index_problem *problem) {
 
 sw_status ref_gather(const sw_call *call, const sw_index_problem *problem) {
     static const char zero[16];
-    const sw_layout *row = &problem->row;
+    if (is_called_off(call, problem)) {
+        return SW_OK;
+    }
     for (int64_t item = 0; item < problem->items.count; item++) {
-        char *to = values_row(problem, item);
-        const char *from = table_row(call, problem, item);
-        for (int64_t i = 0; i < row->count; i++) {
-            ref_move(to + sw_layout_offset(row, 1, i),
-                     from ? from + sw_layout_offset(row, 0, i) : zero, problem->width);
+        const int64_t slot = ref_slot_of(problem, item);
+        if (slot < 0) {
+            ref_report(call, SW_FAULT_INDEX, item);
+        }
+        for (int64_t column = 0; column < problem->row.count; column++) {
+            ref_move(ref_value_at(problem, item, column),
+                     slot < 0 ? zero : ref_table_at(problem, slot, column), problem->width);
         }
     }
     return SW_OK;

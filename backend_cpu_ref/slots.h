@@ -13,6 +13,7 @@ sw_status ref_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem);
 sw_scratch ref_histogram_scratch(void *device, const sw_histogram_problem *problem);
 sw_status ref_histogram(const sw_call *call, const sw_histogram_problem *problem);
+sw_scratch ref_scatter_scratch(void *device, const sw_index_problem *problem);
 sw_status ref_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status ref_gather(const sw_call *call, const sw_index_problem *problem);
 

@@ -40,8 +40,10 @@ const sw_backend sw_cpu_ref_backend = {
     .reduce = ref_reduce,
     .histogram_scratch = ref_histogram_scratch,
     .histogram = ref_histogram,
+    .scatter_scratch = ref_scatter_scratch,
     .scatter = ref_scatter,
     .gather = ref_gather,
     .reduce_parts = ref_reduce,
-    .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS,
+    .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
+                SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING,
 };
