@@ -104,14 +104,3 @@ def histogram(samples: Tensor, edges: Tensor) -> Tensor:
         slots = torch.bucketize(chunk.to(edges.dtype), edges, right=True)
         counts += torch.bincount(slots, minlength=len(counts))
     return counts[1:-1]
-
-
-def pairs_match(table: Tensor, index: Tensor, values: Tensor) -> bool:
-    """Whether table[index] equals values."""
-    pieces = zip(index.split(CHUNK), values.split(CHUNK))
-    return all(torch.equal(table[some], expected) for some, expected in pieces)
-
-
-def last_wins(slots: int, index: Tensor, values: Tensor, untouched: float) -> Tensor:
-    winners = torch.full((slots,), -1).scatter_reduce_(0, index, torch.arange(len(index)), "amax")
-    return torch.where(winners >= 0, values[winners], untouched)

@@ -10,7 +10,7 @@ from torch import Tensor
 Work = Callable[[], object]
 Argument = Union[int, float, Tensor, torch.dtype]
 
-# The values of sw_type, sw_reduce_op and sw_locality.
+# The values of sw_type, sw_reduce_op, sw_combine and sw_locality.
 TYPES = {
     torch.int32: 3,
     torch.int64: 4,
@@ -22,8 +22,8 @@ TYPES = {
     torch.float64: 12,
 }
 OPS = {"sum": 1, "min": 2, "max": 3, "argmin": 4, "argmax": 5, "mean": 7, "sumsq": 8, "norm2": 9}
-LOCALITY_AUTO = 0
-LOCALITY_LOCAL = 1
+COMBINES = {"replace": 0, "add": 1, "min": 2, "max": 3}
+LOCALITIES = {"auto": 0, "local": 1, "random": 2}
 
 
 def to_c(argument: Argument) -> Any:

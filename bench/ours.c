@@ -103,13 +103,16 @@ SW_API sw_status ours_weighted(const target *on, void *samples, void *weights, i
     return sw_bincount(on->stream, &to, &from, &options);
 }
 
-SW_API sw_status ours_index(const target *on, int scatters, void *table, int64_t slots, void *index,
-                            void *values, int64_t count, int unique, sw_locality locality) {
-    const sw_array table_array = vector(on, table, SW_F32, slots);
+SW_API sw_status ours_index(const target *on, int scatters, void *table, sw_type type,
+                            int64_t slots, int64_t width, void *index, void *values, int64_t count,
+                            sw_combine combine, int unique, sw_locality locality) {
+    const sw_array table_array = matrix(on, table, type, slots, width);
     const sw_array index_array = vector(on, index, SW_I64, count);
-    const sw_array values_array = vector(on, values, SW_F32, count);
-    const sw_index_options options = {
-        .size = sizeof options, .flags = unique ? SW_UNIQUE : 0, .locality = locality};
+    const sw_array values_array = matrix(on, values, type, count, width);
+    const sw_index_options options = {.size = sizeof options,
+                                      .flags = unique ? SW_UNIQUE : 0,
+                                      .locality = locality,
+                                      .combine = combine};
     return scatters ? sw_scatter(on->stream, &table_array, &index_array, &values_array, &options)
                     : sw_gather(on->stream, &values_array, &table_array, &index_array, &options);
 }

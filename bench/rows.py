@@ -5,9 +5,10 @@ from functools import partial
 from typing import Callable, Iterator
 
 import histograms
+import indexing
 import torch
 import workloads
-from libraries import LOCALITY_AUTO, LOCALITY_LOCAL, Peers
+from libraries import Peers
 
 N = 2**30
 HUGE = 2**32 + 512
@@ -25,6 +26,7 @@ class Row:
     target: float  # 0 if there is none
     against: str  # a peer, LIMIT, or the work of an earlier row, whose rate is then the measure
     share_of_limit: float = 0  # a second target
+    own_size: str = "2^30"  # what the table calls that earlier row
 
 
 def reductions() -> Iterator[Row]:
@@ -106,15 +108,12 @@ def histogram_rows() -> Iterator[Row]:
         yield Row("H6", f"2^28 f32 weights in {bins} bins", make, 0, "PyTorch")
 
 
-def indexing() -> Iterator[Row]:
-    scatter = partial(workloads.unique_indices, scatters=True, pattern="ascending")
-    for hint, locality, target in (
-        ("local", LOCALITY_LOCAL, 1.0),
-        ("no hint", LOCALITY_AUTO, 0.95),
-    ):
+def permutations() -> Iterator[Row]:
+    scatter = partial(indexing.permutation, scatters=True, pattern="ascending")
+    for hint, locality, target in (("local", "local", 1.0), ("no hint", "auto", 0.95)):
         make = partial(scatter, count=N, locality=locality)
         yield Row("S1", f"scatter 2^30 ascending, {hint}", make, target, "cuSPARSE")
-    make = partial(scatter, count=HUGE, locality=LOCALITY_LOCAL)
+    make = partial(scatter, count=HUGE, locality="local")
     yield Row(
         "S1", "scatter 2^32+512 ascending, local", make, 0.95, "scatter 2^30 ascending, local"
     )
@@ -122,10 +121,51 @@ def indexing() -> Iterator[Row]:
         "S2", "scatter 2^30 random", partial(scatter, count=N, pattern="random"), 2.0, "cuSPARSE"
     )
     for pattern in ("ascending", "random"):
-        make = partial(workloads.unique_indices, count=N, scatters=False, pattern=pattern)
+        make = partial(indexing.permutation, count=N, scatters=False, pattern=pattern)
         yield Row("S3", f"gather 2^30 {pattern}", make, 1.0, "cuSPARSE")
-    make = partial(workloads.repeated_indices, count=2**28)
+
+
+def scatters() -> Iterator[Row]:
+    scatter = partial(indexing.scatter, count=2**28, slots=2**28)
+    make = partial(scatter, combine="replace")
     yield Row("S4", "last-wins scatter 2^28 random", make, 3.0, "PyTorch")
+    for power in (10, 20, 28):
+        make = partial(scatter, combine="add", slots=2**power)
+        yield Row("S5", f"add 2^28 f32 into 2^{power}", make, 4.0, "PyTorch")
+
+    tokens, words, width = 2**20, 50_257, 768
+    make = partial(indexing.embedding_gradient, count=tokens, slots=words, width=width)
+    yield Row("S6", "add 2^20 x 768 bf16 into 50257 Zipf", make, 3.0, "PyTorch")
+    make = partial(indexing.lookup, count=tokens, slots=words, row=(width,), dtype=torch.bfloat16)
+    yield Row("S6", "gather 2^20 x 768 bf16 Zipf", make, 0, "PyTorch")
+
+    for name, combine in (("add", "add"), ("last-wins", "replace")):
+        make = partial(scatter, combine=combine, pattern="equal")
+        yield Row("S7", f"{name} 2^28 f32, equal indices", make, 0, LIMIT)
+        for power in (10, 20):
+            few = partial(scatter, combine=combine, count=2**power)
+            work = f"{name} 2^{power} f32 into"
+            yield Row("S8", f"{work} 2^24", partial(few, slots=2**24), 0, "PyTorch")
+            make = partial(few, slots=HUGE)
+            yield Row("S8", f"{work} 2^32+512", make, 0, f"{work} 2^24", own_size="2^24")
+
+
+def other_indexing() -> Iterator[Row]:
+    add = partial(indexing.scatter, combine="add", count=2**28, slots=2**20)
+    for work, make in (
+        ("max 2^28 f32 into 2^20", partial(indexing.maximum, count=2**28, slots=2**20)),
+        ("add 2^28 i32 into 2^20", partial(indexing.integer_add, count=2**28, slots=2**20)),
+        ("add 2^28 f64 into 2^20", partial(add, dtype=torch.float64)),
+        ("add 2^28 f32 spread into 2^20", partial(add, spread=True)),
+        ("add 2^28 f32 into 2^24, sorted", partial(add, slots=2**24, pattern="sorted")),
+        ("add 2^24 x 16 f32 into 2^20", partial(add, count=2**24, row=(16,))),
+        ("gather 2^30 Zipf", partial(indexing.lookup, count=N, slots=N)),
+    ):
+        yield Row("S9", work, make, 0, "PyTorch")
+    make = partial(
+        indexing.permutation, count=N, scatters=True, pattern="random", locality="random"
+    )
+    yield Row("S9", "scatter 2^30 random, hinted", make, 0, "cuSPARSE")
 
 
 def memory() -> Iterator[Row]:
@@ -136,5 +176,13 @@ def memory() -> Iterator[Row]:
 
 
 def all_rows() -> list[Row]:
-    groups = (reductions(), parts(), histogram_rows(), indexing(), memory())
+    groups = (
+        reductions(),
+        parts(),
+        histogram_rows(),
+        permutations(),
+        scatters(),
+        other_indexing(),
+        memory(),
+    )
     return [row for group in groups for row in sorted(group, key=lambda each: each.id)]

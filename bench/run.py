@@ -93,6 +93,7 @@ class Table:
         """Returns whether every backend's result was right."""
         torch.manual_seed(1)  # the same data, whichever rows run
         workload = row.make(self._peers)
+        torch.cuda.empty_cache()  # or what the answer took would be denied to our scratch
         right = [is_right(workload, ours) for ours in self._backends]
         contenders: list[Work] = [partial(workload.ours, ours) for ours in self._backends]
         times = median_ms(contenders + list(workload.peers.values()))
@@ -105,7 +106,7 @@ class Table:
             if row.against in known_ms:
                 ratio, against = known_ms[row.against] / ms, row.against
             else:
-                ratio, against = rate / self._rates[ours.name, row.against], "own 2^30"
+                ratio, against = rate / self._rates[ours.name, row.against], f"own {row.own_size}"
             met = ratio >= row.target and known_ms[LIMIT] / ms >= row.share_of_limit
             verdict = (
                 "WRONG" if not correct else "" if not row.target else "met" if met else "missed"

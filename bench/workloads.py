@@ -6,7 +6,7 @@ from typing import Callable, Optional
 
 import answers
 import torch
-from libraries import LOCALITY_AUTO, OPS, Ours, Peers, Work
+from libraries import OPS, Ours, Peers, Work
 from torch import Tensor
 
 POISON = 77
@@ -120,47 +120,6 @@ def extreme(peers: Peers, count: int, op: str) -> Workload:
         "read",
         values.nbytes,
         {"CUB": peers.cub("extreme", OPS[op], values, count, value, position)},
-    )
-
-
-def unique_indices(
-    peers: Peers, count: int, scatters: bool, pattern: str, locality: int = LOCALITY_AUTO
-) -> Workload:
-    if pattern == "random":
-        index = torch.randperm(count)
-    else:
-        index = torch.empty(count, dtype=torch.int64)
-        for number, chunk in enumerate(index.split(answers.CHUNK)):
-            torch.add(torch.arange(len(chunk)), number * answers.CHUNK, out=chunk)
-    table, values = normal(count, torch.float32), normal(count, torch.float32)
-    arguments = (scatters, table, count, index, values, count)
-    return Workload(
-        lambda ours: ours("index", *arguments, True, locality),
-        table if scatters else values,
-        lambda: answers.pairs_match(table, index, values),
-        "copy",
-        index.nbytes + values.nbytes + table.nbytes,
-        {"cuSPARSE": peers.plain("index", *arguments)},
-    )
-
-
-def repeated_indices(_: Peers, count: int) -> Workload:
-    index = torch.randint(count, (count,))
-    table, values = torch.empty(count), normal(count, torch.float32)
-    expected = answers.last_wins(count, index, values, POISON)
-
-    def deterministic() -> None:
-        torch.use_deterministic_algorithms(True)
-        table.index_put_((index,), values)
-        torch.use_deterministic_algorithms(False)
-
-    return Workload(
-        lambda ours: ours("index", True, table, count, index, values, count, False, LOCALITY_AUTO),
-        table,
-        lambda: bool(torch.equal(table, expected)),
-        "copy",
-        index.nbytes + values.nbytes + table.nbytes,
-        {"PyTorch": deterministic},
     )
 
 

@@ -1,0 +1,115 @@
+"""The right answers to scatters, worked out with PyTorch.
+
+An answer holds only the rows that an index names, so its size does not follow the table's.
+"""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import torch
+from answers import CHUNK
+from torch import Tensor
+
+LIMB_BITS = 32  # so that 2^29 digits sum within HEAD_BITS
+HEAD_BITS = 62
+
+
+def same_bits(left: Tensor, right: Tensor) -> bool:
+    as_integer = {2: torch.int16, 4: torch.int32, 8: torch.int64}[left.element_size()]
+    return bool(torch.equal(left.view(as_integer), right.view(as_integer)))
+
+
+def pairs_match(table: Tensor, index: Tensor, values: Tensor) -> bool:
+    """Whether table[index] equals values."""
+    pieces = zip(index.split(CHUNK), values.split(CHUNK))
+    return all(same_bits(table[some], expected) for some, expected in pieces)
+
+
+@dataclass
+class Answer:
+    """A table that was full of `old`, after a scatter."""
+
+    named: Tensor
+    rows: Tensor
+    old: int
+
+    def matches(self, table: Tensor) -> bool:
+        """Overwrites the table, which may be too large to copy."""
+        if not pairs_match(table, self.named, self.rows):
+            return False
+        table[self.named] = self.old
+        return all(bool((chunk == self.old).all()) for chunk in table.view(-1).split(CHUNK))
+
+
+def last_wins(index: Tensor, values: Tensor, old: int) -> Answer:
+    # By sorting, because PyTorch's atomic maximum is a retry loop, which equal indices stall.
+    ordered, positions = index.sort(stable=True)
+    named, counts = ordered.unique_consecutive(return_counts=True)
+    return Answer(named, values[positions[counts.cumsum(0) - 1]], old)
+
+
+def maxima(index: Tensor, values: Tensor, old: int) -> Answer:
+    named, slot = index.unique(return_inverse=True)
+    rows = values.new_full((len(named),), old).scatter_reduce_(0, slot, values, "amax")
+    return Answer(named, rows, old)
+
+
+def wrapped_sums(index: Tensor, values: Tensor, old: int) -> Answer:
+    named, slot = index.unique(return_inverse=True)
+    rows = torch.full((len(named),), old).index_add_(0, slot, values.long())
+    return Answer(named, rows.to(values.dtype), old)
+
+
+def rounded_sums(index: Tensor, values: Tensor, old: int) -> Answer:
+    """For finite values that are multiples of 2^-900. Limb k counts in 2^(top - k * LIMB_BITS)."""
+    named, slot = index.unique(return_inverse=True)
+    olds = values.new_full((len(named), *values.shape[1:]), old)
+    top = math.frexp(max(float(values.abs().max()), abs(old)))[1] - LIMB_BITS
+    step = max(1, CHUNK // values[0].numel())
+    limbs: list[Tensor] = []
+    for where, terms in ((torch.arange(len(named)), olds), (slot, values)):
+        for some, chunk in zip(where.split(step), terms.split(step)):
+            rest = chunk.double() * math.ldexp(1, -top)
+            for k in itertools.count():
+                if k == len(limbs):
+                    limbs.append(torch.zeros_like(olds, dtype=torch.int64))
+                limbs[k].index_add_(0, some, rest.long())
+                if not rest.frac_().mul_(2**LIMB_BITS).any():
+                    break
+    return Answer(named, round_limbs(limbs, top, values.dtype), old)
+
+
+def carried(limbs: list[Tensor]) -> list[Tensor]:
+    """The same numbers, with every limb but the first in [0, 2^LIMB_BITS)."""
+    result = list(limbs)
+    for k in range(len(result) - 1, 0, -1):
+        result[k - 1] = result[k - 1] + (result[k] >> LIMB_BITS)
+        result[k] = result[k] & (2**LIMB_BITS - 1)
+    return result
+
+
+def bit_length(numbers: Tensor) -> Tensor:
+    """One too many after 54 leading ones, which round up to the same power of two either way."""
+    return torch.frexp(numbers.double()).exponent.long()
+
+
+def round_limbs(limbs: list[Tensor], top: int, dtype: torch.dtype) -> Tensor:
+    """To nearest, with ties to even. A subnormal sum is exact, so it needs no case of its own."""
+    sign = torch.where(carried(limbs)[0] < 0, -1, 1)
+    head, *lower = carried([limb * sign for limb in limbs])
+    exponent = torch.full_like(head, top)
+    for limb in lower:
+        taken = (HEAD_BITS - bit_length(head)).clamp_(0, LIMB_BITS)
+        left = LIMB_BITS - taken
+        # The last bit of a full head remembers whether anything was left out.
+        head = (head << taken) | (limb >> left) | ((limb >> left << left) != limb)
+        exponent -= taken
+
+    precision = 1 - round(math.log2(torch.finfo(dtype).eps))
+    dropped = (bit_length(head) - precision).clamp_(min=0)
+    kept = head >> dropped
+    twice_rest = (head - (kept << dropped)) * 2
+    kept += twice_rest + (kept & 1) > (torch.ones_like(head) << dropped)
+    unit = ((exponent + dropped + 1023) << 52).view(torch.float64)
+    return ((kept * sign).double() * unit).to(dtype)

@@ -1,0 +1,181 @@
+"""The scatter and gather workloads."""
+
+import math
+from functools import partial
+from typing import Callable
+
+import index_answers
+import torch
+from answers import CHUNK
+from libraries import COMBINES, LOCALITIES, Ours, Peers, Work
+from torch import Tensor
+from workloads import POISON, Workload, generate, normal, terms
+
+
+def zipf(count: int, slots: int) -> Tensor:
+    """The slot of rank k is drawn in proportion to 1 / k, and the ranks are shuffled."""
+    slot_of_rank = torch.randperm(slots)
+    running = torch.arange(1, slots + 1, dtype=torch.float64).reciprocal_().cumsum(0)
+
+    def draw(n: int) -> Tensor:
+        shares = torch.rand(n, dtype=torch.float64) * running[-1]
+        return slot_of_rank[torch.searchsorted(running, shares)]
+
+    return generate(count, torch.int64, draw)
+
+
+def indices(count: int, slots: int, pattern: str) -> Tensor:
+    if pattern == "equal":
+        return torch.full((count,), slots // 3)
+    index = torch.randint(slots, (count,))
+    return index.sort().values if pattern == "sorted" else index
+
+
+def normal_rows(count: int, row: tuple[int, ...], dtype: torch.dtype) -> Tensor:
+    return normal(count * math.prod(row), dtype).view(count, *row)
+
+
+def our_call(
+    scatters: bool,
+    table: Tensor,
+    index: Tensor,
+    values: Tensor,
+    combine: str = "replace",
+    unique: bool = False,
+    locality: str = "auto",
+) -> Callable[[Ours], None]:
+    arrays = (table, table.dtype, len(table), table[0].numel(), index, values, len(index))
+    options = (COMBINES[combine], unique, LOCALITIES[locality])
+    return lambda ours: ours("index", scatters, *arrays, *options)
+
+
+def deterministic(work: Work) -> Work:
+    def run() -> None:
+        torch.use_deterministic_algorithms(True)
+        try:
+            work()
+        finally:
+            torch.use_deterministic_algorithms(False)
+
+    return run
+
+
+def permutation(
+    peers: Peers, count: int, scatters: bool, pattern: str, locality: str = "auto"
+) -> Workload:
+    if pattern == "random":
+        index = torch.randperm(count)
+    else:
+        index = torch.empty(count, dtype=torch.int64)
+        for number, chunk in enumerate(index.split(CHUNK)):
+            torch.add(torch.arange(len(chunk)), number * CHUNK, out=chunk)
+    table, values = normal(count, torch.float32), normal(count, torch.float32)
+    return Workload(
+        our_call(scatters, table, index, values, unique=True, locality=locality),
+        table if scatters else values,
+        lambda: index_answers.pairs_match(table, index, values),
+        "copy",
+        index.nbytes + values.nbytes + table.nbytes,
+        {"cuSPARSE": peers.plain("index", scatters, table, count, index, values, count)},
+    )
+
+
+def lookup(
+    _: Peers, count: int, slots: int, row: tuple[int, ...] = (), dtype: torch.dtype = torch.float32
+) -> Workload:
+    """A gather with Zipf indices."""
+    index = zipf(count, slots)
+    table = normal_rows(slots, row, dtype)
+    values = table.new_empty((count, *row))
+    is_named = torch.zeros(slots, dtype=torch.bool).index_fill_(0, index, True)
+    return Workload(
+        our_call(False, table, index, values),
+        values,
+        lambda: index_answers.pairs_match(table, index, values),
+        "copy" if index.nbytes >= values.nbytes else "write",
+        index.nbytes + values.nbytes + int(is_named.count_nonzero()) * table[0].nbytes,
+        {"PyTorch": lambda: torch.index_select(table, 0, index, out=values)},
+    )
+
+
+def without_peers(
+    slots: int, index: Tensor, values: Tensor, combine: str, answer: index_answers.Answer
+) -> Workload:
+    table = values.new_empty((slots, *values.shape[1:]))
+    # Not the rows that are named, so that equal counts into two large tables have equal limits.
+    reached = min(len(index), int(index.max() - index.min()) + 1)
+    passes = 1 if combine == "replace" else 2
+    return Workload(
+        our_call(True, table, index, values, combine),
+        table,
+        lambda: answer.matches(table),
+        "copy" if 2 * reached > len(index) else "read",
+        index.nbytes + values.nbytes + passes * reached * table[0].nbytes,
+    )
+
+
+def with_peers(slots: int, index: Tensor, values: Tensor, combine: str) -> Workload:
+    """Replaces or adds floats, beside PyTorch's deterministic and racing calls."""
+    solve = {"replace": index_answers.last_wins, "add": index_answers.rounded_sums}[combine]
+    workload = without_peers(slots, index, values, combine, solve(index, values, POISON))
+    table = workload.output
+    racing = {
+        "replace": lambda: table.index_put_((index,), values),
+        "add": lambda: table.index_add_(0, index, values),
+    }[combine]
+    workload.peers = {"PyTorch": deterministic(racing), "PyTorch racing": racing}
+    return workload
+
+
+def scatter(
+    _: Peers,
+    count: int,
+    slots: int,
+    combine: str,
+    pattern: str = "random",
+    row: tuple[int, ...] = (),
+    dtype: torch.dtype = torch.float32,
+    spread: bool = False,
+) -> Workload:
+    values = terms(count * math.prod(row), dtype, "spread" if spread else "normal")
+    workload = with_peers(slots, indices(count, slots, pattern), values.view(count, *row), combine)
+    if pattern == "equal":
+        del workload.peers["PyTorch"]  # it takes one slot's values in series
+    return workload
+
+
+def embedding_gradient(_: Peers, count: int, slots: int, width: int) -> Workload:
+    index, values = zipf(count, slots), normal_rows(count, (width,), torch.bfloat16)
+    workload = with_peers(slots, index, values, "add")
+    backward = torch.ops.aten.embedding_dense_backward
+    workload.peers["embedding_dense_backward"] = lambda: backward(values, index, slots, -1, False)
+    return workload
+
+
+def integer_add(_: Peers, count: int, slots: int) -> Workload:
+    index = indices(count, slots, "random")
+    values = generate(count, torch.int32, lambda n: torch.randint(-(2**31), 2**31, (n,)))
+    answer = index_answers.wrapped_sums(index, values, POISON)
+    workload = without_peers(slots, index, values, "add", answer)
+    # Integer atomics give one answer in any order, so PyTorch need not sort.
+    workload.peers["PyTorch"] = partial(workload.output.index_add_, 0, index, values)
+    return workload
+
+
+def maximum(_: Peers, count: int, slots: int) -> Workload:
+    """Each run starts by refilling the table: one that held its maxima would never be written."""
+    index = indices(count, slots, "random")
+    values = normal(count, torch.float32).mul_(POISON)  # so that many exceed the old value
+    answer = index_answers.maxima(index, values, POISON)
+    workload = without_peers(slots, index, values, "max", answer)
+    table, call = workload.output, workload.ours
+
+    def afresh(ours: Ours) -> None:
+        table.fill_(POISON)
+        call(ours)
+
+    workload.ours = afresh
+    workload.peers["PyTorch"] = lambda: table.fill_(POISON).scatter_reduce_(
+        0, index, values, "amax"
+    )
+    return workload
