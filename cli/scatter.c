@@ -3,10 +3,13 @@
 #include "number.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 enum {
     OPTION_INDEX_DTYPE = OPTION_FIRST_OF_JOB,
     OPTION_BASE,
+    OPTION_ALL_OR_NOTHING,
+    OPTION_COMBINE,
     OPTION_UNIQUE
 };
 
@@ -14,11 +17,14 @@ enum {
 #define INDEX_OPTIONS                                                                              \
     {"index-dtype", required_argument, NULL, OPTION_INDEX_DTYPE},                                  \
     {"base", required_argument, NULL, OPTION_BASE},                                                \
+    {"all-or-nothing", no_argument, NULL, OPTION_ALL_OR_NOTHING},                                  \
     JOB_OPTIONS
 /* clang-format on */
 
 #define INDEX_HELP                                                                                 \
     "  --base 0|1           the index of the first row (default: 0)\n"                             \
+    "  --all-or-nothing     have the backend write nothing if an index is bad, which --check\n"    \
+    "                       then tests. The command gives no result either way\n"                  \
     "  --index-dtype TYPE   the type of a raw INDEX\n" JOB_HELP
 
 typedef struct indexing {
@@ -29,6 +35,23 @@ typedef struct indexing {
     array_shape values_shape; /* the index's, then that of one row of the table */
 } indexing;
 
+static const char *const combine_names[] = {
+    [SW_COMBINE_REPLACE] = "replace",
+    [SW_COMBINE_ADD] = "add",
+    [SW_COMBINE_MIN] = "min",
+    [SW_COMBINE_MAX] = "max",
+};
+
+static exit_status parse_combine(const char *text, uint64_t *combine) {
+    for (size_t i = 0; i < COUNT_OF(combine_names); i++) {
+        if (strcasecmp(text, combine_names[i]) == 0) {
+            *combine = i;
+            return EXIT_OK;
+        }
+    }
+    return FAIL_USAGE("--combine takes replace, add, min or max, not '%s'", text);
+}
+
 static exit_status parse_options(job *self, const struct option *options, indexing *how) {
     *how = (indexing){.options.size = sizeof how->options, .index_dtype.name = "--index-dtype"};
     for (int code; (code = next_job_option(self, options)) != OPTIONS_END;) {
@@ -36,8 +59,10 @@ static exit_status parse_options(job *self, const struct option *options, indexi
             TRY(parse_element_type(how->index_dtype.name, optarg, &how->index_dtype.type));
         } else if (code == OPTION_BASE) {
             TRY(parse_integer_option("--base", optarg, 0, 1, &how->options.base));
+        } else if (code == OPTION_COMBINE) {
+            TRY(parse_combine(optarg, &how->options.combine));
         } else {
-            how->options.flags |= SW_UNIQUE;
+            how->options.flags |= code == OPTION_UNIQUE ? SW_UNIQUE : SW_ALL_OR_NOTHING;
         }
     }
     return EXIT_OK;
@@ -99,6 +124,18 @@ static exit_status compute_and_deliver(job *self, const operation *op) {
 
 /* ---- Scatter -------------------------------------------------------------------------------- */
 
+static exit_status check_combine(uint64_t combine, const host_array *table) {
+    if (combine != SW_COMBINE_REPLACE && sw_type_kind_of(table->type.stored) == SW_KIND_COMPLEX) {
+        return FAIL("%s: it is complex (%s), and --combine %s takes only integers and floats",
+                    table->name, element_type_name(table->type), combine_names[combine]);
+    }
+    if (combine == SW_COMBINE_ADD && table->type.boolean) {
+        return FAIL("%s: it is bool, which cannot hold a sum; --combine max gives the logical or",
+                    table->name);
+    }
+    return EXIT_OK;
+}
+
 static exit_status fit_values(const indexing *how, host_array *values) {
     if (!same_element_type(values->type, how->table->type)) {
         return FAIL("%s is %s, but %s is %s; scatter does not convert", values->name,
@@ -123,6 +160,7 @@ static sw_status queue_scatter(sw_stream *stream, const sw_array *results, const
 
 static exit_status scatter(job *self) {
     static const struct option options[] = {
+        {"combine", required_argument, NULL, OPTION_COMBINE},
         {"unique", no_argument, NULL, OPTION_UNIQUE},
         INDEX_OPTIONS,
     };
@@ -130,7 +168,9 @@ static exit_status scatter(job *self) {
     host_array *values = NULL;
     TRY(parse_options(self, options, &how));
     TRY(expect_operands(self->call, 3, "TARGET INDEX VALUES"));
+    json_object_set_new(self->report, "combine", json_string(combine_names[how.options.combine]));
     TRY(load_table_and_index(self, "target", &how));
+    TRY(check_combine(how.options.combine, how.table));
     TRY(job_load(self, "values", self->call->operands[2], &self->dtype, &values));
     TRY(fit_values(&how, values));
     operation op = {
@@ -150,12 +190,16 @@ static exit_status run_scatter(invocation *call) {
 
 const command scatter_command = {
     .name = "scatter",
-    .summary = "put values into a copy of an array, at the given indices",
-    .help = "Usage: spanwide scatter TARGET INDEX VALUES [OPTION...]\n"
-            "Gives TARGET after TARGET[INDEX[i]] = VALUES[i], along its first axis. The last of\n"
-            "equal indices wins. One out of range is an error. The file TARGET changes only if\n"
-            "-o names it.\n\n"
-            "  --unique             promise that no index repeats, which is faster\n" INDEX_HELP,
+    .summary = "put or add values into a copy of an array, at the given indices",
+    .help =
+        "Usage: spanwide scatter TARGET INDEX VALUES [OPTION...]\n"
+        "Gives TARGET after TARGET[INDEX[i]] = VALUES[i], along its first axis. The last of\n"
+        "equal indices wins. One out of range is an error. The file TARGET changes only if\n"
+        "-o names it.\n\n"
+        "  --combine HOW        replace (the default), or the add, min or max of the old value\n"
+        "                       and all that are sent to it. A float sum is rounded once, and\n"
+        "                       an integer sum wraps\n"
+        "  --unique             promise that no index repeats, which is faster\n" INDEX_HELP,
     .run = run_scatter,
 };
 
@@ -176,6 +220,8 @@ static exit_status gather(job *self) {
     operation op = {
         .inputs = {how.table, how.index},
         .results = {{.name = "the result", .type = how.table->type, .shape = how.values_shape}},
+        /* A gather that writes nothing must leave the same bits on every backend. */
+        .starts_zeroed = how.options.flags & SW_ALL_OR_NOTHING,
         .parameters = &how,
         .queue = queue_gather,
         .explain = explain_bad_index,

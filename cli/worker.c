@@ -61,6 +61,8 @@ static exit_status run_placed(worker *self, const operation *op, sw_array *resul
     }
     if (op->initial != NULL) {
         TRY(copy_in(self, &results[0], op->initial));
+    } else if (op->starts_zeroed && !self->info.host_memory) {
+        TRY(copy_in(self, &results[0], &out->results[0]));
     }
     sw_stream *stream = sw_default_stream(self->device);
     TRY(check(self, op->queue(stream, results, self->inputs, op->parameters)));

@@ -93,11 +93,20 @@ static bool has_our_operands(const sw_index_problem *problem) {
     return is_ours(problem->table) && is_ours(problem->values) && is_ours(problem->index);
 }
 
+static sw_index_problem as_understood(const sw_index_problem *problem) {
+    sw_index_problem understood = *problem;
+    if (has_flaw("no flags")) {
+        understood.flags = 0;
+    }
+    return understood;
+}
+
 static sw_status scatter(const sw_call *call, const sw_index_problem *problem) {
     if (!has_our_operands(problem)) {
         return refuse_host_memory(call);
     }
-    sw_status status = sw_cpu_ref_backend.scatter(call, problem);
+    const sw_index_problem understood = as_understood(problem);
+    sw_status status = sw_cpu_ref_backend.scatter(call, &understood);
     flip_bit("value", problem->table);
     return status;
 }
@@ -107,7 +116,8 @@ static sw_status gather(const sw_call *call, const sw_index_problem *problem) {
         return refuse_host_memory(call);
     }
     sw_fault before = *call->fault;
-    sw_status status = sw_cpu_ref_backend.gather(call, problem);
+    const sw_index_problem understood = as_understood(problem);
+    sw_status status = sw_cpu_ref_backend.gather(call, &understood);
     flip_bit("value", problem->values);
     if (has_flaw("no fault")) {
         *call->fault = before;

@@ -14,6 +14,8 @@ LINES = [
     "scatter x.npy i.npy x.npy",
     "reduce minmax x.npy --axis 0",
     "reduce norm2 i.npy --offsets bad.npy",
+    "scatter x.npy i.npy x.npy --combine add --all-or-nothing",
+    "gather x.npy i.npy --all-or-nothing",
 ]
 
 
@@ -74,6 +76,14 @@ def test_faults_and_empty_arrays_on_a_device():
     assert "position 1, is 2," in error("gather", "x.npy", "bad.npy", "--backend", APART, "--check")
     assert printed("reduce", "sum", save(np.zeros((3, 0))), "--backend", APART) == "0"
     assert printed("gather", "x.npy", "i.npy", "--backend", APART) == ""
+
+
+@pytest.mark.parametrize("line", ["gather x.npy bad.npy", "scatter x.npy bad.npy x.npy"])
+def test_a_check_holds_the_backend_to_all_or_nothing(line: str) -> None:
+    arguments, env = [*line.split(), "--backend", APART, "--check"], {"APART_FLAW": "no flags"}
+    assert "out of range" in error(*arguments, "--all-or-nothing")
+    assert "out of range" in error(*arguments, env=env)
+    assert "check failed at position" in error(*arguments, "--all-or-nothing", env=env)
 
 
 def test_an_input_is_uploaded_once_and_must_fit():

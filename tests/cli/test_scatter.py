@@ -1,5 +1,6 @@
 """scatter and gather."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,38 @@ def test_a_bad_index(index, wanted):
     assert wanted in error(*gather(table, index))
     assert wanted in error(*scatter(table, index, values), "--check", "-o", "out.npy")
     assert not Path("out.npy").exists()
+
+
+@pytest.mark.parametrize("combine", ["replace", "add", "min", "max"])
+@pytest.mark.parametrize("flags", [[], ["--all-or-nothing"], ["--unique"]])
+def test_a_bad_index_leaves_the_target_file_alone(combine: str, flags: list[str]) -> None:
+    target = np.arange(8.0)
+    arguments = *scatter(target, [3, 4, 8], [-1.0, 9, 9]), "--combine", combine, *flags
+    assert "position 2, is 8," in error(*arguments, "-o", "t.npy")
+    assert_same_bits(np.load("t.npy"), target)
+    assert sorted(os.listdir()) == ["i.npy", "t.npy", "v.npy"]
+
+
+def test_all_or_nothing_with_good_indices() -> None:
+    assert printed(*scatter([1, 2, 3], [2, 0], [7, 8]), "--all-or-nothing") == "8\n2\n7"
+    assert printed(*gather([1, 2, 3], [3, 1]), "--all-or-nothing", "--base", 1) == "3\n1"
+
+
+def test_gather_many_narrow_rows_in_reverse() -> None:
+    source = random_bits("float32", (65_536, 1))
+    assert_same_bits(written(*gather(source, np.arange(65_536)[::-1])), source[::-1])
+
+
+def test_gather_a_row_that_straddles_byte_2_to_the_31() -> None:
+    row, width = 239_674, 8960
+    wanted = ((row * width + np.arange(width)) % 251).astype(np.uint8)
+    # The other rows are a hole in the file.
+    table = np.lib.format.open_memmap("t.npy", "w+", np.uint8, (row + 1, width))
+    table[row] = wanted
+    table.flush()
+    got = written("gather", "t.npy", save(row, "i.npy"), "--backend", "cpu_ref")
+    assert_same_bits(got, wanted)
+    assert (got[0], got[-1]) == (97, 20)
 
 
 def test_an_index_into_an_empty_table():
