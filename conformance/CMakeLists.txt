@@ -13,17 +13,21 @@ add_library(spanwide_conformance STATIC
     buffer.c
     case.c
     cases_axes.c
+    cases_combine.c
     cases_edges.c
     cases_histogram.c
     cases_histogram_shapes.c
     cases_histogram_sizes.c
     cases_index.c
+    cases_index_sizes.c
     cases_large.c
     cases_large_histogram.c
     cases_large_reduce.c
+    cases_large_scatter.c
     cases_literal.c
     cases_literal_histogram.c
     cases_literal_reduce.c
+    cases_literal_scatter.c
     cases_memory.c
     cases_parts.c
     cases_reduce.c
@@ -34,6 +38,7 @@ add_library(spanwide_conformance STATIC
     formula.c
     histogram_draws.c
     histogram_ranges.c
+    index_draws.c
     literal.c
     number.c
     operation.c

@@ -231,12 +231,13 @@ static void append_operand(conf_case *test, const conf_operand *operand) {
     append_word(test, '.', operand->place == ON_PEER, "peer");
     append_word(test, '.', true, conf_pattern_name(operand->pattern));
     if (operand->pattern == PATTERN_SPAN || conf_is_for_offsets(operand->pattern) ||
-        conf_makes_groups(operand->pattern)) {
+        conf_makes_groups(operand->pattern) || operand->pattern == PATTERN_TEAMS) {
         append(test, "%" PRId64, operand->span);
     }
     if (operand->odds != 0) {
-        const bool spoils =
-            conf_is_for_offsets(operand->pattern) || conf_is_for_edges(operand->pattern);
+        const bool spoils = conf_is_for_offsets(operand->pattern) ||
+                            conf_is_for_edges(operand->pattern) ||
+                            conf_is_for_indices(operand->pattern);
         append(test, ".%s1in%" PRId64, spoils ? "bad" : "", operand->odds);
     }
 }
@@ -272,7 +273,11 @@ static void append_options(conf_case *test) {
     }
     append_word(test, ',', (test->bins.flags & SW_CLOSED) != 0, "closed");
     append_word(test, ',', (test->flags & SW_SKIP_NAN) != 0, "skip-nan");
+    append_word(test, ',', test->combine == SW_COMBINE_ADD, "add");
+    append_word(test, ',', test->combine == SW_COMBINE_MIN, "min");
+    append_word(test, ',', test->combine == SW_COMBINE_MAX, "max");
     append_word(test, ',', (test->flags & SW_UNIQUE) != 0, "unique");
+    append_word(test, ',', (test->flags & SW_ALL_OR_NOTHING) != 0, "all-or-nothing");
     append_word(test, ',', (test->flags & SW_ACCUMULATE) != 0, "accumulate");
     append_word(test, ',', test->base == 1, "base1");
     append_word(test, ',', test->locality == SW_LOCALITY_LOCAL, "hint-local");

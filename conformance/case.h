@@ -55,9 +55,10 @@ typedef struct conf_operand {
     int64_t misalignment; /* bytes from a multiple of SW_ALLOC_ALIGNMENT to its lowest address */
     conf_place place;
     conf_pattern pattern;
-    int64_t span; /* of PATTERN_SPAN, a number of groups, or the length that offsets go by */
-    int64_t
-        odds; /* if set, only one result in so many has the pattern; or one offset or edge is bad */
+    /* Of PATTERN_SPAN; or a number of groups, a team's size, or the length that offsets go by. */
+    int64_t span;
+    /* If set, only one result in so many has the pattern; or one offset, edge or index is bad. */
+    int64_t odds;
     conf_formula before; /* unless it has a pattern */
     conf_formula after;  /* an output of a known case */
     bool sparse;         /* it is written and checked only in windows: see buffer.c */
@@ -121,7 +122,7 @@ struct conf_case {
     int other_count;
     conf_case *others;
     conf_operand operands[ROLE_COUNT];
-    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE, SW_ACCUMULATE */
+    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE, SW_ACCUMULATE, SW_ALL_OR_NOTHING */
     uint32_t call;  /* CALL_LEAST and the rest */
 
     uint64_t block_bytes; /* sw_alloc, unless block_type is set */
@@ -130,6 +131,7 @@ struct conf_case {
     sw_reduce_op reduce_op;
     uint32_t axes;
     sw_locality locality;
+    sw_combine combine;
     int64_t base;
     sw_bins bins; /* with edges, its bounds only guide the patterns */
 

@@ -2,7 +2,6 @@
 #include "literal.h"
 
 #include <math.h>
-#include <stdio.h>
 
 /* ---- Sizes ---------------------------------------------------------------------------------- */
 
@@ -156,66 +155,6 @@ static void add_many_bins(conf_list *list) {
     conf_emit_literal(list, &test, "every-17th-of-14234160-bins");
 }
 
-/* ---- Scatter and gather --------------------------------------------------------------------- */
-
-static const struct {
-    const char *label;
-    conf_op op;
-    const char *table;
-    const char *index;
-    const char *values; /* a scatter's input, a gather's answer */
-    const char *table_after;
-    uint64_t faults;
-    int64_t first_fault;
-} indexings[] = {
-    {"last-wins", OP_SCATTER, "1 2 3 4 5 6 7 8 9", "0 1 1 1 2", "11 12 13 14 15",
-     "11 14 15 4 5 6 7 8 9", 0, 0},
-    {"negative-index", OP_SCATTER, "1 2 3 4", "0 1 0 1 2 -1", "1 2 3 4 5 6", "3 4 5 4", 1, 5},
-    {"index-8-of-8", OP_SCATTER, "1 2 3 4 5 6 7 8", "8", "9", "1 2 3 4 5 6 7 8", 1, 0},
-    {"last-of-9", OP_SCATTER, "1 2 3 4 5 6 7 8 9", "8", "-1", "1 2 3 4 5 6 7 8 -1", 0, 0},
-    {"index-8-of-8", OP_GATHER, "1 2 3 4 5 6 7 8", "8", "0", NULL, 1, 0},
-    {"bad-indices", OP_GATHER, "1 2 3 4", "3 -1 0 4294967296 4", "4 0 1 0 0", NULL, 3, 1},
-};
-
-static void add_indexing(conf_list *list, size_t row, sw_type type, uint32_t call) {
-    const bool scatters = indexings[row].op == OP_SCATTER;
-    conf_operand table = conf_vector_of(type, indexings[row].table);
-    conf_operand values = conf_vector_of(type, indexings[row].values);
-    table.misalignment = conf_width(type);
-    if (!scatters) {
-        values.before = (conf_formula){0};
-    }
-    conf_case test = conf_index_case(indexings[row].op, table,
-                                     conf_vector_of(SW_I64, indexings[row].index), values);
-    conf_state_answer(&test, ROLE_OUT,
-                      scatters ? indexings[row].table_after : indexings[row].values);
-    if (indexings[row].faults > 0) {
-        test.fault =
-            (sw_fault){SW_FAULT_INDEX, indexings[row].faults, indexings[row].first_fault, 0};
-    }
-    test.call = call;
-    char label[64];
-    snprintf(label, sizeof label, "%s-%s", sw_type_name(type), indexings[row].label);
-    conf_emit_literal(list, &test, label);
-}
-
-static void add_indexings(conf_list *list) {
-    for (size_t row = 0; row < COUNT_OF(indexings); row++) {
-        add_indexing(list, row, SW_I32, 0);
-        add_indexing(list, row, SW_F16, CALL_RECORD | CALL_LEAST);
-        add_indexing(list, row, SW_F64, CALL_TWICE);
-    }
-
-    const int64_t rows = 65536;
-    conf_operand table = conf_array(SW_I32, SHAPE(rows, 1), LAYOUT_DENSE);
-    conf_operand values = table;
-    conf_operand index = conf_array(SW_I64, SHAPE(rows), LAYOUT_DENSE);
-    table.before = conf_ramp(0, 1);
-    index.before = values.after = conf_ramp(rows - 1, -1);
-    conf_case test = conf_index_case(OP_GATHER, table, index, values);
-    conf_emit_literal(list, &test, "65536-rows-reversed");
-}
-
 void conf_literal_cases(conf_list *list) {
     if (list->tier == CONF_FULL) {
         add_many_bins(list);
@@ -226,5 +165,5 @@ void conf_literal_cases(conf_list *list) {
     add_integer_histograms(list);
     add_real_histograms(list);
     conf_literal_histogram_cases(list);
-    add_indexings(list);
+    conf_literal_scatter_cases(list);
 }

@@ -29,10 +29,13 @@ void conf_visit_cases(conf_tier tier, uint64_t seed, conf_visitor visit, void *u
         conf_histogram_shape_cases(&list);
         conf_histogram_size_cases(&list);
         conf_index_cases(&list);
+        conf_combine_cases(&list);
+        conf_index_size_cases(&list);
     }
     conf_large_cases(&list);
     conf_large_reduce_cases(&list);
     conf_large_histogram_cases(&list);
+    conf_large_scatter_cases(&list);
 }
 
 void conf_begin(conf_list *list, const char *group) {

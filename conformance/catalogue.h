@@ -29,12 +29,16 @@ void conf_weights_cases(conf_list *list);
 void conf_histogram_shape_cases(conf_list *list);
 void conf_histogram_size_cases(conf_list *list);
 void conf_index_cases(conf_list *list);
+void conf_combine_cases(conf_list *list);
+void conf_index_size_cases(conf_list *list);
 void conf_literal_cases(conf_list *list);
 void conf_literal_reduce_cases(conf_list *list);
 void conf_literal_histogram_cases(conf_list *list);
+void conf_literal_scatter_cases(conf_list *list);
 void conf_large_cases(conf_list *list);
 void conf_large_reduce_cases(conf_list *list);
 void conf_large_histogram_cases(conf_list *list);
+void conf_large_scatter_cases(conf_list *list);
 
 /* Starts a group. The second starts one that depends on the seed, and gives its length. */
 void conf_begin(conf_list *list, const char *group);

@@ -60,11 +60,18 @@ void conf_write_background(const conf_formula *formula, sw_type type, int64_t fi
     }
     const bool cycles = formula->background == CONF_CYCLE;
     const int64_t distinct = cycles ? conf_min(count, formula->modulus) : count;
+    const bool is_integer = !conf_is_float(conf_scalar_type(type));
+    /* A long permutation is written out in full, so there is no division in the loop. */
+    const int64_t step = cycles ? formula->step % formula->modulus : formula->step;
+    int64_t value = formula->first + formula->step * first;
+    value = cycles ? value % formula->modulus : value;
     for (int64_t i = 0; i < distinct; i++) {
-        const int64_t value = formula->first + formula->step * (first + i);
+        const int64_t number = formula->offset + value;
         const conf_element element =
-            conf_from_integer(type, cycles ? formula->offset + value % formula->modulus : value);
+            is_integer ? (conf_element){{(uint64_t)number}} : conf_from_integer(type, number);
         memcpy(out + i * width, &element, (size_t)width);
+        value += step;
+        value -= cycles && value >= formula->modulus ? formula->modulus : 0;
     }
     repeat_to_fill(out, distinct * width, count * width);
 }

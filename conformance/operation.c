@@ -88,7 +88,8 @@ static sw_status scatter_or_gather(const conf_call *call) {
                                       .resources = call->resources,
                                       .flags = call->test->flags,
                                       .locality = call->test->locality,
-                                      .base = call->test->base};
+                                      .base = call->test->base,
+                                      .combine = call->test->combine};
     const sw_array *out = &call->arrays[ROLE_OUT];
     const sw_array *in = &call->arrays[ROLE_IN];
     const sw_array *index = &call->arrays[ROLE_INDEX];

@@ -2,6 +2,7 @@
 
 #include "case.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *conf_pattern_name(conf_pattern pattern) {
@@ -233,13 +234,61 @@ static void write_rows(const conf_source *whole, const conf_operand *operand,
     }
 }
 
-void conf_write_pattern(const conf_case *test, int slot, unsigned char *storage) {
+/* ---- The terms of a scatter that combines --------------------------------------------------- */
+
+/* `run` lists the items of one slot. It writes either their values, or the slot's old ones. */
+static void write_run(const conf_source *values, const conf_item *run, int64_t length, int role,
+                      const walk *path, unsigned char *first) {
+    const conf_operand *table = &values->test->operands[ROLE_OUT];
+    const int64_t columns = conf_count(&table->shape) / table->shape.lengths[0];
+    const int64_t old_terms = table->pattern == PATTERN_TERM;
+    for (int64_t column = 0; column < columns; column++) {
+        conf_source part = part_of(values, run->slot * columns + column, old_terms + length);
+        settle_pattern(&part);
+        for (int64_t i = 0; i < (role == ROLE_OUT ? 1 : length); i++) {
+            const int64_t row = role == ROLE_OUT ? run->slot : run[i].position;
+            const conf_element element = element_at(&part, role == ROLE_OUT ? 0 : old_terms + i);
+            memcpy(first + offset_at(path, row * columns + column), &element,
+                   sw_type_bytes(part.type));
+        }
+    }
+}
+
+/* What belongs to no slot's terms is any bits. */
+static bool write_terms(const conf_case *test, int role, unsigned char *first) {
+    const walk path = walk_over(&test->operands[role], 0, true);
+    conf_source rest = source_of(test, role);
+    rest.pattern = PATTERN_BITS;
+    write_elements(rest, path, first);
+
+    const conf_source index = source_of(test, ROLE_INDEX);
+    const conf_source values = source_of(test, ROLE_IN);
+    conf_item *items = calloc((size_t)index.count + 1, sizeof *items);
+    if (items == NULL) {
+        return false;
+    }
+    const int64_t count = conf_sort_items(&index, items);
+    for (int64_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && items[end].slot == items[start].slot) {
+            end++;
+        }
+        write_run(&values, items + start, end - start, role, &path, first);
+    }
+    free(items);
+    return true;
+}
+
+bool conf_write_pattern(const conf_case *test, int slot, unsigned char *storage) {
     const conf_operand *operand = conf_operand_in(test, slot);
     const conf_source source = source_of(test, slot);
     const int role = slot % ROLE_COUNT;
     unsigned char *first = storage + conf_storage_of(operand).origin * conf_width(operand->type);
     if (source.count == 0) {
-        return;
+        return true;
+    }
+    if (test->combine != SW_COMBINE_REPLACE &&
+        (role == ROLE_IN || source.pattern == PATTERN_TERM)) {
+        return write_terms(test, role, first);
     }
     if (conf_is_histogram(test->op) && (role == ROLE_IN || role == ROLE_WEIGHTS)) {
         write_rows(&source, operand, first);
@@ -250,4 +299,5 @@ void conf_write_pattern(const conf_case *test, int slot, unsigned char *storage)
     } else {
         write_elements(source, walk_over(operand, 0, true), first);
     }
+    return true;
 }

@@ -88,6 +88,17 @@
     X(PATTERN_RUNS, "runs")           /* neighbours are equal */                                   \
     X(PATTERN_MULTIPLES, "multiples") /* of a power of two, which weak hashes confuse */
 
+/* These are apart because the list above fixes the numbers of published cases. The first two repeat
+ * no slot if there are enough of them. */
+#define CONF_MORE_INDEX_PATTERNS(X)                                                                \
+    X(PATTERN_PERMUTED, "permuted") /* with no stride that a hash or a partition could suit */     \
+    X(PATTERN_PACKED, "packed")     /* permuted, and all in one stretch of the table */            \
+    X(PATTERN_TEAMS, "teams")       /* each slot that is named is named `span` times, anywhere */  \
+    X(PATTERN_ONE_SLOT, "one-slot")                                                                \
+    X(PATTERN_POPULAR, "popular") /* by Zipf's law */                                              \
+    X(PATTERN_STAIRS, "stairs")   /* ascending, with repeats and gaps */                           \
+    X(PATTERN_DIGITS, "digits")   /* slots that differ in one byte, and the last slot */
+
 /* The lengths of segments, in terms of the operand's `span`. */
 #define CONF_OFFSET_PATTERNS(X)                                                                    \
     X(PATTERN_EQUAL, "equal")                                                                      \
@@ -102,6 +113,7 @@
 #define CONF_PATTERNS(X)                                                                           \
     X(PATTERN_NONE, "")     /* the operand's formula applies */                                    \
     X(PATTERN_BITS, "bits") /* any bits, in any type */                                            \
+    X(PATTERN_TERM, "term") /* a scatter's table: each old value is one of its element's terms */  \
     CONF_VALUE_PATTERNS(X)                                                                         \
     CONF_FLOAT_PATTERNS(X)                                                                         \
     CONF_MORE_VALUE_PATTERNS(X)                                                                    \
@@ -110,6 +122,7 @@
     CONF_MORE_SAMPLE_PATTERNS(X)                                                                   \
     CONF_EDGE_PATTERNS(X)                                                                          \
     CONF_INDEX_PATTERNS(X)                                                                         \
+    CONF_MORE_INDEX_PATTERNS(X)                                                                    \
     CONF_OFFSET_PATTERNS(X)
 
 #define CONF_ENUMERATOR(enumerator, name) enumerator,
@@ -123,6 +136,10 @@ const char *conf_pattern_name(conf_pattern pattern);
 
 static inline bool conf_is_for_offsets(conf_pattern pattern) {
     return pattern >= PATTERN_EQUAL;
+}
+
+static inline bool conf_is_for_indices(conf_pattern pattern) {
+    return pattern >= PATTERN_ASCENDING && !conf_is_for_offsets(pattern);
 }
 
 static inline bool conf_is_for_edges(conf_pattern pattern) {
@@ -143,8 +160,10 @@ int64_t conf_segment_length(conf_pattern pattern, int64_t span, int64_t count, i
 int64_t conf_segments_length(conf_pattern pattern, int64_t span, int64_t count);
 
 /* Writes one operand's elements into its storage, and leaves the gaps between them alone. A
- * reduction's input gets its pattern afresh for each result, and so do each histogram's inputs. */
-void conf_write_pattern(const conf_case *test, int slot, unsigned char *storage);
+ * reduction's input gets its pattern afresh for each result, and so do each histogram's inputs, and
+ * the values that a scatter combines in each element. Returns false if the host is out of memory.
+ */
+bool conf_write_pattern(const conf_case *test, int slot, unsigned char *storage);
 
 /* ---- Between pattern.c and the families ----------------------------------------------- */
 
@@ -205,6 +224,14 @@ uint64_t conf_good_edge(const conf_source *source, int64_t i);
 
 /* The value of all the samples in one of the source's groups. */
 uint64_t conf_group_sample(const conf_source *source, int64_t group);
+
+typedef struct conf_item {
+    int64_t slot;
+    int64_t position;
+} conf_item;
+
+/* Lists the indices that are in range, by slot and then by position, and returns their number. */
+int64_t conf_sort_items(const conf_source *index, conf_item *items);
 
 /* Each gives the bits of element `i`. */
 uint64_t conf_value_at(const conf_source *source, int64_t i);

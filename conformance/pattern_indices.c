@@ -1,6 +1,8 @@
 /* Indices for scatter and gather, aimed at the case's table. */
 #include "case.h"
 
+#include <stdlib.h>
+
 /* A prime above any number of slots in a generated case, so its multiples visit each slot once. */
 static const int64_t SHUFFLING_PRIME = 2654435761;
 
@@ -39,6 +41,47 @@ static uint64_t spoiled(const conf_source *source, uint64_t word, int64_t good) 
     return (uint64_t)(bad < base || bad >= end ? bad : good);
 }
 
+/* The good index stays only if every value of the type is in range. */
+static uint64_t surely_spoiled(const conf_source *source, int64_t good) {
+    const int64_t base = source->test->base;
+    const int64_t end = base + table_rows(source->test);
+    return (uint64_t)(end <= source->highest ? end : base > source->lowest ? base - 1 : good);
+}
+
+/* A permutation of [0, count). Each step permutes the numbers of so many bits, and the steps are
+ * repeated until they lead back into the range. */
+static int64_t permuted(uint64_t seed, int64_t i, int64_t count) {
+    const int64_t bits = conf_bit_length(count - 1);
+    const uint64_t mask = ((uint64_t)1 << bits) - 1;
+    uint64_t at = (uint64_t)(i % count);
+    do {
+        for (uint64_t round = 0; round < 3; round++) {
+            const uint64_t key = conf_mix(seed, round);
+            at = (at * (key | 1) + (key >> 32)) & mask;
+            at ^= at >> (bits / 2 + 1);
+        }
+    } while (at >= (uint64_t)count);
+    return (int64_t)at;
+}
+
+/* The k-th most popular slot is named about 1 / k as often as the first. */
+static int64_t popular(const conf_source *source, uint64_t word, int64_t slots) {
+    const int64_t magnitude = (int64_t)((word & 0xffff) % (uint64_t)conf_bit_length(slots));
+    const int64_t power = (int64_t)1 << magnitude;
+    return permuted(source->choices[0], power - 1 + conf_below(word, power), slots);
+}
+
+/* A sort that skips a digit, or takes one too few, brings two of these together. */
+static int64_t from_digits(uint64_t word, int64_t slots) {
+    static const int64_t digits[] = {0, 0, 0, 1, 128, 255};
+    int64_t slot = 0;
+    for (int64_t shift = 0; (slots - 1) >> shift != 0; shift += 8) {
+        const int64_t digit = digits[conf_mix(word, (uint64_t)shift) % COUNT_OF(digits)];
+        slot += slot + (digit << shift) < slots ? digit << shift : 0;
+    }
+    return word % 16 == 0 ? slots - 1 : slot;
+}
+
 static int64_t slot_at(const conf_source *source, int64_t i, uint64_t word, int64_t slots) {
     switch (source->pattern) {
     case PATTERN_ASCENDING:
@@ -56,6 +99,28 @@ static int64_t slot_at(const conf_source *source, int64_t i, uint64_t word, int6
         const int64_t spacing = (int64_t)16 << conf_below(source->choices[0], 9);
         return conf_below(word, slots) / spacing * spacing;
     }
+    case PATTERN_PERMUTED:
+        return permuted(source->choices[0], i, slots);
+    case PATTERN_PACKED: {
+        const int64_t stretch = conf_min(source->count, slots);
+        return conf_below(source->choices[1], slots - stretch + 1) +
+               permuted(source->choices[0], i, stretch);
+    }
+    case PATTERN_TEAMS:
+        return permuted(source->choices[0],
+                        permuted(source->choices[1], i, source->count) / source->span, slots);
+    case PATTERN_ONE_SLOT:
+        return conf_below(source->choices[0], slots);
+    case PATTERN_POPULAR:
+        return popular(source, word, slots);
+    case PATTERN_STAIRS: {
+        const int64_t tread = 2 + conf_below(source->choices[0], 40);
+        const int64_t first = i / tread * tread;
+        const int64_t cut = first + conf_below(conf_mix(source->seed, (uint64_t)first), tread);
+        return (i < cut ? first : cut) * slots / source->count;
+    }
+    case PATTERN_DIGITS:
+        return from_digits(word, slots);
     default:
         return conf_below(word, slots);
     }
@@ -70,5 +135,29 @@ uint64_t conf_index_at(const conf_source *source, int64_t i) {
         source->pattern == PATTERN_SHUFFLED_BAD || source->pattern == PATTERN_RANDOM_BAD;
     const bool bad = source->pattern == PATTERN_ALL_BAD || (some_bad && word % 16 == 0) ||
                      (source->pattern == PATTERN_LAST_BAD && i == source->count - 1);
-    return bad ? spoiled(source, word, good) : (uint64_t)good;
+    if (source->odds != 0 && i == conf_below(source->choices[2], source->count)) {
+        return surely_spoiled(source, good);
+    }
+    const bool by_odds = source->odds != 0 && conf_below(conf_mix(word, 1), source->odds) == 0;
+    return bad || by_odds ? spoiled(source, word, good) : (uint64_t)good;
+}
+
+static int compare_items(const void *one, const void *other) {
+    const conf_item *a = one;
+    const conf_item *b = other;
+    const int64_t difference = a->slot != b->slot ? a->slot - b->slot : a->position - b->position;
+    return (difference > 0) - (difference < 0);
+}
+
+int64_t conf_sort_items(const conf_source *index, conf_item *items) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < index->count; i++) {
+        const conf_wide slot =
+            conf_integer_value(index->type, conf_index_at(index, i)) - index->test->base;
+        if (slot >= 0 && slot < table_rows(index->test)) {
+            items[count++] = (conf_item){(int64_t)slot, i};
+        }
+    }
+    qsort(items, (size_t)count, sizeof *items, compare_items);
+    return count;
 }

@@ -59,8 +59,8 @@ static bool generate_inputs(const conf_case *test, images *before, conf_outcome 
         }
         /* Each slot has its own poison, so that a gap copied to a gap shows. */
         conf_write_poison(slot, storage_bytes(operand), before->of[slot]);
-        if (operand->pattern != PATTERN_NONE) {
-            conf_write_pattern(test, slot, before->of[slot]);
+        if (operand->pattern != PATTERN_NONE && !conf_write_pattern(test, slot, before->of[slot])) {
+            return SKIP(outcome, "the host is out of memory");
         }
     }
     return true;

@@ -177,6 +177,35 @@ START_TEST(each_group_of_weights_is_a_tie) {
 }
 END_TEST
 
+START_TEST(each_slot_of_a_scatter_is_a_tie_with_its_old_value) {
+    const int team = 9;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        conf_case test =
+            conf_index_case(OP_SCATTER, vector(SW_F32), vector(SW_I32), vector(SW_F32));
+        test.combine = SW_COMBINE_ADD;
+        test.operands[ROLE_INDEX].span = team;
+        test.operands[ROLE_OUT].pattern = PATTERN_TERM;
+        int32_t index[LENGTH];
+        float values[LENGTH];
+        float table[LENGTH];
+        generate(&test, ROLE_INDEX, PATTERN_TEAMS, seed, index);
+        generate(&test, ROLE_IN, PATTERN_TIE, seed, values);
+        generate(&test, ROLE_OUT, PATTERN_TERM, seed, table);
+        float terms[LENGTH] = {table[index[seed]]};
+        int count = 0;
+        for (int i = 0; i < LENGTH; i++) {
+            if (index[i] == index[seed]) {
+                terms[++count] = values[i];
+            }
+        }
+        ck_assert(count == team || count == LENGTH % team);
+        ck_assert_int_eq(remove_pairs(terms), 2);
+        qsort(terms, 2, sizeof(float), by_magnitude);
+        ck_assert(2 * terms[1] == nextafterf(fabsf(terms[0]), INFINITY) - fabsf(terms[0]));
+    }
+}
+END_TEST
+
 /* The reference would not notice a broken promise, but a right backend could then differ. */
 static void check_promise(void *checked, const conf_case *test) {
     const conf_operand *index = &test->operands[ROLE_INDEX];
@@ -186,9 +215,11 @@ static void check_promise(void *checked, const conf_case *test) {
     ck_assert_int_lt(index->layout, LAYOUT_SAME_ROWS);
     conf_case dense = *test;
     const int64_t count = conf_count(&index->shape);
-    const int64_t slots = test->operands[ROLE_OUT].shape.lengths[0];
+    const int64_t slots =
+        test->operands[test->op == OP_SCATTER ? ROLE_OUT : ROLE_IN].shape.lengths[0];
     dense.operands[ROLE_INDEX] = conf_array(index->type, SHAPE(count), LAYOUT_DENSE);
     dense.operands[ROLE_INDEX].pattern = index->pattern;
+    dense.operands[ROLE_INDEX].odds = index->odds;
     unsigned char *indices = calloc((size_t)count * sw_type_bytes(index->type) + 1, 1);
     bool *taken = calloc((size_t)slots + 1, sizeof(bool));
     conf_write_pattern(&dense, ROLE_INDEX, indices);
@@ -262,6 +293,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, edges_are_bad_only_where_they_should_be);
     tcase_add_test(tests, samples_hit_each_explicit_edge_and_both_its_neighbours);
     tcase_add_test(tests, each_group_of_weights_is_a_tie);
+    tcase_add_test(tests, each_slot_of_a_scatter_is_a_tie_with_its_old_value);
     tcase_add_test(tests, unique_scatters_keep_their_promise);
     tcase_add_test(tests, every_16_bit_float_prints_and_reads_back);
 }
