@@ -33,7 +33,7 @@ static conf_mode draw_exact_mode(const conf_list *list) {
 static void add_runs(conf_list *list, int64_t length) {
     const struct {
         conf_mode mode;
-        int64_t width;
+        int width;
         conf_pattern terms; /* unless they are drawn */
     } kinds[] = {{MODE_ADD_FLOATS, 1, PATTERN_NARROW},
                  {MODE_ADD_FLOATS, 1, length > 100 ? PATTERN_NEAR_TIE : PATTERN_ASSORTED},

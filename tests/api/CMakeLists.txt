@@ -2,12 +2,13 @@ add_library(api_helpers STATIC operations.c spy.c)
 target_link_libraries(api_helpers PUBLIC spanwide_test_support PRIVATE spanwide_cpu_ref)
 
 foreach(topic arguments bin_edges copies errors faults float_mode histogram_slots histograms
-        operands reductions scratch sizes streams)
+        operands reductions scatters scratch sizes streams)
     spanwide_add_suite(api_${topic} test_${topic}.c)
     target_link_libraries(test_api_${topic} PRIVATE api_helpers)
 endforeach()
 target_link_libraries(test_api_histogram_slots PRIVATE spanwide_cpu_ref)
 target_link_libraries(test_api_reductions PRIVATE spanwide_cpu_ref)
+target_link_libraries(test_api_scatters PRIVATE spanwide_cpu_ref)
 
 # This suite asks for more memory than there is, which AddressSanitizer would treat as a bug.
 set_tests_properties(api_sizes PROPERTIES

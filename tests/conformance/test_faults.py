@@ -140,6 +140,45 @@ def test_generated_histograms_catch(fault, group, reason):
 
 
 @pytest.mark.parametrize(
+    "fault, group, reason",
+    [
+        ("add:rounds-each-addition", "combine-types", DIFFERS),
+        ("add:rounds-each-addition", "combine-rows", DIFFERS),
+        ("add:rounds-each-addition", "embedding", DIFFERS),
+        ("add:rounds-each-piece", "pieces", DIFFERS),
+        ("add:sums-in-double", "combine-sums", DIFFERS),
+        ("add:sums-in-double", "sorted-runs", DIFFERS),
+        ("add:sums-in-double", "embedding", DIFFERS),
+        ("add:starts-from-plus-zero", "combine-old", r": element \d+ is 0 .*, expected -0 "),
+        ("add:rewrites-unnamed-nans", "combine-old", r": element \d+ is nan .*, expected -?nan "),
+        ("add:saturates", "combine-types", DIFFERS),
+        ("extremes:zeros-are-equal", "combine-extremes", r": element \d+ is -?0 .*, expected -?0 "),
+        ("extremes:keeps-payloads", "combine-extremes", r": element \d+ is -?nan .*, expected nan"),
+        ("extremes:skips-nans", "combine-extremes", r": element \d+ is [^n]+, expected nan "),
+        ("extremes:u64-is-signed", "combine-types", DIFFERS),
+        ("combine:unique-replaces", "combine-types", DIFFERS),
+        ("scatter:ignores-base", "combine-indices", DIFFERS),
+    ],
+)
+def test_generated_combining_scatters_catch(fault, group, reason):
+    assert re.match("table" + reason, first_failure(fault, "--filter", f"scatter/quick-{group}-*"))
+
+
+@pytest.mark.parametrize("op, output", [("scatter", "table"), ("gather", "values")])
+@pytest.mark.parametrize(
+    "fault, group, reason",
+    [
+        ("ignored", "all-or-nothing", "OUTPUT" + DIFFERS),
+        ("piece-by-piece", "pieces", "OUTPUT" + DIFFERS),
+        ("counts-one", "all-or-nothing", r"the fault record is \{kind 1, count 1,"),
+    ],
+)
+def test_fault_of_all_or_nothing(op, output, fault, group, reason):
+    found = first_failure(f"all-or-nothing:{fault}", "--filter", f"{op}/quick-{group}-*")
+    assert re.match(reason.replace("OUTPUT", output), found)
+
+
+@pytest.mark.parametrize(
     "fault, case, reason",
     [
         (
@@ -151,6 +190,11 @@ def test_generated_histograms_catch(fault, group, reason):
             "scatter:first-wins",
             "scatter/literal/f16-last-wins",
             "table: element 1 is 12 (0x4a00), expected 14 (0x4b00)",
+        ),
+        (
+            "add:rounds-each-addition",
+            "scatter/literal/f16-add-rounds-once",
+            "table: element 0 is 2048 (0x6800), expected 2050 (0x6801)",
         ),
         (
             "scatter:ignores-bad-index",

@@ -7,7 +7,8 @@ LARGE = ("--tier", "large", "--no-skips", "--filter")
 
 
 def test_control_passes():
-    assert_all_pass(*LARGE, "*/u8-far*", "--filter", "copy/large/u8-2p32+512")
+    more = ["--filter", "scatter/large/bf16-far*", "--filter", "copy/large/u8-2p32+512"]
+    assert_all_pass(*LARGE, "*/u8-far*", *more)
 
 
 @pytest.mark.parametrize("wrap", ["wraps-2p31", "wraps-2p32"])
@@ -25,6 +26,13 @@ def test_control_passes():
 def test_wrapped_offset(slot, op, output, wrap):
     reason = first_failure(f"{slot}:{wrap}", *LARGE, f"{op}/large/u8-far")
     assert reason.startswith(f"{output}: element ")
+
+
+@pytest.mark.parametrize("wrap", ["wraps-2p31", "wraps-2p32"])
+@pytest.mark.parametrize("case", ["u8-far-add", "u8-far-min", "u8-far-max-many", "bf16-far-add"])
+def test_wrapped_index_of_a_combining_scatter(case, wrap):
+    reason = first_failure(f"scatter:{wrap}", *LARGE, f"scatter/large/{case}")
+    assert reason.startswith("table: element ")
 
 
 @pytest.mark.parametrize("wrap", ["wraps-2p31", "wraps-2p32"])

@@ -37,4 +37,9 @@ sw_status planted_channels(const sw_call *call, const sw_histogram_problem *cons
 sw_status planted_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status planted_gather(const sw_call *call, const sw_index_problem *problem);
 
+typedef sw_status (*planted_index_slot)(const sw_call *call, const sw_index_problem *problem);
+
+/* `good`, but for the faults of "add", "extremes", "combine" and "all-or-nothing". */
+sw_status planted_modes(planted_index_slot good, const sw_call *call, sw_index_problem problem);
+
 #endif

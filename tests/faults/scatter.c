@@ -1,11 +1,9 @@
 #include "element.h"
 #include "planted.h"
 
-typedef sw_status (*index_slot)(const sw_call *call, const sw_index_problem *problem);
-
 /* One item at a time, with its 64-bit index wrapped. */
 static sw_status with_wrapped_indices(const sw_call *call, const sw_index_problem *problem,
-                                      index_slot good, int64_t modulus) {
+                                      planted_index_slot good, int64_t modulus) {
     int64_t index = 0;
     sw_index_problem one = *problem;
     one.items = (sw_layout){1, 1, {1}, {{0}}};
@@ -29,7 +27,7 @@ static void reverse_items(sw_index_problem *problem) {
     }
 }
 
-static sw_status with_faults(const char *operation, index_slot good, const sw_call *call,
+static sw_status with_faults(const char *operation, planted_index_slot good, const sw_call *call,
                              sw_index_problem problem) {
     if (planted_wrap(operation) != 0 && problem.index_type == SW_I64) {
         return with_wrapped_indices(call, &problem, good, planted_wrap(operation));
@@ -52,7 +50,7 @@ static sw_status with_faults(const char *operation, index_slot good, const sw_ca
     if (is_planted(operation, "ignores-ticket") && call->fault->ticket != 0) {
         changed.ticket = call->fault->ticket;
     }
-    return good(&changed, &problem);
+    return planted_modes(good, &changed, problem);
 }
 
 sw_status planted_scatter(const sw_call *call, const sw_index_problem *problem) {

@@ -1,14 +1,17 @@
 # These run on the device that SPANWIDE_BACKEND names, and on cpu_ref if it is unset.
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr gmp)
 
-add_library(spanwide_oracle STATIC answers.c edges.c histogram.c numbers.c random.c sums.c view.c)
+add_library(spanwide_oracle STATIC
+    answers.c edges.c histogram.c indexing.c numbers.c random.c sums.c view.c)
 target_link_libraries(spanwide_oracle PUBLIC spanwide_test_support PkgConfig::MPFR m)
 
-foreach(topic sums ties reductions bins histograms views)
+foreach(topic sums ties reductions bins histograms scatters views)
     spanwide_add_suite(oracle_${topic} test_${topic}.c)
     target_link_libraries(test_oracle_${topic} PRIVATE spanwide_oracle)
     set_tests_properties(oracle_${topic} PROPERTIES LABELS oracle)
 endforeach()
+target_sources(test_oracle_scatters PRIVATE limit.c)
+target_link_libraries(test_oracle_scatters PRIVATE spanwide_cpu_ref ${CMAKE_DL_LIBS})
 
 # Always on cpu_ref, which takes host mappings as its memory.
 spanwide_add_suite(oracle_large test_large.c)

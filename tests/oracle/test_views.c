@@ -1,5 +1,6 @@
-/* All but reductions on random views, against loops over the caller's own shape and strides.
- * All backends get their axes from one simplifier, so comparing them cannot find its mistakes. */
+/* Fills, copies and histograms on random views, against loops over the caller's own shape and
+ * strides. All backends get their axes from one simplifier, so comparing them cannot find its
+ * mistakes. */
 #include "answers.h"
 #include "random.h"
 #include "view.h"
@@ -87,112 +88,8 @@ START_TEST(histograms) {
 }
 END_TEST
 
-/* The row of the table that an index names; -1 if there is none. */
-static int64_t slot_of(sw_type type, uint64_t bits, int64_t base, int64_t slots) {
-    const int negative = sw_type_kind_of(type) == SW_KIND_SIGNED && bits >= top_bit(type);
-    const int inside = !negative && bits >= (uint64_t)base && bits < (uint64_t)(base + slots);
-    return inside ? (int64_t)bits - base : -1;
-}
-
-static void choose_indices(const view *index, int64_t base, int64_t slots) {
-    const sw_type type = index->array.type;
-    const int64_t bad_odds = one_in(2) ? random_size(8) : INT32_MAX;
-    const int distinct = one_in(2);
-    const numbers order = new_numbers(SW_U64, slots);
-    for (int64_t slot = 0; slot < slots; slot++) {
-        order.bits[slot] = (uint64_t)(slot + base);
-    }
-    shuffle(order.bits, slots);
-    for (int64_t i = 0; i < index->count; i++) {
-        const uint64_t good = slots == 0 ? 0
-                              : distinct ? order.bits[i % slots]
-                                         : order.bits[random_between(0, slots - 1)];
-        /* The last two look good once cut to 32 bits, or stripped of their sign. */
-        const uint64_t bad[] = {(uint64_t)(base - 1), (uint64_t)(base + slots),
-                                random_element(type), good + POW2(32), good | top_bit(type)};
-        set_element(index, i, one_in(bad_odds) ? RANDOM_ITEM(bad) : good);
-    }
-    free(order.bits);
-}
-
-static int repeats(const numbers *indices, int64_t base, int64_t slots) {
-    const numbers uses = new_numbers(SW_U64, slots);
-    int found = 0;
-    for (int64_t i = 0; i < indices->count; i++) {
-        const int64_t slot = slot_of(indices->type, indices->bits[i], base, slots);
-        found |= slot >= 0 && uses.bits[slot]++ > 0;
-    }
-    free(uses.bits);
-    return found;
-}
-
-/* Applies a scatter or a gather to the models, and checks the stream's fault. */
-static void model_indexing(int scatter, const view *table, const numbers *indices,
-                           const view *values, int64_t base, int round) {
-    const int64_t row_length = values->count > 0 ? values->count / indices->count : 0;
-    const size_t width = sw_type_bytes(table->array.type);
-    int64_t bad = 0;
-    int64_t first_bad = -1;
-    for (int64_t i = 0; values->count > 0 && i < indices->count; i++) {
-        const int64_t slot = slot_of(indices->type, indices->bits[i], base, table->array.shape[0]);
-        if (slot < 0 && bad++ == 0) {
-            first_bad = i;
-        }
-        for (int64_t column = 0; column < row_length; column++) {
-            unsigned char *value = element(values, i * row_length + column);
-            if (slot >= 0) {
-                unsigned char *entry = element(table, slot * row_length + column);
-                memcpy(scatter ? entry : value, scatter ? value : entry, width);
-            } else if (!scatter) {
-                memset(value, 0, width);
-            }
-        }
-    }
-    check_fault(SW_FAULT_INDEX, bad, first_bad, round);
-}
-
-static void try_indexing(int scatter, int round) {
-    const sw_type type = random_type(SW_C128);
-    const extents row = one_in(3) ? (extents){0} : random_extents(SW_MAX_DIMS - 1, random_size(7));
-    const extents items = random_extents(SW_MAX_DIMS - row.ndim, row.ndim > 0 ? 100 : MAX_ELEMENTS);
-    const int64_t slots = one_in(40) ? 0 : random_size(row.ndim > 0 ? 8 : 14);
-    const view table = random_view(test_device, type, joined((extents){1, {slots}}, row),
-                                   scatter ? OUTPUT : INPUT);
-    const view values =
-        random_view(test_device, type, joined(items, row), scatter ? INPUT : OUTPUT);
-    const view index = random_view(test_device, random_type(SW_U64), items, INPUT);
-    sw_index_options options = {.size = sizeof options};
-    options.base = one_in(2);
-    options.locality = (sw_locality)random_between(SW_LOCALITY_AUTO, SW_LOCALITY_RANDOM);
-    choose_indices(&index, options.base, slots);
-    const numbers indices = elements(&index);
-    options.flags = !repeats(&indices, options.base, slots) && one_in(2) ? SW_UNIQUE : 0;
-    publish(&table);
-    publish(&values);
-    publish(&index);
-
-    if (scatter) {
-        ASSERT_OK(sw_scatter(test_stream, &table.array, &index.array, &values.array, &options));
-    } else {
-        ASSERT_OK(sw_gather(test_stream, &values.array, &table.array, &index.array, &options));
-    }
-    model_indexing(scatter, &table, &indices, &values, options.base, round);
-    free(indices.bits);
-    check_and_free(&table, scatter ? "a scatter's table" : "a gather's table", round);
-    check_and_free(&values, scatter ? "a scatter's values" : "a gather's values", round);
-    check_and_free(&index, "an index", round);
-}
-
-START_TEST(scatters_and_gathers) {
-    for (int round = 0, end = rounds(600); round < end; round++) {
-        try_indexing(round % 2, round);
-    }
-}
-END_TEST
-
 void add_tests(TCase *tests) {
     use_device(tests, NULL);
     tcase_add_test(tests, fills_and_copies);
     tcase_add_test(tests, histograms);
-    tcase_add_test(tests, scatters_and_gathers);
 }
