@@ -97,21 +97,33 @@ static void report_bad_index(const sw_call *call, int64_t position) {
     }
 }
 
+/* The row that item `i` names, or -1 if its index is out of range. */
+static int64_t slot_of(const sw_index_problem *problem, int64_t i) {
+    const char *index = (const char *)problem->index + sw_layout_offset(&problem->items, 0, i);
+    const uint64_t named = read_index(problem->index_type, index);
+    const uint64_t slot = named - (uint64_t)problem->base;
+    return named <= INT64_MAX && slot < (uint64_t)problem->slots ? (int64_t)slot : -1;
+}
+
 static sw_status gather(const sw_call *call, const sw_index_problem *problem) {
     static const char zero[16];
+    int any_bad = 0;
     for (int64_t i = 0; i < problem->items.count; i++) {
-        const char *index = (const char *)problem->index + sw_layout_offset(&problem->items, 0, i);
-        const uint64_t named = read_index(problem->index_type, index);
-        const uint64_t slot = named - (uint64_t)problem->base;
-        const int valid = named <= INT64_MAX && slot < (uint64_t)problem->slots;
-        if (!valid) {
+        if (slot_of(problem, i) < 0) {
             report_bad_index(call, i);
+            any_bad = 1;
         }
+    }
+    if (any_bad && (problem->flags & SW_ALL_OR_NOTHING)) {
+        return SW_OK;
+    }
+    for (int64_t i = 0; i < problem->items.count; i++) {
+        const int64_t slot = slot_of(problem, i);
         char *row = (char *)problem->values + sw_layout_offset(&problem->items, 1, i);
         for (int64_t j = 0; j < problem->row.count; j++) {
             const char *from = zero;
-            if (valid) {
-                from = (const char *)problem->table + (int64_t)slot * problem->slot_stride +
+            if (slot >= 0) {
+                from = (const char *)problem->table + slot * problem->slot_stride +
                        sw_layout_offset(&problem->row, 0, j);
             }
             memcpy(row + sw_layout_offset(&problem->row, 1, j), from, (size_t)problem->width);
@@ -134,6 +146,7 @@ static const sw_backend table = {
     .fill = fill,
     .copy = copy,
     .gather = gather,
+    .features = SW_FEATURE_ALL_OR_NOTHING,
 };
 
 const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
