@@ -78,6 +78,29 @@ enum {
     SW_DENSE_THREADS = 256, /* scatter and gather of contiguous items */
     SW_DENSE_ITEMS = 4,
     SW_DENSE_BLOCKS_PER_UNIT = 1 << 16,
+    SW_ROWS_BLOCKS_PER_UNIT = 1 << 10,
+    SW_CHECK_ITEMS = 4, /* indices that a thread has in flight, when it only looks at them */
+
+    SW_RADIX_THREADS = 512, /* sorting the items of a scatter or gather */
+    SW_RADIX_ITEMS = 16,    /* for each thread */
+    SW_RADIX_BITS = 8,
+    SW_RADIX_RESIDENT = 2,
+    SW_RADIX_BLOCKS_PER_UNIT = 2,
+
+    SW_GROUP_FEWEST_BYTES = 128 << 20, /* distinct items are grouped only in a table this large */
+    SW_GROUP_MOST_BYTES_PER_ITEM = 64,
+    SW_GROUP_MOST_ITEMS = 1 << 30, /* in scratch at once */
+    SW_GROUP_NEAR_BYTES = 1 << 20,
+    SW_GROUP_FEWEST_REPEATS = 8, /* among the samples, that make grouping needless */
+
+    SW_SORTED_THREADS = 128, /* scatters that sort their items */
+    SW_SORTED_BATCH = 4,     /* items that a lane has in flight */
+    SW_SORTED_BLOCKS_PER_UNIT = 1 << 10,
+    SW_SORTED_WAVES_TO_FILL = 64,        /* for each unit; with fewer, ranges are shorter */
+    SW_SORTED_FEWEST_COMBINED = 1 << 16, /* elements */
+    SW_SORTED_FEWEST_REPLACED = 1 << 19,
+    SW_SORTED_FEWEST_CHECKED = 1 << 22, /* items, to look whether they are in order already */
+    SW_SORTED_MOST_ITEMS = 1 << 29,     /* in scratch at once */
 
     SW_FILL_THREADS = 256,
     SW_FILL_VECTORS = 4,

@@ -44,6 +44,14 @@ SW_DEVICE void sw_add_to_shared(int64_t &cell, int64_t addend) {
     }
 }
 
+/* A barrier must follow. */
+SW_DEVICE void sw_clear_shared(uint32_t *words, uint32_t count) {
+    SW_NO_UNROLL
+    for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
+        words[i] = 0;
+    }
+}
+
 template <int Power>
 constexpr int sw_log2 = 1 + sw_log2<Power / 2>;
 
@@ -307,6 +315,29 @@ SW_DEVICE uint64_t sw_wave_min(uint64_t value) {
 
 SW_DEVICE bool sw_leads_wave() {
     return threadIdx.x % SW_WAVE == 0;
+}
+
+/* The sum of the values of the threads before this one. The whole block must call it, and pass a
+ * barrier before it uses the SW_SCAN_BYTES of `wave_sums` again. */
+SW_DEVICE uint32_t sw_sum_before(uint32_t value, uint32_t *wave_sums) {
+    const uint32_t lane = threadIdx.x % SW_WAVE;
+    const uint32_t wave = threadIdx.x / SW_WAVE;
+    uint32_t through = value;
+    SW_UNROLL
+    for (uint32_t distance = 1; distance < SW_WAVE; distance *= 2) {
+        const uint32_t earlier = sw_wave_read(through, (lane - distance) % SW_WAVE);
+        through += lane >= distance ? earlier : 0;
+    }
+    if (lane == SW_WAVE - 1) {
+        wave_sums[wave] = through;
+    }
+    __syncthreads();
+    uint32_t in_waves = lane < wave ? wave_sums[lane] : 0;
+    SW_UNROLL
+    for (uint32_t mask = SW_WAVE / 2; mask > 0; mask /= 2) {
+        in_waves += sw_wave_exchange(in_waves, mask);
+    }
+    return in_waves + through - value;
 }
 
 SW_DEVICE void sw_report(sw_fault_sink sink, sw_fault_kind kind, uint64_t count, uint64_t lowest) {

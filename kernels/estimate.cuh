@@ -87,14 +87,6 @@ class sw_estimator {
         return agree;
     }
 
-  private:
-    SW_DEVICE double note(uint32_t bits) {
-        const float value = sw_as_f32(Terms::type, bits);
-        state.size += std::fabs(value);
-        state.smallest = sw_lesser(state.smallest, sw_bit_cast<uint32_t>(value) * 2 - 1);
-        return value;
-    }
-
     /* Every partial sum is a multiple of the smallest element's last bit, and below twice `size`
      * (or the squares of both), so within this span of exponents it fits 53 bits. */
     SW_DEVICE bool is_exact(bool squares) const {
@@ -107,6 +99,14 @@ class sw_estimator {
      * covers the roundings in `size` itself, and in the interval's ends. */
     SW_DEVICE double error_bound(bool squares, uint32_t depth) const {
         return (squares ? state.sum : state.size) * (depth * 0x1p-51);
+    }
+
+  private:
+    SW_DEVICE double note(uint32_t bits) {
+        const float value = sw_as_f32(Terms::type, bits);
+        state.size += std::fabs(value);
+        state.smallest = sw_lesser(state.smallest, sw_bit_cast<uint32_t>(value) * 2 - 1);
+        return value;
     }
 
     SW_DEVICE static sw_total total_of(double sum, uint32_t terms) {

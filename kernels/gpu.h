@@ -31,13 +31,16 @@ void sw_vendor_leave(const sw_gpu *gpu, int previous);
 /* Turns the result of the runtime call `what` into a status and a reason. */
 SW_CHECKED sw_status sw_gpu_check(sw_gpu_error error, const char *what, sw_reason *why);
 
-#define SW_GPU_TRY(error, what, why)                                                               \
+/* Returns a failed status from the caller. */
+#define SW_GPU_PASS(status)                                                                        \
     do {                                                                                           \
-        const sw_status checked_ = sw_gpu_check((sw_gpu_error)(error), what, why);                 \
+        const sw_status checked_ = (status);                                                       \
         if (checked_ != SW_OK) {                                                                   \
             return checked_;                                                                       \
         }                                                                                          \
     } while (0)
+
+#define SW_GPU_TRY(error, what, why) SW_GPU_PASS(sw_gpu_check((sw_gpu_error)(error), what, why))
 
 /* Calls the runtime function that is, for CUDA, cudaNAME. Returns from the caller if it fails. */
 #define SW_GPU_CALL(why, name, ...) SW_GPU_TRY(GPU(name)(__VA_ARGS__), SW_VENDOR_NAME #name, why)
@@ -87,5 +90,6 @@ sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem)
 sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem);
 sw_scratch sw_gpu_histogram_scratch(void *device, const sw_histogram_problem *problem);
 sw_scratch sw_gpu_scatter_scratch(void *device, const sw_index_problem *problem);
+sw_scratch sw_gpu_gather_scratch(void *device, const sw_index_problem *problem);
 
 #endif

@@ -12,9 +12,11 @@
 #define SW_KERNELS_HISTOGRAM_H
 
 #include "binning.h"
+#include "cache.h"
 #include "gpu.h"
 #include "rounding.h"
 #include "runs.h"
+#include "sums.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -61,7 +63,7 @@ sw_gpu_error sw_launch_clear_tallies(const sw_launch *launch, const sw_tallies *
 
 /* ---- Points --------------------------------------------------------------------------------- */
 
-/* Positions [begin, end) among the samples of `rows` rows, of which a block takes `turn` at a time.
+/* Positions [begin, end) among the samples of `rows` rows.
  * With `rows_are_inner`, neighbouring positions are in neighbouring rows. */
 typedef struct sw_points {
     sw_axes counted;
@@ -71,18 +73,8 @@ typedef struct sw_points {
     uint64_t rows;
     uint64_t begin;
     uint64_t end;
-    uint32_t turn; /* at most SW_MOST_PER_BLOCK */
     bool rows_are_inner;
 } sw_points;
-
-/* A block's entries in shared memory. Either each slot has 2^replica_bits of them, or each entry
- * has a key, and goes to the first slot that claims it in a turn. The busiest slots get there
- * first, so few samples meet on one address in global memory. */
-typedef struct sw_cache {
-    uint32_t entries;
-    uint32_t replica_bits;
-    bool has_keys;
-} sw_cache;
 
 typedef struct sw_points_args {
     sw_points points;
@@ -92,10 +84,6 @@ typedef struct sw_points_args {
 
 sw_points_args sw_points_args_of(const sw_histogram_problem *problem, const sw_tallies *tallies);
 
-/* Given args->points.begin and end, sets the turn and the cache, for entries of this size. */
-sw_launch sw_plan_points(const sw_call *call, sw_points_args *args, uint64_t slots,
-                         uint64_t entry_bytes);
-
 sw_status sw_count_points(const sw_call *call, const sw_histogram_problem *problem,
                           const sw_tallies *tallies, uint64_t begin, uint64_t end);
 
@@ -103,16 +91,7 @@ sw_gpu_error sw_launch_count_points(const sw_launch *launch, const sw_points_arg
 
 /* ---- Weights -------------------------------------------------------------------------------- */
 
-/* How the elements of a type become terms: `shift` is added to that of each. */
-typedef struct sw_addends {
-    sw_real_type type;
-    sw_format format;
-    int shift;
-} sw_addends;
-
-/* Slots [first_slot, first_slot + slots) each have a sum in scratch: a word of flags, then limbs.
- * A sum's words lie `slots` apart, so the few limbs that most data reaches stay in the L2 cache.
- * There are at most 2^26 words in all. */
+/* Slots [first_slot, first_slot + slots) each have a sum in scratch. See sums.h. */
 typedef struct sw_weights_args {
     sw_points_args placing;
     sw_histogram_operand weights;
@@ -178,7 +157,6 @@ sw_gpu_error sw_launch_count_runs(const sw_launch *launch, const sw_runs_args *a
 /* ---- Sorting -------------------------------------------------------------------------------- */
 
 enum {
-    SW_SCAN_BYTES = 128,       /* a word for each wave of a block */
     SW_SORT_SAMPLED_TILES = 13 /* one in so many estimates the buckets' sizes */
 };
 

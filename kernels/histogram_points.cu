@@ -50,7 +50,7 @@ SW_KERNEL(SW_POINTS_THREADS) count_points(const sw_points_args given) {
             }
         }
     };
-    cache.run(args.points, add, [&](uint32_t entry, uint64_t number) {
+    cache.run(args.points.begin, args.points.end, add, [&](uint32_t entry, uint64_t number) {
         if (counters[entry] != 0) {
             const sw_tallies &tallies = sw_in_place(args).tallies;
             const sw_row_and_slot place(tallies, number);

@@ -8,29 +8,6 @@ namespace {
 constexpr uint32_t tile = SW_SORT_THREADS * SW_SORT_ELEMENTS;
 constexpr uint32_t in_vector = SW_VECTOR_BYTES / sizeof(uint16_t);
 
-/* The sum of the values of the threads before this one. The whole block must call it, and pass a
- * barrier before it uses the SW_SCAN_BYTES of `wave_sums` again. */
-SW_DEVICE uint32_t sum_before(uint32_t value, uint32_t *wave_sums) {
-    const uint32_t lane = threadIdx.x % SW_WAVE;
-    const uint32_t wave = threadIdx.x / SW_WAVE;
-    uint32_t through = value;
-    SW_UNROLL
-    for (uint32_t distance = 1; distance < SW_WAVE; distance *= 2) {
-        const uint32_t earlier = sw_wave_read(through, (lane - distance) % SW_WAVE);
-        through += lane >= distance ? earlier : 0;
-    }
-    if (lane == SW_WAVE - 1) {
-        wave_sums[wave] = through;
-    }
-    __syncthreads();
-    uint32_t in_waves = lane < wave ? wave_sums[lane] : 0;
-    SW_UNROLL
-    for (uint32_t mask = SW_WAVE / 2; mask > 0; mask /= 2) {
-        in_waves += sw_wave_exchange(in_waves, mask);
-    }
-    return in_waves + through - value;
-}
-
 /* ---- Sorting a tile ------------------------------------------------------------------------- */
 
 /* Where a position of the sorted tile lies in shared memory. Equal samples give the lanes positions
@@ -46,7 +23,7 @@ SW_DEVICE void turn_counts_to_starts(uint32_t *counters) {
     sw_tile<4, vectors> counts = *mine;
     uint32_t total = 0;
     counts.each([&](uint32_t count) { total += count; });
-    uint32_t start = sum_before(total, counters + SW_SORT_COUNTERS);
+    uint32_t start = sw_sum_before(total, counters + SW_SORT_COUNTERS);
     SW_UNROLL
     for (int i = 0; i < 4 * vectors; i++) {
         uint32_t &word = counts.vectors[i / 4].words[i % 4];
@@ -149,7 +126,7 @@ SW_DEVICE bucket_job find_job(const sw_sort_args &args) {
         parts[i] = bucket < args.buckets ? sw_greater(args.sizes[bucket] / args.quota, 1U) : 0;
         total += parts[i];
     }
-    uint32_t first = sum_before(total, reinterpret_cast<uint32_t *>(found + 1));
+    uint32_t first = sw_sum_before(total, reinterpret_cast<uint32_t *>(found + 1));
     SW_UNROLL
     for (uint32_t i = 0; i < each; i++) {
         if (blockIdx.x - first < parts[i]) {

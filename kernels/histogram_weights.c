@@ -9,35 +9,14 @@ enum {
     MOST_SCRATCH = 512 << 20
 };
 
-/* Holds 2^63 terms of either type, and the three digits of the highest. */
 static sw_window window_of(const sw_histogram_problem *problem) {
-    int unit = 0;
-    int top = 64;
-    if (sw_type_kind_of(problem->weights.type) == SW_KIND_FLOAT) {
-        const sw_format weights = sw_format_of(problem->weights.type);
-        const sw_format old =
-            problem->flags & SW_ACCUMULATE ? sw_format_of(problem->counts.type) : weights;
-        unit = sw_format_lowest(sw_format_lowest(old) < sw_format_lowest(weights) ? old : weights);
-        top = 1 << ((old.exponent_bits > weights.exponent_bits ? old : weights).exponent_bits - 1);
-    }
-    return (sw_window){unit, (top - unit + 63) / SW_DIGIT_BITS + 2};
-}
-
-static uint64_t sum_bytes(sw_window window) {
-    return (1 + (uint64_t)window.limbs) * sizeof(int64_t);
-}
-
-static sw_addends addends_of(sw_type type, sw_window window) {
-    sw_addends addends = {.type = sw_real_type_of(type)};
-    if (addends.type.is_float) {
-        addends.format = sw_format_of(type);
-        addends.shift = sw_format_lowest(addends.format) - window.unit;
-    }
-    return addends;
+    const sw_type weights = problem->weights.type;
+    return sw_window_for_terms(weights,
+                               problem->flags & SW_ACCUMULATE ? problem->counts.type : weights);
 }
 
 sw_scratch sw_weights_scratch(const sw_histogram_problem *problem, const sw_tallies *tallies) {
-    const uint64_t bytes = sum_bytes(window_of(problem));
+    const uint64_t bytes = sw_sum_bytes(window_of(problem));
     return (sw_scratch){sw_min(sw_all_slots(tallies), LEAST_SCRATCH / bytes) * bytes,
                         sw_min(sw_all_slots(tallies), MOST_SCRATCH / bytes) * bytes};
 }
@@ -54,7 +33,7 @@ static sw_status finish(const sw_call *call, sw_weights_args *args, bool only_ca
 static sw_status sum_window(const sw_call *call, sw_weights_args *args) {
     sw_points *points = &args->placing.points;
     const uint64_t row_slots = sw_slots_of(&args->placing.tallies);
-    const uint64_t bytes = sum_bytes(args->recipe.window);
+    const uint64_t bytes = sw_sum_bytes(args->recipe.window);
     points->first_row = args->first_slot / row_slots;
     points->rows = (args->first_slot + args->slots - 1) / row_slots + 1 - points->first_row;
     const uint64_t count = points->rows * (uint64_t)points->counted.count;
@@ -66,7 +45,8 @@ static sw_status sum_window(const sw_call *call, sw_weights_args *args) {
         points->begin = points->end;
         points->end += sw_min(count - points->begin, SW_MOST_PER_BLOCK);
         if (count > 0) {
-            const sw_launch launch = sw_plan_points(call, &args->placing, args->slots, bytes);
+            const sw_launch launch = sw_plan_cache(call, &args->placing.cache,
+                                                   points->end - points->begin, args->slots, bytes);
             SW_GPU_TRY(sw_launch_add_weights(&launch, args), "the weights kernel", call->why);
         }
         status = finish(call, args, points->end < count);
@@ -80,14 +60,14 @@ sw_status sw_sum_weights(const sw_call *call, const sw_histogram_problem *proble
     sw_weights_args args = {
         .placing = sw_points_args_of(problem, tallies),
         .weights = problem->weights,
-        .weight_terms = addends_of(problem->weights.type, window),
-        .old_terms = addends_of(problem->counts.type, window),
+        .weight_terms = sw_addends_of(problem->weights.type, window),
+        .old_terms = sw_addends_of(problem->counts.type, window),
         .recipe = sw_recipe_of(SW_SUM, problem->weights.type, problem->counts.type, 0),
         .sums = call->scratch,
         .accumulates = (problem->flags & SW_ACCUMULATE) != 0,
         .faults = {call->fault, call->ticket}};
     args.recipe.window = window;
-    const uint64_t room = sw_min(call->scratch_bytes, MOST_SCRATCH) / sum_bytes(window);
+    const uint64_t room = sw_min(call->scratch_bytes, MOST_SCRATCH) / sw_sum_bytes(window);
     sw_status status = SW_OK;
     for (; status == SW_OK && args.first_slot < sw_all_slots(tallies);
          args.first_slot += args.slots) {

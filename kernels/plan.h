@@ -29,8 +29,9 @@ extern "C" {
 #endif
 
 enum {
-    SW_VECTOR_BYTES = 16,   /* the widest load and store */
-    SW_TILE_ALIGNMENT = 128 /* a cache line */
+    SW_VECTOR_BYTES = 16,    /* the widest load and store */
+    SW_TILE_ALIGNMENT = 128, /* a cache line */
+    SW_SCAN_BYTES = 128      /* a word for each wave of a block */
 };
 
 typedef struct sw_limits {

@@ -97,17 +97,17 @@ static sw_status sum_small(const sw_call *call, const sw_reduce_problem *problem
                         call->why);
 }
 
-static sw_ordering ordering_of(const sw_reduce_problem *problem, bool lowest) {
-    const uint64_t all_bits = sw_all_bits(problem->type);
-    sw_ordering ordering = {.width = (uint32_t)sw_type_bytes(problem->type),
-                            .is_float = sw_type_kind_of(problem->type) == SW_KIND_FLOAT,
-                            .flip = sw_integer_sign_bit(problem->type) ^ (lowest ? all_bits : 0)};
+sw_ordering sw_ordering_of(sw_type type, uint32_t flags, bool lowest) {
+    const uint64_t all_bits = sw_all_bits(type);
+    sw_ordering ordering = {.width = (uint32_t)sw_type_bytes(type),
+                            .is_float = sw_type_kind_of(type) == SW_KIND_FLOAT,
+                            .flip = sw_integer_sign_bit(type) ^ (lowest ? all_bits : 0)};
     ordering.identity = ordering.flip; /* the value whose key is 0 */
     if (ordering.is_float) {
-        const sw_format format = sw_format_of(problem->type);
+        const sw_format format = sw_format_of(type);
         ordering.flip ^= sw_format_sign(format);
         ordering.infinity = sw_format_infinity(format);
-        ordering.nan_key = problem->flags & SW_SKIP_NAN ? 0 : all_bits;
+        ordering.nan_key = flags & SW_SKIP_NAN ? 0 : all_bits;
         ordering.nan_bits = sw_format_nan(format);
         ordering.identity = ordering.infinity | (lowest ? 0 : sw_format_sign(format));
     }
@@ -116,8 +116,9 @@ static sw_ordering ordering_of(const sw_reduce_problem *problem, bool lowest) {
 
 sw_search sw_search_of(const sw_reduce_problem *problem) {
     const sw_reduce_op op = problem->op;
-    return (sw_search){ordering_of(problem, op != SW_MAX && op != SW_ARGMAX),
-                       ordering_of(problem, false), op == SW_MINMAX};
+    return (sw_search){
+        sw_ordering_of(problem->type, problem->flags, op != SW_MAX && op != SW_ARGMAX),
+        sw_ordering_of(problem->type, problem->flags, false), op == SW_MINMAX};
 }
 
 static uint32_t extremes_sought(const sw_reduce_problem *problem) {

@@ -90,6 +90,9 @@ typedef struct sw_ordering {
     uint64_t identity; /* the result of an empty segment */
 } sw_ordering;
 
+/* `flags` may hold SW_SKIP_NAN. */
+sw_ordering sw_ordering_of(sw_type type, uint32_t flags, bool lowest);
+
 /* What an operation seeks: one extreme, or for minmax the minimum and then the maximum. */
 typedef struct sw_search {
     sw_ordering first;

@@ -101,10 +101,12 @@ static const sw_backend table = {
     .histogram = histogram_on_gpu,
     .scatter_scratch = sw_gpu_scatter_scratch,
     .scatter = scatter_on_gpu,
+    .gather_scratch = sw_gpu_gather_scratch,
     .gather = gather_on_gpu,
     .reduce_parts_scratch = sw_gpu_reduce_parts_scratch,
     .reduce_parts = reduce_parts_on_gpu,
-    .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS,
+    .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
+                SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING,
     .histogram_channels = histogram_channels_on_gpu,
 };
 

@@ -46,14 +46,6 @@ struct sw_row_and_slot {
           slot(number - row * sw_slots_of(&tallies)) {}
 };
 
-/* A barrier must follow. */
-SW_DEVICE void sw_clear_shared(uint32_t *words, uint32_t count) {
-    SW_NO_UNROLL
-    for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
-        words[i] = 0;
-    }
-}
-
 /* Adds the block's counters, from `first_slot` of a row on, to the outputs, and clears them. */
 SW_DEVICE void sw_flush_counters(const sw_tallies &tallies, uint64_t row, uint64_t first_slot,
                                  uint32_t *counters, uint32_t count) {

@@ -1,0 +1,108 @@
+/* Taking points, a few at a time, through a block's sw_cache. */
+#ifndef SW_KERNELS_CACHE_CUH
+#define SW_KERNELS_CACHE_CUH
+
+#include "cache.h"
+#include "device.cuh"
+
+/* A number for each of the points that a thread has in flight. */
+struct sw_batch {
+    uint64_t of[SW_POINTS_BATCH];
+
+    template <class Function>
+    SW_DEVICE static sw_batch from(Function function) {
+        sw_batch batch;
+        SW_UNROLL
+        for (int i = 0; i < SW_POINTS_BATCH; i++) {
+            batch.of[i] = function(i);
+        }
+        return batch;
+    }
+
+    /* For loops that stay rolled, and so cannot index registers: takes the first, adds a last. */
+    SW_DEVICE uint64_t shift(uint64_t last = 0) {
+        const uint64_t first = of[0];
+        *this = from(
+            [&](int i) { return i + 1 < SW_POINTS_BATCH ? of[(i + 1) % SW_POINTS_BATCH] : last; });
+        return first;
+    }
+
+    template <class Function>
+    SW_DEVICE sw_batch changed_in_turn(Function function) const {
+        sw_batch batch = *this;
+        SW_NO_UNROLL
+        for (int i = 0; i < SW_POINTS_BATCH; i++) {
+            batch.shift(function(batch.of[0]));
+        }
+        return batch;
+    }
+};
+
+/* The block's shared memory: the keys, if there are any, and then the entries' words. */
+class sw_cached {
+  public:
+    static constexpr uint32_t none = ~0U;
+
+    /* The whole block must call it. */
+    SW_DEVICE sw_cached(sw_cache plan, uint32_t entry_bytes) : cache(plan) {
+        const uint32_t bytes = entry_bytes + (cache.has_keys ? uint32_t{sizeof(sw_atomic64)} : 0);
+        sw_clear_shared(sw_shared<uint32_t>(), cache.entries * bytes / 4);
+        __syncthreads();
+    }
+
+    template <class Word>
+    SW_DEVICE Word *words() const {
+        return reinterpret_cast<Word *>(keys() + (cache.has_keys ? cache.entries : 0));
+    }
+
+    SW_DEVICE uint32_t claim(uint64_t slot) const {
+        if (!cache.has_keys) {
+            return static_cast<uint32_t>(slot) << cache.replica_bits |
+                   threadIdx.x % (1U << cache.replica_bits);
+        }
+        /* Each block mixes in its own way, so two busy slots do not collide in all of them. */
+        const uint32_t mixed =
+            static_cast<uint32_t>(slot ^ slot >> 29) * (0x9e3779b1U + blockIdx.x * 0x3c6ef372U);
+        const auto entry = static_cast<uint32_t>(uint64_t{mixed} * cache.entries >> 32);
+        const sw_atomic64 holder = atomicCAS(&keys()[entry], 0, slot + 1);
+        return holder == 0 || holder == slot + 1 ? entry : none;
+    }
+
+    /* Shares [begin, stop) among the grid's threads: add(first, count) gets up to a batch of
+     * positions, a block's width apart. After each turn, the block gets flush(entry, slot), which
+     * must clear the entry. */
+    template <class Add, class Flush>
+    SW_DEVICE void run(uint64_t begin, uint64_t stop, Add add, Flush flush) const {
+        sw_each_tile(begin, stop, cache.turn, [&](uint64_t first) {
+            const uint64_t end = sw_min(first + cache.turn, stop);
+            SW_NO_UNROLL
+            for (uint64_t position = first + threadIdx.x; position < end;
+                 position += SW_POINTS_BATCH * SW_POINTS_THREADS) {
+                const auto left = static_cast<uint32_t>(end - position - 1) / SW_POINTS_THREADS + 1;
+                add(position, sw_lesser<uint32_t>(left, SW_POINTS_BATCH));
+            }
+            __syncthreads();
+            SW_NO_UNROLL
+            for (uint32_t entry = threadIdx.x; entry < cache.entries; entry += blockDim.x) {
+                const uint64_t key =
+                    cache.has_keys ? keys()[entry] : (entry >> cache.replica_bits) + 1;
+                if (key != 0) {
+                    flush(entry, key - 1);
+                }
+                if (cache.has_keys) {
+                    keys()[entry] = 0;
+                }
+            }
+            __syncthreads();
+        });
+    }
+
+  private:
+    sw_cache cache;
+
+    SW_DEVICE static sw_atomic64 *keys() {
+        return sw_shared<sw_atomic64>();
+    }
+};
+
+#endif

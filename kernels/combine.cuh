@@ -1,0 +1,99 @@
+/* Combining values with an element of the table. See sw_combiner. */
+#ifndef SW_KERNELS_COMBINE_CUH
+#define SW_KERNELS_COMBINE_CUH
+
+#include "keys.cuh"
+#include "scatter.h"
+#include "sums.cuh"
+
+#include <cmath>
+
+/* ---- In one word: anything but adding floats ------------------------------------------------ */
+
+SW_DEVICE uint64_t sw_word_of(const sw_combiner &combiner, uint64_t bits) {
+    const sw_ordering &ordering = combiner.ordering;
+    return combiner.op == SW_COMBINE_ADD
+               ? bits
+               : sw_key_of(bits, ordering, ordering.width, ordering.is_float);
+}
+
+SW_DEVICE uint64_t sw_merge_words(const sw_combiner &combiner, uint64_t one, uint64_t other) {
+    return combiner.op == SW_COMBINE_ADD ? one + other : sw_max(one, other);
+}
+
+/* A sum may have bits above the element's. */
+SW_DEVICE uint64_t sw_bits_of_word(const sw_combiner &combiner, uint64_t word) {
+    return combiner.op == SW_COMBINE_ADD ? word : sw_value_of(word, combiner.ordering);
+}
+
+/* ---- Adding floats -------------------------------------------------------------------------- */
+
+/* To a narrower type. `value` is not an f64 subnormal, which no sum of that type's values is. */
+SW_DEVICE uint32_t sw_round_f64(double value, sw_format format) {
+    const auto bits = sw_bit_cast<uint64_t>(value);
+    const auto field = static_cast<int>(bits >> 52 & 0x7ff);
+    const sw_leading leading = {field > 0 ? bits << 11 | uint64_t{1} << 63 : 0, 0, field - 1023,
+                                false};
+    return static_cast<uint32_t>(std::isnan(value) ? sw_format_nan(format)
+                                                   : sw_round_magnitude(leading, format) |
+                                                         (bits >> 63 ? sw_format_sign(format) : 0));
+}
+
+/* An f64 has over twice the bits of a narrower float, and then the rounding of a sum of two to f64
+ * is known never to change the rounding that follows. */
+SW_DEVICE uint64_t sw_add_two_floats(const sw_combiner &combiner, uint64_t one, uint64_t other) {
+    const sw_type type = combiner.type.type;
+    if (type == SW_F64) {
+        const double sum = sw_bit_cast<double>(one) + sw_bit_cast<double>(other);
+        return std::isnan(sum) ? sw_format_nan(sw_format_of(SW_F64)) : sw_bit_cast<uint64_t>(sum);
+    }
+    return sw_round_f64(double{sw_as_f32(type, static_cast<uint32_t>(one))} +
+                            double{sw_as_f32(type, static_cast<uint32_t>(other))},
+                        combiner.recipe.result_format);
+}
+
+/* `total` is the exact sum of some elements, so it has no bit below the window's unit. */
+SW_DEVICE sw_addend sw_addend_of_total(const sw_combiner &combiner, double total) {
+    sw_addend term = sw_addend_of(combiner.totals, sw_bit_cast<uint64_t>(total));
+    if (term.shift < 0) {
+        term.magnitude >>= sw_lesser(-term.shift, 63);
+        term.shift = 0;
+    }
+    return term;
+}
+
+/* ---- Either --------------------------------------------------------------------------------- */
+
+/* The result may have bits above the element's. */
+SW_DEVICE uint64_t sw_combine_two(const sw_combiner &combiner, uint64_t one, uint64_t other) {
+    return combiner.adds_floats
+               ? sw_add_two_floats(combiner, one, other)
+               : sw_bits_of_word(combiner, sw_merge_words(combiner, sw_word_of(combiner, one),
+                                                          sw_word_of(combiner, other)));
+}
+
+SW_DEVICE void sw_merge_in_global(const sw_combiner &combiner, int64_t *total, uint64_t word) {
+    if (combiner.op == SW_COMBINE_ADD) {
+        atomicAdd(sw_atomic(total), word);
+    } else {
+        atomicMax(sw_atomic(total), word);
+    }
+}
+
+/* Combines an element with a sum that is complete, and overwrites the sum's limbs. */
+SW_DEVICE void sw_combine_with_sum(const sw_combiner &combiner, sw_sum_cell sum, char *element) {
+    const uint32_t width = combiner.type.width;
+    uint64_t bits = sw_load_bits(element, width);
+    if (combiner.adds_floats) {
+        sum.add(sw_addend_of(combiner.elements, bits));
+        sw_recipe recipe = combiner.recipe;
+        recipe.op = SW_SUM; /* as a constant, so that no code is made for the others */
+        bits = sw_float_result(sum.total(recipe.window), &recipe);
+    } else {
+        bits = sw_bits_of_word(combiner, sw_merge_words(combiner, sw_word_of(combiner, bits),
+                                                        static_cast<uint64_t>(sum.words[0])));
+    }
+    sw_store_bits(element, width, bits);
+}
+
+#endif

@@ -1,0 +1,107 @@
+/* From items to slots. */
+#ifndef SW_KERNELS_ITEMS_CUH
+#define SW_KERNELS_ITEMS_CUH
+
+#include "device.cuh"
+#include "items.h"
+
+SW_DEVICE bool sw_is_shut(sw_gate gate) {
+    return gate.mask != 0 && (*gate.findings & gate.mask) != gate.wanted;
+}
+
+/* A negative index wraps to at least 2^63 - 1, and no table has that slot. */
+SW_DEVICE uint64_t sw_slot_named_by(const sw_items &items, uint64_t index_bits) {
+    return (index_bits ^ items.index_sign_bit) - items.index_sign_bit - items.base;
+}
+
+SW_DEVICE uint64_t sw_slot_at(const sw_items &items, int64_t index_offset) {
+    return sw_slot_named_by(items, sw_load_bits(items.index + index_offset, items.index_width));
+}
+
+SW_DEVICE uint64_t sw_slot_of_item(const sw_items &items, uint64_t item) {
+    return sw_slot_at(items, sw_offsets_at(&items.layout, item).first);
+}
+
+SW_DEVICE char *sw_table_row(const sw_items &items, uint64_t slot) {
+    return items.table + static_cast<int64_t>(slot) * items.slot_stride;
+}
+
+/* How many of `first`, `first + step` and so on lie below `end`, up to `most`. */
+SW_DEVICE uint32_t sw_count_below(uint64_t first, uint32_t step, uint64_t end, uint32_t most) {
+    return first < end ? (static_cast<uint32_t>(sw_min(end - first, most * step)) + step - 1) / step
+                       : 0;
+}
+
+/* The slots of a thread's items, `first` and every `step` after it, with their loads in flight
+ * together. A bad index, and an item from `end` on, gives `none`, which must not be a slot. */
+template <class Slot, uint32_t Count>
+struct sw_slots {
+    static constexpr Slot none = ~Slot{0};
+    Slot of[Count] = {};
+    uint32_t count;
+
+    SW_DEVICE sw_slots(const sw_items &items, uint64_t first, uint32_t step, uint64_t end)
+        : count(sw_count_below(first, step, end, Count)) {
+        if (items.layout.ndim == 1 && items.index_width == 4) {
+            load<4>(items, first, step);
+        } else if (items.layout.ndim == 1 && items.index_width == 8) {
+            load<8>(items, first, step);
+        } else {
+            SW_NO_UNROLL
+            for (uint32_t i = 0; i < Count; i++) {
+                shift(i < count ? checked(items, sw_slot_of_item(items, first + i * step)) : none);
+            }
+        }
+    }
+
+    /* For loops that stay rolled, and so cannot index registers: takes the first, adds a last. */
+    SW_DEVICE Slot shift(Slot last) {
+        const Slot first = of[0];
+        SW_UNROLL
+        for (uint32_t next = 1; next < Count; next++) {
+            of[next - 1] = of[next];
+        }
+        of[Count - 1] = last;
+        return first;
+    }
+
+    SW_DEVICE void note_faults(uint64_t first, uint32_t step, sw_fault_tally &faults) const {
+        uint32_t bad = 0;
+        SW_UNROLL
+        for (uint32_t i = 0; i < Count; i++) {
+            bad |= of[i] == none ? 1U << i : 0;
+        }
+        SW_NO_UNROLL
+        for (uint32_t i = 0; bad != 0 && i < count; i++, bad >>= 1) {
+            if (bad & 1) {
+                faults.note(first + i * step);
+            }
+        }
+    }
+
+  private:
+    SW_DEVICE static Slot checked(const sw_items &items, uint64_t slot) {
+        return slot < items.slots ? static_cast<Slot>(slot) : none;
+    }
+
+    template <int Width>
+    SW_DEVICE void load(const sw_items &items, uint64_t first, uint32_t step) {
+        const int64_t stride = items.layout.strides[0][0];
+        const auto loaded = sw_load_spaced<Width, Count>(
+            items.index + (count > 0 ? static_cast<int64_t>(first) * stride : 0),
+            count > 1 ? step * stride : 0, count, 0);
+        SW_UNROLL
+        for (uint32_t i = 0; i < Count; i++) {
+            of[i] = i < count ? checked(items, sw_slot_named_by(items, loaded.bits[i])) : none;
+        }
+    }
+};
+
+/* The whole wave must call it. */
+SW_DEVICE void sw_report_indices(const sw_items &items, const sw_fault_tally &faults) {
+    if (items.faults.record) {
+        faults.report(items.faults, SW_FAULT_INDEX);
+    }
+}
+
+#endif

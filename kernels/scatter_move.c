@@ -1,0 +1,36 @@
+/* Planning for items that go straight to their slots. */
+#include "scatter.h"
+
+#include "vendor.h"
+
+static sw_status move_dense(const sw_call *call, const sw_move_args *args) {
+    const sw_launch launch =
+        sw_plan_launch(call, args->items.end - args->items.begin, SW_DENSE_THREADS * SW_DENSE_ITEMS,
+                       SW_DENSE_THREADS, SW_DENSE_BLOCKS_PER_UNIT);
+    return sw_gpu_check(sw_launch_move_dense(&launch, args), "the indexing kernel", call->why);
+}
+
+/* A lane takes several words only if those of its neighbours already fill a cache line. */
+static uint32_t lane_bits_for(const sw_items *items, uint32_t words_for_lane) {
+    const uint64_t words = (uint64_t)items->row.count;
+    const uint64_t lanes = sw_max(sw_min(words, SW_TILE_ALIGNMENT / items->word_bytes),
+                                  sw_divide_up(words, words_for_lane));
+    return sw_ceil_log2(sw_min(lanes, SW_DENSE_THREADS));
+}
+
+sw_status sw_move_items(const sw_call *call, sw_move_args args) {
+    const sw_items *items = &args.items;
+    const bool replaces = args.combiner.op == SW_COMBINE_REPLACE;
+    if (replaces && !args.winners.entries && items->row.count == 1 && items->layout.ndim == 1 &&
+        items->index_width >= 4) {
+        return move_dense(call, &args);
+    }
+    const uint32_t words_for_lane = replaces ? SW_DENSE_ITEMS : 1;
+    args.lane_bits = lane_bits_for(items, words_for_lane);
+    args.stretches = sw_divide_up((uint64_t)items->row.count, words_for_lane << args.lane_bits);
+    const uint64_t rows = args.winners.entries ? args.winners.count : items->end - items->begin;
+    const sw_launch launch =
+        sw_plan_launch(call, rows * args.stretches, SW_DENSE_THREADS >> args.lane_bits,
+                       SW_DENSE_THREADS, SW_ROWS_BLOCKS_PER_UNIT);
+    return sw_gpu_check(sw_launch_move_rows(&launch, &args), "the row indexing kernel", call->why);
+}

@@ -1,0 +1,214 @@
+/* Planning for scatters that sort their items by slot. The sort is stable, so the last of a run of
+ * equal slots is the last in index order. The cost follows the items, however they are spread.
+ *
+ * When scratch is short, the items are taken in pieces, in order. Adding floats cannot do that, as
+ * each piece would round, and takes the table's path instead. */
+#include "scatter.h"
+
+#include "vendor.h"
+
+enum {
+    MOST_LANES = 32, /* on one row: no wave is narrower */
+    FEWEST_STEPS = 2 * SW_SORTED_BATCH,
+    MOST_SUMS_BYTES = 512 << 20 /* beyond that, wide rows are reduced some columns at a time */
+};
+
+/* How a piece of the items is sorted and reduced. Scratch holds the parts in this order. */
+typedef struct plan {
+    uint64_t piece;
+    uint32_t payload_bytes;
+    sw_sorted_args runs;
+    uint64_t counts_bytes;
+    uint64_t keyed_bytes; /* for each of two copies */
+    uint64_t cuts_bytes;
+    uint64_t word_sums_bytes; /* for each word of the row that a launch takes */
+} plan;
+
+static bool replaces(const sw_indexing *work) {
+    return work->combiner.op == SW_COMBINE_REPLACE;
+}
+
+static uint64_t elements_in_word(const sw_sorted_args *runs) {
+    return runs->items.word_bytes / runs->combiner.type.width;
+}
+
+static void plan_runs(const sw_limits *limits, const sw_indexing *work, plan *made) {
+    sw_sorted_args *runs = &made->runs;
+    const uint64_t words = (uint64_t)runs->items.row.count;
+    runs->lane_bits = sw_ceil_log2(sw_min(words, MOST_LANES));
+    const uint64_t side_by_side = MOST_LANES >> runs->lane_bits;
+    const uint64_t all_steps = made->piece / side_by_side * sw_divide_up(words, MOST_LANES);
+    const uint64_t steps = sw_min(all_steps / (limits->units * SW_SORTED_WAVES_TO_FILL),
+                                  words > 1 ? SW_SORTED_MOST_STEPS : SW_SORTED_MOST_STEPS / 4);
+    runs->range = (uint32_t)(sw_max(steps, FEWEST_STEPS) * side_by_side);
+    const uint64_t ranges = sw_divide_up(made->piece, runs->range);
+    made->cuts_bytes = ranges * sizeof(sw_cut);
+    made->word_sums_bytes = sw_divide_up(ranges, 2) * elements_in_word(runs) *
+                            sw_sum_bytes(work->combiner.recipe.window);
+}
+
+static plan plan_for(const sw_limits *limits, const sw_indexing *work, uint64_t piece) {
+    const bool has_vectors =
+        work->combiner.adds_floats && work->items.word_bytes == SW_VECTOR_BYTES;
+    plan made = {
+        .piece = piece,
+        .runs = {.items = replaces(work) || has_vectors ? work->items : sw_items_by_element(work),
+                 .combiner = work->combiner},
+        .counts_bytes = sw_radix_counts_bytes(limits, piece)};
+    const sw_items *items = &made.runs.items;
+    made.runs.payloads_are_values = sw_has_payloads(items);
+    made.payload_bytes = made.runs.payloads_are_values && items->word_bytes == 8 ? 8 : 4;
+    made.keyed_bytes = sw_divide_up(piece, 32) * 32 * (sizeof(uint32_t) + made.payload_bytes);
+    if (!replaces(work)) {
+        plan_runs(limits, work, &made);
+    }
+    return made;
+}
+
+static uint64_t bytes_before_sums(const plan *made) {
+    return made->counts_bytes + 2 * made->keyed_bytes + made->cuts_bytes;
+}
+
+/* As many as there are room for, but enough for the lanes of a wave. */
+static uint64_t words_at_once(const plan *made, uint64_t sums_bytes) {
+    const uint64_t room = sw_min(sums_bytes, MOST_SUMS_BYTES) / sw_max(made->word_sums_bytes, 1);
+    return sw_min((uint64_t)made->runs.items.row.count,
+                  sw_max(room / MOST_LANES * MOST_LANES, MOST_LANES));
+}
+
+static uint64_t bytes_of(const plan *made, uint64_t sums_bytes) {
+    return bytes_before_sums(made) + words_at_once(made, sums_bytes) * made->word_sums_bytes;
+}
+
+static bool is_worth_sorting(const sw_limits *limits, const sw_indexing *work, uint64_t piece) {
+    if (work->items.slots > UINT32_MAX || sw_table_is_fastest(limits, work) ||
+        (work->combiner.adds_floats && piece < work->items.end)) {
+        return false;
+    }
+    return replaces(work)
+               ? sw_has_payloads(&work->items) && piece >= SW_SORTED_FEWEST_REPLACED
+               : piece * (uint64_t)work->row_of_elements.count >= SW_SORTED_FEWEST_COMBINED;
+}
+
+uint64_t sw_sorting_scratch(const sw_limits *limits, const sw_indexing *work) {
+    const uint64_t piece = sw_min(work->items.end, SW_SORTED_MOST_ITEMS);
+    if (!is_worth_sorting(limits, work, piece)) {
+        return 0;
+    }
+    const plan made = plan_for(limits, work, piece);
+    return bytes_of(&made, MOST_SUMS_BYTES);
+}
+
+/* The plan with the largest piece that scratch holds; with none, if that is not worth sorting. */
+static plan plan_within_scratch(const sw_call *call, const sw_indexing *work) {
+    const sw_limits *limits = sw_limits_of(call->device);
+    for (uint64_t piece = sw_min(work->items.end, SW_SORTED_MOST_ITEMS);
+         is_worth_sorting(limits, work, piece); piece /= 2) {
+        const plan made = plan_for(limits, work, piece);
+        if (bytes_of(&made, 0) <= call->scratch_bytes) {
+            return made;
+        }
+    }
+    return (plan){0};
+}
+
+bool sw_can_sort(const sw_call *call, const sw_indexing *work) {
+    return plan_within_scratch(call, work).piece > 0;
+}
+
+static sw_keyed keyed_at(const sw_call *call, const plan *made, uint32_t copy) {
+    char *start = (char *)call->scratch + made->counts_bytes + copy * made->keyed_bytes;
+    const uint64_t items = made->keyed_bytes / (sizeof(uint32_t) + made->payload_bytes);
+    return (sw_keyed){(uint32_t *)start, start + items * sizeof(uint32_t)};
+}
+
+static uint32_t passes_for(uint32_t key_bits) {
+    return (uint32_t)sw_max(sw_divide_up(key_bits, SW_RADIX_BITS), 1);
+}
+
+/* Leaves them in copy 0, and describes them in `sorted`. With no key bits, they keep their order.
+ */
+static sw_status sort_items(const sw_call *call, const plan *made, const sw_items *items,
+                            uint32_t key_bits, sw_items *sorted) {
+    sw_radix_args pass = {.from = *items,
+                          .payload =
+                              made->runs.payloads_are_values ? SW_PAYLOAD_VALUE : SW_PAYLOAD_ITEM,
+                          .payload_bytes = made->payload_bytes,
+                          .counts = call->scratch};
+    for (uint32_t left = passes_for(key_bits); left > 0; left--) {
+        const uint32_t bits = (uint32_t)sw_divide_up(key_bits - pass.shift, left);
+        pass.to = keyed_at(call, made, (left - 1) % 2);
+        pass.digit_mask = (1U << bits) - 1;
+        SW_GPU_PASS(sw_radix_pass(call, &pass));
+        pass.from = *sorted = sw_items_after(&pass);
+        pass.from.word_bytes = made->payload_bytes;
+        pass.payload = SW_PAYLOAD_VALUE;
+        pass.shift += bits;
+    }
+    sorted->word_bytes = items->word_bytes;
+    return SW_OK;
+}
+
+static sw_launch strided_launch(const sw_call *call, uint64_t count) {
+    return sw_plan_launch(call, count, 0, SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
+}
+
+static sw_status reduce_words(const sw_call *call, const sw_sorted_args *args) {
+    const uint32_t waves = SW_SORTED_THREADS / 32; /* at most */
+    const uint64_t jobs = args->ranges * sw_divide_up(args->words, 1U << args->lane_bits);
+    sw_launch reduce =
+        sw_plan_launch(call, jobs, waves, SW_SORTED_THREADS, SW_SORTED_BLOCKS_PER_UNIT);
+    reduce.shared_bytes = waves * sw_sum_bytes(args->combiner.recipe.window);
+    const sw_launch sums = strided_launch(call, args->sum_count);
+    SW_GPU_TRY(sw_launch_clear_cut_runs(&sums, args), "the clearing kernel", call->why);
+    SW_GPU_TRY(sw_launch_reduce_runs(&reduce, args), "the run reducing kernel", call->why);
+    return sw_gpu_check(sw_launch_finish_cut_runs(&sums, args), "the rounding kernel", call->why);
+}
+
+static sw_status reduce_runs(const sw_call *call, const plan *made, const sw_items *items) {
+    sw_sorted_args args = made->runs;
+    args.items = *items;
+    args.sorted = keyed_at(call, made, 0);
+    args.ranges = (uint32_t)sw_divide_up(items->end - items->begin, args.range);
+    args.sums = (int64_t *)((char *)call->scratch + bytes_before_sums(made));
+    args.cuts = (sw_cut *)((char *)args.sums - made->cuts_bytes);
+    const sw_launch cuts = strided_launch(call, args.ranges);
+    SW_GPU_TRY(sw_launch_find_cuts(&cuts, &args), "the cutting kernel", call->why);
+
+    const uint64_t words = (uint64_t)items->row.count;
+    const uint64_t at_once = words_at_once(made, call->scratch_bytes - bytes_before_sums(made));
+    for (; args.first_word < words; args.first_word += args.words) {
+        args.words = (uint32_t)sw_min(at_once, words - args.first_word);
+        args.sum_count =
+            (uint32_t)(sw_divide_up(args.ranges, 2) * args.words * elements_in_word(&args));
+        SW_GPU_PASS(reduce_words(call, &args));
+    }
+    return SW_OK;
+}
+
+sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
+    const plan made = plan_within_scratch(call, work);
+    const uint32_t key_bits = sw_ceil_log2(work->items.slots);
+    const bool checks_order = passes_for(key_bits) > 1 && work->locality != SW_LOCALITY_RANDOM &&
+                              work->items.end >= SW_SORTED_FEWEST_CHECKED;
+    if (checks_order) {
+        SW_GPU_PASS(sw_look_for_descent(call, &work->items));
+    }
+    const sw_gate gate = work->items.gate;
+    sw_items items = made.runs.items;
+    for (; items.begin < work->items.end; items.begin = items.end) {
+        items.end = sw_min(items.begin + made.piece, work->items.end);
+        sw_items sorted;
+        if (checks_order) {
+            items.gate = sw_gate_if(gate, SW_FOUND_DESCENT, false);
+            SW_GPU_PASS(sort_items(call, &made, &items, 0, &sorted));
+            items.gate = sw_gate_if(gate, SW_FOUND_DESCENT, true);
+        }
+        SW_GPU_PASS(sort_items(call, &made, &items, key_bits, &sorted));
+        items.gate = sorted.gate = gate;
+        SW_GPU_PASS(replaces(work)
+                        ? sw_move_items(call, (sw_move_args){.items = sorted, .only_last = true})
+                        : reduce_runs(call, &made, &items));
+    }
+    return SW_OK;
+}
