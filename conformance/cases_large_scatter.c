@@ -151,22 +151,19 @@ static void add_reversals(const scale *at) {
 /* ---- Few indices, into more than 2^32 slots ------------------------------------------------- */
 
 /* Three slots take turns, and get the values 2, 3 and 4 in each round. The rounds are a power of
- * two, so that every type holds the sums. */
+ * two, so that every type holds the sums. No slot keeps its old value. */
 static void add_far(const scale *at, const char *label, sw_combine combine, sw_type type,
                     int64_t rounds) {
     const int64_t step = at->p31 + 5;
-    const int64_t old = combine == SW_COMBINE_ADD ? rounds : 3;
+    const int64_t old = combine == SW_COMBINE_ADD ? rounds : combine == SW_COMBINE_MIN ? 8 : 1;
     conf_operand table = filled(type, at->past, old);
     table.sparse = true;
     conf_case test = scatter(combine, table,
                              holding(vector(SW_I64, 3 * rounds), conf_cycle(0, step, 3 * step, 7)),
                              holding(vector(type, 3 * rounds), conf_cycle(0, 1, 3, 2)));
     for (int64_t value = 2; value <= 4; value++) {
-        const int64_t results[] = {[SW_COMBINE_REPLACE] = value,
-                                   [SW_COMBINE_ADD] = old + rounds * value,
-                                   [SW_COMBINE_MIN] = conf_min(old, value),
-                                   [SW_COMBINE_MAX] = conf_max(old, value)};
-        expect_at(&test, ROLE_OUT, 7 + (value - 2) * step, results[combine]);
+        expect_at(&test, ROLE_OUT, 7 + (value - 2) * step,
+                  combine == SW_COMBINE_ADD ? old + rounds * value : value);
     }
     if (combine == SW_COMBINE_REPLACE) {
         mark_last(&test.operands[ROLE_IN], 9);
