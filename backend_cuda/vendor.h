@@ -36,6 +36,17 @@ SW_DEVICE uint64_t sw_wave_votes(bool condition) {
     return __ballot_sync(~0U, condition);
 }
 
+/* The lanes that have this bit of their value as the caller has. From C++, nvcc makes twice the
+ * instructions of it. */
+SW_DEVICE uint64_t sw_wave_agreeing(uint32_t value, uint32_t bit) {
+    uint32_t lanes = 0;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 "vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                 : "=r"(lanes)
+                 : "r"(value), "r"(bit));
+    return lanes;
+}
+
 /* A barrier for the wave alone. */
 SW_DEVICE void sw_wave_sync() {
     __syncwarp();
@@ -53,6 +64,12 @@ template <class Vector>
 SW_DEVICE Vector sw_load_once(const Vector *from) {
     const uint4 loaded = __ldg(reinterpret_cast<const uint4 *>(from));
     return {{loaded.x, loaded.y, loaded.z, loaded.w}};
+}
+
+/* Loads a 32- or 64-bit word whose line the caches should drop first. */
+template <class Word>
+SW_DEVICE Word sw_load_passing(const Word *from) {
+    return __ldcs(from);
 }
 
 /* Starts a cache line on its way to the L2 cache. The address is one that may be read. */

@@ -85,16 +85,23 @@ enum {
     SW_RADIX_ITEMS = 16,    /* for each thread */
     SW_RADIX_BITS = 8,
     SW_RADIX_RESIDENT = 2,
-    SW_RADIX_BLOCKS_PER_UNIT = 2,
+    SW_RADIX_TILES_AHEAD = 32, /* that are prefetched */
+    SW_RADIX_SPANS_PER_UNIT = 4,
+    SW_KEYED_THREADS = 256, /* between the table and such items */
+    SW_KEYED_ITEMS = 8,
+    SW_KEYED_BLOCKS_PER_UNIT = 3,
 
     SW_GROUP_FEWEST_BYTES = 128 << 20, /* distinct items are grouped only in a table this large */
+    SW_GROUP_MOST_BYTES = 32 << 20,    /* of it, for one group */
     SW_GROUP_MOST_BYTES_PER_ITEM = 64,
     SW_GROUP_MOST_ITEMS = 1 << 30, /* in scratch at once */
     SW_GROUP_NEAR_BYTES = 1 << 20,
     SW_GROUP_FEWEST_REPEATS = 8, /* among the samples, that make grouping needless */
 
-    SW_SORTED_THREADS = 128, /* scatters that sort their items */
-    SW_SORTED_BATCH = 2,     /* items that a lane has in flight */
+    SW_SORTED_THREADS = 128,   /* scatters that sort their items */
+    SW_SORTED_BATCH = 2,       /* items that a lane has in flight */
+    SW_SORTED_STEPS_AHEAD = 4, /* that are prefetched */
+    SW_SORTED_RESIDENT = 4,
     SW_SORTED_BLOCKS_PER_UNIT = 1 << 10,
     SW_SORTED_WAVES_TO_FILL = 64,        /* for each unit; with fewer, ranges are shorter */
     SW_SORTED_FEWEST_COMBINED = 1 << 16, /* elements */

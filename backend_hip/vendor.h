@@ -60,6 +60,11 @@ SW_DEVICE uint64_t sw_wave_votes(bool condition) {
     return SW_WAVE_CALL(__ballot, condition);
 }
 
+/* The lanes that have this bit of their value as the caller has. */
+SW_DEVICE uint64_t sw_wave_agreeing(uint32_t value, uint32_t bit) {
+    return sw_wave_votes((value & bit) != 0) ^ ((value & bit) != 0 ? 0 : ~uint64_t{0});
+}
+
 /* A barrier for the wave alone. */
 SW_DEVICE void sw_wave_sync() {
 #ifdef __HIP_PLATFORM_NVIDIA__
@@ -85,6 +90,11 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
 }
 
 /* Hints that only CUDA takes. */
+template <class Word>
+SW_DEVICE Word sw_load_passing(const Word *from) {
+    return *from;
+}
+
 SW_DEVICE void sw_prefetch(const void *) {}
 SW_DEVICE void sw_let_next_kernel_start() {}
 SW_DEVICE void sw_wait_for_previous_kernel() {}

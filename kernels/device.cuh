@@ -236,6 +236,22 @@ SW_DEVICE void sw_each_tile(uint64_t begin, uint64_t end, uint32_t share, Visito
     }
 }
 
+/* Hands the numbers below `count` to the grid's blocks as they come free, so that those in progress
+ * are always neighbours. `drawn` starts at 0. The two words of `mailbox` are in shared memory. */
+template <class Visitor>
+SW_DEVICE void sw_each_in_order(uint32_t count, uint32_t *drawn, uint32_t *mailbox, Visitor visit) {
+    SW_NO_UNROLL
+    for (uint32_t number = blockIdx.x, turn = 0; number < count; turn ^= 1) {
+        const uint32_t next = threadIdx.x == 0 ? atomicAdd(drawn, 1U) : 0;
+        visit(number);
+        if (threadIdx.x == 0) {
+            mailbox[turn] = gridDim.x + next;
+        }
+        __syncthreads();
+        number = mailbox[turn];
+    }
+}
+
 /* Reads a sweep of contiguous elements. A thread meets its work in ascending order:
  * - one(bits, position) gets an element outside the tiles.
  * - tile(part, first) gets the thread's part of the tile that starts at position `first`. If it

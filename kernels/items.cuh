@@ -9,9 +9,9 @@ SW_DEVICE bool sw_is_shut(sw_gate gate) {
     return gate.mask != 0 && (*gate.findings & gate.mask) != gate.wanted;
 }
 
-/* A negative index wraps to at least 2^63 - 1, and no table has that slot. */
+/* The bits of a negative index lie beyond its type's reach, and so beyond items.slots. */
 SW_DEVICE uint64_t sw_slot_named_by(const sw_items &items, uint64_t index_bits) {
-    return (index_bits ^ items.index_sign_bit) - items.index_sign_bit - items.base;
+    return index_bits - items.base;
 }
 
 SW_DEVICE uint64_t sw_slot_at(const sw_items &items, int64_t index_offset) {
@@ -30,6 +30,28 @@ SW_DEVICE char *sw_table_row(const sw_items &items, uint64_t slot) {
 SW_DEVICE uint32_t sw_count_below(uint64_t first, uint32_t step, uint64_t end, uint32_t most) {
     return first < end ? (static_cast<uint32_t>(sw_min(end - first, most * step)) + step - 1) / step
                        : 0;
+}
+
+/* Calls visit(i, bits, exists) for `Count` elements of an axis, `first` and every `step` after it,
+ * of which only `count` exist. Spelling out the usual case gives its loads constant offsets. */
+template <int Width, uint32_t Count, class Visitor>
+SW_DEVICE void sw_load_along(const char *axis, int64_t stride, uint64_t first, uint32_t step,
+                             uint32_t count, Visitor visit) {
+    const auto visit_all = [&](const sw_few<Width, Count> &loaded, uint32_t existing) {
+        SW_UNROLL
+        for (uint32_t i = 0; i < Count; i++) {
+            visit(i, loaded.bits[i], i < existing);
+        }
+    };
+    if (count == Count && stride == Width) {
+        visit_all(sw_load_spaced<Width, Count>(axis + first * Width, step * Width, Count, 0),
+                  Count);
+    } else {
+        visit_all(sw_load_spaced<Width, Count>(
+                      axis + (count > 0 ? static_cast<int64_t>(first) * stride : 0),
+                      count > 1 ? step * stride : 0, count, 0),
+                  count);
+    }
 }
 
 /* The slots of a thread's items, `first` and every `step` after it, with their loads in flight
@@ -86,14 +108,15 @@ struct sw_slots {
 
     template <int Width>
     SW_DEVICE void load(const sw_items &items, uint64_t first, uint32_t step) {
-        const int64_t stride = items.layout.strides[0][0];
-        const auto loaded = sw_load_spaced<Width, Count>(
-            items.index + (count > 0 ? static_cast<int64_t>(first) * stride : 0),
-            count > 1 ? step * stride : 0, count, 0);
-        SW_UNROLL
-        for (uint32_t i = 0; i < Count; i++) {
-            of[i] = i < count ? checked(items, sw_slot_named_by(items, loaded.bits[i])) : none;
-        }
+        using narrowest = std::conditional_t<Width == 4, Slot, uint64_t>;
+        sw_load_along<Width, Count>(items.index, items.layout.strides[0][0], first, step, count,
+                                    [&](uint32_t i, narrowest bits, bool exists) {
+                                        const narrowest slot =
+                                            bits - static_cast<narrowest>(items.base);
+                                        of[i] = exists && slot < static_cast<narrowest>(items.slots)
+                                                    ? static_cast<Slot>(slot)
+                                                    : none;
+                                    });
     }
 };
 

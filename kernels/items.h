@@ -35,7 +35,6 @@ typedef struct sw_items {
     uint64_t end;
     uint64_t slots; /* the table's rows, as far as the index type reaches */
     int64_t slot_stride;
-    uint64_t index_sign_bit; /* 0 for an unsigned type */
     uint64_t base;
     uint32_t index_width;
     uint32_t word_bytes;

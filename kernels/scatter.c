@@ -38,7 +38,6 @@ static sw_indexing indexing_of(const sw_index_problem *problem, bool gathers) {
                                   .end = (uint64_t)problem->items.count,
                                   .slots = slots_in_reach(problem),
                                   .slot_stride = problem->slot_stride,
-                                  .index_sign_bit = sw_integer_sign_bit(problem->index_type),
                                   .base = (uint64_t)problem->base,
                                   .index_width = (uint32_t)sw_type_bytes(problem->index_type)},
                         .row_of_elements = problem->row,

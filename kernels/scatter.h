@@ -1,7 +1,7 @@
 /* What the planners and kernels of scatter and gather share. scatter.c chooses among:
  *
  * - scatter_move.c: each item goes straight to its slot.
- * - scatter_radix.c: the same, after grouping the items by the part of the table that they name.
+ * - scatter_group.c: the same, after grouping the items by the part of the table that they name.
  * - scatter_sorted.c: the items are sorted by slot, and each run of equal slots is reduced.
  * - scatter_table.c: each slot gathers its items in scratch, by atomics. It takes anything.
  *
@@ -82,27 +82,28 @@ typedef struct sw_move_args {
     sw_combiner combiner;
     sw_winners winners; /* if it has entries, only their items move */
     bool gathers;
-    bool only_last;     /* an item whose index equals the next one's does not move */
-    uint32_t lane_bits; /* 2^lane_bits threads share a stretch of a row */
-    uint64_t stretches; /* in a row */
+    bool is_one_run_of_vectors; /* a row, in both operands */
+    uint32_t lane_bits;         /* 2^lane_bits threads share a stretch of a row */
+    uint64_t stretches;         /* in a row */
 } sw_move_args;
 
 sw_status sw_move_items(const sw_call *call, sw_move_args args);
 
-/* For one axis of items, with 32- or 64-bit indices and one-word rows. It has no winners, and only
+/* For contiguous 32- or 64-bit indices and contiguous one-word rows. It has no winners, and only
  * replaces. */
 sw_gpu_error sw_launch_move_dense(const sw_launch *launch, const sw_move_args *args);
-/* For anything but `only_last`. */
 sw_gpu_error sw_launch_move_rows(const sw_launch *launch, const sw_move_args *args);
 
 /* ---- Radix passes --------------------------------------------------------------------------- */
 
 /* Items in scratch. A key is a slot, so there are fewer than 2^32 of those; bad indices leave keys
- * of UINT32_MAX and payloads of 0, after all the others. There are at most 2^30 items. */
+ * of SW_NO_KEY and payloads of 0, after all the others. There are at most 2^30 items. */
 typedef struct sw_keyed {
     uint32_t *keys;
     char *payloads;
 } sw_keyed;
+
+#define SW_NO_KEY UINT32_MAX
 
 typedef enum sw_payload {
     SW_PAYLOAD_NONE,
@@ -110,32 +111,64 @@ typedef enum sw_payload {
     SW_PAYLOAD_ITEM   /* its number within the piece */
 } sw_payload;
 
-/* A stable sort by one digit of the keys. Each block takes a span of the items: it counts their
- * digits, learns from the other blocks' counts where each digit goes, and puts them there. */
+/* The kernels of a pass, and the one after it, each count the tiles that their blocks have drawn.
+ */
+enum {
+    SW_DRAWN_TO_PLACE,
+    SW_DRAWN_TO_MOVE,
+    SW_DRAWN_TO_FETCH,
+    SW_DRAWN_WORDS = 32
+};
+
+/* A stable sort by one digit of the keys. A first kernel counts the digits of each tile, in spans
+ * of tiles. From those counts follows where each tile's items of each digit go. */
 typedef struct sw_radix_args {
     sw_items from;
     sw_keyed to;
     sw_payload payload;
     uint32_t payload_bytes; /* 4 or 8 */
-    uint32_t *counts;       /* a row of digits for each block, and one of totals */
-    uint32_t blocks;        /* at most SW_RADIX_MOST_BLOCKS */
-    uint32_t span;
     uint32_t shift;
     uint32_t digit_mask;
+    uint32_t *drawn; /* the start of the pass's scratch */
+    /* The pass plans the rest. These hold a row of digits for each: */
+    uint32_t *before_span; /* span, and then the totals */
+    uint32_t *ends;        /* pass: where each digit's items end */
+    uint32_t *before_tile; /* tile, counting from its span's start */
+    uint32_t tiles;
+    uint32_t span; /* tiles */
+    uint32_t spans;
 } sw_radix_args;
 
 enum {
-    SW_RADIX_MOST_BLOCKS = 1024
+    SW_RADIX_MOST_SPANS = 1024
 };
+
+typedef enum sw_keyed_move {
+    SW_KEYED_LOOK_UP, /* the table's word becomes the payload */
+    SW_KEYED_REPLACE,
+    SW_KEYED_REPLACE_LAST, /* only the last of equal keys, which are sorted */
+    SW_KEYED_COMBINE
+} sw_keyed_move;
+
+/* Between the table and what a pass has left. */
+typedef struct sw_keyed_args {
+    sw_items items;
+    sw_combiner combiner;
+    sw_keyed keyed;
+    sw_keyed_move move;
+    uint32_t *drawn;
+    /* If set, the keys are grouped by their bits from `group_bits` up, and each group ends here. */
+    const uint32_t *group_ends;
+    uint32_t group_bits;
+} sw_keyed_args;
 
 /* Whether each item is one word that a payload can carry. */
 bool sw_has_payloads(const sw_items *items);
-uint64_t sw_radix_counts_bytes(const sw_limits *limits, uint64_t items);
-/* Takes args->from, to, payload, payload_bytes, counts, shift and digit_mask, and plans the rest.
- */
+uint64_t sw_radix_scratch(const sw_limits *limits, uint64_t items);
 sw_status sw_radix_pass(const sw_call *call, sw_radix_args *args);
-/* What a pass leaves, as the items of the next kernel. */
-sw_items sw_items_after(const sw_radix_args *args);
+/* Each item's value becomes the payload at its place, or zero if its index is bad. */
+sw_status sw_undo_radix_pass(const sw_call *call, const sw_radix_args *args);
+sw_status sw_move_keyed(const sw_call *call, const sw_keyed_args *args);
 
 /* The scratch that grouping the items would like; 0 if it cannot pay. */
 uint64_t sw_grouping_scratch(const sw_limits *limits, const sw_indexing *work);
@@ -145,8 +178,8 @@ sw_status sw_move_distinct(const sw_call *call, const sw_indexing *work);
 sw_gpu_error sw_launch_count_digits(const sw_launch *launch, const sw_radix_args *args);
 sw_gpu_error sw_launch_scan_digits(const sw_launch *launch, const sw_radix_args *args);
 sw_gpu_error sw_launch_place_items(const sw_launch *launch, const sw_radix_args *args);
-/* Undoes that: each item's value becomes the payload at its place, or zero if its index is bad. */
 sw_gpu_error sw_launch_fetch_items(const sw_launch *launch, const sw_radix_args *args);
+sw_gpu_error sw_launch_move_keyed(const sw_launch *launch, const sw_keyed_args *args);
 
 /* ---- Sorted items --------------------------------------------------------------------------- */
 
@@ -201,7 +234,8 @@ typedef struct sw_table_args {
     uint64_t first_column;
     uint32_t rows;
     uint32_t columns;
-    bool only_carries; /* the last kernel makes room in the limbs, for more items */
+    uint32_t claims_for_thread; /* up to SW_CHECK_ITEMS */
+    bool only_carries;          /* the last kernel makes room in the limbs, for more items */
 } sw_table_args;
 
 sw_scratch sw_table_scratch(const sw_indexing *work);

@@ -21,11 +21,15 @@ static uint32_t lane_bits_for(const sw_items *items, uint32_t words_for_lane) {
 sw_status sw_move_items(const sw_call *call, sw_move_args args) {
     const sw_items *items = &args.items;
     const bool replaces = args.combiner.op == SW_COMBINE_REPLACE;
-    if (replaces && !args.winners.entries && items->row.count == 1 && items->layout.ndim == 1 &&
-        items->index_width >= 4) {
+    if (replaces && !args.winners.entries && items->row.count == 1 && items->index_width >= 4 &&
+        sw_is_contiguous(&items->layout, 0, items->index_width) &&
+        sw_is_contiguous(&items->layout, 1, items->word_bytes)) {
         return move_dense(call, &args);
     }
     const uint32_t words_for_lane = replaces ? SW_DENSE_ITEMS : 1;
+    args.is_one_run_of_vectors = items->word_bytes == SW_VECTOR_BYTES &&
+                                 sw_is_contiguous(&items->row, 0, SW_VECTOR_BYTES) &&
+                                 sw_is_contiguous(&items->row, 1, SW_VECTOR_BYTES);
     args.lane_bits = lane_bits_for(items, words_for_lane);
     args.stretches = sw_divide_up((uint64_t)items->row.count, words_for_lane << args.lane_bits);
     const uint64_t rows = args.winners.entries ? args.winners.count : items->end - items->begin;

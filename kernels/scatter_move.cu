@@ -16,28 +16,33 @@ struct row_share {
 };
 
 /* All the loads are issued before the first store. */
+template <bool OneRunOfVectors>
 SW_DEVICE void replace_words(const sw_move_args &args, const row_share &share) {
     const sw_items &items = args.items;
     const uint32_t count = sw_count_below(share.first, share.step,
                                           static_cast<uint64_t>(items.row.count), SW_DENSE_ITEMS);
+    const uint32_t word_bytes = OneRunOfVectors ? uint32_t{SW_VECTOR_BYTES} : items.word_bytes;
     sw_vector words[SW_DENSE_ITEMS] = {};
     char *targets[SW_DENSE_ITEMS] = {};
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (i < count) {
-            const sw_offsets word = sw_offsets_at(&items.row, share.first + i * share.step);
+            const uint64_t number = share.first + i * share.step;
+            const auto offset = static_cast<int64_t>(number * SW_VECTOR_BYTES);
+            const sw_offsets word =
+                OneRunOfVectors ? sw_offsets{offset, offset} : sw_offsets_at(&items.row, number);
             targets[i] = args.gathers ? share.in_values + word.second : share.in_table + word.first;
             if (share.in_table) {
                 words[i] = sw_load_word(args.gathers ? share.in_table + word.first
                                                      : share.in_values + word.second,
-                                        items.word_bytes);
+                                        word_bytes);
             }
         }
     }
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (i < count) {
-            sw_store_word(targets[i], items.word_bytes, words[i]);
+            sw_store_word(targets[i], word_bytes, words[i]);
         }
     }
 }
@@ -99,10 +104,12 @@ SW_DEVICE void move_stretch(const sw_move_args &args, uint64_t job, sw_fault_tal
     if (!share.in_table && !args.gathers) {
         return;
     }
-    if constexpr (Replaces) {
-        replace_words(sw_in_place(args), share);
-    } else {
+    if constexpr (!Replaces) {
         combine_word(sw_in_place(args), share);
+    } else if (args.is_one_run_of_vectors) {
+        replace_words<true>(sw_in_place(args), share);
+    } else {
+        replace_words<false>(sw_in_place(args), share);
     }
 }
 
@@ -128,41 +135,31 @@ SW_KERNEL(SW_DENSE_THREADS) move_rows(const sw_move_args given) {
 
 /* A thread's items of the tile at `first`. All their loads are issued before the first store. */
 template <int Width, class Index, bool Gathers, bool Whole>
-SW_DEVICE void move_tile(const sw_move_args &args, uint64_t first, sw_fault_tally &faults) {
-    const sw_items &items = args.items;
+SW_DEVICE void move_tile(const sw_items &items, uint64_t first, sw_fault_tally &faults) {
     const auto item_at = [&](uint32_t i) { return first + threadIdx.x + i * SW_DENSE_THREADS; };
     const auto exists = [&](uint32_t i) { return Whole || item_at(i) < items.end; };
-    const auto slot_of = [&](uint64_t item) {
-        const char *index = items.index + static_cast<int64_t>(item) * items.layout.strides[0][0];
-        return sw_slot_named_by(items, *reinterpret_cast<const Index *>(index));
-    };
-    const auto value_at = [&](uint32_t i) {
-        return items.values + static_cast<int64_t>(item_at(i)) * items.layout.strides[1][0];
-    };
     uint64_t slots[SW_DENSE_ITEMS] = {};
-    bool moves[SW_DENSE_ITEMS] = {};
     sw_vector words[SW_DENSE_ITEMS] = {};
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
-        slots[i] = exists(i) ? slot_of(item_at(i)) : 0;
-    }
-    SW_UNROLL
-    for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
-        moves[i] = exists(i) && slots[i] < items.slots;
-        if (Gathers ? moves[i] : exists(i)) {
-            words[i] = sw_load_word(Gathers ? sw_table_row(items, slots[i]) : value_at(i), Width);
-        }
-    }
-    if (!Gathers && args.only_last) {
-        SW_UNROLL
-        for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
-            moves[i] &= item_at(i) + 1 >= items.end || slot_of(item_at(i) + 1) != slots[i];
+        if (exists(i)) {
+            slots[i] =
+                sw_slot_named_by(items, reinterpret_cast<const Index *>(items.index)[item_at(i)]);
         }
     }
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
-        if (Gathers ? exists(i) : moves[i]) {
-            sw_store_word(Gathers ? value_at(i) : sw_table_row(items, slots[i]), Width, words[i]);
+        if (exists(i) && (!Gathers || slots[i] < items.slots)) {
+            words[i] = sw_load_word(
+                Gathers ? sw_table_row(items, slots[i]) : items.values + item_at(i) * Width, Width);
+        }
+    }
+    SW_UNROLL
+    for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
+        if (exists(i) && (Gathers || slots[i] < items.slots)) {
+            sw_store_word(Gathers ? items.values + item_at(i) * Width
+                                  : sw_table_row(items, slots[i]),
+                          Width, words[i]);
         }
         if (exists(i) && slots[i] >= items.slots) {
             faults.note(item_at(i));
@@ -179,9 +176,9 @@ SW_KERNEL(SW_DENSE_THREADS) move_dense(const sw_move_args args) {
     sw_fault_tally faults;
     sw_each_tile(args.items.begin, args.items.end, tile, [&](uint64_t first) {
         if (args.items.end - first >= tile) {
-            move_tile<Width, Index, Gathers, true>(args, first, faults);
+            move_tile<Width, Index, Gathers, true>(args.items, first, faults);
         } else {
-            move_tile<Width, Index, Gathers, false>(args, first, faults);
+            move_tile<Width, Index, Gathers, false>(args.items, first, faults);
         }
     });
     sw_report_indices(args.items, faults);

@@ -1,26 +1,16 @@
 /* One pass of a stable radix sort. See sw_radix_args. A block sorts a tile in shared memory first,
- * so that it writes each digit's items side by side. No block waits for another. */
+ * so that it writes each digit's items side by side. Neighbouring tiles are in progress together,
+ * so the L2 cache joins their writes into whole lines. No block waits for another. */
 #include "items.cuh"
 #include "scatter.h"
 
 namespace {
 
 constexpr uint32_t digits = 1U << SW_RADIX_BITS;
-constexpr uint32_t no_key = UINT32_MAX;
+constexpr uint32_t tile_items = SW_RADIX_THREADS * SW_RADIX_ITEMS;
 
 SW_DEVICE uint32_t digit_of(const sw_radix_args &args, uint32_t key) {
     return key >> args.shift & args.digit_mask;
-}
-
-/* Calls visit(first, end) for the tiles of the block's span. */
-template <class Visitor>
-SW_DEVICE void each_tile_of_span(const sw_radix_args &args, uint32_t tile, Visitor visit) {
-    const uint64_t begin = sw_block_start(args.from.begin, blockIdx.x, args.span);
-    const uint64_t end = sw_min(begin + args.span, args.from.end);
-    SW_NO_UNROLL
-    for (uint64_t first = begin; first < end; first += tile) {
-        visit(first, end);
-    }
 }
 
 SW_CROWDED_KERNEL(SW_RADIX_THREADS, SW_RADIX_RESIDENT) count_digits(const sw_radix_args given) {
@@ -29,44 +19,55 @@ SW_CROWDED_KERNEL(SW_RADIX_THREADS, SW_RADIX_RESIDENT) count_digits(const sw_rad
     }
     uint32_t *counts = sw_shared<uint32_t>();
     sw_clear_shared(counts, digits);
-    __syncthreads();
+    if (blockIdx.x == 0 && threadIdx.x < SW_DRAWN_WORDS) {
+        given.drawn[threadIdx.x] = 0;
+    }
+    uint32_t so_far = 0;
     sw_fault_tally faults;
-    each_tile_of_span(given, SW_RADIX_THREADS * SW_RADIX_ITEMS, [&](uint64_t first, uint64_t end) {
+    const uint32_t end = sw_lesser((blockIdx.x + 1) * given.span, given.tiles);
+    SW_NO_UNROLL
+    for (uint32_t tile = blockIdx.x * given.span; tile < end; tile++) {
         const sw_radix_args &args = sw_in_place(given);
-        const sw_slots<uint32_t, SW_RADIX_ITEMS> keys(args.from, first + threadIdx.x,
-                                                      SW_RADIX_THREADS, end);
+        const uint64_t first = args.from.begin + tile * tile_items + threadIdx.x;
+        const sw_slots<uint32_t, SW_RADIX_ITEMS> keys(args.from, first, SW_RADIX_THREADS,
+                                                      args.from.end);
+        __syncthreads();
         uint32_t highest = 0;
         SW_UNROLL
         for (const uint32_t key : keys.of) {
             highest = sw_greater(highest, key);
-            if (key != no_key) {
+            if (key != SW_NO_KEY) {
                 atomicAdd(&counts[digit_of(args, key)], 1U);
             }
         }
-        if (highest == no_key) {
-            keys.note_faults(first + threadIdx.x, SW_RADIX_THREADS, faults);
+        if (highest == SW_NO_KEY) {
+            keys.note_faults(first, SW_RADIX_THREADS, faults);
         }
-    });
-    __syncthreads();
+        __syncthreads();
+        if (threadIdx.x < digits) {
+            args.before_tile[tile * digits + threadIdx.x] = so_far;
+            so_far = counts[threadIdx.x];
+        }
+    }
     if (threadIdx.x < digits) {
-        given.counts[blockIdx.x * digits + threadIdx.x] = counts[threadIdx.x];
+        given.before_span[blockIdx.x * digits + threadIdx.x] = so_far;
     }
     sw_report_indices(sw_in_place(given).from, faults);
 }
 
-/* A block for each digit turns its counts into the sums of those before, and adds the total. */
-SW_KERNEL(SW_RADIX_MOST_BLOCKS) scan_digits(const sw_radix_args args) {
+/* A block for each digit turns the spans' counts into the sums of those before. */
+SW_KERNEL(SW_RADIX_MOST_SPANS) scan_digits(const sw_radix_args args) {
     if (sw_is_shut(args.from.gate)) {
         return;
     }
-    uint32_t *column = args.counts + blockIdx.x;
-    const uint32_t count = threadIdx.x < args.blocks ? column[threadIdx.x * digits] : 0;
+    uint32_t *column = args.before_span + blockIdx.x;
+    const uint32_t count = threadIdx.x < args.spans ? column[threadIdx.x * digits] : 0;
     const uint32_t before = sw_sum_before(count, sw_shared<uint32_t>());
-    if (threadIdx.x < args.blocks) {
+    if (threadIdx.x < args.spans) {
         column[threadIdx.x * digits] = before;
     }
-    if (threadIdx.x + 1 == args.blocks) {
-        column[args.blocks * digits] = before + count;
+    if (threadIdx.x + 1 == args.spans) {
+        column[args.spans * digits] = before + count;
     }
 }
 
@@ -75,13 +76,13 @@ SW_DEVICE sw_lanes lanes_alike(uint32_t digit, bool has_key) {
     sw_lanes alike = sw_wave_ballot(has_key);
     SW_UNROLL
     for (uint32_t bit = 1; bit < digits; bit *= 2) {
-        const sw_lanes set = sw_wave_ballot((digit & bit) != 0);
-        alike &= (digit & bit) != 0 ? set : ~set;
+        alike &= static_cast<sw_lanes>(sw_wave_agreeing(digit, bit));
     }
     return alike;
 }
 
-/* A block's work on its tiles. A wave takes a stretch of a tile, and its lanes take turns. */
+/* A block's work on its tiles. A wave takes a stretch of a tile, and its lanes take turns. With
+ * wide payloads, the tiles here are halves of those that were counted. */
 template <class Payload>
 class tile_sorter {
   public:
@@ -92,53 +93,60 @@ class tile_sorter {
     Payload *payloads = sw_shared<Payload>();
     uint32_t *keys = reinterpret_cast<uint32_t *>(payloads + tile);
     uint32_t *offsets = keys + tile; /* from a digit's places in the tile to those in scratch */
-    uint32_t *wave_sums = offsets + digits;
-    uint16_t *counters = reinterpret_cast<uint16_t *>(wave_sums + SW_SCAN_BYTES / sizeof(uint32_t));
+    uint32_t *digit_starts = offsets + digits; /* in scratch */
+    uint32_t *wave_sums = digit_starts + digits;
+    uint32_t *mailbox = wave_sums + SW_SCAN_BYTES / sizeof(uint32_t);
+    uint16_t *counters = reinterpret_cast<uint16_t *>(mailbox + 2);
 
     /* The whole block must call the functions that are not static. Gives the number of good
      * indices. */
     SW_DEVICE uint32_t start(const sw_radix_args &args) {
-        const bool has_digit = threadIdx.x < digits;
-        const uint32_t total = has_digit ? args.counts[args.blocks * digits + threadIdx.x] : 0;
+        const uint32_t total =
+            threadIdx.x < digits ? args.before_span[args.spans * digits + threadIdx.x] : 0;
         const uint32_t before = sw_sum_before(total, wave_sums);
-        next_place = before + (has_digit ? args.counts[blockIdx.x * digits + threadIdx.x] : 0);
+        if (threadIdx.x < digits) {
+            digit_starts[threadIdx.x] = before;
+        }
+        if (threadIdx.x < digits && blockIdx.x == 0) {
+            args.ends[threadIdx.x] = before + total;
+        }
         return share_total(before + total);
     }
 
-    SW_DEVICE static uint64_t first_item(uint64_t of_tile) {
-        return of_tile + threadIdx.x / SW_WAVE * (SW_WAVE * each) + threadIdx.x % SW_WAVE;
+    /* Calls visit(first, keys, places) with the thread's first item of each tile, its keys, and
+     * their ranks among the wave's keys of the same digit. To save registers, a rank has its digit
+     * in its upper half. */
+    template <class Visitor>
+    SW_DEVICE void each_tile(const sw_radix_args &given, uint32_t kernel, Visitor visit) {
+        sw_each_in_order(given.tiles, given.drawn + kernel, mailbox, [&](uint32_t number) {
+            const sw_radix_args &args = sw_in_place(given);
+            if (threadIdx.x < digits) {
+                next_place = digit_starts[threadIdx.x] +
+                             args.before_span[number / args.span * digits + threadIdx.x] +
+                             args.before_tile[number * digits + threadIdx.x];
+            }
+            SW_NO_UNROLL
+            for (uint32_t part = 0; part < tile_items; part += tile) {
+                const sw_items &from = sw_in_place(given).from;
+                const uint64_t first =
+                    from.begin + (number * tile_items + part +
+                                  threadIdx.x / SW_WAVE * (SW_WAVE * each) + threadIdx.x % SW_WAVE);
+                const keys_t mine(from, first, SW_WAVE, from.end);
+                prefetch(sw_in_place(given), (number + SW_RADIX_TILES_AHEAD) * tile_items + part);
+                uint32_t places[each];
+                rank(sw_in_place(given), mine, places);
+                visit(first, mine, places);
+            }
+        });
     }
 
     SW_DEVICE static uint32_t own_place(uint32_t i) {
         return i * SW_RADIX_THREADS + threadIdx.x;
     }
 
-    /* Gives each key its rank among the wave's keys of that digit. */
-    SW_DEVICE void rank(const sw_radix_args &args, const keys_t &mine, uint32_t (&places)[each]) {
-        uint16_t *of_wave = wave_counters();
-        SW_UNROLL
-        for (uint32_t pair = 0; pair < digits / 2; pair += SW_WAVE) {
-            reinterpret_cast<uint32_t *>(of_wave)[pair + threadIdx.x % SW_WAVE] = 0;
-        }
-        const sw_lanes earlier_lanes = (sw_lanes{1} << threadIdx.x % SW_WAVE) - 1;
-        SW_UNROLL
-        for (uint32_t i = 0; i < each; i++) {
-            const uint32_t digit = digit_of(args, mine.of[i]);
-            const sw_lanes alike = lanes_alike(digit, mine.of[i] != no_key);
-            sw_wave_sync();
-            const uint32_t before = of_wave[digit];
-            places[i] = before + sw_count_lanes(alike & earlier_lanes);
-            sw_wave_sync();
-            if ((alike & ~earlier_lanes) == earlier_lanes + 1) { /* the last of them */
-                of_wave[digit] = static_cast<uint16_t>(places[i] + 1);
-            }
-        }
-    }
-
-    /* Turns those into places in the sorted tile, and puts the keys there. Gives their number. A
-     * barrier must follow. */
-    SW_DEVICE uint32_t place(const sw_radix_args &args, const keys_t &mine,
-                             uint32_t (&places)[each]) {
+    /* Turns the ranks into places in the sorted tile, and puts the keys there. Gives their number.
+     * A barrier must follow. */
+    SW_DEVICE uint32_t place(const keys_t &mine, uint32_t (&places)[each]) {
         constexpr uint32_t waves = SW_RADIX_THREADS / SW_WAVE;
         __syncthreads();
         uint32_t total = 0;
@@ -162,11 +170,14 @@ class tile_sorter {
         total = share_total(before);
         SW_UNROLL
         for (uint32_t i = 0; i < each; i++) {
-            if (mine.of[i] != no_key) {
-                places[i] += wave_counters()[digit_of(args, mine.of[i])];
+            const uint32_t place = (places[i] & UINT16_MAX) + wave_counters()[places[i] >> 16];
+            /* A tile that lacks a key has its last place to spare. */
+            places[i] = mine.of[i] != SW_NO_KEY ? place : tile - 1;
+        }
+        SW_UNROLL
+        for (uint32_t i = 0; i < each; i++) {
+            if (places[i] < total) {
                 keys[places[i]] = mine.of[i];
-            } else {
-                places[i] = tile - 1; /* a tile that lacks a key has this place to spare */
             }
         }
         return total;
@@ -175,17 +186,60 @@ class tile_sorter {
     /* Calls visit(i, place in scratch, key) for the thread's places in the tile, own_place(i). */
     template <class Visitor>
     SW_DEVICE void each_sorted(const sw_radix_args &args, uint32_t count, Visitor visit) const {
-        SW_UNROLL
-        for (uint32_t i = 0; i < each; i++) {
-            if (const uint32_t place = own_place(i); place < count) {
-                const uint32_t key = keys[place];
-                visit(i, offsets[digit_of(args, key)] + place, key);
+        const auto visit_below = [&](uint32_t end) {
+            SW_UNROLL
+            for (uint32_t i = 0; i < each; i++) {
+                if (end == tile || own_place(i) < end) {
+                    const uint32_t key = keys[own_place(i)];
+                    visit(i, offsets[digit_of(args, key)] + own_place(i), key);
+                }
             }
+        };
+        /* With no branch between them, a whole tile's accesses overlap. */
+        if (count == tile) {
+            visit_below(tile);
+        } else {
+            visit_below(count);
         }
     }
 
   private:
-    uint32_t next_place = 0; /* in scratch, for the digit that has this thread's number */
+    /* In scratch, for the digit that has this thread's number. */
+    uint32_t next_place = 0;
+
+    SW_DEVICE void rank(const sw_radix_args &args, const keys_t &mine, uint32_t (&places)[each]) {
+        uint16_t *of_wave = wave_counters();
+        SW_UNROLL
+        for (uint32_t pair = 0; pair < digits / 2; pair += SW_WAVE) {
+            reinterpret_cast<uint32_t *>(of_wave)[pair + threadIdx.x % SW_WAVE] = 0;
+        }
+        const sw_lanes earlier_lanes = (sw_lanes{1} << threadIdx.x % SW_WAVE) - 1;
+        SW_UNROLL
+        for (uint32_t i = 0; i < each; i++) {
+            const uint32_t digit = digit_of(args, mine.of[i]);
+            const sw_lanes alike = lanes_alike(digit, mine.of[i] != SW_NO_KEY);
+            sw_wave_sync();
+            const uint32_t before = of_wave[digit];
+            places[i] = (digit << 16) + before + sw_count_lanes(alike & earlier_lanes);
+            sw_wave_sync();
+            if ((alike & ~earlier_lanes) == earlier_lanes + 1) { /* the last of them */
+                of_wave[digit] = static_cast<uint16_t>(places[i] + 1);
+            }
+        }
+    }
+
+    /* A block waits for nothing but a tile's loads, so it starts those of a tile that is due soon.
+     */
+    SW_DEVICE static void prefetch(const sw_radix_args &args, uint32_t first) {
+        const sw_items &from = args.from;
+        const uint64_t item = from.begin + (first + threadIdx.x * each);
+        if (from.layout.ndim == 1 && item < from.end) {
+            sw_prefetch(from.index + static_cast<int64_t>(item) * from.layout.strides[0][0]);
+            if (args.payload == SW_PAYLOAD_VALUE) {
+                sw_prefetch(from.values + static_cast<int64_t>(item) * from.layout.strides[1][0]);
+            }
+        }
+    }
 
     SW_DEVICE uint16_t *wave_counters() const {
         return counters + threadIdx.x / SW_WAVE * digits;
@@ -205,14 +259,8 @@ class tile_sorter {
 template <int Width, class Payload, uint32_t Count>
 SW_DEVICE void load_values(const sw_items &from, uint64_t first, uint32_t count,
                            Payload (&payloads)[Count]) {
-    const int64_t stride = from.layout.strides[1][0];
-    const auto loaded = sw_load_spaced<Width, Count>(
-        from.values + (count > 0 ? static_cast<int64_t>(first) * stride : 0),
-        count > 1 ? SW_WAVE * stride : 0, count, 0);
-    SW_UNROLL
-    for (uint32_t i = 0; i < Count; i++) {
-        payloads[i] = loaded.bits[i];
-    }
+    sw_load_along<Width, Count>(from.values, from.layout.strides[1][0], first, SW_WAVE, count,
+                                [&](uint32_t i, Payload bits, bool) { payloads[i] = bits; });
 }
 
 template <class Payload, uint32_t Count>
@@ -241,22 +289,18 @@ place_items(const sw_radix_args given) {
     }
     sorter_t sorter;
     sw_each_position(sorter.start(given), given.from.end - given.from.begin, [&](uint64_t place) {
-        given.to.keys[place] = no_key;
+        given.to.keys[place] = SW_NO_KEY;
         if (given.payload != SW_PAYLOAD_NONE) {
             reinterpret_cast<Payload *>(given.to.payloads)[place] = 0;
         }
     });
-    each_tile_of_span(given, sorter_t::tile, [&](uint64_t of_tile, uint64_t end) {
-        const uint64_t first = sorter_t::first_item(of_tile);
-        const typename sorter_t::keys_t keys(sw_in_place(given).from, first, SW_WAVE, end);
-        uint32_t places[sorter_t::each];
-        sorter.rank(sw_in_place(given), keys, places);
+    sorter.each_tile(given, SW_DRAWN_TO_PLACE, [&](uint64_t first, const auto &keys, auto &places) {
         Payload payloads[sorter_t::each] = {};
+        const uint32_t count = sorter.place(keys, places);
         load_payloads(sw_in_place(given), first, keys.count, payloads);
-        const uint32_t count = sorter.place(sw_in_place(given), keys, places);
         SW_UNROLL
         for (uint32_t i = 0; i < sorter_t::each; i++) {
-            if (keys.of[i] != no_key) {
+            if (places[i] < count) {
                 sorter.payloads[places[i]] = payloads[i];
             }
         }
@@ -281,12 +325,8 @@ fetch_items(const sw_radix_args given) {
     }
     sorter_t sorter;
     sorter.start(given);
-    each_tile_of_span(given, sorter_t::tile, [&](uint64_t of_tile, uint64_t end) {
-        const uint64_t first = sorter_t::first_item(of_tile);
-        const typename sorter_t::keys_t keys(sw_in_place(given).from, first, SW_WAVE, end);
-        uint32_t places[sorter_t::each];
-        sorter.rank(sw_in_place(given), keys, places);
-        const uint32_t count = sorter.place(sw_in_place(given), keys, places);
+    sorter.each_tile(given, SW_DRAWN_TO_FETCH, [&](uint64_t first, const auto &keys, auto &places) {
+        const uint32_t count = sorter.place(keys, places);
         __syncthreads();
         const sw_radix_args &args = sw_in_place(given);
         Payload fetched[sorter_t::each] = {};

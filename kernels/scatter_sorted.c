@@ -18,7 +18,7 @@ typedef struct plan {
     uint64_t piece;
     uint32_t payload_bytes;
     sw_sorted_args runs;
-    uint64_t counts_bytes;
+    uint64_t radix_bytes;
     uint64_t keyed_bytes; /* for each of two copies */
     uint64_t cuts_bytes;
     uint64_t word_sums_bytes; /* for each word of the row that a launch takes */
@@ -54,7 +54,7 @@ static plan plan_for(const sw_limits *limits, const sw_indexing *work, uint64_t 
         .piece = piece,
         .runs = {.items = replaces(work) || has_vectors ? work->items : sw_items_by_element(work),
                  .combiner = work->combiner},
-        .counts_bytes = sw_radix_counts_bytes(limits, piece)};
+        .radix_bytes = sw_radix_scratch(limits, piece)};
     const sw_items *items = &made.runs.items;
     made.runs.payloads_are_values = sw_has_payloads(items);
     made.payload_bytes = made.runs.payloads_are_values && items->word_bytes == 8 ? 8 : 4;
@@ -66,7 +66,7 @@ static plan plan_for(const sw_limits *limits, const sw_indexing *work, uint64_t 
 }
 
 static uint64_t bytes_before_sums(const plan *made) {
-    return made->counts_bytes + 2 * made->keyed_bytes + made->cuts_bytes;
+    return made->radix_bytes + 2 * made->keyed_bytes + made->cuts_bytes;
 }
 
 /* As many as there are room for, but enough for the lanes of a wave. */
@@ -117,7 +117,7 @@ bool sw_can_sort(const sw_call *call, const sw_indexing *work) {
 }
 
 static sw_keyed keyed_at(const sw_call *call, const plan *made, uint32_t copy) {
-    char *start = (char *)call->scratch + made->counts_bytes + copy * made->keyed_bytes;
+    char *start = (char *)call->scratch + made->radix_bytes + copy * made->keyed_bytes;
     const uint64_t items = made->keyed_bytes / (sizeof(uint32_t) + made->payload_bytes);
     return (sw_keyed){(uint32_t *)start, start + items * sizeof(uint32_t)};
 }
@@ -126,26 +126,42 @@ static uint32_t passes_for(uint32_t key_bits) {
     return (uint32_t)sw_max(sw_divide_up(key_bits, SW_RADIX_BITS), 1);
 }
 
-/* Leaves them in copy 0, and describes them in `sorted`. With no key bits, they keep their order.
+/* What a pass leaves, as the items of the next. */
+static sw_items items_after(const sw_radix_args *args) {
+    sw_items items = args->from;
+    items.end -= items.begin;
+    items.begin = 0;
+    items.index = (const char *)args->to.keys;
+    items.index_width = sizeof(uint32_t);
+    items.base = 0;
+    items.values = args->to.payloads;
+    items.word_bytes = args->payload_bytes;
+    items.layout = (sw_layout){.count = (int64_t)items.end,
+                               .ndim = 1,
+                               .shape = {(int64_t)items.end},
+                               .strides = {{sizeof(uint32_t)}, {args->payload_bytes}}};
+    items.faults.record = NULL;
+    return items;
+}
+
+/* Leaves them in copy 0. With no key bits, they keep their order.
  */
 static sw_status sort_items(const sw_call *call, const plan *made, const sw_items *items,
-                            uint32_t key_bits, sw_items *sorted) {
+                            uint32_t key_bits) {
     sw_radix_args pass = {.from = *items,
                           .payload =
                               made->runs.payloads_are_values ? SW_PAYLOAD_VALUE : SW_PAYLOAD_ITEM,
                           .payload_bytes = made->payload_bytes,
-                          .counts = call->scratch};
+                          .drawn = call->scratch};
     for (uint32_t left = passes_for(key_bits); left > 0; left--) {
         const uint32_t bits = (uint32_t)sw_divide_up(key_bits - pass.shift, left);
         pass.to = keyed_at(call, made, (left - 1) % 2);
         pass.digit_mask = (1U << bits) - 1;
         SW_GPU_PASS(sw_radix_pass(call, &pass));
-        pass.from = *sorted = sw_items_after(&pass);
-        pass.from.word_bytes = made->payload_bytes;
+        pass.from = items_after(&pass);
         pass.payload = SW_PAYLOAD_VALUE;
         pass.shift += bits;
     }
-    sorted->word_bytes = items->word_bytes;
     return SW_OK;
 }
 
@@ -186,6 +202,14 @@ static sw_status reduce_runs(const sw_call *call, const plan *made, const sw_ite
     return SW_OK;
 }
 
+static sw_status move_last(const sw_call *call, const plan *made, const sw_items *items) {
+    const sw_keyed_args args = {.items = *items,
+                                .keyed = keyed_at(call, made, 0),
+                                .move = SW_KEYED_REPLACE_LAST,
+                                .drawn = (uint32_t *)call->scratch + SW_DRAWN_TO_MOVE};
+    return sw_move_keyed(call, &args);
+}
+
 sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
     const plan made = plan_within_scratch(call, work);
     const uint32_t key_bits = sw_ceil_log2(work->items.slots);
@@ -198,17 +222,15 @@ sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
     sw_items items = made.runs.items;
     for (; items.begin < work->items.end; items.begin = items.end) {
         items.end = sw_min(items.begin + made.piece, work->items.end);
-        sw_items sorted;
         if (checks_order) {
             items.gate = sw_gate_if(gate, SW_FOUND_DESCENT, false);
-            SW_GPU_PASS(sort_items(call, &made, &items, 0, &sorted));
+            SW_GPU_PASS(sort_items(call, &made, &items, 0));
             items.gate = sw_gate_if(gate, SW_FOUND_DESCENT, true);
         }
-        SW_GPU_PASS(sort_items(call, &made, &items, key_bits, &sorted));
-        items.gate = sorted.gate = gate;
-        SW_GPU_PASS(replaces(work)
-                        ? sw_move_items(call, (sw_move_args){.items = sorted, .only_last = true})
-                        : reduce_runs(call, &made, &items));
+        SW_GPU_PASS(sort_items(call, &made, &items, key_bits));
+        items.gate = gate;
+        SW_GPU_PASS(replaces(work) ? move_last(call, &made, &items)
+                                   : reduce_runs(call, &made, &items));
     }
     return SW_OK;
 }

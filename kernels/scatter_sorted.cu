@@ -4,106 +4,11 @@
  * neighbouring items. While a run lasts, each lane only adds to a total of its own. In a step where
  * runs end, the teams merge their totals, and the team at the end of each run combines it with the
  * table. */
-#include "items.cuh"
+#include "cuts.cuh"
 #include "sum_terms.cuh"
 #include "totals.cuh"
 
 namespace {
-
-SW_DEVICE uint32_t count_of(const sw_sorted_args &args) {
-    return static_cast<uint32_t>(args.items.end - args.items.begin);
-}
-
-/* ---- Cuts ----------------------------------------------------------------------------------- */
-
-/* The first of [low, high) for which `holds`, or `high`. It holds for all that follow that one. */
-template <class Test>
-SW_DEVICE uint32_t first_where(uint32_t low, uint32_t high, Test holds) {
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (holds(middle)) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
-}
-
-/* A cut moves on to the end of its run, unless the run fills the whole range and more may follow.
- * So the first cuts of two runs are never neighbours. */
-SW_DEVICE sw_cut cut_before(const sw_sorted_args &args, uint32_t range) {
-    const uint32_t *keys = args.sorted.keys;
-    const uint32_t position = range * args.range;
-    if (range == 0 || keys[position] != keys[position - 1] || keys[position] >= args.items.slots) {
-        return {position, 0};
-    }
-    const uint32_t key = keys[position];
-    const uint32_t end = sw_lesser(position + args.range, count_of(args));
-    if (end == count_of(args) || keys[end - 1] != key) {
-        return {first_where(position, end, [&](uint32_t at) { return keys[at] != key; }), 0};
-    }
-    return {position, first_where(1, range, [&](uint32_t earlier) {
-                return keys[earlier * args.range - 1] == key;
-            })};
-}
-
-SW_KERNEL(SW_STRIDED_THREADS) find_cuts(const sw_sorted_args args) {
-    if (!sw_is_shut(args.items.gate)) {
-        sw_each_position(0, args.ranges, [&](uint64_t range) {
-            args.cuts[range] = cut_before(args, static_cast<uint32_t>(range));
-        });
-    }
-}
-
-/* ---- The sums of runs that are cut ---------------------------------------------------------- */
-
-SW_DEVICE uint32_t elements_in_word(const sw_sorted_args &args) {
-    return args.items.word_bytes / args.combiner.type.width;
-}
-
-/* `column` counts the elements that this launch takes of a row, of which there are `columns`. */
-SW_DEVICE sw_sum_cell sum_at(const sw_sorted_args &args, uint32_t first_cut, uint32_t column,
-                             uint32_t columns) {
-    return {args.sums + (first_cut / 2 * columns + column), args.sum_count};
-}
-
-/* Calls visit(args, sum, first cut, column) for the sums that are in use. */
-template <class Visitor>
-SW_DEVICE void each_cut_run(const sw_sorted_args &given, Visitor visit) {
-    if (sw_is_shut(given.items.gate)) {
-        return;
-    }
-    const uint32_t columns = given.words * elements_in_word(given);
-    sw_each_position(0, given.sum_count, [&](uint64_t number) {
-        const sw_sorted_args &args = sw_in_place(given);
-        const uint32_t even = static_cast<uint32_t>(number) / columns * 2;
-        const uint32_t column = static_cast<uint32_t>(number) % columns;
-        const uint32_t cut = even > 0 && args.cuts[even].first_cut == even ? even : even + 1;
-        if (cut < args.ranges && args.cuts[cut].first_cut == cut) {
-            visit(args, sum_at(args, cut, column, columns), cut, column);
-        }
-    });
-}
-
-SW_KERNEL(SW_STRIDED_THREADS) clear_cut_runs(const sw_sorted_args given) {
-    each_cut_run(given, [](const sw_sorted_args &args, sw_sum_cell sum, uint32_t, uint32_t) {
-        sum.clear(args.combiner.recipe.window);
-    });
-}
-
-SW_KERNEL(SW_STRIDED_THREADS) finish_cut_runs(const sw_sorted_args given) {
-    each_cut_run(given, [](const sw_sorted_args &args, sw_sum_cell sum, uint32_t cut,
-                           uint32_t column) {
-        const uint32_t in_word = elements_in_word(args);
-        const sw_offsets word = sw_offsets_at(&args.items.row, args.first_word + column / in_word);
-        char *row = sw_table_row(args.items, args.sorted.keys[cut * args.range]);
-        sw_combine_with_sum(sw_in_place(args).combiner, sum,
-                            row + word.first + column % in_word * args.combiner.type.width);
-    });
-}
-
-/* ---- Reducing a range ----------------------------------------------------------------------- */
 
 /* Sorted items [begin, end) have one slot. If that is not all of them, `first_cut` is not 0. */
 struct run {
@@ -113,14 +18,17 @@ struct run {
     uint32_t first_cut;
 };
 
+SW_DEVICE uint64_t item_at(const sw_sorted_args &args, uint32_t position) {
+    return args.items.begin + reinterpret_cast<const uint32_t *>(args.sorted.payloads)[position];
+}
+
 /* `offset` is that of the word in a row of the values. */
 SW_DEVICE const char *word_of(const sw_sorted_args &args, uint32_t position, int64_t offset) {
     const sw_items &items = args.items;
-    if (args.payloads_are_values) {
-        return args.sorted.payloads + uint64_t{position} * sw_greater(items.word_bytes, 4U);
-    }
-    const uint32_t number = reinterpret_cast<const uint32_t *>(args.sorted.payloads)[position];
-    return items.values + sw_offsets_at(&items.layout, items.begin + number).second + offset;
+    return args.payloads_are_values
+               ? args.sorted.payloads + uint64_t{position} * sw_greater(items.word_bytes, 4U)
+               : items.values + sw_offsets_at(&items.layout, item_at(args, position)).second +
+                     offset;
 }
 
 /* One wave's work on a range. Each lane has a word of the row, with `Elements` in it. */
@@ -129,31 +37,36 @@ class range_reducer {
   public:
     SW_DEVICE range_reducer(const sw_sorted_args &args, uint32_t range, uint32_t first_word)
         : start(args.cuts[range]),
-          stop(range + 1 < args.ranges ? args.cuts[range + 1] : sw_cut{count_of(args), 0}),
+          stop(range + 1 < args.ranges ? args.cuts[range + 1] : sw_cut{sw_sorted_count(args), 0}),
           lane_bits(args.lane_bits), word(first_word + lane() % (1U << lane_bits)),
           offsets(
               sw_offsets_at(&args.items.row, args.first_word + sw_lesser(word, args.words - 1))),
-          open_since(start.position) {}
+          open_since(start.position),
+          prefetched_offset(
+              sw_offsets_at(&args.items.row,
+                            args.first_word + sw_lesser(first_word + lane() * 4 % (1U << lane_bits),
+                                                        args.words - 1))
+                  .second) {}
 
     SW_DEVICE void reduce(const sw_sorted_args &given) {
         SW_NO_UNROLL
         for (uint32_t first = start.position; first < stop.position;) {
             step batch[SW_SORTED_BATCH];
-            bool any_ends = false;
-            load(sw_in_place(given), first, batch);
-            SW_UNROLL
-            for (const step &each : batch) {
-                any_ends |= each.ending != no_key;
-            }
-            if (!sw_wave_any(any_ends)) {
+            const sw_sorted_args &args = sw_in_place(given);
+            const uint32_t after = first + SW_SORTED_BATCH * teams();
+            const bool goes_on =
+                after < stop.position && args.sorted.keys[first] == args.sorted.keys[after];
+            load_values(args, first, batch);
+            if (goes_on) {
                 SW_UNROLL
                 for (const step &each : batch) {
                     add(given.combiner, each.value);
                 }
                 is_spread = true;
-                first += SW_SORTED_BATCH * teams();
+                first = after;
                 continue;
             }
+            load_endings(sw_in_place(given), first, batch);
             /* A loop that stays rolled cannot index registers, so they move up instead. */
             SW_NO_UNROLL
             for (uint32_t i = 0; i < SW_SORTED_BATCH; i++, first += teams()) {
@@ -167,8 +80,6 @@ class range_reducer {
     }
 
   private:
-    static constexpr uint32_t no_key = UINT32_MAX;
-
     /* Past the range's last run, the value is one that no result gets. */
     struct step {
         sw_vector value;
@@ -180,7 +91,8 @@ class range_reducer {
     uint32_t lane_bits;
     uint32_t word; /* among those of the launch. A lane past the last only keeps in step */
     sw_offsets offsets;
-    uint32_t open_since;    /* where the run began that has not yet ended */
+    uint32_t open_since; /* where the run began that has not yet ended */
+    int64_t prefetched_offset;
     bool is_spread = false; /* all the teams hold some of that run; if not, only the last */
     Total totals[static_cast<size_t>(Elements)];
 
@@ -220,34 +132,59 @@ class range_reducer {
         }
     }
 
-    SW_DEVICE void load(const sw_sorted_args &args, uint32_t first,
-                        step (&batch)[SW_SORTED_BATCH]) const {
-        const auto position_at = [&](uint32_t i) {
-            return sw_lesser(first + i * teams() + team(), stop.position - 1);
+    SW_DEVICE uint32_t position_at(uint32_t first, uint32_t step_number) const {
+        return sw_lesser(first + step_number * teams() + team(), stop.position - 1);
+    }
+
+    SW_DEVICE void load_values(const sw_sorted_args &args, uint32_t first,
+                               step (&batch)[SW_SORTED_BATCH]) const {
+        const auto load_each = [&](auto address_of) {
+            const char *addresses[SW_SORTED_BATCH];
+            SW_UNROLL
+            for (uint32_t i = 0; i < SW_SORTED_BATCH; i++) {
+                addresses[i] = address_of(position_at(first, i), offsets.second);
+            }
+            /* A lane's prefetch covers four words, so those of a wave cover four steps. */
+            const uint32_t due =
+                first + SW_SORTED_STEPS_AHEAD * teams() + (lane() * 4 >> lane_bits);
+            const char *soon =
+                Elements > 1 && due < stop.position ? address_of(due, prefetched_offset) : nullptr;
+            SW_UNROLL
+            for (uint32_t i = 0; i < SW_SORTED_BATCH; i++) {
+                batch[i].value = sw_load_word(addresses[i], word_bytes(args.combiner));
+            }
+            if (soon) {
+                sw_prefetch(soon);
+            }
         };
-        uint32_t keys[SW_SORTED_BATCH];
-        uint32_t next_keys[SW_SORTED_BATCH];
-        SW_UNROLL
-        for (uint32_t i = 0; i < SW_SORTED_BATCH; i++) {
-            keys[i] = args.sorted.keys[position_at(i)];
-            next_keys[i] = args.sorted.keys[sw_lesser(position_at(i) + 1, stop.position - 1)];
+        /* Spelling out the usual cases takes their tests out of the loops. */
+        if (Elements == 1 && args.payloads_are_values) {
+            load_each([&](uint32_t position, int64_t) { return word_of(args, position, 0); });
+        } else if (args.items.layout.ndim == 1) {
+            load_each([&](uint32_t position, int64_t offset) {
+                return args.items.values + offset +
+                       static_cast<int64_t>(item_at(args, position)) *
+                           args.items.layout.strides[1][0];
+            });
+        } else {
+            load_each(
+                [&](uint32_t position, int64_t offset) { return word_of(args, position, offset); });
         }
-        const char *values[SW_SORTED_BATCH];
+    }
+
+    SW_DEVICE void load_endings(const sw_sorted_args &args, uint32_t first,
+                                step (&batch)[SW_SORTED_BATCH]) const {
         SW_UNROLL
         for (uint32_t i = 0; i < SW_SORTED_BATCH; i++) {
-            values[i] = word_of(args, position_at(i), offsets.second);
+            const uint32_t key = args.sorted.keys[position_at(first, i)];
+            const uint32_t next = args.sorted.keys[position_at(first + 1, i)];
+            batch[i].ending =
+                key != next || first + i * teams() + team() + 1 == stop.position ? key : SW_NO_KEY;
         }
         SW_UNROLL
-        for (uint32_t i = 0; i < SW_SORTED_BATCH; i++) {
-            batch[i].value = sw_load_word(values[i], word_bytes(args.combiner));
-        }
-        SW_UNROLL
-        for (uint32_t i = 0; i < SW_SORTED_BATCH; i++) {
-            const bool ends =
-                keys[i] != next_keys[i] || first + i * teams() + team() + 1 == stop.position;
-            batch[i].ending = ends ? keys[i] : no_key;
-            if (batch[i].ending != no_key) {
-                sw_prefetch(sw_table_row(args.items, keys[i]) + offsets.first);
+        for (const step &each : batch) {
+            if (each.ending != SW_NO_KEY) {
+                sw_prefetch(sw_table_row(args.items, each.ending) + offsets.first);
             }
         }
     }
@@ -292,7 +229,7 @@ class range_reducer {
     }
 
     SW_DEVICE void take(const sw_sorted_args &args, uint32_t first, const step &mine) {
-        const sw_lanes ending = sw_wave_ballot(mine.ending != no_key);
+        const sw_lanes ending = sw_wave_ballot(mine.ending != SW_NO_KEY);
         if (ending == 0) {
             add(args.combiner, mine.value);
             is_spread = true;
@@ -300,7 +237,7 @@ class range_reducer {
         }
         char *in_table = nullptr;
         sw_vector old = {};
-        if (mine.ending != no_key && word < args.words) {
+        if (mine.ending != SW_NO_KEY && word < args.words) {
             in_table = sw_table_row(args.items, mine.ending) + offsets.first;
             old = sw_load_word(in_table, word_bytes(args.combiner));
         }
@@ -324,7 +261,7 @@ class range_reducer {
         if constexpr (Total::width > 0) {
             finish_exactly(args, ended, doubtful);
         }
-        clear_if(mine.ending != no_key || team() + 1 < teams());
+        clear_if(mine.ending != SW_NO_KEY || team() + 1 < teams());
         open_since = first + teams_through(ending);
         is_spread = false;
     }
@@ -336,7 +273,7 @@ class range_reducer {
 
     SW_DEVICE sw_sum_cell sum_of(const sw_sorted_args &args, uint32_t first_cut,
                                  uint32_t element) const {
-        return sum_at(args, first_cut, word * Elements + element, args.words * Elements);
+        return sw_cut_sum(args, first_cut, word * Elements + element, args.words * Elements);
     }
 
     /* Returns a bit for each element that it has left as it was. */
@@ -411,8 +348,15 @@ class range_reducer {
     }
 };
 
+/* Fewer totals take fewer registers. */
+template <int Elements>
+[[maybe_unused]] constexpr int resident_blocks = SW_SORTED_RESIDENT + (Elements == 1  ? 4
+                                                                       : Elements < 8 ? 1
+                                                                                      : 0);
+
 template <class Total, int Elements>
-SW_KERNEL(SW_SORTED_THREADS) reduce_runs(const sw_sorted_args given) {
+SW_CROWDED_KERNEL(SW_SORTED_THREADS, resident_blocks<Elements>)
+reduce_runs(const sw_sorted_args given) {
     if (sw_is_shut(given.items.gate)) {
         return;
     }
@@ -436,14 +380,6 @@ sw_gpu_error start_adding(const sw_launch *launch, const sw_sorted_args *args) {
 
 } // namespace
 
-sw_gpu_error sw_launch_find_cuts(const sw_launch *launch, const sw_sorted_args *args) {
-    return sw_start(find_cuts, launch, args);
-}
-
-sw_gpu_error sw_launch_clear_cut_runs(const sw_launch *launch, const sw_sorted_args *args) {
-    return sw_start(clear_cut_runs, launch, args);
-}
-
 sw_gpu_error sw_launch_reduce_runs(const sw_launch *launch, const sw_sorted_args *args) {
     if (!args->combiner.adds_floats) {
         return sw_start(reduce_runs<sw_word_total, 1>, launch, args);
@@ -458,8 +394,4 @@ sw_gpu_error sw_launch_reduce_runs(const sw_launch *launch, const sw_sorted_args
     default:
         return start_adding<sw_wide_total>(launch, args);
     }
-}
-
-sw_gpu_error sw_launch_finish_cut_runs(const sw_launch *launch, const sw_sorted_args *args) {
-    return sw_start(finish_cut_runs, launch, args);
 }

@@ -115,7 +115,10 @@ static sw_launch strided_launch(const sw_call *call, uint64_t count, uint32_t ea
 
 static sw_status claim_slots(const sw_call *call, sw_table_args *args) {
     const sw_items *items = &args->items;
-    const sw_launch launch = strided_launch(call, items->end - items->begin, SW_CHECK_ITEMS);
+    /* A thread's claims follow one another, and probing makes each a long wait. */
+    args->claims_for_thread = args->winners.is_hashed ? 1 : SW_CHECK_ITEMS;
+    const sw_launch launch =
+        strided_launch(call, items->end - items->begin, args->claims_for_thread);
     args->winners.first_item = items->begin;
     SW_GPU_CALL(call->why, MemsetAsync, args->winners.entries, 0,
                 args->winners.count * sizeof(uint32_t), call->stream);

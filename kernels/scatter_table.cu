@@ -62,7 +62,7 @@ SW_DEVICE uint32_t winner_of(const sw_table_args &args, uint64_t slot) {
 
 /* Last tiles first, so that most other items see that they have lost without an atomic. */
 SW_KERNEL(SW_STRIDED_THREADS) claim_slots(const sw_table_args given) {
-    constexpr uint32_t tile = SW_STRIDED_THREADS * SW_CHECK_ITEMS;
+    const uint32_t tile = SW_STRIDED_THREADS * given.claims_for_thread;
     if (sw_is_shut(given.items.gate)) {
         return;
     }
@@ -71,7 +71,8 @@ SW_KERNEL(SW_STRIDED_THREADS) claim_slots(const sw_table_args given) {
     sw_each_tile(0, tiles, 1, [&](uint64_t from_end) {
         const sw_items &items = sw_in_place(given).items;
         const uint64_t first = items.begin + (tiles - 1 - from_end) * tile + threadIdx.x;
-        sw_slots<uint64_t, SW_CHECK_ITEMS> slots(items, first, SW_STRIDED_THREADS, items.end);
+        sw_slots<uint64_t, SW_CHECK_ITEMS> slots(items, first, SW_STRIDED_THREADS,
+                                                 sw_min(first + tile, items.end));
         slots.note_faults(first, SW_STRIDED_THREADS, faults);
         SW_NO_UNROLL
         for (uint32_t i = 0; i < slots.count; i++) {
@@ -174,7 +175,7 @@ SW_DEVICE void add_points(const sw_table_args &given, const sw_cached &cache, ui
         const uint64_t row =
             args.winners.entries ? uint64_t{winner_of(args, slot)} - 1 : slot - args.first_slot;
         if (row < args.rows) {
-            add_to_sum<AddsFloats>(sw_in_place(given), cache,
+            add_to_sum<AddsFloats>(args, cache,
                                    static_cast<uint32_t>(row) * args.columns + at.column, bits,
                                    at.item < args.winners.first_item);
         }
@@ -204,7 +205,7 @@ SW_KERNEL(SW_POINTS_THREADS) add_to_table(const sw_table_args given) {
                 cached.words[0] = 0;
             }
         });
-    sw_report_indices(sw_in_place(given).items, faults);
+    sw_report_indices(given.items, faults);
 }
 
 SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args given) {

@@ -19,6 +19,9 @@
 #define SW_SORT_BLOCKS_PER_UNIT 1
 #define SW_BUCKET_BLOCKS_PER_UNIT 2
 #define SW_DENSE_BLOCKS_PER_UNIT 2
+#define SW_RADIX_SPANS_PER_UNIT 1
+#define SW_KEYED_BLOCKS_PER_UNIT 1
+#define SW_RADIX_TILES_AHEAD 1
 #define SW_ROWS_BLOCKS_PER_UNIT 2
 #define SW_SORTED_BLOCKS_PER_UNIT 1
 #define SW_SORTED_WAVES_TO_FILL 4
@@ -71,6 +74,11 @@ SW_DEVICE uint64_t sw_wave_votes(bool condition, emu_site site = emu_caller()) {
     return votes;
 }
 
+SW_DEVICE uint64_t sw_wave_agreeing(uint32_t value, uint32_t bit, emu_site site = emu_caller()) {
+    const uint64_t set = sw_wave_votes((value & bit) != 0, site);
+    return (value & bit) != 0 ? set : ~set;
+}
+
 SW_DEVICE bool sw_wave_any(bool condition, emu_site site = emu_caller()) {
     return sw_wave_votes(condition, site) != 0;
 }
@@ -95,6 +103,11 @@ SW_DEVICE Element *sw_shared() {
 
 template <class Vector>
 SW_DEVICE Vector sw_load_once(const Vector *from) {
+    return *from;
+}
+
+template <class Word>
+SW_DEVICE Word sw_load_passing(const Word *from) {
     return *from;
 }
 
