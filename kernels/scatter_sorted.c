@@ -13,6 +13,8 @@ enum {
     MOST_SUMS_BYTES = 512 << 20 /* beyond that, wide rows are reduced some columns at a time */
 };
 
+#define MOST_BYTES (UINT64_C(13) << 30) /* which keeps the sums under 2^31 words */
+
 /* How a piece of the items is sorted and reduced. Scratch holds the parts in this order. */
 typedef struct plan {
     uint64_t piece;
@@ -90,30 +92,25 @@ static bool is_worth_sorting(const sw_limits *limits, const sw_indexing *work, u
                : piece * (uint64_t)work->row_of_elements.count >= SW_SORTED_FEWEST_COMBINED;
 }
 
-uint64_t sw_sorting_scratch(const sw_limits *limits, const sw_indexing *work) {
-    const uint64_t piece = sw_min(work->items.end, SW_SORTED_MOST_ITEMS);
-    if (!is_worth_sorting(limits, work, piece)) {
-        return 0;
-    }
-    const plan made = plan_for(limits, work, piece);
-    return bytes_of(&made, MOST_SUMS_BYTES);
-}
-
-/* The plan with the largest piece that scratch holds; with none, if that is not worth sorting. */
-static plan plan_within_scratch(const sw_call *call, const sw_indexing *work) {
-    const sw_limits *limits = sw_limits_of(call->device);
+/* The plan with the largest piece that fits; with none, if that is not worth sorting. */
+static plan plan_within(const sw_limits *limits, const sw_indexing *work, uint64_t bytes) {
     for (uint64_t piece = sw_min(work->items.end, SW_SORTED_MOST_ITEMS);
          is_worth_sorting(limits, work, piece); piece /= 2) {
         const plan made = plan_for(limits, work, piece);
-        if (bytes_of(&made, 0) <= call->scratch_bytes) {
+        if (bytes_of(&made, 0) <= sw_min(bytes, MOST_BYTES - MOST_SUMS_BYTES)) {
             return made;
         }
     }
     return (plan){0};
 }
 
+uint64_t sw_sorting_scratch(const sw_limits *limits, const sw_indexing *work) {
+    const plan made = plan_within(limits, work, UINT64_MAX);
+    return made.piece > 0 ? bytes_of(&made, MOST_SUMS_BYTES) : 0;
+}
+
 bool sw_can_sort(const sw_call *call, const sw_indexing *work) {
-    return plan_within_scratch(call, work).piece > 0;
+    return plan_within(sw_limits_of(call->device), work, call->scratch_bytes).piece > 0;
 }
 
 static sw_keyed keyed_at(const sw_call *call, const plan *made, uint32_t copy) {
@@ -211,7 +208,7 @@ static sw_status move_last(const sw_call *call, const plan *made, const sw_items
 }
 
 sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
-    const plan made = plan_within_scratch(call, work);
+    const plan made = plan_within(sw_limits_of(call->device), work, call->scratch_bytes);
     const uint32_t key_bits = sw_ceil_log2(work->items.slots);
     const bool checks_order = passes_for(key_bits) > 1 && work->locality != SW_LOCALITY_RANDOM &&
                               work->items.end >= SW_SORTED_FEWEST_CHECKED;

@@ -70,7 +70,8 @@ sw_scratch sw_table_scratch(const sw_indexing *work) {
         wanted = sw_min(rows, most) * ENTRY_BYTES;
     }
     wanted = sw_min(wanted, most);
-    const uint64_t least = sw_max(LEAST_BYTES, adds_floats ? wanted / MOST_READINGS : 0);
+    const uint64_t least =
+        sw_max(LEAST_BYTES, adds_floats ? all_sums_bytes(work, rows) / MOST_READINGS : 0);
     return (sw_scratch){sw_min(least, wanted), wanted};
 }
 

@@ -27,3 +27,6 @@ target_link_libraries(test_kernels_binning PRIVATE spanwide_emu32 spanwide_cpu_r
 # Run by hand, it takes any backend from the environment.
 add_kernel_suite(sum_spans test_sum_spans.c)
 use_emulator(kernels_sum_spans emu32)
+
+add_kernel_suite(scatter_scratch test_scatter_scratch.c)
+use_emulator(kernels_scatter_scratch emu32)
