@@ -22,12 +22,14 @@ typedef struct sizes {
     int64_t columns;
 } sizes;
 
+static void *made_up(int power) {
+    return (void *)POW2(power); // NOLINT(performance-no-int-to-ptr)
+}
+
 static sw_scratch scratch_for(sw_type type, sizes of, bool gathers, sw_index_options options) {
-    const sw_array index = wrapped(test_device, (void *)POW2(56), SW_I64, SHAPE(of.count));
-    const sw_array table =
-        wrapped(test_device, (void *)POW2(57), type, SHAPE(of.slots, of.columns));
-    const sw_array values =
-        wrapped(test_device, (void *)POW2(58), type, SHAPE(of.count, of.columns));
+    const sw_array index = wrapped(test_device, made_up(56), SW_I64, SHAPE(of.count));
+    const sw_array table = wrapped(test_device, made_up(57), type, SHAPE(of.slots, of.columns));
+    const sw_array values = wrapped(test_device, made_up(58), type, SHAPE(of.count, of.columns));
     sw_scratch scratch = {0};
     options.size = sizeof options;
     options.resources.query = &scratch;
