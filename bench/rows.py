@@ -158,6 +158,7 @@ def other_indexing() -> Iterator[Row]:
         ("add 2^28 f64 into 2^20", partial(add, dtype=torch.float64)),
         ("add 2^28 f32 spread into 2^20", partial(add, spread=True)),
         ("add 2^28 f32 into 2^24, sorted", partial(add, slots=2**24, pattern="sorted")),
+        ("add 2^29+512 f32 into 2^28", partial(add, count=2**29 + 512, slots=2**28)),
         ("add 2^24 x 16 f32 into 2^20", partial(add, count=2**24, row=(16,))),
         ("gather 2^30 Zipf", partial(indexing.lookup, count=N, slots=N)),
     ):

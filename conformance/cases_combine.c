@@ -120,6 +120,31 @@ static void add_rows(conf_list *list, int64_t width) {
     }
 }
 
+/* Little scratch serves so few indices, and a row of one-byte elements has the most for each line.
+ */
+static void add_few_wide_rows(conf_list *list, sw_combine combine, sw_type type) {
+    static const int64_t lengths[] = {2, 455};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        conf_recipe plan = conf_draw_mode_recipe(list, MODE_MAX, 4, 130);
+        conf_set_combine(list, &plan, combine, type);
+        plan.row = SHAPE(130);
+        plan.slots = lengths[i];
+        plan.index_type = SW_I32;
+        plan.pattern = PATTERN_CROWDED;
+        conf_emit_recipe(list, &plan);
+    }
+}
+
+/* More slots than shared memory has a word for, and still more indices. */
+static void add_full_table(conf_list *list, conf_mode mode) {
+    conf_recipe plan = conf_draw_mode_recipe(list, mode, 36000, 1);
+    plan.slots = 32000;
+    plan.index_type = SW_I32;
+    plan.pattern = PATTERN_POPULAR;
+    conf_use_workspace(&plan, 0);
+    conf_emit_recipe(list, &plan);
+}
+
 static conf_recipe draw_view(const conf_list *list, conf_mode mode) {
     const int64_t count =
         list->tier == CONF_QUICK ? conf_draw_value_count(list) : 1 + conf_draw(list, "count", 5000);
@@ -227,6 +252,16 @@ void conf_combine_cases(conf_list *list) {
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         add_rows(list, widths[i]);
     }
+
+    conf_begin(list, "combine-wide");
+    for (size_t i = 0; i < COUNT_OF(combines); i++) {
+        add_few_wide_rows(list, combines[i], SW_U8);
+        add_few_wide_rows(list, combines[i], SW_F64);
+    }
+
+    conf_begin(list, "combine-full-table");
+    add_full_table(list, MODE_ADD_INTEGERS);
+    add_full_table(list, MODE_MIN);
 
     conf_begin(list, "combine-layouts");
     for (int round = 0; round < conf_rounds(list, 6); round++) {

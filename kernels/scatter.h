@@ -111,8 +111,7 @@ typedef enum sw_payload {
     SW_PAYLOAD_ITEM   /* its number within the piece */
 } sw_payload;
 
-/* The kernels of a pass, and the one after it, each count the tiles that their blocks have drawn.
- */
+/* Counters of the tiles that blocks have drawn, for a pass and for the kernels after it. */
 enum {
     SW_DRAWN_TO_PLACE,
     SW_DRAWN_TO_MOVE,
@@ -130,10 +129,10 @@ typedef struct sw_radix_args {
     uint32_t shift;
     uint32_t digit_mask;
     uint32_t *drawn; /* the start of the pass's scratch */
-    /* The pass plans the rest. These hold a row of digits for each: */
-    uint32_t *before_span; /* span, and then the totals */
-    uint32_t *ends;        /* pass: where each digit's items end */
-    uint32_t *before_tile; /* tile, counting from its span's start */
+    /* The pass plans the rest. */
+    uint32_t *ends;        /* where each digit's items end */
+    uint32_t *before_span; /* a row of digits for each span, and then one of totals */
+    uint32_t *before_tile; /* the same for each tile, counting from its span's start */
     uint32_t tiles;
     uint32_t span; /* tiles */
     uint32_t spans;

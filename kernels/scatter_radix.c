@@ -7,9 +7,7 @@ enum {
     DIGITS = 1 << SW_RADIX_BITS,
     TILE = SW_RADIX_THREADS * SW_RADIX_ITEMS,
     MAILBOX_BYTES = 2 * sizeof(uint32_t),
-    /* A tile's keys and payloads, two words for each digit, and its counters, for waves of at
-     * least 32.
-     */
+    /* A tile's keys and payloads; for each digit, two words and a counter for each wave. */
     SHARED_BYTES = 2 * TILE * sizeof(uint32_t) + 2 * DIGITS * sizeof(uint32_t) + SW_SCAN_BYTES +
                    MAILBOX_BYTES + SW_RADIX_THREADS / 32 * DIGITS * sizeof(uint16_t)
 };

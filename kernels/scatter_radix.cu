@@ -228,8 +228,7 @@ class tile_sorter {
         }
     }
 
-    /* A block waits for nothing but a tile's loads, so it starts those of a tile that is due soon.
-     */
+    /* Waiting for a tile's loads would take a third of the time, so it starts a later tile's. */
     SW_DEVICE static void prefetch(const sw_radix_args &args, uint32_t first) {
         const sw_items &from = args.from;
         const uint64_t item = from.begin + (first + threadIdx.x * each);

@@ -141,8 +141,7 @@ static sw_items items_after(const sw_radix_args *args) {
     return items;
 }
 
-/* Leaves them in copy 0. With no key bits, they keep their order.
- */
+/* Leaves them in copy 0. With no key bits, they keep their order. */
 static sw_status sort_items(const sw_call *call, const plan *made, const sw_items *items,
                             uint32_t key_bits) {
     sw_radix_args pass = {.from = *items,

@@ -4,7 +4,7 @@
  *
  * Pieces run in order. When floats are added, a slot must be rounded only once. A piece then takes
  * the slots that it is the first to name, with every item that names them, and so reads all the
- * indices again. */
+ * items again. */
 #include "scatter.h"
 
 #include "vendor.h"
@@ -14,7 +14,9 @@ enum {
     MOST_READINGS = 1024,     /* of the indices, roughly; the least scratch grows to keep to it */
     FEWEST_STREAMED = 8,      /* columns, from which on sorted rows beat atomics */
     MOST_ENTRIES_PER_ROW = 4, /* of the winners: twice the items, up to a power of two */
-    ENTRY_BYTES = sizeof(uint32_t)
+    ENTRY_BYTES = sizeof(uint32_t),
+    /* One item's winners, and its one-word sums for a cache line of bytes. */
+    LINE_BYTES = MOST_ENTRIES_PER_ROW * ENTRY_BYTES + SW_TILE_ALIGNMENT * sizeof(int64_t)
 };
 
 #define MOST_BYTES (UINT64_C(8) << 30)
@@ -62,7 +64,9 @@ sw_scratch sw_table_scratch(const sw_indexing *work) {
     const bool adds_floats = work->combiner.adds_floats;
     const uint64_t rows = has_row_for_each_slot(work) ? work->items.slots : work->items.end;
     /* Only adding floats pays for its pieces, so the others keep to what the L2 cache holds. */
-    const uint64_t most = adds_floats ? MOST_BYTES : (uint64_t)SW_MOST_WINNER_ENTRIES * ENTRY_BYTES;
+    const uint64_t cached =
+        sw_max((uint64_t)SW_MOST_WINNER_ENTRIES * ENTRY_BYTES, replaces(work) ? 0 : LINE_BYTES);
+    const uint64_t most = adds_floats ? MOST_BYTES : cached;
     uint64_t wanted = sw_min(all_sums_bytes(work, rows), most);
     if (!has_row_for_each_slot(work)) {
         wanted += sw_min(rows, most) * MOST_ENTRIES_PER_ROW * ENTRY_BYTES;
@@ -75,8 +79,7 @@ sw_scratch sw_table_scratch(const sw_indexing *work) {
     return (sw_scratch){sw_min(least, wanted), wanted};
 }
 
-/* How scratch is used: for `columns` of the elements of `rows` rows at a time, after the winners.
- */
+/* Scratch holds the winners, and then sums for `columns` elements of each of `rows` rows. */
 typedef struct plan {
     uint64_t rows;
     uint64_t columns;

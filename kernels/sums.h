@@ -13,9 +13,8 @@ typedef struct sw_addends {
     int shift;
 } sw_addends;
 
-/* Holds 2^63 terms of either type, and the three digits of the highest. Both are floats, or
- * neither.
- */
+/* Holds 2^63 terms of either type, and the three digits of the highest. The types are both floats
+ * or both integers. */
 static inline sw_window sw_window_for_terms(sw_type one, sw_type other) {
     int unit = 0;
     int top = 64;
