@@ -28,7 +28,8 @@ static uint64_t group_bytes(const sw_indexing *work) {
     return (uint64_t)work->items.slot_stride << group_bits(work);
 }
 
-/* Each piece visits the whole table, so it must have enough items to make use of that. */
+/* Each piece visits the whole table, so it must have enough items to make use of that. A reversed
+ * table counts as too large. */
 static bool is_worth_grouping(const sw_indexing *work, uint64_t piece) {
     const uint64_t table_bytes = work->items.slots * (uint64_t)work->items.slot_stride;
     const bool has_payloads =

@@ -145,12 +145,14 @@ START_TEST(a_workspace_or_fault_record_meets_no_operand) {
 END_TEST
 
 START_TEST(each_operation_takes_only_its_own_flags) {
-    const uint32_t own[WITH_OPTIONS] = {SW_SKIP_NAN, SW_SKIP_NAN, SW_CLOSED, SW_UNIQUE, SW_UNIQUE};
+    const uint32_t own[WITH_OPTIONS] = {SW_SKIP_NAN, SW_SKIP_NAN, SW_CLOSED,
+                                        SW_UNIQUE | SW_ALL_OR_NOTHING,
+                                        SW_UNIQUE | SW_ALL_OR_NOTHING};
     sw_scratch scratch;
     request call = new_request(_i);
     for (call.flags = 1; call.flags != 0; call.flags <<= 1) {
-        call.resources.query = call.flags == own[_i] ? &scratch : NULL;
-        if (call.flags == own[_i]) {
+        call.resources.query = call.flags & own[_i] ? &scratch : NULL;
+        if (call.flags & own[_i]) {
             ASSERT_OK(submit(&call));
         } else {
             assert_refused(&call, SW_ERROR_ARGUMENT, "flags", "");
