@@ -120,8 +120,7 @@ static void add_rows(conf_list *list, int64_t width) {
     }
 }
 
-/* Little scratch serves so few indices, and a row of one-byte elements has the most for each line.
- */
+/* Few indices get little scratch, and one-byte elements need the most for each cache line. */
 static void add_few_wide_rows(conf_list *list, sw_combine combine, sw_type type) {
     static const int64_t lengths[] = {2, 455};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {

@@ -285,6 +285,13 @@ SW_DEVICE void sw_read(const char *start, const sw_sweep &sweep, One one, Tile t
 
 /* ---- Waves and faults ----------------------------------------------------------------------- */
 
+/* Another lane's value, through a wave operation on words. */
+template <class Fetch>
+SW_DEVICE uint64_t sw_fetch64(uint64_t value, Fetch fetch) {
+    const uint32_t high = fetch(static_cast<uint32_t>(value >> 32));
+    return uint64_t{high} << 32 | fetch(static_cast<uint32_t>(value));
+}
+
 SW_DEVICE uint64_t sw_wave_exchange64(uint64_t value, uint32_t lane_mask) {
     return uint64_t{sw_wave_exchange(static_cast<uint32_t>(value >> 32), lane_mask)} << 32 |
            sw_wave_exchange(static_cast<uint32_t>(value), lane_mask);

@@ -37,9 +37,7 @@ class sw_estimator {
     /* The estimate of another lane, through a wave operation on words. */
     template <class Fetch>
     SW_DEVICE sw_estimate fetched(Fetch fetch) const {
-        const auto sum = sw_bit_cast<uint64_t>(state.sum);
-        const uint32_t high = fetch(static_cast<uint32_t>(sum >> 32));
-        return {sw_bit_cast<double>(uint64_t{high} << 32 | fetch(static_cast<uint32_t>(sum))),
+        return {sw_bit_cast<double>(sw_fetch64(sw_bit_cast<uint64_t>(state.sum), fetch)),
                 sw_bit_cast<float>(fetch(sw_bit_cast<uint32_t>(state.size))),
                 fetch(state.smallest)};
     }

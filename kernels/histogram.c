@@ -1,6 +1,7 @@
 /* The histogram slots: they check the edges, and choose among the ways that histogram.h lists. */
 #include "histogram.h"
 
+#include "strided.h"
 #include "vendor.h"
 
 enum {
@@ -31,10 +32,6 @@ static sw_tallies tallies_of(const sw_histogram_problem *problem) {
     return tallies;
 }
 
-static sw_launch one_each(const sw_call *call, uint64_t count) {
-    return sw_plan_launch(call, count, 0, SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
-}
-
 /* Checks any edges, and then clears the counters that the library has left alone because of them.
  */
 static sw_status prepare(const sw_call *call, const sw_histogram_problem *problem, int32_t channel,
@@ -52,12 +49,12 @@ static sw_status prepare(const sw_call *call, const sw_histogram_problem *proble
                                               (uint64_t)variable->bins + 1,
                                               tallies->bad_edges,
                                               {call->fault, call->ticket}};
-            const sw_launch launch = one_each(call, args.count);
+            const sw_launch launch = sw_plan_strided(call, args.count, 1);
             SW_GPU_TRY(sw_launch_check_edges(&launch, &args), "the edges kernel", call->why);
         }
     }
     if (!(problem->flags & SW_ACCUMULATE) && !problem->weights.data && problem->kept.count > 0) {
-        const sw_launch launch = one_each(call, sw_all_slots(tallies));
+        const sw_launch launch = sw_plan_strided(call, sw_all_slots(tallies), 1);
         SW_GPU_TRY(sw_launch_clear_tallies(&launch, tallies), "the clearing kernel", call->why);
     }
     return SW_OK;

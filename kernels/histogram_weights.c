@@ -2,6 +2,7 @@
  * fit, they are taken a window at a time, and each window reads the samples of its rows again. */
 #include "histogram.h"
 
+#include "strided.h"
 #include "vendor.h"
 
 enum {
@@ -22,8 +23,7 @@ sw_scratch sw_weights_scratch(const sw_histogram_problem *problem, const sw_tall
 }
 
 static sw_status finish(const sw_call *call, sw_weights_args *args, bool only_carries) {
-    const sw_launch launch =
-        sw_plan_launch(call, args->slots, 0, SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
+    const sw_launch launch = sw_plan_strided(call, args->slots, 1);
     args->only_carries = only_carries;
     return sw_gpu_check(sw_launch_finish_weights(&launch, args), "the weights' rounding kernel",
                         call->why);

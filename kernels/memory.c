@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include "strided.h"
 #include "vendor.h"
 
 #include <string.h>
@@ -18,8 +19,7 @@ static sw_pattern pattern_of(const sw_fill_problem *problem) {
 static sw_status move_words(const sw_call *call, sw_move_words_args *args, uint64_t width) {
     args->word_bytes =
         sw_plan_words(&args->layout, width, (uintptr_t)args->to | (uintptr_t)args->from);
-    const sw_launch launch = sw_plan_launch(call, (uint64_t)args->layout.count, 0,
-                                            SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
+    const sw_launch launch = sw_plan_strided(call, (uint64_t)args->layout.count, 1);
     return sw_gpu_check(sw_launch_move_words(&launch, args), "the strided copy kernel", call->why);
 }
 

@@ -1,6 +1,7 @@
 /* Planning for reductions along axes and segments. parts.h has the scheme. */
 #include "parts.h"
 
+#include "strided.h"
 #include "vendor.h"
 
 #include <stdlib.h>
@@ -258,8 +259,7 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
         .longest_short = sw_max(2 * mean, (uint64_t)SW_PARTS_ELEMENTS << args->sharing.lane_bits)};
     if (problem->can_overflow) {
         /* Bad offsets must have the record before an overflow can claim it. */
-        const sw_launch grid =
-            sw_plan_launch(call, count, 0, SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
+        const sw_launch grid = sw_plan_strided(call, count, 1);
         SW_GPU_TRY(sw_launch_check_offsets(&grid, args), "the offsets kernel", call->why);
     }
     sw_status status = start_list(call, args);

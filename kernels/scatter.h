@@ -39,6 +39,10 @@ typedef struct sw_indexing {
     sw_locality locality;
 } sw_indexing;
 
+static inline bool sw_replaces(const sw_indexing *work) {
+    return work->combiner.op == SW_COMBINE_REPLACE;
+}
+
 /* The same items, whose words are elements. */
 static inline sw_items sw_items_by_element(const sw_indexing *work) {
     sw_items items = work->items;
@@ -204,6 +208,10 @@ typedef struct sw_sorted_args {
     int64_t *sums; /* for each element of those, at every second cut. Under 2^31 words in all */
     uint32_t sum_count;
 } sw_sorted_args;
+
+SW_ANYWHERE uint32_t sw_elements_in_word(const sw_sorted_args *args) {
+    return args->items.word_bytes / args->combiner.type.width;
+}
 
 enum {
     SW_SORTED_MOST_STEPS = 256 /* items that one lane takes of a range, before the cuts move */

@@ -43,17 +43,13 @@ SW_KERNEL(SW_STRIDED_THREADS) find_cuts(const sw_sorted_args args) {
     }
 }
 
-SW_DEVICE uint32_t elements_in_word(const sw_sorted_args &args) {
-    return args.items.word_bytes / args.combiner.type.width;
-}
-
 /* Calls visit(args, sum, first cut, column) for the sums that are in use. */
 template <class Visitor>
 SW_DEVICE void each_cut_run(const sw_sorted_args &given, Visitor visit) {
     if (sw_is_shut(given.items.gate)) {
         return;
     }
-    const uint32_t columns = given.words * elements_in_word(given);
+    const uint32_t columns = given.words * sw_elements_in_word(&given);
     sw_each_position(0, given.sum_count, [&](uint64_t number) {
         const sw_sorted_args &args = sw_in_place(given);
         const uint32_t even = static_cast<uint32_t>(number) / columns * 2;
@@ -74,7 +70,7 @@ SW_KERNEL(SW_STRIDED_THREADS) clear_cut_runs(const sw_sorted_args given) {
 SW_KERNEL(SW_STRIDED_THREADS) finish_cut_runs(const sw_sorted_args given) {
     each_cut_run(given, [](const sw_sorted_args &args, sw_sum_cell sum, uint32_t cut,
                            uint32_t column) {
-        const uint32_t in_word = elements_in_word(args);
+        const uint32_t in_word = sw_elements_in_word(&args);
         const sw_offsets word = sw_offsets_at(&args.items.row, args.first_word + column / in_word);
         char *row = sw_table_row(args.items, args.sorted.keys[cut * args.range]);
         sw_combine_with_sum(sw_in_place(args).combiner, sum,

@@ -1,6 +1,7 @@
 /* Planning for the kernels that look at the indices. */
 #include "scatter.h"
 
+#include "strided.h"
 #include "vendor.h"
 
 /* A gate that depends on a finding has been through this already. */
@@ -11,13 +12,8 @@ static sw_status clear_findings(const sw_call *call, sw_gate gate) {
     return SW_OK;
 }
 
-static sw_launch launch_for(const sw_call *call, const sw_items *items) {
-    return sw_plan_launch(call, items->end, SW_STRIDED_THREADS * SW_CHECK_ITEMS, SW_STRIDED_THREADS,
-                          SW_STRIDED_BLOCKS_PER_UNIT);
-}
-
 sw_status sw_shut_on_bad_indices(const sw_call *call, sw_items *items) {
-    const sw_launch launch = launch_for(call, items);
+    const sw_launch launch = sw_plan_strided(call, items->end, SW_CHECK_ITEMS);
     SW_GPU_PASS(clear_findings(call, items->gate));
     SW_GPU_TRY(sw_launch_find_bad_indices(&launch, items), "the index checking kernel", call->why);
     items->gate = sw_gate_if(items->gate, SW_FOUND_BAD_INDEX, false);
@@ -25,7 +21,7 @@ sw_status sw_shut_on_bad_indices(const sw_call *call, sw_items *items) {
 }
 
 sw_status sw_look_for_descent(const sw_call *call, const sw_items *items) {
-    const sw_launch launch = launch_for(call, items);
+    const sw_launch launch = sw_plan_strided(call, items->end, SW_CHECK_ITEMS);
     SW_GPU_PASS(clear_findings(call, items->gate));
     return sw_gpu_check(sw_launch_find_descent(&launch, items), "the order checking kernel",
                         call->why);

@@ -33,8 +33,7 @@ static uint64_t group_bytes(const sw_indexing *work) {
 static bool is_worth_grouping(const sw_indexing *work, uint64_t piece) {
     const uint64_t table_bytes = work->items.slots * (uint64_t)work->items.slot_stride;
     const bool has_payloads =
-        sw_has_payloads(&work->items) &&
-        (work->combiner.op == SW_COMBINE_REPLACE || work->row_of_elements.count == 1);
+        sw_has_payloads(&work->items) && (sw_replaces(work) || work->row_of_elements.count == 1);
     return work->locality != SW_LOCALITY_LOCAL && has_payloads && work->items.slots <= UINT32_MAX &&
            table_bytes >= SW_GROUP_FEWEST_BYTES && group_bytes(work) <= SW_GROUP_MOST_BYTES &&
            piece >= table_bytes / SW_GROUP_MOST_BYTES_PER_ITEM;
@@ -51,7 +50,7 @@ static sw_keyed_move move_of(const sw_indexing *work) {
     if (work->gathers) {
         return SW_KEYED_LOOK_UP;
     }
-    return work->combiner.op == SW_COMBINE_REPLACE ? SW_KEYED_REPLACE : SW_KEYED_COMBINE;
+    return sw_replaces(work) ? SW_KEYED_REPLACE : SW_KEYED_COMBINE;
 }
 
 static sw_status move_grouped(const sw_call *call, const sw_indexing *work, sw_gate gate,

@@ -5,6 +5,7 @@
  * each piece would round, and takes the table's path instead. */
 #include "scatter.h"
 
+#include "strided.h"
 #include "vendor.h"
 
 enum {
@@ -26,14 +27,6 @@ typedef struct plan {
     uint64_t word_sums_bytes; /* for each word of the row that a launch takes */
 } plan;
 
-static bool replaces(const sw_indexing *work) {
-    return work->combiner.op == SW_COMBINE_REPLACE;
-}
-
-static uint64_t elements_in_word(const sw_sorted_args *runs) {
-    return runs->items.word_bytes / runs->combiner.type.width;
-}
-
 static void plan_runs(const sw_limits *limits, const sw_indexing *work, plan *made) {
     sw_sorted_args *runs = &made->runs;
     const uint64_t words = (uint64_t)runs->items.row.count;
@@ -45,23 +38,23 @@ static void plan_runs(const sw_limits *limits, const sw_indexing *work, plan *ma
     runs->range = (uint32_t)(sw_max(steps, FEWEST_STEPS) * side_by_side);
     const uint64_t ranges = sw_divide_up(made->piece, runs->range);
     made->cuts_bytes = ranges * sizeof(sw_cut);
-    made->word_sums_bytes = sw_divide_up(ranges, 2) * elements_in_word(runs) *
+    made->word_sums_bytes = sw_divide_up(ranges, 2) * sw_elements_in_word(runs) *
                             sw_sum_bytes(work->combiner.recipe.window);
 }
 
 static plan plan_for(const sw_limits *limits, const sw_indexing *work, uint64_t piece) {
     const bool has_vectors =
         work->combiner.adds_floats && work->items.word_bytes == SW_VECTOR_BYTES;
-    plan made = {
-        .piece = piece,
-        .runs = {.items = replaces(work) || has_vectors ? work->items : sw_items_by_element(work),
-                 .combiner = work->combiner},
-        .radix_bytes = sw_radix_scratch(limits, piece)};
+    plan made = {.piece = piece,
+                 .runs = {.items = sw_replaces(work) || has_vectors ? work->items
+                                                                    : sw_items_by_element(work),
+                          .combiner = work->combiner},
+                 .radix_bytes = sw_radix_scratch(limits, piece)};
     const sw_items *items = &made.runs.items;
     made.runs.payloads_are_values = sw_has_payloads(items);
     made.payload_bytes = made.runs.payloads_are_values && items->word_bytes == 8 ? 8 : 4;
     made.keyed_bytes = sw_divide_up(piece, 32) * 32 * (sizeof(uint32_t) + made.payload_bytes);
-    if (!replaces(work)) {
+    if (!sw_replaces(work)) {
         plan_runs(limits, work, &made);
     }
     return made;
@@ -87,7 +80,7 @@ static bool is_worth_sorting(const sw_limits *limits, const sw_indexing *work, u
         (work->combiner.adds_floats && piece < work->items.end)) {
         return false;
     }
-    return replaces(work)
+    return sw_replaces(work)
                ? sw_has_payloads(&work->items) && piece >= SW_SORTED_FEWEST_REPLACED
                : piece * (uint64_t)work->row_of_elements.count >= SW_SORTED_FEWEST_COMBINED;
 }
@@ -161,17 +154,13 @@ static sw_status sort_items(const sw_call *call, const plan *made, const sw_item
     return SW_OK;
 }
 
-static sw_launch strided_launch(const sw_call *call, uint64_t count) {
-    return sw_plan_launch(call, count, 0, SW_STRIDED_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
-}
-
 static sw_status reduce_words(const sw_call *call, const sw_sorted_args *args) {
     const uint32_t waves = SW_SORTED_THREADS / 32; /* at most */
     const uint64_t jobs = args->ranges * sw_divide_up(args->words, 1U << args->lane_bits);
     sw_launch reduce =
         sw_plan_launch(call, jobs, waves, SW_SORTED_THREADS, SW_SORTED_BLOCKS_PER_UNIT);
     reduce.shared_bytes = waves * sw_sum_bytes(args->combiner.recipe.window);
-    const sw_launch sums = strided_launch(call, args->sum_count);
+    const sw_launch sums = sw_plan_strided(call, args->sum_count, 1);
     SW_GPU_TRY(sw_launch_clear_cut_runs(&sums, args), "the clearing kernel", call->why);
     SW_GPU_TRY(sw_launch_reduce_runs(&reduce, args), "the run reducing kernel", call->why);
     return sw_gpu_check(sw_launch_finish_cut_runs(&sums, args), "the rounding kernel", call->why);
@@ -184,7 +173,7 @@ static sw_status reduce_runs(const sw_call *call, const plan *made, const sw_ite
     args.ranges = (uint32_t)sw_divide_up(items->end - items->begin, args.range);
     args.sums = (int64_t *)((char *)call->scratch + bytes_before_sums(made));
     args.cuts = (sw_cut *)((char *)args.sums - made->cuts_bytes);
-    const sw_launch cuts = strided_launch(call, args.ranges);
+    const sw_launch cuts = sw_plan_strided(call, args.ranges, 1);
     SW_GPU_TRY(sw_launch_find_cuts(&cuts, &args), "the cutting kernel", call->why);
 
     const uint64_t words = (uint64_t)items->row.count;
@@ -192,7 +181,7 @@ static sw_status reduce_runs(const sw_call *call, const plan *made, const sw_ite
     for (; args.first_word < words; args.first_word += args.words) {
         args.words = (uint32_t)sw_min(at_once, words - args.first_word);
         args.sum_count =
-            (uint32_t)(sw_divide_up(args.ranges, 2) * args.words * elements_in_word(&args));
+            (uint32_t)(sw_divide_up(args.ranges, 2) * args.words * sw_elements_in_word(&args));
         SW_GPU_PASS(reduce_words(call, &args));
     }
     return SW_OK;
@@ -225,8 +214,8 @@ sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
         }
         SW_GPU_PASS(sort_items(call, &made, &items, key_bits));
         items.gate = gate;
-        SW_GPU_PASS(replaces(work) ? move_last(call, &made, &items)
-                                   : reduce_runs(call, &made, &items));
+        SW_GPU_PASS(sw_replaces(work) ? move_last(call, &made, &items)
+                                      : reduce_runs(call, &made, &items));
     }
     return SW_OK;
 }

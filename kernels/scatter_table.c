@@ -7,6 +7,7 @@
  * items again. */
 #include "scatter.h"
 
+#include "strided.h"
 #include "vendor.h"
 
 enum {
@@ -21,12 +22,8 @@ enum {
 
 #define MOST_BYTES (UINT64_C(8) << 30)
 
-static bool replaces(const sw_indexing *work) {
-    return work->combiner.op == SW_COMBINE_REPLACE;
-}
-
 static uint64_t columns_of(const sw_indexing *work) {
-    return replaces(work) ? 0 : (uint64_t)work->row_of_elements.count;
+    return sw_replaces(work) ? 0 : (uint64_t)work->row_of_elements.count;
 }
 
 static uint64_t sum_bytes(const sw_indexing *work) {
@@ -35,7 +32,7 @@ static uint64_t sum_bytes(const sw_indexing *work) {
 
 /* The rows of scratch that one piece would need. Twice the items is what their winners take. */
 static bool has_row_for_each_slot(const sw_indexing *work) {
-    return work->items.slots <= (replaces(work) ? 2 : 1) * work->items.end;
+    return work->items.slots <= (sw_replaces(work) ? 2 : 1) * work->items.end;
 }
 
 /* The bytes of the sums for that many rows, or UINT64_MAX. */
@@ -51,7 +48,7 @@ static uint64_t entries_for(uint64_t items) {
 
 bool sw_table_is_fastest(const sw_limits *limits, const sw_indexing *work) {
     const uint64_t slots = work->items.slots;
-    if (replaces(work)) {
+    if (sw_replaces(work)) {
         return slots <= SW_MOST_WINNER_ENTRIES;
     }
     const bool stays_cached =
@@ -65,12 +62,12 @@ sw_scratch sw_table_scratch(const sw_indexing *work) {
     const uint64_t rows = has_row_for_each_slot(work) ? work->items.slots : work->items.end;
     /* Only adding floats pays for its pieces, so the others keep to what the L2 cache holds. */
     const uint64_t cached =
-        sw_max((uint64_t)SW_MOST_WINNER_ENTRIES * ENTRY_BYTES, replaces(work) ? 0 : LINE_BYTES);
+        sw_max((uint64_t)SW_MOST_WINNER_ENTRIES * ENTRY_BYTES, sw_replaces(work) ? 0 : LINE_BYTES);
     const uint64_t most = adds_floats ? MOST_BYTES : cached;
     uint64_t wanted = sw_min(all_sums_bytes(work, rows), most);
     if (!has_row_for_each_slot(work)) {
         wanted += sw_min(rows, most) * MOST_ENTRIES_PER_ROW * ENTRY_BYTES;
-    } else if (replaces(work)) {
+    } else if (sw_replaces(work)) {
         wanted = sw_min(rows, most) * ENTRY_BYTES;
     }
     wanted = sw_min(wanted, most);
@@ -112,17 +109,12 @@ static plan plan_sums(const sw_indexing *work, uint64_t bytes) {
     return made;
 }
 
-static sw_launch strided_launch(const sw_call *call, uint64_t count, uint32_t each) {
-    return sw_plan_launch(call, count, SW_STRIDED_THREADS * each, SW_STRIDED_THREADS,
-                          SW_STRIDED_BLOCKS_PER_UNIT);
-}
-
 static sw_status claim_slots(const sw_call *call, sw_table_args *args) {
     const sw_items *items = &args->items;
     /* A thread's claims follow one another, and probing makes each a long wait. */
     args->claims_for_thread = args->winners.is_hashed ? 1 : SW_CHECK_ITEMS;
     const sw_launch launch =
-        strided_launch(call, items->end - items->begin, args->claims_for_thread);
+        sw_plan_strided(call, items->end - items->begin, args->claims_for_thread);
     args->winners.first_item = items->begin;
     SW_GPU_CALL(call->why, MemsetAsync, args->winners.entries, 0,
                 args->winners.count * sizeof(uint32_t), call->stream);
@@ -135,7 +127,7 @@ static sw_status claim_slots(const sw_call *call, sw_table_args *args) {
 static sw_status sum_window(const sw_call *call, sw_table_args args) {
     const uint64_t sums = (uint64_t)args.rows * args.columns;
     const uint64_t bytes = sw_sum_bytes(args.combiner.recipe.window);
-    const sw_launch finish = strided_launch(call, sums, 1);
+    const sw_launch finish = sw_plan_strided(call, sums, 1);
     SW_GPU_CALL(call->why, MemsetAsync, args.sums, 0, sums * bytes, call->stream);
     for (const uint64_t end = args.items.end; args.items.begin < end;
          args.items.begin = args.items.end) {
@@ -164,7 +156,7 @@ static sw_status sum_rows(const sw_call *call, sw_table_args *args, uint64_t col
 static sw_status take_piece(const sw_call *call, const sw_indexing *work, const plan *made,
                             sw_table_args args) {
     SW_GPU_PASS(claim_slots(call, &args));
-    if (replaces(work)) {
+    if (sw_replaces(work)) {
         return sw_move_items(call, (sw_move_args){.items = args.items, .winners = args.winners});
     }
     args.rows = (uint32_t)(args.items.end - args.items.begin);
@@ -179,10 +171,10 @@ sw_status sw_scatter_by_table(const sw_call *call, const sw_indexing *work) {
     const uint64_t most =
         work->combiner.adds_floats ? MOST_BYTES : sw_table_scratch(work).preferred;
     const uint64_t bytes = sw_min(call->scratch_bytes, most);
-    const plan made = replaces(work)
+    const plan made = sw_replaces(work)
                           ? plan_winners(&work->items, has_row_for_each_slot(work), bytes)
                           : plan_sums(work, bytes);
-    sw_table_args args = {.items = replaces(work) ? work->items : sw_items_by_element(work),
+    sw_table_args args = {.items = sw_replaces(work) ? work->items : sw_items_by_element(work),
                           .combiner = work->combiner,
                           .sums = (int64_t *)((char *)call->scratch + made.entries * ENTRY_BYTES)};
     if (made.entries == 0) {

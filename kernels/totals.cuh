@@ -12,12 +12,6 @@
 #include "combine.cuh"
 #include "estimate.cuh"
 
-template <class Fetch>
-SW_DEVICE uint64_t sw_fetch64(uint64_t value, Fetch fetch) {
-    const uint32_t high = fetch(static_cast<uint32_t>(value >> 32));
-    return uint64_t{high} << 32 | fetch(static_cast<uint32_t>(value));
-}
-
 /* For anything but adding floats. */
 struct sw_word_total {
     static constexpr int width = 0; /* the combiner's */
