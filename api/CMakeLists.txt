@@ -1,9 +1,13 @@
+find_package(Threads REQUIRED)
+
 add_library(spanwide SHARED
-    array.c bins.c choice.c copy.c device.c error.c fault.c histogram.c histogram_problem.c layout.c
-    listing.c loader.c memory.c operation.c plugin.c reduce.c reduce_problem.c registry.c scatter.c
-    settings.c stream.c version.c)
+    array.c bins.c block.c bound.c choice.c copy.c device.c error.c event.c fault.c fill.c histogram.c
+    histogram_problem.c layout.c ledger.c listing.c loader.c log.c memory.c operation.c plugin.c
+    random.c reduce.c reduce_problem.c registry.c scatter.c settings.c size_text.c sized.c stream.c
+    trace.c trace_file.c version.c view.c)
 add_library(spanwide::spanwide ALIAS spanwide)
-target_link_libraries(spanwide PUBLIC spanwide_headers PRIVATE spanwide_cpu_ref ${CMAKE_DL_LIBS})
+target_link_libraries(spanwide PUBLIC spanwide_headers
+    PRIVATE spanwide_cpu_ref Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(spanwide PRIVATE "LINKER:-z,nodelete" "LINKER:--as-needed")
 set_target_properties(spanwide PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "")

@@ -6,12 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct tuple_text {
-    char chars[SW_MAX_DIMS * sizeof "-9223372036854775808, "];
-} tuple_text;
-
-static tuple_text tuple(int32_t ndim, const int64_t *values) {
-    tuple_text text = {"("};
+sw_tuple_text sw_tuple(int32_t ndim, const int64_t *values) {
+    sw_tuple_text text = {"("};
     size_t used = 1;
     for (int32_t axis = 0; axis < ndim; axis++) {
         used += (size_t)snprintf(text.chars + used, sizeof text.chars - used, "%s%" PRId64,
@@ -27,7 +23,7 @@ static sw_status check_is_type(const char *name, sw_type type) {
                : SW_FAIL(SW_ERROR_ARGUMENT, "%s: type %d is not an sw_type", name, (int)type);
 }
 
-static sw_status check_ndim(const char *name, int32_t ndim) {
+sw_status sw_check_ndim(const char *name, int32_t ndim) {
     if (ndim < 0 || ndim > SW_MAX_DIMS) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: ndim is %" PRId32 ", and must be 0 to %d", name,
                        ndim, SW_MAX_DIMS);
@@ -38,14 +34,14 @@ static sw_status check_ndim(const char *name, int32_t ndim) {
 /* Checks all that does not depend on the pointer or the strides. */
 static sw_status count_elements(const char *name, const sw_array *array, int64_t *count) {
     SW_TRY(check_is_type(name, array->type));
-    SW_TRY(check_ndim(name, array->ndim));
+    SW_TRY(sw_check_ndim(name, array->ndim));
     bool empty = false;
     bool overflows = false;
     int64_t product = 1;
     for (int32_t axis = 0; axis < array->ndim; axis++) {
         if (array->shape[axis] < 0) {
             return SW_FAIL(SW_ERROR_ARGUMENT, "%s: shape %s has a negative length", name,
-                           tuple(array->ndim, array->shape).chars);
+                           sw_tuple(array->ndim, array->shape).chars);
         }
         empty |= array->shape[axis] == 0;
         overflows |= __builtin_mul_overflow(product, array->shape[axis], &product);
@@ -58,8 +54,8 @@ static sw_status count_elements(const char *name, const sw_array *array, int64_t
     if (overflows || __builtin_mul_overflow(product, sw_type_bytes(array->type), &bytes)) {
         return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
                        "%s: shape %s of %s overflows: it has more than %" PRId64 " %s", name,
-                       tuple(array->ndim, array->shape).chars, sw_type_name(array->type), INT64_MAX,
-                       overflows ? "elements" : "bytes");
+                       sw_tuple(array->ndim, array->shape).chars, sw_type_name(array->type),
+                       INT64_MAX, overflows ? "elements" : "bytes");
     }
     if (array->device && (uint64_t)product > array->device->table.max_elements) {
         return SW_FAIL(SW_ERROR_TOO_MANY_ELEMENTS,
@@ -103,8 +99,8 @@ static sw_status find_byte_range(const char *name, const sw_array *array, sw_ope
         return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
                        "%s: strides %s with shape %s overflow: from %p they reach outside the "
                        "address space, or across more than %" PRId64 " bytes",
-                       name, tuple(array->ndim, array->strides).chars,
-                       tuple(array->ndim, array->shape).chars, array->data, INT64_MAX);
+                       name, sw_tuple(array->ndim, array->strides).chars,
+                       sw_tuple(array->ndim, array->shape).chars, array->data, INT64_MAX);
     }
     return SW_OK;
 }
@@ -124,8 +120,8 @@ static sw_status check_nesting(const char *name, const sw_array *array) {
                            "%s is written, so its strides must be positive and nest, but with "
                            "shape %s and strides %s, axis %" PRId32
                            " needs a stride above %" PRId64,
-                           name, tuple(array->ndim, array->shape).chars,
-                           tuple(array->ndim, array->strides).chars, axis, reach_of_smaller);
+                           name, sw_tuple(array->ndim, array->shape).chars,
+                           sw_tuple(array->ndim, array->strides).chars, axis, reach_of_smaller);
         }
     }
     return SW_OK;
@@ -139,6 +135,7 @@ sw_status sw_check_array(const char *name, const sw_array *array, sw_access acce
     if (operand->count == 0) {
         return SW_OK;
     }
+    operand->bytes = (uint64_t)operand->count * sw_type_bytes(array->type);
     SW_TRY(check_pointer(name, array));
     SW_TRY(find_byte_range(name, array, operand));
     return access == SW_WRITE ? check_nesting(name, array) : SW_OK;
@@ -192,7 +189,7 @@ sw_status sw_check_shape(const char *name, const sw_array *array, int32_t ndim,
                          const int64_t *shape) {
     if (array->ndim != ndim || memcmp(array->shape, shape, (size_t)ndim * sizeof *shape) != 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s has shape %s, and must have shape %s", name,
-                       tuple(array->ndim, array->shape).chars, tuple(ndim, shape).chars);
+                       sw_tuple(array->ndim, array->shape).chars, sw_tuple(ndim, shape).chars);
     }
     return SW_OK;
 }
@@ -223,15 +220,15 @@ sw_status sw_array_count(const sw_array *array, int64_t *count) {
     return SW_OK;
 }
 
-static sw_status describe_row_major(sw_device *device, sw_type type, int32_t ndim,
-                                    const int64_t *shape, sw_array *array, int64_t *count) {
-    SW_TRY(check_ndim("array", ndim));
+sw_status sw_describe_row_major(const char *name, sw_device *device, sw_type type, int32_t ndim,
+                                const int64_t *shape, sw_array *array, int64_t *count) {
+    SW_TRY(sw_check_ndim(name, ndim));
     *array = (sw_array){.device = device, .type = type, .ndim = ndim};
     if (ndim > 0) {
         SW_TRY(sw_require(shape, "shape"));
         memcpy(array->shape, shape, (size_t)ndim * sizeof *shape);
     }
-    SW_TRY(count_elements("array", array, count));
+    SW_TRY(count_elements(name, array, count));
     int64_t stride = 1;
     for (int32_t axis = ndim - 1; axis >= 0; axis--) {
         array->strides[axis] = stride;
@@ -245,21 +242,9 @@ sw_status sw_array_wrap(sw_device *device, void *data, sw_type type, int32_t ndi
     SW_TRY(sw_require(array, "array"));
     sw_array described;
     int64_t count = 0;
-    SW_TRY(describe_row_major(device, type, ndim, shape, &described, &count));
+    SW_TRY(sw_describe_row_major("array", device, type, ndim, shape, &described, &count));
     described.data = data;
     SW_TRY(sw_array_count(&described, &count));
-    *array = described;
-    return SW_OK;
-}
-
-sw_status sw_array_alloc(sw_stream *stream, sw_type type, int32_t ndim, const int64_t *shape,
-                         sw_array *array) {
-    SW_TRY(sw_require(stream, "stream"));
-    SW_TRY(sw_require(array, "array"));
-    sw_array described;
-    int64_t count = 0;
-    SW_TRY(describe_row_major(stream->device, type, ndim, shape, &described, &count));
-    SW_TRY(sw_alloc(stream, (uint64_t)count * sw_type_bytes(type), &described.data));
     *array = described;
     return SW_OK;
 }

@@ -16,9 +16,24 @@ typedef struct sw_operand {
     const char *name;
     sw_access access;
     int64_t count;
+    uint64_t bytes; /* of the elements */
     uintptr_t begin;
     uintptr_t end;
 } sw_operand;
+
+typedef struct sw_tuple_text {
+    char chars[SW_MAX_DIMS * sizeof "-9223372036854775808, "];
+} sw_tuple_text;
+
+/* A shape or strides as "(2, 3)". */
+sw_tuple_text sw_tuple(int32_t ndim, const int64_t *values);
+
+SW_CHECKED sw_status sw_check_ndim(const char *name, int32_t ndim);
+
+/* Checks a shape, and fills in all of `array` but its data. */
+SW_CHECKED sw_status sw_describe_row_major(const char *name, sw_device *device, sw_type type,
+                                           int32_t ndim, const int64_t *shape, sw_array *array,
+                                           int64_t *count);
 
 /* Checks an array on whichever device it names, or in host memory. */
 SW_CHECKED sw_status sw_check_array(const char *name, const sw_array *array, sw_access access,

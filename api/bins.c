@@ -1,6 +1,7 @@
 /* Checking an sw_bins, and sw_bin_edges. */
 #include "bins.h"
 
+#include "bound.h"
 #include "float_mode.h"
 #include "operation.h"
 
@@ -9,46 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct bound_text {
-    char chars[32];
-} bound_text;
-
-static __int128 integer_of(sw_bound bound) {
-    return (__int128)bound.high * ((__int128)1 << 64) + bound.low;
-}
-
-static bound_text text_of(sw_bound bound) {
-    bound_text text = {"18446744073709551616"};
-    if (bound.kind == SW_BOUND_FLOAT) {
-        snprintf(text.chars, sizeof text.chars, "%.17g", bound.real);
-    } else if (bound.high < 0) {
-        snprintf(text.chars, sizeof text.chars, "%" PRId64, (int64_t)bound.low);
-    } else if (bound.high == 0) {
-        snprintf(text.chars, sizeof text.chars, "%" PRIu64, bound.low);
-    }
-    return text;
-}
-
-static sw_status check_bound(const char *name, const char *field, sw_bound bound) {
-    if (bound.kind == SW_BOUND_FLOAT) {
-        return isfinite(bound.real) ? SW_OK
-                                    : SW_FAIL(SW_ERROR_ARGUMENT, "%s.%s is %g, and must be finite",
-                                              name, field, bound.real);
-    }
-    if (bound.kind != SW_BOUND_INTEGER) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s.%s.kind is %d, which is not an sw_bound_kind", name,
-                       field, (int)bound.kind);
-    }
-    if (integer_of(bound) < INT64_MIN || integer_of(bound) > (__int128)1 << 64) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "%s.%s is %" PRId32 " * 2^64 + %" PRIu64 ", and must lie in [-2^63, 2^64]",
-                       name, field, bound.high, bound.low);
-    }
-    return SW_OK;
-}
-
 static sw_bound as_float(sw_bound bound) {
-    return bound.kind == SW_BOUND_FLOAT ? bound : sw_bound_f64((double)integer_of(bound));
+    return bound.kind == SW_BOUND_FLOAT ? bound : sw_bound_f64((double)sw_bound_integer(bound));
 }
 
 /* Not inlined, so that its arithmetic stays between the two changes of floating-point mode. */
@@ -56,15 +19,16 @@ __attribute__((noinline)) static sw_status settle_range(const char *name, sw_typ
                                                         sw_bins *bins) {
     const sw_bound lo = bins->lo;
     const sw_bound hi = bins->hi;
-    SW_TRY(check_bound(name, "lo", lo));
-    SW_TRY(check_bound(name, "hi", hi));
+    SW_TRY(sw_check_bound(name, "lo", lo));
+    SW_TRY(sw_check_bound(name, "hi", hi));
     const bool exact = lo.kind == SW_BOUND_INTEGER && hi.kind == SW_BOUND_INTEGER &&
                        sw_type_kind_of(samples) != SW_KIND_FLOAT;
     bins->lo = exact ? lo : as_float(lo);
     bins->hi = exact ? hi : as_float(hi);
-    if (exact ? integer_of(lo) >= integer_of(hi) : bins->lo.real >= bins->hi.real) {
+    if (exact ? sw_bound_integer(lo) >= sw_bound_integer(hi) : bins->lo.real >= bins->hi.real) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s.lo is %s, and must be below %s.hi, %s%s", name,
-                       text_of(lo).chars, name, text_of(hi).chars, exact ? "" : ", as f64");
+                       sw_bound_text_of(lo).chars, name, sw_bound_text_of(hi).chars,
+                       exact ? "" : ", as f64");
     }
     return SW_OK;
 }
@@ -89,9 +53,8 @@ sw_status sw_read_bins(const sw_bins_names *names, const sw_bins *given, sw_type
     if (known->edges) {
         return check_no_range(names->bins, known);
     }
-    const sw_float_mode host_mode = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);
-    const sw_status status = settle_range(names->bins, samples, known);
-    sw_swap_float_mode(host_mode);
+    sw_status status = SW_OK;
+    SW_IN_DEFAULT_FLOAT_MODE(status = settle_range(names->bins, samples, known));
     return status;
 }
 
@@ -128,13 +91,14 @@ __attribute__((noinline)) static void write_float_edges(const sw_bins *bins, int
 static __int128 integer_edge(const sw_bins *bins, int64_t index) {
     /* The range is below 2^65 and the index below 2^63. */
     const unsigned __int128 range =
-        (unsigned __int128)(integer_of(bins->hi) - integer_of(bins->lo));
+        (unsigned __int128)(sw_bound_integer(bins->hi) - sw_bound_integer(bins->lo));
     const uint64_t count = (uint64_t)bins->count;
-    return integer_of(bins->lo) + (__int128)((range * (uint64_t)index + count - 1) / count);
+    return sw_bound_integer(bins->lo) + (__int128)((range * (uint64_t)index + count - 1) / count);
 }
 
-static bound_text text_of_integer(__int128 value) {
-    return text_of((sw_bound){SW_BOUND_INTEGER, (int32_t)(value >> 64), (uint64_t)value, 0});
+static sw_bound_text text_of_integer(__int128 value) {
+    return sw_bound_text_of(
+        (sw_bound){SW_BOUND_INTEGER, (int32_t)(value >> 64), (uint64_t)value, 0});
 }
 
 static sw_status check_fits(const sw_bins *bins, int64_t index, sw_type type) {
@@ -207,8 +171,6 @@ sw_status sw_bin_edges(const sw_bins *bins, int64_t first, int64_t count, sw_typ
     if (type != SW_F64) {
         return write_integer_edges(&known, first, count, type, edges);
     }
-    const sw_float_mode host_mode = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);
-    write_float_edges(&known, first, count, edges);
-    sw_swap_float_mode(host_mode);
+    SW_IN_DEFAULT_FLOAT_MODE(write_float_edges(&known, first, count, edges));
     return SW_OK;
 }

@@ -1,8 +1,10 @@
 /* sw_open: reads a choice of backends and opens the first that works. */
 #include "device.h"
 #include "loader.h"
+#include "log.h"
 #include "registry.h"
-#include "settings.h"
+#include "size_text.h"
+#include "trace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -58,9 +60,7 @@ static sw_status parse_entry(const request *asked, sw_slice text, entry *parsed)
         return SW_OK;
     }
     for (char *letter = parsed->target; *letter; letter++) {
-        if (*letter >= 'A' && *letter <= 'Z') { /* not tolower, which follows the locale */
-            *letter = (char)(*letter - 'A' + 'a');
-        }
+        *letter = sw_lower_case(*letter);
     }
     if (!sw_is_backend_name(parsed->target)) {
         return SW_FAIL(asked->misuse,
@@ -137,10 +137,10 @@ static void read_request(const char *choice, request *asked) {
     sw_append(&asked->source, "auto, as %s is not set", variable);
 }
 
-sw_status sw_open(const char *choice, sw_device **device) {
-    SW_TRY(sw_require(device, "device"));
+static sw_status open_choice(const char *choice, sw_device **device) {
     request asked;
     read_request(choice, &asked);
+    sw_log(SW_LOG_INFO, "choosing a backend for %s", asked.source.chars);
 
     /* A typing error is refused even where an earlier entry would have opened. */
     entry parsed;
@@ -162,4 +162,29 @@ sw_status sw_open(const char *choice, sw_device **device) {
     }
     return SW_FAIL(SW_ERROR_UNAVAILABLE, "no backend opened for %s. Tried:\n%s", asked.source.chars,
                    asked.attempts.chars);
+}
+
+sw_status sw_open(const char *choice, sw_device **device) {
+    SW_TRY(sw_require(device, "device"));
+    uint64_t memory_limit = SW_NO_LIMIT;
+    uint64_t trace_bytes = SW_DEFAULT_TRACE_BYTES;
+    SW_TRY(sw_read_log_setting());
+    SW_TRY(sw_read_size_setting(SW_SETTING_MEMORY_LIMIT, &memory_limit));
+    SW_TRY(sw_read_size_setting(SW_SETTING_TRACE_BUFFER, &trace_bytes));
+
+    sw_device *opened = NULL;
+    SW_TRY(open_choice(choice, &opened));
+    sw_log(SW_LOG_INFO, "opened %s:%" PRId32 ", %s", opened->table.name, opened->ordinal,
+           opened->description.name);
+    opened->account.limit = memory_limit;
+    if (memory_limit != SW_NO_LIMIT) {
+        sw_log(SW_LOG_INFO, "its memory is limited to %" PRIu64 " bytes", memory_limit);
+    }
+    const sw_status status = sw_trace_attach(opened, trace_bytes);
+    if (status != SW_OK) {
+        sw_close(opened);
+        return status;
+    }
+    *device = opened;
+    return SW_OK;
 }

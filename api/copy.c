@@ -1,9 +1,11 @@
-/* Copies. One within a device is the backend's. Any other passes through host memory, in boxes that
- * each side packs or unpacks with its own strided copy, so backends only transfer plain bytes. */
+/* Copies. One within a device, or with pinned memory, is the backend's. Any other passes through
+ * host memory, in boxes that each side packs or unpacks with its own strided copy, so backends only
+ * transfer plain bytes. */
 #include "array.h"
 #include "cpu_ref.h"
 #include "layout.h"
 #include "stream.h"
+#include "trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -145,8 +147,8 @@ static sw_status allocate_staging(transfer *job) {
 static sw_status copy_through_host(transfer *job) {
     for (const side *each = job->sides; each < job->sides + 2; each++) {
         if (each->stream) {
-            SW_TRY(sw_refuse_if_captured(each->stream,
-                                         "a copy to or from host memory or another device"));
+            SW_TRY(sw_refuse_if_captured(
+                each->stream, "a copy to or from pageable host memory or another device"));
         }
     }
     sw_status status = allocate_staging(job);
@@ -170,26 +172,41 @@ static bool is_host_addressable(const sw_array *array) {
     return !array->device || array->device->description.host_memory;
 }
 
-sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from) {
-    SW_TRY(sw_require(stream, "stream"));
-    sw_operand operands[2];
-    SW_TRY(sw_check_array("to", to, SW_WRITE, &operands[TO]));
-    SW_TRY(sw_check_array("from", from, SW_READ, &operands[FROM]));
-    SW_TRY(sw_check_type("to", to, from->type));
-    SW_TRY(sw_check_shape("to", to, from->ndim, from->shape));
-    sw_stream *to_stream = stream_for(stream, to);
-    sw_stream *from_stream = stream_for(stream, from);
-    if (to_stream != stream && from_stream != stream) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "neither to nor from is on the stream's device, %s:%d",
-                       stream->device->table.name, (int)stream->device->ordinal);
+/* Sets `*queued` if the side in host memory is pinned. The device then reaches it where it lies. */
+static sw_status queue_if_pinned(const transfer *job, const sw_operand *operands, bool *queued) {
+    const int host = job->sides[TO].stream ? FROM : TO;
+    const sw_stream *stream = job->sides[host == TO ? FROM : TO].stream;
+    if (job->sides[host].stream || !stream->device->table.pinned_map) {
+        return SW_OK;
     }
-    if (to_stream == from_stream || (is_host_addressable(to) && is_host_addressable(from))) {
-        SW_TRY(sw_check_disjoint(operands, 2));
+    char *starts[2] = {job->sides[TO].start, job->sides[FROM].start};
+    const size_t lead = (uintptr_t)starts[host] - operands[host].begin;
+    void *mapped = NULL;
+    SW_TRY(SW_CALL_SLOT(stream, pinned_map, starts[host] - lead,
+                        operands[host].end - operands[host].begin, &mapped));
+    *queued = mapped != NULL;
+    if (!mapped) {
+        return SW_OK;
     }
+    if (is_dense(&job->layout, TO, job->width) && is_dense(&job->layout, FROM, job->width)) {
+        return host == TO
+                   ? SW_CALL_SLOT(stream, download, starts[TO], starts[FROM], operands[TO].bytes)
+                   : SW_CALL_SLOT(stream, upload, starts[TO], starts[FROM], operands[TO].bytes);
+    }
+    starts[host] = (char *)mapped + lead;
+    sw_layout layout = job->layout;
+    sw_layout_reorder(&layout, TO, starts);
+    const sw_copy_problem problem = {sizeof problem, starts[TO], starts[FROM], layout, job->width};
+    return SW_CALL_SLOT(stream, copy, &problem);
+}
+
+static sw_status copy_checked(sw_stream *stream, const sw_array *to, const sw_array *from,
+                              const sw_operand *operands) {
     if (operands[TO].count == 0) {
         return SW_OK;
     }
-
+    sw_stream *to_stream = stream_for(stream, to);
+    sw_stream *from_stream = stream_for(stream, from);
     const int64_t width = (int64_t)sw_type_bytes(to->type);
     sw_layout layout =
         sw_layout_make(to->ndim, to->shape, sw_strides_of(to, 0), sw_strides_of(from, 0));
@@ -204,7 +221,33 @@ sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from) {
                               {.stream = from_stream, .start = starts[FROM]}},
                     .layout = layout,
                     .width = width};
-    return copy_through_host(&job);
+    bool queued = false;
+    SW_TRY(queue_if_pinned(&job, operands, &queued));
+    return queued ? SW_OK : copy_through_host(&job);
+}
+
+sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from) {
+    SW_TRY(sw_require(stream, "stream"));
+    sw_operand operands[2];
+    SW_TRY(sw_check_array("to", to, SW_WRITE, &operands[TO]));
+    SW_TRY(sw_check_array("from", from, SW_READ, &operands[FROM]));
+    SW_TRY(sw_check_type("to", to, from->type));
+    SW_TRY(sw_check_shape("to", to, from->ndim, from->shape));
+    const sw_stream *to_stream = stream_for(stream, to);
+    const sw_stream *from_stream = stream_for(stream, from);
+    if (to_stream != stream && from_stream != stream) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "neither to nor from is on the stream's device, %s:%d",
+                       stream->device->table.name, (int)stream->device->ordinal);
+    }
+    if (to_stream == from_stream || (is_host_addressable(to) && is_host_addressable(from))) {
+        SW_TRY(sw_check_disjoint(operands, 2));
+    }
+    if (stream->device->timeline) {
+        const char *label = !from_stream ? "upload" : !to_stream ? "download" : "copy";
+        sw_span *span = sw_trace_begin(stream, label, to, operands, 2);
+        return sw_trace_end(span, copy_checked(stream, to, from, operands));
+    }
+    return copy_checked(stream, to, from, operands);
 }
 
 static sw_status describe_host_twin(const char *name, const sw_array *array, const char *data_name,

@@ -1,11 +1,12 @@
 #include "device.h"
 
-#include "operation.h"
+#include "ledger.h"
 #include "registry.h"
+#include "sized.h"
 #include "stream.h"
+#include "trace.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 sw_status sw_slot_status(const sw_device *device, sw_status status, const sw_reason *why) {
     if (status == SW_OK) {
@@ -31,6 +32,7 @@ sw_status sw_device_create(const sw_loaded *source, int32_t ordinal, const sw_te
         created->table.max_elements = INT64_MAX;
     }
     created->ordinal = ordinal;
+    created->account.limit = SW_NO_LIMIT;
     created->source = *source;
     created->selection = *selection;
     created->description.size = sizeof created->description;
@@ -59,6 +61,10 @@ void sw_close(sw_device *device) {
     if (!device) {
         return;
     }
+    if (device->timeline) {
+        sw_trace_detach(device);
+    }
+    sw_ledger_close(device);
     sw_stream_retire(device->default_stream);
     device->table.close(device->handle);
     free(device);
@@ -82,7 +88,8 @@ sw_status sw_device_get_info(sw_device *device, sw_device_info *info) {
         SW_TRY(SW_CALL_SLOT(device->default_stream, memory_info, &known.memory_free,
                             &known.memory_total));
     }
-    memset(info, 0, known.size);
-    memcpy(info, &known, known.size < sizeof known ? known.size : sizeof known);
+    const uint64_t allowed = sw_account_room(&device->account);
+    known.memory_free = known.memory_free < allowed ? known.memory_free : allowed;
+    sw_write_sized(info, &known, sizeof known);
     return SW_OK;
 }

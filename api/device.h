@@ -2,6 +2,7 @@
 #ifndef SW_API_DEVICE_H
 #define SW_API_DEVICE_H
 
+#include "account.h"
 #include "loader.h"
 
 #include <stdbool.h>
@@ -11,6 +12,8 @@ struct sw_device {
     void *handle;
     int32_t ordinal;
     sw_stream *default_stream;
+    struct sw_timeline *timeline; /* NULL unless it is traced */
+    sw_account account;
     sw_loaded source;
     sw_device_description description;
     sw_text selection;

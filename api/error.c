@@ -6,12 +6,11 @@
 
 static _Thread_local sw_text last_error;
 
-__attribute__((format(printf, 2, 0))) static void append_list(sw_text *text, const char *format,
-                                                              va_list arguments) {
+void sw_append_list(sw_text *text, const char *format, va_list arguments) {
     static const char ellipsis[] = "...";
     const size_t used = strlen(text->chars);
     const size_t room = sizeof text->chars - used;
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): both callers call va_start */
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): its callers call va_start */
     if ((size_t)vsnprintf(text->chars + used, room, format, arguments) >= room) {
         memcpy(text->chars + sizeof text->chars - sizeof ellipsis, ellipsis, sizeof ellipsis);
     }
@@ -20,7 +19,7 @@ __attribute__((format(printf, 2, 0))) static void append_list(sw_text *text, con
 void sw_append(sw_text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    append_list(text, format, arguments);
+    sw_append_list(text, format, arguments);
     va_end(arguments);
 }
 
@@ -28,7 +27,7 @@ void sw_set_error(const char *format, ...) {
     sw_text message = {""}; /* an argument may point into last_error */
     va_list arguments;
     va_start(arguments, format);
-    append_list(&message, format, arguments);
+    sw_append_list(&message, format, arguments);
     va_end(arguments);
     last_error = message;
 }

@@ -3,6 +3,7 @@
 #define SW_API_ERROR_H
 
 #include <spanwide.h>
+#include <stdarg.h>
 
 #define SW_TRY(call)                                                                               \
     do {                                                                                           \
@@ -18,6 +19,9 @@ typedef struct sw_text {
 } sw_text;
 
 __attribute__((format(printf, 2, 3))) void sw_append(sw_text *text, const char *format, ...);
+
+__attribute__((format(printf, 2, 0))) void sw_append_list(sw_text *text, const char *format,
+                                                          va_list arguments);
 
 __attribute__((format(printf, 1, 2))) void sw_set_error(const char *format, ...);
 

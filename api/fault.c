@@ -1,6 +1,7 @@
 #include "fault.h"
 
-#include "memory.h"
+#include "block.h"
+#include "fill.h"
 
 #include <inttypes.h>
 
@@ -12,10 +13,9 @@ static const sw_fault no_fault = {.position = -1};
 
 const char *sw_operation_name(sw_operation operation) {
     static const char *const names[SW_OPERATION_END] = {
-        [SW_OPERATION_REDUCE] = "sw_reduce",
-        [SW_OPERATION_HISTOGRAM] = "sw_histogram",
-        [SW_OPERATION_SCATTER] = "sw_scatter",
-        [SW_OPERATION_GATHER] = "sw_gather",
+        [SW_OPERATION_REDUCE] = "sw_reduce",   [SW_OPERATION_HISTOGRAM] = "sw_histogram",
+        [SW_OPERATION_SCATTER] = "sw_scatter", [SW_OPERATION_GATHER] = "sw_gather",
+        [SW_OPERATION_RANDOM] = "sw_random",
     };
     return operation > 0 && operation < SW_OPERATION_END ? names[operation] : "an operation";
 }
@@ -41,6 +41,8 @@ static sw_status report(const sw_fault *fault) {
         what = "a segment's offsets descend or leave the input";
     } else if (fault->kind == SW_FAULT_EDGE) {
         what = "an edge is NaN or below the one before it";
+    } else if (fault->kind == SW_FAULT_COUNTER) {
+        what = "the counter has run out: the fill would pass 2^64";
     }
     return SW_FAIL(SW_ERROR_FAULT, "%s: %s: %" PRIu64 " in all, the first at position %" PRId64,
                    sw_operation_name((sw_operation)operation), what, fault->count, fault->position);
@@ -54,6 +56,7 @@ sw_status sw_sync(sw_stream *stream, sw_fault *fault) {
         SW_TRY(SW_CALL_SLOT(stream, download, &found, stream->fault, sizeof found));
     }
     SW_TRY(sw_stream_wait(stream));
+    SW_TRY(sw_trim_to_limit(stream));
     if (fault) {
         *fault = found;
     }

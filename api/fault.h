@@ -10,6 +10,7 @@ typedef enum sw_operation {
     SW_OPERATION_HISTOGRAM,
     SW_OPERATION_SCATTER,
     SW_OPERATION_GATHER,
+    SW_OPERATION_RANDOM,
     SW_OPERATION_END
 } sw_operation;
 

@@ -7,36 +7,70 @@
 
 #if defined(__x86_64__)
 
-/* long double has a unit of its own, the x87. Its flags are swapped along with its control word,
+/* long double has a unit of its own, the x87. Its flags are restored along with its control word,
  * because one left raised would spring the host's trap later. */
 typedef struct sw_float_mode {
     uint32_t mxcsr;
-    struct {
-        uint32_t control, status, tags, last_operation[4];
-    } x87;
+    uint16_t x87_control;
+    uint16_t x87_flags;
 } sw_float_mode;
 
-#define SW_DEFAULT_FLOAT_MODE ((sw_float_mode){0x1f80U, {.control = 0x37fU, .tags = 0xffffU}})
+enum {
+    SW_MXCSR_DEFAULT = 0x1f80,
+    SW_MXCSR_FLAGS = 0x3f,
+    SW_X87_DEFAULT = 0x37f,
+    SW_X87_FLAGS = 0x80ff
+};
 
-static inline sw_float_mode sw_swap_float_mode(sw_float_mode mode) {
-    sw_float_mode previous = {0};
-    __asm__ volatile("stmxcsr %0\n\tldmxcsr %1"
-                     : "+m"(previous.mxcsr)
-                     : "m"(mode.mxcsr)
+static inline sw_float_mode sw_current_float_mode(void) {
+    sw_float_mode mode = {0};
+    __asm__ volatile("stmxcsr %0\n\tfnstcw %1\n\tfnstsw %2"
+                     : "+m"(mode.mxcsr), "+m"(mode.x87_control), "+m"(mode.x87_flags)
+                     :
                      : "memory");
-    __asm__ volatile("fnstenv %0\n\tfldenv %1" : "+m"(previous.x87) : "m"(mode.x87) : "memory");
-    return previous;
+    mode.x87_flags &= SW_X87_FLAGS;
+    return mode;
+}
+
+/* Writing either unit costs more than all of a call's checks, so only one that differs is written.
+ */
+static inline void sw_change_float_mode(sw_float_mode from, sw_float_mode to) {
+    if (from.mxcsr != to.mxcsr) {
+        __asm__ volatile("ldmxcsr %0" : : "m"(to.mxcsr) : "memory");
+    }
+    if (from.x87_control != to.x87_control || from.x87_flags != to.x87_flags) {
+        struct {
+            uint32_t control, status, tags, last_operation[4];
+        } x87 = {.control = to.x87_control, .status = to.x87_flags, .tags = 0xffffU};
+        __asm__ volatile("fnclex\n\tfldenv %0" : : "m"(x87) : "memory");
+    }
+}
+
+/* The host's flags may stay: no result depends on them. */
+static inline sw_float_mode sw_default_float_mode(sw_float_mode host) {
+    return (sw_float_mode){SW_MXCSR_DEFAULT | (host.mxcsr & SW_MXCSR_FLAGS), SW_X87_DEFAULT,
+                           host.x87_control == SW_X87_DEFAULT ? host.x87_flags : 0};
 }
 
 #elif defined(__aarch64__)
 
 typedef uint64_t sw_float_mode; /* FPCR */
-#define SW_DEFAULT_FLOAT_MODE 0U
 
-static inline sw_float_mode sw_swap_float_mode(sw_float_mode mode) {
-    sw_float_mode previous = 0;
-    __asm__ volatile("mrs %0, fpcr\n\tmsr fpcr, %1" : "=&r"(previous) : "r"(mode) : "memory");
-    return previous;
+static inline sw_float_mode sw_current_float_mode(void) {
+    sw_float_mode mode = 0;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode) : : "memory");
+    return mode;
+}
+
+static inline void sw_change_float_mode(sw_float_mode from, sw_float_mode to) {
+    if (from != to) {
+        __asm__ volatile("msr fpcr, %0" : : "r"(to) : "memory");
+    }
+}
+
+static inline sw_float_mode sw_default_float_mode(sw_float_mode host) {
+    (void)host;
+    return 0;
 }
 
 #else
@@ -45,9 +79,10 @@ static inline sw_float_mode sw_swap_float_mode(sw_float_mode mode) {
 
 #define SW_IN_DEFAULT_FLOAT_MODE(statement)                                                        \
     do {                                                                                           \
-        const sw_float_mode host_mode_ = sw_swap_float_mode(SW_DEFAULT_FLOAT_MODE);                \
+        const sw_float_mode host_mode_ = sw_current_float_mode();                                  \
+        sw_change_float_mode(host_mode_, sw_default_float_mode(host_mode_));                       \
         statement;                                                                                 \
-        sw_swap_float_mode(host_mode_);                                                            \
+        sw_change_float_mode(sw_current_float_mode(), host_mode_);                                 \
     } while (0)
 
 #endif

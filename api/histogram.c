@@ -1,7 +1,7 @@
 /* The four histogram calls: their checks, and the empty cases. */
 #include "bins.h"
+#include "fill.h"
 #include "histogram_problem.h"
-#include "memory.h"
 #include "operation.h"
 
 #include <inttypes.h>
@@ -168,12 +168,14 @@ static uint64_t larger(uint64_t one, uint64_t other) {
 }
 
 /* `problems` has room for one for each counting. */
-static sw_status run_countings(checked_arrays *checked, const sw_resources *resources,
-                               const sw_counting *countings, int32_t count,
-                               sw_histogram_problem *problems) {
+static sw_status run_countings(checked_arrays *checked, const sw_array *samples,
+                               const sw_resources *resources, const sw_counting *countings,
+                               int32_t count, sw_histogram_problem *problems) {
     const sw_device *device = checked->stream->device;
     histogram_work work = {.countings = countings, .counting_count = count};
     sw_job job = {.operation = SW_OPERATION_HISTOGRAM,
+                  .label = "histogram",
+                  .subject = samples,
                   .resources = resources,
                   .queue = queue_histograms,
                   .work = &work};
@@ -224,7 +226,7 @@ static sw_status count_variables(sw_stream *stream, const sw_array *counts,
     }
     SW_TRY(check_counting(&checked, names, &asked));
     sw_histogram_problem problem;
-    return run_countings(&checked, &known.resources, &asked, 1, &problem);
+    return run_countings(&checked, first, &known.resources, &asked, 1, &problem);
 }
 
 sw_status sw_histogram(sw_stream *stream, const sw_array *counts, const sw_array *samples,
@@ -319,5 +321,5 @@ sw_status sw_channel_histograms(sw_stream *stream, const sw_channel *channels,
         }
     }
     sw_histogram_problem problems[SW_MAX_CHANNELS];
-    return run_countings(&checked, &known.resources, countings, active, problems);
+    return run_countings(&checked, samples, &known.resources, countings, active, problems);
 }

@@ -1,5 +1,6 @@
 /* sw_list_backends: every backend that could be asked for, and its state. */
 #include "loader.h"
+#include "log.h"
 #include "plugin.h"
 #include "registry.h"
 
@@ -89,6 +90,7 @@ sw_status sw_list_backends(sw_backend_visitor visit, void *user) {
     if (!visit) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "visit is NULL");
     }
+    SW_TRY(sw_read_log_setting());
     name_list list = {0};
     const sw_status status = collect_names(&list);
     for (size_t i = 0; status == SW_OK && i < list.count; i++) {

@@ -1,13 +1,16 @@
 #include "loader.h"
 
+#include "log.h"
 #include "plugin.h"
 #include "registry.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 void sw_note_attempt(sw_text *attempts, const char *what, const char *outcome) {
     sw_append(attempts, "%s%s: %s", attempts->chars[0] ? "\n" : "", what, outcome);
+    sw_log(SW_LOG_INFO, "passed over %s: %s", what, outcome);
 }
 
 static sw_status start(const sw_backend *table, const char *label, sw_loaded *loaded,
@@ -19,6 +22,7 @@ static sw_status start(const sw_backend *table, const char *label, sw_loaded *lo
         sw_note_attempt(attempts, label, status == SW_OK ? "no devices" : why.text);
         return SW_ERROR_UNAVAILABLE;
     }
+    sw_log(SW_LOG_INFO, "loaded %s: devices: %" PRId32, label, count);
     loaded->table = table;
     loaded->device_count = count;
     return SW_OK;

@@ -1,101 +1,187 @@
-/* Allocation and fill. */
-#include "memory.h"
-
+/* The calls that allocate, free and count memory. */
 #include "array.h"
-#include "layout.h"
-#include "stream.h"
+#include "cpu_ref.h"
+#include "ledger.h"
+#include "sized.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
-/* Follows the failed `alloc` at once, while the thread still holds the backend's reason. */
-static sw_status explain_shortage(const sw_stream *stream, uint64_t bytes) {
-    const sw_reason cause = *sw_thread_reason();
-    const sw_backend *table = &stream->device->table;
-    const sw_call call = sw_call_on(stream);
-    sw_text message = {""};
-    sw_append(&message, "%s: out of memory: %" PRIu64 " bytes were asked for", table->name, bytes);
-    uint64_t free_bytes = 0;
-    uint64_t total_bytes = 0;
-    if (table->memory_info && table->memory_info(&call, &free_bytes, &total_bytes) == SW_OK) {
-        sw_append(&message, ", and %" PRIu64 " of %" PRIu64 " are free", free_bytes, total_bytes);
+static sw_status hand_over(const sw_stream *stream, const sw_block *block, void **memory) {
+    if (block->memory && !sw_ledger_add(block)) {
+        sw_give_back(stream, block);
+        return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "no host memory to record an allocation");
     }
-    if (cause.text[0]) {
-        sw_append(&message, "; %.*s", (int)sizeof cause.text, cause.text);
-    }
-    return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "%s", message.chars);
-}
-
-/* Running out of memory leaves the last error alone, because the caller may manage with less. */
-static sw_status try_alloc(const sw_stream *stream, uint64_t bytes, void **memory) {
-    const uint64_t mask = SW_ALLOC_ALIGNMENT - 1;
-    const uint64_t limit = INT64_MAX & ~mask;
-    if (bytes > limit) {
-        return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
-                       "bytes is %" PRIu64 ", which overflows: the limit is %" PRIu64, bytes,
-                       limit);
-    }
-    void *allocated = NULL;
-    if (bytes > 0) {
-        const sw_device *device = stream->device;
-        const sw_call call = sw_call_on(stream);
-        const sw_status status = device->table.alloc(&call, (bytes + mask) & ~mask, &allocated);
-        SW_TRY(status == SW_ERROR_OUT_OF_MEMORY ? status
-                                                : sw_slot_status(device, status, call.why));
-    }
-    *memory = allocated;
+    *memory = block->memory;
     return SW_OK;
 }
+
+static sw_status take_back(const sw_stream *stream, void *memory, bool pinned) {
+    if (!memory) {
+        return SW_OK;
+    }
+    sw_block block;
+    SW_TRY(sw_ledger_remove(stream->device, memory, pinned, &block));
+    const sw_status status = sw_give_back(stream, &block);
+    if (status != SW_OK && !sw_ledger_add(&block)) { /* so that the caller can try again */
+        sw_write_off(&block);
+    }
+    return status;
+}
+
+/* ---- Device memory -------------------------------------------------------------------------- */
 
 sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory) {
     SW_TRY(sw_require(stream, "stream"));
     SW_TRY(sw_require(memory, "memory"));
-    const sw_status status = try_alloc(stream, bytes, memory);
-    return status == SW_ERROR_OUT_OF_MEMORY ? explain_shortage(stream, bytes) : status;
+    sw_block block;
+    SW_TRY(sw_take(stream, bytes, &block));
+    return hand_over(stream, &block, memory);
 }
 
-sw_status sw_alloc_scratch(sw_stream *stream, sw_scratch wanted, void **scratch, uint64_t *bytes) {
-    for (*bytes = wanted.preferred; *bytes > wanted.least; *bytes /= 2) {
-        const sw_status status = try_alloc(stream, *bytes, scratch);
-        if (status != SW_ERROR_OUT_OF_MEMORY) {
-            return status;
-        }
+/* In as many fills as the backend's limit on elements asks for. */
+static sw_status clear(sw_stream *stream, char *memory, uint64_t bytes) {
+    const uint64_t most = stream->device->table.max_elements;
+    const uint8_t zero = 0;
+    for (uint64_t done = 0; done < bytes; done += most) {
+        const int64_t length = (int64_t)(bytes - done < most ? bytes - done : most);
+        sw_array piece;
+        SW_TRY(sw_array_wrap(stream->device, memory + done, SW_U8, 1, &length, &piece));
+        SW_TRY(sw_fill(stream, &piece, &zero));
     }
-    *bytes = wanted.least;
-    return sw_alloc(stream, *bytes, scratch);
+    return SW_OK;
+}
+
+sw_status sw_alloc_zeroed(sw_stream *stream, uint64_t bytes, void **memory) {
+    SW_TRY(sw_require(stream, "stream"));
+    SW_TRY(sw_require(memory, "memory"));
+    sw_block block;
+    SW_TRY(sw_take(stream, bytes, &block));
+    const sw_status status = clear(stream, block.memory, bytes);
+    if (status != SW_OK) {
+        sw_give_back(stream, &block);
+        return status;
+    }
+    return hand_over(stream, &block, memory);
 }
 
 sw_status sw_free(sw_stream *stream, void *memory) {
     SW_TRY(sw_require(stream, "stream"));
-    return memory ? SW_CALL_SLOT(stream, free, memory) : SW_OK;
+    return take_back(stream, memory, false);
 }
 
-static sw_status queue_fill(const sw_stream *stream, void *to, const sw_layout *layout,
-                            int64_t width, const void *value) {
-    sw_fill_problem problem = {.size = sizeof problem, .to = to, .layout = *layout, .width = width};
-    memcpy(problem.value, value, (size_t)width);
-    return SW_CALL_SLOT(stream, fill, &problem);
+static sw_status allocate_array(sw_stream *stream, sw_type type, int32_t ndim, const int64_t *shape,
+                                sw_array *array,
+                                sw_status (*alloc)(sw_stream *, uint64_t, void **)) {
+    SW_TRY(sw_require(stream, "stream"));
+    SW_TRY(sw_require(array, "array"));
+    sw_array described;
+    int64_t count = 0;
+    SW_TRY(sw_describe_row_major("array", stream->device, type, ndim, shape, &described, &count));
+    SW_TRY(alloc(stream, (uint64_t)count * sw_type_bytes(type), &described.data));
+    *array = described;
+    return SW_OK;
 }
 
-sw_status sw_fill_checked(const sw_stream *stream, const sw_array *array, const void *value) {
-    char *start = NULL;
-    const sw_layout layout = sw_layout_in_memory_order(array, &start);
-    return queue_fill(stream, start, &layout, (int64_t)sw_type_bytes(array->type), value);
+sw_status sw_array_alloc(sw_stream *stream, sw_type type, int32_t ndim, const int64_t *shape,
+                         sw_array *array) {
+    return allocate_array(stream, type, ndim, shape, array, sw_alloc);
 }
 
-sw_status sw_fill_one(const sw_stream *stream, void *to, int64_t width, const void *value) {
-    const sw_layout layout = sw_layout_make(0, NULL, (sw_strides){.width = width}, (sw_strides){0});
-    return queue_fill(stream, to, &layout, width, value);
+sw_status sw_array_alloc_zeroed(sw_stream *stream, sw_type type, int32_t ndim, const int64_t *shape,
+                                sw_array *array) {
+    return allocate_array(stream, type, ndim, shape, array, sw_alloc_zeroed);
 }
 
-sw_status sw_fill_zero(const sw_stream *stream, const sw_array *array) {
-    static const uint64_t zero[2];
-    return sw_fill_checked(stream, array, zero);
+/* ---- Pinned memory -------------------------------------------------------------------------- */
+
+static void free_plain(void *user, void *memory, uint64_t bytes, void *stream) {
+    (void)user;
+    (void)bytes;
+    (void)stream;
+    free(memory);
 }
 
-sw_status sw_fill(sw_stream *stream, const sw_array *array, const void *value) {
-    sw_operand operand;
-    SW_TRY(sw_check_operand(stream, "array", array, SW_WRITE, &operand));
-    SW_TRY(sw_require(value, "value"));
-    return operand.count > 0 ? sw_fill_checked(stream, array, value) : SW_OK;
+sw_status sw_pinned_alloc(sw_device *device, uint64_t bytes, void **memory) {
+    SW_TRY(sw_require(device, "device"));
+    SW_TRY(sw_require(memory, "memory"));
+    sw_block block = {.owner = device, .pinned = true};
+    SW_TRY(sw_round_up(bytes, &block.bytes));
+    const sw_call call = sw_call_on(device->default_stream);
+    sw_status status = SW_OK;
+    /* Linux may promise more than exists, and kill the process that then pins it. */
+    uint64_t free_bytes = 0;
+    uint64_t total_bytes = 0;
+    SW_TRY(sw_cpu_ref_backend.memory_info(&call, &free_bytes, &total_bytes));
+    if (block.bytes > total_bytes) {
+        status = SW_ERROR_OUT_OF_MEMORY;
+    } else if (bytes > 0 && device->table.pinned_alloc) {
+        status = device->table.pinned_alloc(&call, block.bytes, &block.memory);
+    } else if (bytes > 0) {
+        block.allocator.free = free_plain;
+        status = sw_cpu_ref_backend.alloc(&call, block.bytes, &block.memory);
+    }
+    if (status == SW_ERROR_OUT_OF_MEMORY) {
+        return SW_FAIL(status,
+                       "%s: out of pinned host memory: %" PRIu64
+                       " bytes were asked for, and %" PRIu64 " of the host's %" PRIu64
+                       " are free%s%s",
+                       device->table.name, bytes, free_bytes, total_bytes,
+                       call.why->text[0] ? "; " : "", call.why->text);
+    }
+    SW_TRY(sw_slot_status(device, status, call.why));
+    device->account.pinned += block.bytes;
+    return hand_over(device->default_stream, &block, memory);
+}
+
+sw_status sw_pinned_free(sw_device *device, void *memory) {
+    SW_TRY(sw_require(device, "device"));
+    return take_back(device->default_stream, memory, true);
+}
+
+/* ---- The account ---------------------------------------------------------------------------- */
+
+sw_status sw_memory_get_stats(sw_device *device, sw_memory_stats *stats) {
+    SW_TRY(sw_require(device, "device"));
+    SW_TRY(sw_require(stats, "stats"));
+    SW_TRY(sw_check_struct_size("stats", stats->size, sizeof *stats));
+    const sw_account *account = &device->account;
+    sw_memory_stats known = {.in_use = account->in_use,
+                             .peak = account->peak,
+                             .limit = account->limit,
+                             .pinned = account->pinned};
+    known.peak = known.peak > known.in_use ? known.peak : known.in_use; /* another thread's turn */
+    if (device->table.pool_cached) {
+        SW_TRY(SW_CALL_SLOT(device->default_stream, pool_cached, &known.cached));
+    }
+    sw_write_sized(stats, &known, sizeof known);
+    return SW_OK;
+}
+
+sw_status sw_memory_reset_peak(sw_device *device) {
+    SW_TRY(sw_require(device, "device"));
+    device->account.peak = device->account.in_use;
+    return SW_OK;
+}
+
+sw_status sw_memory_set_limit(sw_device *device, uint64_t bytes) {
+    SW_TRY(sw_require(device, "device"));
+    device->account.limit = bytes;
+    return SW_OK;
+}
+
+sw_status sw_memory_trim(sw_device *device, uint64_t keep) {
+    SW_TRY(sw_require(device, "device"));
+    return device->table.pool_trim ? SW_CALL_SLOT(device->default_stream, pool_trim, keep) : SW_OK;
+}
+
+sw_status sw_set_allocator(sw_device *device, const sw_allocator *allocator) {
+    SW_TRY(sw_require(device, "device"));
+    sw_allocator known;
+    SW_TRY(sw_read_sized("allocator", allocator, &known, sizeof known));
+    if (allocator && (!known.alloc || !known.free)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "allocator.%s is NULL", known.alloc ? "free" : "alloc");
+    }
+    device->account.allocator = known;
+    return SW_OK;
 }

@@ -1,40 +1,9 @@
 #include "operation.h"
 
-#include "memory.h"
+#include "block.h"
+#include "trace.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-enum {
-    LARGEST_STRUCT = 4096 /* a size past this was never set */
-};
-
-sw_status sw_check_struct_size(const char *name, size_t size, size_t known_size) {
-    if (size == 0 || size % sizeof size != 0 || size > LARGEST_STRUCT) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s.size is %zu: set it to the struct's sizeof, %zu",
-                       name, size, known_size);
-    }
-    return SW_OK;
-}
-
-sw_status sw_read_sized(const char *name, const void *given, void *known, size_t known_size) {
-    memset(known, 0, known_size);
-    if (!given) {
-        return SW_OK;
-    }
-    const size_t size = *(const size_t *)given;
-    SW_TRY(sw_check_struct_size(name, size, known_size));
-    for (size_t at = known_size; at < size; at++) {
-        if (((const char *)given)[at] != 0) {
-            return SW_FAIL(SW_ERROR_UNSUPPORTED,
-                           "%s.size is %zu, and byte %zu sets a field that spanwide %s does not "
-                           "have: its struct ends at %zu",
-                           name, size, at, sw_version(), known_size);
-        }
-    }
-    memcpy(known, given, size < known_size ? size : known_size);
-    return SW_OK;
-}
 
 sw_status sw_check_flags(const char *name, uint64_t flags, uint64_t allowed) {
     if ((flags & ~allowed) != 0) {
@@ -107,6 +76,27 @@ static sw_status queue_job(sw_stream *stream, const sw_job *job, void *scratch, 
     return status;
 }
 
+static sw_status queue_with_scratch(sw_stream *stream, const sw_job *job) {
+    const sw_resources *resources = job->resources;
+    const uint64_t preferred = job->scratch.preferred;
+    if (resources->workspace || preferred == 0) {
+        return queue_job(stream, job, resources->workspace, resources->workspace_bytes);
+    }
+    if (preferred <= SW_STREAM_SCRATCH_BYTES) {
+        bool captured = false; /* a graph may be replayed beside the stream's later work */
+        SW_TRY(sw_is_captured(stream, &captured));
+        if (!captured) {
+            return queue_job(stream, job, stream->scratch, preferred);
+        }
+    }
+    sw_block scratch;
+    uint64_t bytes = 0;
+    SW_TRY(sw_take_scratch(stream, job->scratch, &scratch, &bytes));
+    const sw_status status = queue_job(stream, job, scratch.memory, bytes);
+    const sw_status freed = sw_give_back(stream, &scratch);
+    return status == SW_OK ? freed : status;
+}
+
 sw_status sw_run(sw_stream *stream, sw_operands *operands, const sw_job *job) {
     return sw_run_listed(stream, operands->at, sizeof operands->at / sizeof *operands->at, job);
 }
@@ -118,26 +108,14 @@ sw_status sw_run_listed(sw_stream *stream, sw_operand *operands, size_t count, c
         *resources->query = job->scratch;
         return SW_OK;
     }
-    if (resources->workspace) {
-        if (resources->workspace_bytes < job->scratch.least) {
-            return SW_FAIL(
-                SW_ERROR_ARGUMENT, "workspace_bytes is %" PRIu64 ", and %s needs at least %" PRIu64,
-                resources->workspace_bytes, sw_operation_name(job->operation), job->scratch.least);
-        }
-        return queue_job(stream, job, resources->workspace, resources->workspace_bytes);
+    if (resources->workspace && resources->workspace_bytes < job->scratch.least) {
+        return SW_FAIL(
+            SW_ERROR_ARGUMENT, "workspace_bytes is %" PRIu64 ", and %s needs at least %" PRIu64,
+            resources->workspace_bytes, sw_operation_name(job->operation), job->scratch.least);
     }
-    const uint64_t preferred = job->scratch.preferred;
-    if (preferred > 0 && preferred <= SW_STREAM_SCRATCH_BYTES) {
-        bool captured = false; /* a graph may be replayed beside the stream's later work */
-        SW_TRY(sw_is_captured(stream, &captured));
-        if (!captured) {
-            return queue_job(stream, job, stream->scratch, preferred);
-        }
+    if (stream->device->timeline) {
+        sw_span *span = sw_trace_begin(stream, job->label, job->subject, operands, count);
+        return sw_trace_end(span, queue_with_scratch(stream, job));
     }
-    void *scratch = NULL;
-    uint64_t bytes = 0;
-    SW_TRY(sw_alloc_scratch(stream, job->scratch, &scratch, &bytes));
-    const sw_status status = queue_job(stream, job, scratch, bytes);
-    const sw_status freed = sw_free(stream, scratch);
-    return status == SW_OK ? freed : status;
+    return queue_with_scratch(stream, job);
 }

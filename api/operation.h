@@ -1,10 +1,11 @@
-/* What reductions, histograms, scatter and gather share: options, scratch and the fault record. */
+/* What the operations that take resources share: options, scratch and the fault record. */
 #ifndef SW_API_OPERATION_H
 #define SW_API_OPERATION_H
 
 #include "array.h"
 #include "fault.h"
 #include "float_mode.h"
+#include "sized.h"
 
 /* The caller's arrays come first. The last two entries are for the workspace and the record. */
 typedef struct sw_operands {
@@ -13,6 +14,8 @@ typedef struct sw_operands {
 
 typedef struct sw_job {
     sw_operation operation;
+    const char *label;       /* what a trace calls it */
+    const sw_array *subject; /* whose type and shape a trace shows */
     const sw_resources *resources;
     sw_scratch scratch; /* ask the backend for it under SW_IN_DEFAULT_FLOAT_MODE */
     bool can_fault;
@@ -20,14 +23,6 @@ typedef struct sw_job {
     sw_status (*queue)(const sw_stream *stream, const sw_call *call, const void *work);
     const void *work;
 } sw_job;
-
-/* Refuses a `size` member that no version of the struct could have. */
-SW_CHECKED sw_status sw_check_struct_size(const char *name, size_t size, size_t known_size);
-
-/* Copies a struct that begins with its size, from a caller built against any version. What the
- * caller lacks is zero, and what this library lacks must be. NULL gives all zeros. */
-SW_CHECKED sw_status sw_read_sized(const char *name, const void *given, void *known,
-                                   size_t known_size);
 
 SW_CHECKED sw_status sw_check_flags(const char *name, uint64_t flags, uint64_t allowed);
 

@@ -1,5 +1,5 @@
 /* sw_reduce: its checks, and the empty cases. */
-#include "memory.h"
+#include "fill.h"
 #include "operation.h"
 #include "reduce_problem.h"
 
@@ -190,6 +190,8 @@ sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                        backend->name, whole ? "" : " along axes or segments");
     }
     sw_job job = {.operation = SW_OPERATION_REDUCE,
+                  .label = sw_reduce_op_name(op),
+                  .subject = input,
                   .resources = &asked.options.resources,
                   .queue = queue_reduce,
                   .work = &work};

@@ -28,8 +28,13 @@ sw_backend sw_table_complete(const sw_backend *table) {
 }
 
 static const char *missing_slot(const sw_backend *table) {
-    const bool streams = table->stream_create || table->stream_destroy || table->stream_wait ||
-                         table->stream_is_captured;
+    const bool events = table->event_create || table->event_destroy || table->event_record ||
+                        table->stream_wait_event || table->event_is_done || table->event_wait ||
+                        table->event_elapsed;
+    const bool streams = events || table->stream_create || table->stream_destroy ||
+                         table->stream_wait || table->stream_is_captured;
+    const bool pool = table->pool_cached || table->pool_trim;
+    const bool pins = table->pinned_alloc || table->pinned_free || table->pinned_map;
     const struct {
         const char *name;
         bool missing;
@@ -48,6 +53,18 @@ static const char *missing_slot(const sw_backend *table) {
         SLOT(stream_destroy, streams),
         SLOT(stream_wait, streams),
         SLOT(stream_is_captured, streams),
+        SLOT(pool_cached, pool),
+        SLOT(pool_trim, pool),
+        SLOT(pinned_alloc, pins),
+        SLOT(pinned_free, pins),
+        SLOT(pinned_map, pins),
+        SLOT(event_create, events),
+        SLOT(event_destroy, events),
+        SLOT(event_record, events),
+        SLOT(stream_wait_event, events),
+        SLOT(event_is_done, events),
+        SLOT(event_wait, events),
+        SLOT(event_elapsed, events),
 #undef SLOT
     };
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) {

@@ -135,6 +135,10 @@ static sw_status queue_indexed(const sw_stream *stream, const sw_call *call, con
 
 static sw_status run_indexed(sw_stream *stream, sw_operation operation, index_arrays arrays,
                              const sw_index_options *options) {
+    static const char *const scatter_labels[] = {[SW_COMBINE_REPLACE] = "scatter",
+                                                 [SW_COMBINE_ADD] = "scatter add",
+                                                 [SW_COMBINE_MIN] = "scatter min",
+                                                 [SW_COMBINE_MAX] = "scatter max"};
     const bool scatters = operation == SW_OPERATION_SCATTER;
     sw_index_options known;
     SW_TRY(sw_read_sized("options", options, &known, sizeof known));
@@ -148,6 +152,8 @@ static sw_status run_indexed(sw_stream *stream, sw_operation operation, index_ar
     SW_TRY(check_features(stream, &known));
 
     sw_job job = {.operation = operation,
+                  .label = scatters ? scatter_labels[known.combine] : "gather",
+                  .subject = arrays.values,
                   .resources = &known.resources,
                   .can_fault = true,
                   .queue = queue_indexed,

@@ -17,6 +17,13 @@ static const struct {
     [SW_SETTING_BACKEND_PATH] = {"SPANWIDE_BACKEND_PATH",
                                  "colon-separated absolute folders to search for plugins, before "
                                  "the library's own"},
+    [SW_SETTING_MEMORY_LIMIT] = {"SPANWIDE_MEMORY_LIMIT",
+                                 "the most memory that each open device may use, such as 8GiB"},
+    [SW_SETTING_LOG] = {"SPANWIDE_LOG", "off, warning, info or debug: what goes to standard error"},
+    [SW_SETTING_TRACE] = {"SPANWIDE_TRACE",
+                          "a JSON file that records each operation, for Perfetto"},
+    [SW_SETTING_TRACE_BUFFER] = {"SPANWIDE_TRACE_BUFFER",
+                                 "the most memory for a trace's unwritten events; 64MiB if unset"},
 };
 
 const char *sw_setting_name(sw_setting setting) {
@@ -25,6 +32,13 @@ const char *sw_setting_name(sw_setting setting) {
 
 sw_slice sw_setting_value(sw_setting setting) {
     return sw_slice_of(secure_getenv(settings[setting].name));
+}
+
+sw_status sw_refuse_setting(sw_setting setting, const char *problem) {
+    const sw_slice value = sw_setting_value(setting);
+    return SW_FAIL(SW_ERROR_SETTING, "%s: \"%.*s\" %s", settings[setting].name,
+                   value.length < SW_QUOTED_BYTES ? value.length : SW_QUOTED_BYTES, value.start,
+                   problem);
 }
 
 sw_status sw_list_settings(sw_setting_visitor visit, void *user) {
@@ -57,6 +71,14 @@ sw_slice sw_slice_trim(sw_slice slice) {
 
 sw_slice sw_slice_of(const char *text) {
     return text ? sw_slice_trim((sw_slice){text, (int)strnlen(text, INT_MAX)}) : (sw_slice){"", 0};
+}
+
+bool sw_slice_is(sw_slice slice, const char *word) {
+    int same = 0;
+    while (same < slice.length && sw_lower_case(slice.start[same]) == word[same]) {
+        same++;
+    }
+    return same == slice.length && word[same] == '\0';
 }
 
 sw_slice sw_slice_take(sw_slice *rest, char separator) {

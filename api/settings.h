@@ -2,13 +2,22 @@
 #ifndef SW_API_SETTINGS_H
 #define SW_API_SETTINGS_H
 
-#include <stddef.h>
+#include <spanwide.h>
+#include <stdbool.h>
 
 typedef enum sw_setting {
     SW_SETTING_BACKEND,
     SW_SETTING_BACKEND_PATH,
+    SW_SETTING_MEMORY_LIMIT,
+    SW_SETTING_LOG,
+    SW_SETTING_TRACE,
+    SW_SETTING_TRACE_BUFFER,
     SW_SETTING_COUNT
 } sw_setting;
+
+enum {
+    SW_QUOTED_BYTES = 200 /* of a bad value, so that a message has room for what is wrong with it */
+};
 
 /* Part of a longer string. `length` is an int for "%.*s"; sw_slice_of clamps it. */
 typedef struct sw_slice {
@@ -21,10 +30,21 @@ const char *sw_setting_name(sw_setting setting);
 /* The value without surrounding spaces; empty if unset, and in a set-user-ID program. */
 sw_slice sw_setting_value(sw_setting setting);
 
+/* Fails with the variable, its value and then `problem`. */
+SW_CHECKED sw_status sw_refuse_setting(sw_setting setting, const char *problem);
+
 /* `text` without surrounding spaces. NULL gives an empty slice. */
 sw_slice sw_slice_of(const char *text);
 
 sw_slice sw_slice_trim(sw_slice slice);
+
+/* Whether it is this word, which is in lower case, in any case. */
+bool sw_slice_is(sw_slice slice, const char *word);
+
+/* Not tolower, which follows the host's locale. */
+static inline char sw_lower_case(char letter) {
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
 
 /* Removes and returns, trimmed, what comes before the first separator in `rest`. */
 sw_slice sw_slice_take(sw_slice *rest, char separator);

@@ -1,7 +1,9 @@
 #include "stream.h"
 
+#include "block.h"
 #include "fault.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 sw_reason *sw_thread_reason(void) {
@@ -67,7 +69,7 @@ static sw_status equip(sw_stream *stream, bool needs_native) {
     }
     SW_TRY(sw_refuse_if_captured(stream, "the creation of a stream's fault record"));
     void *record = NULL;
-    SW_TRY(sw_alloc(stream, SW_ALLOC_ALIGNMENT + SW_STREAM_SCRATCH_BYTES, &record));
+    SW_TRY(sw_take_uncounted(stream, SW_ALLOC_ALIGNMENT + SW_STREAM_SCRATCH_BYTES, &record));
     stream->fault = record;
     stream->scratch = (char *)record + SW_ALLOC_ALIGNMENT;
     return sw_clear_fault(stream, stream->fault);
@@ -79,7 +81,8 @@ static sw_status create(sw_device *device, void *native, bool needs_native, sw_s
     if (!created) {
         return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "no host memory for a stream");
     }
-    *created = (sw_stream){.device = device, .native = native};
+    static _Atomic uint64_t streams_created;
+    *created = (sw_stream){.device = device, .native = native, .number = ++streams_created};
     const sw_status status = equip(created, needs_native);
     if (status == SW_OK) {
         *stream = created;

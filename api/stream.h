@@ -17,6 +17,8 @@ struct sw_stream {
     void *scratch;   /* SW_STREAM_SCRATCH_BYTES, in the same allocation */
     /* Never reset, because a captured graph can replay its operations without telling us. */
     uint64_t tickets_issued;
+    uint64_t number;    /* in the process, from 1 */
+    bool seen_by_trace; /* under the trace's lock */
 };
 
 /* A call with no scratch and no fault record, whose reason is the thread's own buffer. */

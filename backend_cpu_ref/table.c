@@ -46,4 +46,5 @@ const sw_backend sw_cpu_ref_backend = {
     .reduce_parts = ref_reduce,
     .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
                 SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING,
+    .random = ref_random,
 };

@@ -9,6 +9,8 @@
  * - Threads may share a device. A stream serves one thread at a time.
  * - A struct that begins with `size` only grows at its end. Zero it, then set `size` to its
  *   sizeof. Zero is every field's default, and a NULL options pointer means all defaults.
+ *
+ * A host that uses dlopen gets all of these functions from spanwide/api.h.
  */
 #ifndef SPANWIDE_H
 #define SPANWIDE_H
@@ -120,7 +122,7 @@ typedef struct sw_device sw_device;
  *   "hip,cpu_ref"    the first of these that opens
  *   "/opt/x.so:1"    anything with a slash: that plugin file, with an optional device number
  * Spaces around entries and the case of names do not matter. There is no fallback beyond the list:
- * the error names each file tried and why it failed. */
+ * the error names each file tried and why it failed. It also reads the other settings. */
 SW_API SW_CHECKED sw_status sw_open(const char *choice, sw_device **device);
 
 /* Waits for the default stream and releases the device. Free its memory and destroy its other
@@ -172,6 +174,30 @@ typedef void (*sw_setting_visitor)(void *user, const sw_setting_info *setting);
 /* Visits each environment variable that the library reads. */
 SW_API SW_CHECKED sw_status sw_list_settings(sw_setting_visitor visit, void *user);
 
+/* Reads a size as the settings do: "4096", "2048MB", "8GiB", "1.5 gib". See docs/settings.md. */
+SW_API SW_CHECKED sw_status sw_parse_size(const char *text, uint64_t *bytes);
+
+/* ---- Log and trace -------------------------------------------------------------------------- */
+
+/* Each level includes those before it. */
+typedef enum sw_log_level {
+    SW_LOG_OFF = 0,
+    SW_LOG_WARNING = 1, /* what no status can report, such as events dropped from a trace */
+    SW_LOG_INFO = 2,    /* the loader's decisions */
+    SW_LOG_DEBUG = 3    /* operations that make do with less scratch */
+} sw_log_level;
+
+typedef void (*sw_log_callback)(void *user, sw_log_level level, const char *message);
+
+/* Sends the process's messages, up to `level`, to `callback` in place of what SPANWIDE_LOG says.
+ * NULL goes back to that. The callback runs on one thread at a time, and must not call the library.
+ * Once this returns, the previous one is not called again. */
+SW_API SW_CHECKED sw_status sw_set_log(sw_log_level level, sw_log_callback callback, void *user);
+
+/* Adds the operations that have finished to the file of SPANWIDE_TRACE, and empties the buffer.
+ * sw_close and the end of the process do that too. Without a trace it does nothing. */
+SW_API SW_CHECKED sw_status sw_trace_flush(void);
+
 /* ---- Streams and faults --------------------------------------------------------------------- */
 
 typedef struct sw_stream sw_stream;
@@ -181,7 +207,8 @@ typedef enum sw_fault_kind {
     SW_FAULT_INDEX = 1,    /* an index out of range; positions count indices, row-major */
     SW_FAULT_OVERFLOW = 2, /* an integer result that does not fit; positions count results */
     SW_FAULT_OFFSET = 3,   /* offsets that descend or leave the input; positions count segments */
-    SW_FAULT_EDGE = 4      /* a NaN, or an edge below the one before; positions count edges */
+    SW_FAULT_EDGE = 4,     /* a NaN, or an edge below the one before; positions count edges */
+    SW_FAULT_COUNTER = 5   /* a random fill's counter has run out; once, at position 0 */
 } sw_fault_kind;
 
 /* What an operation found wrong in its data. The operation still finishes, as the contract says. */
@@ -215,10 +242,100 @@ SW_API void sw_stream_destroy(sw_stream *stream);
  * may be NULL. The stream stays usable. */
 SW_API SW_CHECKED sw_status sw_sync(sw_stream *stream, sw_fault *fault);
 
-/* ---- Memory and arrays ---------------------------------------------------------------------- */
+/* ---- Events --------------------------------------------------------------------------------- */
+
+/* A point in a stream's work. Threads may share an event, but not while it is being recorded. */
+typedef struct sw_event sw_event;
+
+SW_API SW_CHECKED sw_status sw_event_create(sw_device *device, sw_event **event);
+
+/* Call it before the device is closed. Streams that wait for it still do. NULL is allowed. */
+SW_API void sw_event_destroy(sw_event *event);
+
+/* The event's cudaEvent_t or hipEvent_t, for the host's streams to wait for; NULL on a backend
+ * without streams. */
+SW_API void *sw_event_native(const sw_event *event);
+
+/* Moves the event to the end of the work queued so far on a stream of its device. Until then, it
+ * counts as done. Recorded in a capture, it only serves to join other streams to that capture. */
+SW_API SW_CHECKED sw_status sw_event_record(sw_stream *stream, sw_event *event);
+
+/* Later work on the stream follows the event, as last recorded. For an event of another backend
+ * the call itself waits, and is refused in a capture. */
+SW_API SW_CHECKED sw_status sw_stream_wait_event(sw_stream *stream, const sw_event *event);
+
+SW_API SW_CHECKED sw_status sw_event_is_done(const sw_event *event, int32_t *done);
+
+/* Waits for the event. Faults are left for sw_sync. */
+SW_API SW_CHECKED sw_status sw_event_sync(const sw_event *event);
+
+/* Waits for two recorded events of one device, and gives the device's time from one to the other.
+ */
+SW_API SW_CHECKED sw_status sw_event_elapsed(const sw_event *start, const sw_event *end,
+                                             int64_t *nanoseconds);
+
+/* ---- Memory --------------------------------------------------------------------------------- */
+
+#define SW_ALLOC_ALIGNMENT 256
+#define SW_NO_LIMIT UINT64_MAX
+
+/* Device memory, usable by work queued on the stream from now on. Zero bytes give NULL. */
+SW_API SW_CHECKED sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory);
+
+SW_API SW_CHECKED sw_status sw_alloc_zeroed(sw_stream *stream, uint64_t bytes, void **memory);
+
+/* Frees what those two or sw_array_alloc gave, after the work queued so far on any one stream of
+ * its device. NULL is allowed, and any other pointer is refused. */
+SW_API sw_status sw_free(sw_stream *stream, void *memory);
+
+/* Host memory that the device can copy without waiting, aligned to SW_ALLOC_ALIGNMENT. It is plain
+ * memory on a backend that has no such thing. Both calls are slow, and may wait for the device. */
+SW_API SW_CHECKED sw_status sw_pinned_alloc(sw_device *device, uint64_t bytes, void **memory);
+SW_API sw_status sw_pinned_free(sw_device *device, void *memory);
+
+/* Bytes, for one opening of a device. Each allocation counts rounded up to SW_ALLOC_ALIGNMENT. */
+typedef struct sw_memory_stats {
+    size_t size;
+    uint64_t
+        in_use; /* allocations and scratch, from the call that takes them to the one that frees */
+    uint64_t peak;   /* the most in use since sw_open or sw_memory_reset_peak */
+    uint64_t cached; /* that the pool holds and nothing uses */
+    uint64_t limit;  /* on in_use; SW_NO_LIMIT if there is none */
+    uint64_t pinned; /* from sw_pinned_alloc, which the others do not count */
+} sw_memory_stats;
+
+SW_API SW_CHECKED sw_status sw_memory_get_stats(sw_device *device, sw_memory_stats *stats);
+
+SW_API SW_CHECKED sw_status sw_memory_reset_peak(sw_device *device);
+
+/* Takes the place of SPANWIDE_MEMORY_LIMIT for this device. What is in use already stays. */
+SW_API SW_CHECKED sw_status sw_memory_set_limit(sw_device *device, uint64_t bytes);
+
+/* Returns cached memory to the driver, but for `keep` bytes. It does not wait: memory counts as
+ * cached once the stream that freed it has been waited for. */
+SW_API SW_CHECKED sw_status sw_memory_trim(sw_device *device, uint64_t keep);
+
+/* The host's own allocator of device memory. `stream` is the cudaStream_t or hipStream_t, or NULL
+ * on a backend without streams. Both functions run on the thread that called the library, with its
+ * current device unchanged, and may run on many at once. */
+typedef struct sw_allocator {
+    size_t size;
+    void *user;
+    /* Memory that work queued on the stream from now on can use, aligned to SW_ALLOC_ALIGNMENT, of
+     * which `bytes` is a positive multiple. NULL if there is none. */
+    void *(*alloc)(void *user, uint64_t bytes, void *stream);
+    /* Work that is queued on the stream may still use the memory. */
+    void (*free)(void *user, void *memory, uint64_t bytes, void *stream);
+} sw_allocator;
+
+/* The device's allocations and scratch come from `allocator` from now on; NULL goes back to the
+ * pool. Memory is always freed by the allocator that gave it. No other thread may be using the
+ * device during this call. */
+SW_API SW_CHECKED sw_status sw_set_allocator(sw_device *device, const sw_allocator *allocator);
+
+/* ---- Arrays --------------------------------------------------------------------------------- */
 
 #define SW_MAX_DIMS 8
-#define SW_ALLOC_ALIGNMENT 256
 
 /* Element (i, j, ...) is at data + (i * strides[0] + j * strides[1] + ...) * sw_type_bytes(type).
  * `data` needs the alignment of its scalar: half an element, for complex types.
@@ -233,12 +350,6 @@ typedef struct sw_array {
     int64_t strides[SW_MAX_DIMS];
 } sw_array;
 
-/* Device memory, usable by work queued on the stream from now on. Zero bytes give NULL. */
-SW_API SW_CHECKED sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory);
-
-/* Frees what sw_alloc or sw_array_alloc gave, after the work queued so far. NULL is allowed. */
-SW_API sw_status sw_free(sw_stream *stream, void *memory);
-
 /* Describes existing memory as a row-major array. */
 SW_API SW_CHECKED sw_status sw_array_wrap(sw_device *device, void *data, sw_type type, int32_t ndim,
                                           const int64_t *shape, sw_array *array);
@@ -246,6 +357,10 @@ SW_API SW_CHECKED sw_status sw_array_wrap(sw_device *device, void *data, sw_type
 /* Allocates a row-major array, uninitialised. Free it with sw_free(stream, array.data). */
 SW_API SW_CHECKED sw_status sw_array_alloc(sw_stream *stream, sw_type type, int32_t ndim,
                                            const int64_t *shape, sw_array *array);
+
+/* The same, with every bit zero. */
+SW_API SW_CHECKED sw_status sw_array_alloc_zeroed(sw_stream *stream, sw_type type, int32_t ndim,
+                                                  const int64_t *shape, sw_array *array);
 
 /* Checks an array as an input and gives its number of elements, broadcast ones included. */
 SW_API SW_CHECKED sw_status sw_array_count(const sw_array *array, int64_t *count);
@@ -255,8 +370,9 @@ SW_API SW_CHECKED sw_status sw_fill(sw_stream *stream, const sw_array *array, co
 
 /* Copies between arrays of one type and shape, at least one of them on the stream's device.
  * If the other is in pageable host memory or on another device, the call waits until the copy is
- * done, is refused in a capture, and uses that device's default stream. With pinned host memory it
- * need not wait: call sw_sync before touching that memory again. */
+ * done, is refused in a capture, and uses that device's default stream. With pinned host memory,
+ * the library's or the host's, it is only queued: call sw_sync before touching that memory again.
+ */
 SW_API SW_CHECKED sw_status sw_copy(sw_stream *stream, const sw_array *to, const sw_array *from);
 
 /* sw_copy from row-major host memory. */
@@ -264,6 +380,29 @@ SW_API SW_CHECKED sw_status sw_upload(sw_stream *stream, const sw_array *to, con
 
 /* sw_copy to row-major host memory, then sw_sync. With SW_ERROR_FAULT the data has arrived too. */
 SW_API SW_CHECKED sw_status sw_download(sw_stream *stream, void *to, const sw_array *from);
+
+/* ---- Views ---------------------------------------------------------------------------------- */
+
+/* Each describes the same memory in another way, by NumPy's rules. `view` may be `array` itself. */
+
+/* The same elements in the same row-major order. One length may be -1, and is then inferred.
+ * Strides that cannot express the shape are an error: copy the array first. */
+SW_API SW_CHECKED sw_status sw_view_reshape(const sw_array *array, int32_t ndim,
+                                            const int64_t *shape, sw_array *view);
+
+/* Repeats the array along new leading axes, and along those of length 1. */
+SW_API SW_CHECKED sw_status sw_view_broadcast(const sw_array *array, int32_t ndim,
+                                              const int64_t *shape, sw_array *view);
+
+/* Axis k of the view is axis axes[k] of the array. NULL reverses them. Negative axes count from the
+ * end, here and in a slice. */
+SW_API SW_CHECKED sw_status sw_view_transpose(const sw_array *array, const int32_t *axes,
+                                              sw_array *view);
+
+/* start:stop:step along one axis. Negative ends count from the axis's end, and ends beyond it are
+ * moved to it, so INT64_MIN and INT64_MAX leave one open. `step` is not 0. */
+SW_API SW_CHECKED sw_status sw_view_slice(const sw_array *array, int32_t axis, int64_t start,
+                                          int64_t stop, int64_t step, sw_array *view);
 
 /* ---- What every operation takes ------------------------------------------------------------- */
 
@@ -288,6 +427,7 @@ typedef struct sw_resources {
 #define SW_UNIQUE 0x4U          /* the caller promises that no index repeats */
 #define SW_ACCUMULATE 0x8U      /* outputs are added to, and not overwritten */
 #define SW_ALL_OR_NOTHING 0x10U /* one bad index leaves the output as it was */
+#define SW_ADVANCE 0x20U        /* a random fill moves its counter past what it has drawn */
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
@@ -493,6 +633,45 @@ SW_API SW_CHECKED sw_status sw_scatter(sw_stream *stream, const sw_array *table,
 SW_API SW_CHECKED sw_status sw_gather(sw_stream *stream, const sw_array *values,
                                       const sw_array *table, const sw_array *index,
                                       const sw_index_options *options);
+
+/* ---- Random fills --------------------------------------------------------------------------- */
+
+/* Enumerator, value, name. docs/random.md has each one's recipe. */
+#define SW_DISTRIBUTIONS(X)                                                                        \
+    X(SW_RANDOM_BITS, 1, "bits")         /* Philox's own words, as any real type */                \
+    X(SW_RANDOM_UNIFORM, 2, "uniform")   /* floats in [0, 1) */                                    \
+    X(SW_RANDOM_NORMAL, 3, "normal")     /* floats of mean 0 and variance 1 */                     \
+    X(SW_RANDOM_INTEGERS, 4, "integers") /* in [lo, hi) */
+
+typedef enum sw_distribution {
+#define SW_DISTRIBUTION_ENUMERATOR(distribution, value, name) distribution = (value),
+    SW_DISTRIBUTIONS(SW_DISTRIBUTION_ENUMERATOR)
+#undef SW_DISTRIBUTION_ENUMERATOR
+} sw_distribution;
+
+typedef struct sw_random_options {
+    size_t size;
+    sw_resources resources;
+    uint64_t flags; /* SW_ADVANCE, with a counter */
+    uint64_t seed;
+    uint64_t sequence; /* one of the seed's 2^64 independent streams: cuRAND's subsequence */
+    uint64_t offset;   /* in elements. With the array's, they are at most 2^64 */
+    /* One SW_U64 on the device, which is added to `offset` when the fill runs, so that a replayed
+     * graph draws new values. A fill that would then pass 2^64, or advance the counter to 2^64, is
+     * an SW_FAULT_COUNTER and writes nothing. An empty fill does not read it. */
+    const sw_array *counter;
+    /* For SW_RANDOM_INTEGERS alone: integer bounds, with every value of [lo, hi) in the type. */
+    sw_bound lo;
+    sw_bound hi;
+} sw_random_options;
+
+/* NULL for a value that is not a distribution. */
+SW_API const char *sw_distribution_name(sw_distribution distribution);
+
+/* Element i of the array, counted row-major, depends only on the distribution, the type, the seed,
+ * the sequence and offset + i. It takes no scratch. */
+SW_API SW_CHECKED sw_status sw_random(sw_stream *stream, sw_distribution distribution,
+                                      const sw_array *array, const sw_random_options *options);
 
 #ifdef __cplusplus
 }

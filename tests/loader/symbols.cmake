@@ -21,7 +21,8 @@ endfunction()
 
 file(READ "${HEADERS}/spanwide.h" public)
 file(READ "${HEADERS}/spanwide/backend.h" backend)
-string(REGEX MATCHALL "\nSW_API [^(]+" declared "${public}${backend}")
+file(READ "${HEADERS}/spanwide/api.h" table)
+string(REGEX MATCHALL "\nSW_API [^(]+" declared "${public}${backend}${table}")
 list(TRANSFORM declared REPLACE ".*[ *]" "")
 list(REMOVE_ITEM declared sw_backend_entry)
 list(SORT declared)
@@ -31,8 +32,16 @@ if(NOT exports STREQUAL declared OR NOT "sw_open" IN_LIST exports)
     message(SEND_ERROR "The library exports\n${exports}\nbut the headers declare\n${declared}")
 endif()
 
-# The dynamic linker is part of the C library, and so was libdl before glibc 2.34.
-list(FILTER needed EXCLUDE REGEX "^(libc|libdl|ld-linux[^.]*)\\.so")
+string(REGEX MATCHALL "X\\(sw_[a-z_0-9]+" listed "${table}")
+list(TRANSFORM listed REPLACE "^X." "")
+list(APPEND listed sw_get_api)
+list(SORT listed)
+if(NOT listed STREQUAL declared)
+    message(SEND_ERROR "The API table has\n${listed}\nbut the headers declare\n${declared}")
+endif()
+
+# The dynamic linker is part of the C library, as libdl and libpthread were before glibc 2.34.
+list(FILTER needed EXCLUDE REGEX "^(libc|libdl|libpthread|ld-linux[^.]*)\\.so")
 if(SANITIZE)
     list(FILTER needed EXCLUDE REGEX "^lib[a-z]+san\\.so")
 endif()

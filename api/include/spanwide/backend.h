@@ -171,6 +171,23 @@ typedef struct sw_index_problem {
     sw_combine combine; /* SW_COMBINE_REPLACE in a gather */
 } sw_index_problem;
 
+/* spanwide/random.h has the conversions. */
+typedef struct sw_random_problem {
+    size_t size;
+    sw_distribution
+        distribution; /* one that the backend does not know gives SW_ERROR_UNSUPPORTED */
+    sw_type type;
+    void *to;
+    sw_layout layout; /* in the caller's order */
+    uint64_t seed;
+    uint64_t sequence;
+    uint64_t offset;   /* offset + layout.count is at most 2^64 */
+    uint64_t *counter; /* device memory, unchecked; NULL if there is none */
+    uint64_t flags;    /* SW_ADVANCE */
+    uint64_t lo;       /* of integers, in two's complement */
+    uint64_t span;     /* hi - lo - 1 */
+} sw_random_problem;
+
 /* ---- Calls ---------------------------------------------------------------------------------- */
 
 typedef struct sw_call {
@@ -262,6 +279,31 @@ typedef struct sw_backend {
      * kept position, and their samples differ only in `data`. */
     sw_status (*histogram_channels)(const sw_call *call,
                                     const sw_histogram_problem *const *problems, int32_t count);
+
+    sw_status (*random)(const sw_call *call, const sw_random_problem *problem);
+
+    /* Both or neither: the bytes that `free` has kept for the next `alloc`, and letting go of them.
+     * The pool should be left with no more than `keep` such bytes. */
+    sw_status (*pool_cached)(const sw_call *call, uint64_t *bytes);
+    sw_status (*pool_trim)(const sw_call *call, uint64_t keep);
+
+    /* All three or none. Pinned memory is aligned as `alloc`'s is, and the first two may wait.
+     * `pinned_map` gives the address at which `copy` can reach these bytes of host memory, or NULL
+     * if they are not pinned. With bytes that are, `upload` and `download` must not wait. */
+    sw_status (*pinned_alloc)(const sw_call *call, uint64_t bytes, void **memory);
+    sw_status (*pinned_free)(const sw_call *call, void *memory);
+    sw_status (*pinned_map)(const sw_call *call, const void *host, uint64_t bytes, void **mapped);
+
+    /* All seven or none, and only with streams. An event may outlive the stream that recorded it.
+     * The last four get only events that have been recorded, and the last only ones that are done.
+     * `stream_wait_event` may get an event of another of the backend's devices. */
+    sw_status (*event_create)(const sw_call *call, void **event);
+    sw_status (*event_destroy)(const sw_call *call, void *event);
+    sw_status (*event_record)(const sw_call *call, void *event);
+    sw_status (*stream_wait_event)(const sw_call *call, void *event);
+    sw_status (*event_is_done)(const sw_call *call, void *event, int32_t *done);
+    sw_status (*event_wait)(const sw_call *call, void *event); /* waits */
+    sw_status (*event_elapsed)(const sw_call *call, void *start, void *end, int64_t *nanoseconds);
 } sw_backend;
 
 /* A plugin's one exported symbol. `abi` is the newest version that the library speaks. It returns a

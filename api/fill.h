@@ -1,12 +1,8 @@
-/* The allocation and fills that other operations use, with arguments they have already checked. */
-#ifndef SW_API_MEMORY_H
-#define SW_API_MEMORY_H
+/* The fills that other operations use, with arguments they have already checked. */
+#ifndef SW_API_FILL_H
+#define SW_API_FILL_H
 
 #include <spanwide.h>
-
-/* When memory is short, less scratch means more pieces and the same bits. */
-SW_CHECKED sw_status sw_alloc_scratch(sw_stream *stream, sw_scratch wanted, void **scratch,
-                                      uint64_t *bytes);
 
 SW_CHECKED sw_status sw_fill_one(const sw_stream *stream, void *to, int64_t width,
                                  const void *value);

@@ -1,0 +1,170 @@
+#include "block.h"
+
+#include "log.h"
+#include "settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+sw_status sw_round_up(uint64_t bytes, uint64_t *rounded) {
+    const uint64_t mask = SW_ALLOC_ALIGNMENT - 1;
+    const uint64_t limit = INT64_MAX & ~mask;
+    if (bytes > limit) {
+        return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
+                       "bytes is %" PRIu64 ", which overflows: the limit is %" PRIu64, bytes,
+                       limit);
+    }
+    *rounded = (bytes + mask) & ~mask;
+    return SW_OK;
+}
+
+/* ---- Trying --------------------------------------------------------------------------------- */
+
+/* Running out of memory leaves the last error alone here, because the caller may manage with less.
+ * The cause is in the thread's reason. */
+
+static sw_status ask_pool(const sw_stream *stream, uint64_t bytes, void **memory) {
+    const sw_call call = sw_call_on(stream);
+    const sw_status status = stream->device->table.alloc(&call, bytes, memory);
+    return status == SW_ERROR_OUT_OF_MEMORY ? status
+                                            : sw_slot_status(stream->device, status, call.why);
+}
+
+static sw_status ask_host(const sw_stream *stream, sw_block *block) {
+    const sw_allocator *host = &block->allocator;
+    block->memory = host->alloc(host->user, block->bytes, stream->native);
+    if (!block->memory) {
+        *sw_thread_reason() = (sw_reason){"the host's allocator gave none"};
+        return SW_ERROR_OUT_OF_MEMORY;
+    }
+    if ((uintptr_t)block->memory % SW_ALLOC_ALIGNMENT != 0) {
+        sw_set_error("the host's allocator gave %p, and must align to %d bytes", block->memory,
+                     SW_ALLOC_ALIGNMENT);
+        host->free(host->user, block->memory, block->bytes, stream->native);
+        return SW_ERROR_ARGUMENT;
+    }
+    return SW_OK;
+}
+
+static bool claim(sw_account *account, uint64_t bytes) {
+    const uint64_t limit = account->limit;
+    uint64_t claimed = account->claimed;
+    while (claimed <= limit && bytes <= limit - claimed) {
+        if (atomic_compare_exchange_weak(&account->claimed, &claimed, claimed + bytes)) {
+            return true;
+        }
+    }
+    sw_reason *why = sw_thread_reason();
+    snprintf(why->text, sizeof why->text,
+             "the limit (%s or sw_memory_set_limit) is %" PRIu64 ", with %" PRIu64 " in use",
+             sw_setting_name(SW_SETTING_MEMORY_LIMIT), limit, claimed);
+    return false;
+}
+
+static void count_in_use(sw_account *account, uint64_t bytes) {
+    const uint64_t in_use = account->in_use += bytes;
+    uint64_t peak = account->peak;
+    while (peak < in_use && !atomic_compare_exchange_weak(&account->peak, &peak, in_use)) {
+    }
+}
+
+static sw_status try_take(const sw_stream *stream, uint64_t bytes, sw_block *block) {
+    sw_account *account = &stream->device->account;
+    *block = (sw_block){.owner = stream->device, .allocator = account->allocator};
+    SW_TRY(sw_round_up(bytes, &block->bytes));
+    if (bytes == 0) {
+        return SW_OK;
+    }
+    if (!claim(account, block->bytes)) {
+        return SW_ERROR_OUT_OF_MEMORY;
+    }
+    const sw_status status = block->allocator.alloc
+                                 ? ask_host(stream, block)
+                                 : ask_pool(stream, block->bytes, &block->memory);
+    if (status == SW_OK) {
+        count_in_use(account, block->bytes);
+    } else {
+        account->claimed -= block->bytes;
+    }
+    return status;
+}
+
+/* ---- Taking and giving back ----------------------------------------------------------------- */
+
+/* Follows a try at once, while the thread still holds its reason. `room` is what the limit leaves.
+ */
+static sw_status explain_shortage(const sw_stream *stream, uint64_t bytes, uint64_t room) {
+    const sw_reason cause = *sw_thread_reason();
+    const sw_backend *table = &stream->device->table;
+    const sw_call call = sw_call_on(stream);
+    sw_text message = {""};
+    sw_append(&message, "%s: out of memory: %" PRIu64 " bytes were asked for", table->name, bytes);
+    uint64_t free_bytes = 0;
+    uint64_t total_bytes = 0;
+    if (table->memory_info && table->memory_info(&call, &free_bytes, &total_bytes) == SW_OK) {
+        sw_append(&message, ", and %" PRIu64 " of %" PRIu64 " are free",
+                  free_bytes < room ? free_bytes : room, total_bytes);
+    }
+    if (cause.text[0]) {
+        sw_append(&message, "; %.*s", (int)sizeof cause.text, cause.text);
+    }
+    return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "%s", message.chars);
+}
+
+sw_status sw_take(const sw_stream *stream, uint64_t bytes, sw_block *block) {
+    const sw_status status = try_take(stream, bytes, block);
+    return status == SW_ERROR_OUT_OF_MEMORY
+               ? explain_shortage(stream, bytes, sw_account_room(&stream->device->account))
+               : status;
+}
+
+sw_status sw_take_scratch(const sw_stream *stream, sw_scratch wanted, sw_block *block,
+                          uint64_t *bytes) {
+    for (*bytes = wanted.preferred; *bytes > wanted.least; *bytes /= 2) {
+        const sw_status status = try_take(stream, *bytes, block);
+        if (status != SW_ERROR_OUT_OF_MEMORY) {
+            return status;
+        }
+        sw_log(SW_LOG_DEBUG, "no room for %" PRIu64 " bytes of scratch: trying less", *bytes);
+    }
+    *bytes = wanted.least;
+    return sw_take(stream, *bytes, block);
+}
+
+sw_status sw_take_uncounted(const sw_stream *stream, uint64_t bytes, void **memory) {
+    const sw_status status = ask_pool(stream, bytes, memory);
+    return status == SW_ERROR_OUT_OF_MEMORY ? explain_shortage(stream, bytes, SW_NO_LIMIT) : status;
+}
+
+sw_status sw_give_back(const sw_stream *stream, const sw_block *block) {
+    if (!block->memory) {
+        return SW_OK;
+    }
+    const sw_allocator *host = &block->allocator;
+    if (host->free) {
+        host->free(host->user, block->memory, block->bytes, stream->native);
+    } else if (block->pinned) {
+        SW_TRY(SW_CALL_SLOT(stream, pinned_free, block->memory));
+    } else {
+        SW_TRY(SW_CALL_SLOT(stream, free, block->memory));
+    }
+    sw_write_off(block);
+    return SW_OK;
+}
+
+void sw_write_off(const sw_block *block) {
+    sw_account *account = &block->owner->account;
+    if (block->pinned) {
+        account->pinned -= block->bytes;
+    } else {
+        account->in_use -= block->bytes;
+        account->claimed -= block->bytes;
+    }
+}
+
+sw_status sw_trim_to_limit(const sw_stream *stream) {
+    const sw_device *device = stream->device;
+    return device->account.limit != SW_NO_LIMIT && device->table.pool_trim
+               ? SW_CALL_SLOT(stream, pool_trim, sw_account_room(&device->account))
+               : SW_OK;
+}

@@ -1,0 +1,47 @@
+#include "fill.h"
+
+#include "array.h"
+#include "layout.h"
+#include "stream.h"
+#include "trace.h"
+
+#include <string.h>
+
+static sw_status queue_fill(const sw_stream *stream, void *to, const sw_layout *layout,
+                            int64_t width, const void *value) {
+    sw_fill_problem problem = {.size = sizeof problem, .to = to, .layout = *layout, .width = width};
+    memcpy(problem.value, value, (size_t)width);
+    return SW_CALL_SLOT(stream, fill, &problem);
+}
+
+sw_status sw_fill_checked(const sw_stream *stream, const sw_array *array, const void *value) {
+    char *start = NULL;
+    const sw_layout layout = sw_layout_in_memory_order(array, &start);
+    return queue_fill(stream, start, &layout, (int64_t)sw_type_bytes(array->type), value);
+}
+
+sw_status sw_fill_one(const sw_stream *stream, void *to, int64_t width, const void *value) {
+    const sw_layout layout = sw_layout_make(0, NULL, (sw_strides){.width = width}, (sw_strides){0});
+    return queue_fill(stream, to, &layout, width, value);
+}
+
+sw_status sw_fill_zero(const sw_stream *stream, const sw_array *array) {
+    static const uint64_t zero[2];
+    return sw_fill_checked(stream, array, zero);
+}
+
+static sw_status fill_any(const sw_stream *stream, const sw_array *array, const sw_operand *operand,
+                          const void *value) {
+    return operand->count > 0 ? sw_fill_checked(stream, array, value) : SW_OK;
+}
+
+sw_status sw_fill(sw_stream *stream, const sw_array *array, const void *value) {
+    sw_operand operand;
+    SW_TRY(sw_check_operand(stream, "array", array, SW_WRITE, &operand));
+    SW_TRY(sw_require(value, "value"));
+    if (stream->device->timeline) {
+        sw_span *span = sw_trace_begin(stream, "fill", array, &operand, 1);
+        return sw_trace_end(span, fill_any(stream, array, &operand, value));
+    }
+    return fill_any(stream, array, &operand, value);
+}

@@ -1,0 +1,18 @@
+/* The blocks that callers hold, by address. It is one for the process, because two openings of a
+ * device accept each other's memory. */
+#ifndef SW_API_LEDGER_H
+#define SW_API_LEDGER_H
+
+#include "block.h"
+
+/* Returns false if the host has no memory for the entry. */
+SW_CHECKED bool sw_ledger_add(const sw_block *block);
+
+/* Removes the block at `memory`, if it is of this device and this kind. */
+SW_CHECKED sw_status sw_ledger_remove(const sw_device *device, void *memory, bool pinned,
+                                      sw_block *block);
+
+/* Forgets what the caller never freed, and logs it. */
+void sw_ledger_close(sw_device *device);
+
+#endif

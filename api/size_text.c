@@ -1,0 +1,88 @@
+/* No strtod or strtoull: the first rounds and follows the locale, and the second accepts -1. */
+#include "size_text.h"
+
+#include "error.h"
+
+#include <string.h>
+
+static sw_slice rest_of(sw_slice text, int taken) {
+    return (sw_slice){text.start + taken, text.length - taken};
+}
+
+static sw_slice take_digits(sw_slice *text) {
+    sw_slice digits = {text->start, 0};
+    while (digits.length < text->length && text->start[digits.length] >= '0' &&
+           text->start[digits.length] <= '9') {
+        digits.length++;
+    }
+    *text = rest_of(*text, digits.length);
+    return digits;
+}
+
+/* 0 for what is not a unit. */
+static uint64_t bytes_in(sw_slice unit) {
+    static const char prefixes[] = "kmgtpe";
+    if (unit.length == 0 || sw_slice_is(unit, "b") || sw_slice_is(unit, "byte") ||
+        sw_slice_is(unit, "bytes")) {
+        return 1;
+    }
+    const char *prefix = strchr(prefixes, sw_lower_case(unit.start[0]));
+    const sw_slice ending = rest_of(unit, 1);
+    const bool binary = ending.length == 0 || sw_slice_is(ending, "i") || sw_slice_is(ending, "ib");
+    if (!prefix || !(binary || sw_slice_is(ending, "b"))) {
+        return 0;
+    }
+    uint64_t bytes = 1;
+    for (const char *each = prefixes; each <= prefix; each++) {
+        bytes *= binary ? 1024 : 1000;
+    }
+    return bytes;
+}
+
+/* Returns what is wrong with the text, or NULL. */
+static const char *parse(sw_slice text, uint64_t *bytes) {
+    const sw_slice whole = take_digits(&text);
+    sw_slice fraction = {"", 0};
+    if (text.length > 0 && text.start[0] == '.') {
+        text = rest_of(text, 1);
+        fraction = take_digits(&text);
+    }
+    const uint64_t unit = bytes_in(sw_slice_trim(text));
+    if (whole.length + fraction.length == 0 || unit == 0) {
+        return "is not a size, such as 4096, 500MB or 1.5GiB";
+    }
+    /* From the last digit, this is the exact product rounded down. It stays below 10 x 2^60. */
+    uint64_t part = 0;
+    for (int i = fraction.length - 1; i >= 0; i--) {
+        if (unit == 1 && fraction.start[i] != '0') {
+            return "is not a whole number of bytes: add a unit, such as GiB";
+        }
+        part = ((uint64_t)(fraction.start[i] - '0') * unit + part) / 10;
+    }
+    uint64_t total = 0;
+    bool overflows = false;
+    for (int i = 0; i < whole.length; i++) {
+        overflows |= __builtin_mul_overflow(total, 10, &total);
+        overflows |= __builtin_add_overflow(total, whole.start[i] - '0', &total);
+    }
+    if (overflows || __builtin_mul_overflow(total, unit, &total) ||
+        __builtin_add_overflow(total, part, &total)) {
+        return "is above the limit of 18446744073709551615 bytes";
+    }
+    *bytes = total;
+    return NULL;
+}
+
+sw_status sw_parse_size(const char *text, uint64_t *bytes) {
+    SW_TRY(sw_require(text, "text"));
+    SW_TRY(sw_require(bytes, "bytes"));
+    const char *problem = parse(sw_slice_of(text), bytes);
+    return problem ? SW_FAIL(SW_ERROR_ARGUMENT, "\"%.*s\" %s", SW_QUOTED_BYTES, text, problem)
+                   : SW_OK;
+}
+
+sw_status sw_read_size_setting(sw_setting setting, uint64_t *bytes) {
+    const sw_slice value = sw_setting_value(setting);
+    const char *problem = value.length > 0 ? parse(value, bytes) : NULL;
+    return problem ? sw_refuse_setting(setting, problem) : SW_OK;
+}

@@ -1,0 +1,26 @@
+/* Timing operations for SPANWIDE_TRACE. Callers test device->timeline, which is all that they pay
+ * when it is off. A trace never makes an operation fail, and leaves the last error alone. */
+#ifndef SW_API_TRACE_H
+#define SW_API_TRACE_H
+
+#include "array.h"
+#include "stream.h"
+
+#define SW_DEFAULT_TRACE_BYTES (UINT64_C(64) << 20)
+
+typedef struct sw_span sw_span;
+
+/* Does nothing if SPANWIDE_TRACE is not set. The first device fixes the process's file. */
+SW_CHECKED sw_status sw_trace_attach(sw_device *device, uint64_t buffer_bytes);
+
+/* Waits for the device's operations, and writes them. */
+void sw_trace_detach(sw_device *device);
+
+/* `label` lasts forever. NULL means that the event is dropped, and sw_trace_end takes that too. */
+sw_span *sw_trace_begin(sw_stream *stream, const char *label, const sw_array *subject,
+                        const sw_operand *operands, size_t count);
+
+/* Returns `status`. An operation that failed is left out. */
+sw_status sw_trace_end(sw_span *span, sw_status status);
+
+#endif
