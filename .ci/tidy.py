@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # These use the CUDA toolkit's C++ headers, which are too new for clang-tidy to parse.
-FOR_NVCC_ALONE = {"bench/peers.cu", "tests/build/hiprand_check.cu"}
+FOR_NVCC_ALONE = {"bench/peers.cu"}
 # Its two halves are for HIP's two platforms, so it is read in each build.
 IN_EVERY_BUILD = {"backend_hip/device.c"}
 # The analyzer spends its whole budget of paths on each instantiation of a kernel and on each test.

@@ -12,6 +12,8 @@
 static struct {
     CUresult (*get_device)(CUdevice *device, int ordinal);
     CUresult (*retain_context)(CUcontext *context, CUdevice device);
+    CUresult (*get_context)(CUcontext *context);
+    CUresult (*exchange_capture_mode)(CUstreamCaptureMode *mode);
     CUresult (*push_context)(CUcontext context);
     CUresult (*pop_context)(CUcontext *context);
     CUresult (*get_error_string)(CUresult error, const char **text);
@@ -26,6 +28,8 @@ static void load_driver(void) {
     } symbols[] = {
         {"cuDeviceGet", (void **)&driver.get_device},
         {"cuDevicePrimaryCtxRetain", (void **)&driver.retain_context},
+        {"cuCtxGetCurrent", (void **)&driver.get_context},
+        {"cuThreadExchangeStreamCaptureMode", (void **)&driver.exchange_capture_mode},
         {"cuCtxPushCurrent_v2", (void **)&driver.push_context},
         {"cuCtxPopCurrent_v2", (void **)&driver.pop_context},
         {"cuGetErrorString", (void **)&driver.get_error_string},
@@ -100,14 +104,33 @@ sw_status sw_vendor_describe(sw_gpu *gpu, sw_device_description *description, sw
     return status;
 }
 
-sw_status sw_vendor_enter(const sw_gpu *gpu, int *previous, sw_reason *why) {
-    *previous = 0; /* the stack remembers */
-    return check_driver(driver.push_context(gpu->context), "cuCtxPushCurrent", why);
+/* The host's pending error needs no care: it is in the host's runtime, and this plugin has its own.
+ */
+sw_status sw_vendor_enter(const sw_gpu *gpu, sw_host_state *host, sw_reason *why) {
+    CUcontext current = NULL;
+    SW_GPU_PASS(check_driver(driver.get_context(&current), "cuCtxGetCurrent", why));
+    host->switched = current != gpu->context;
+    if (host->switched) {
+        SW_GPU_PASS(check_driver(driver.push_context(gpu->context), "cuCtxPushCurrent", why));
+    }
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    driver.exchange_capture_mode(&mode);
+    host->capture_mode = (int)mode;
+    return SW_OK;
 }
 
-void sw_vendor_leave(const sw_gpu *gpu, int previous) {
-    (void)gpu;
-    (void)previous;
-    CUcontext popped = NULL;
-    driver.pop_context(&popped);
+void sw_vendor_leave(const sw_host_state *host) {
+    CUstreamCaptureMode mode = (CUstreamCaptureMode)host->capture_mode;
+    driver.exchange_capture_mode(&mode);
+    if (host->switched) {
+        CUcontext popped = NULL;
+        driver.pop_context(&popped);
+    }
+}
+
+char *sw_vendor_map(const void *host) {
+    struct cudaPointerAttributes found;
+    return cudaPointerGetAttributes(&found, host) == cudaSuccess && found.type == cudaMemoryTypeHost
+               ? found.devicePointer
+               : NULL;
 }

@@ -9,6 +9,8 @@
 
 #define SW_VENDOR_NAME "cuda"
 #define GPU(name) cuda##name
+#define GPU_PINNED_ALLOC(memory, bytes) cudaHostAlloc(memory, bytes, cudaHostAllocPortable)
+#define GPU_PINNED_FREE cudaFreeHost
 
 #ifdef __CUDACC__
 

@@ -79,16 +79,41 @@ sw_status sw_vendor_describe(sw_gpu *gpu, sw_device_description *description, sw
     return identify(&properties, description, why);
 }
 
-sw_status sw_vendor_enter(const sw_gpu *gpu, int *previous, sw_reason *why) {
-    SW_GPU_CALL(why, GetDevice, previous);
-    if (*previous != gpu->ordinal) {
+/* On AMD's platform the host shares this runtime. An error of ours is cleared, so that the host
+ * does not take it for its own. HIP has no call to put one back. */
+sw_status sw_vendor_enter(const sw_gpu *gpu, sw_host_state *host, sw_reason *why) {
+    host->had_error = hipPeekAtLastError() != hipSuccess;
+    SW_GPU_CALL(why, GetDevice, &host->device);
+    host->switched = host->device != gpu->ordinal;
+    if (host->switched) {
         SW_GPU_CALL(why, SetDevice, gpu->ordinal);
     }
+    enum hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+    (void)hipThreadExchangeStreamCaptureMode(&mode);
+    host->capture_mode = (int)mode;
     return SW_OK;
 }
 
-void sw_vendor_leave(const sw_gpu *gpu, int previous) {
-    if (previous != gpu->ordinal) {
-        (void)hipSetDevice(previous);
+void sw_vendor_leave(const sw_host_state *host) {
+    enum hipStreamCaptureMode mode = (enum hipStreamCaptureMode)host->capture_mode;
+    (void)hipThreadExchangeStreamCaptureMode(&mode);
+    if (host->switched) {
+        (void)hipSetDevice(host->device);
     }
+    if (!host->had_error) {
+        (void)hipGetLastError();
+    }
+}
+
+char *sw_vendor_map(const void *host) {
+    hipPointerAttribute_t found;
+    if (hipPointerGetAttributes(&found, host) != hipSuccess) {
+        return NULL; /* HIP 5's answer for pageable memory */
+    }
+#if HIP_VERSION_MAJOR < 6
+    const bool pinned = found.memoryType == hipMemoryTypeHost;
+#else
+    const bool pinned = found.type == hipMemoryTypeHost;
+#endif
+    return pinned ? found.devicePointer : NULL;
 }

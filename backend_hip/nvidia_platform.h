@@ -56,6 +56,7 @@ struct texture;
 
 /* These are tags on AMD's platform and in CUDA, but only typedefs here. */
 #define hipMemPoolProps cudaMemPoolProps
+#define hipStreamCaptureMode cudaStreamCaptureMode
 #define hipStreamCaptureStatus cudaStreamCaptureStatus
 
 #ifndef hipMemPoolAttrReleaseThreshold
@@ -66,8 +67,10 @@ struct texture;
 #define hipMemPoolAttrUsedMemCurrent cudaMemPoolAttrUsedMemCurrent
 #endif
 
-/* HIP declares its wrapper for nvcc alone. */
+/* HIP declares these wrappers for nvcc alone, or not at all. */
 #ifndef __CUDACC__
+#define hipThreadExchangeStreamCaptureMode(...)                                                    \
+    hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(__VA_ARGS__))
 #define hipStreamIsCapturing(...) hipCUDAErrorTohipError(cudaStreamIsCapturing(__VA_ARGS__))
 #endif
 

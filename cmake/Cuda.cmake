@@ -45,7 +45,8 @@ function(spanwide_find_nvcc problem)
         foreach(host_compiler $ENV{CUDAHOSTCXX} ${CMAKE_CUDA_HOST_COMPILER})
             list(APPEND flags "-ccbin=${host_compiler}")
         endforeach()
-        spanwide_probe(failure "${nvcc}" "${nvcc}" ${flags} -x cu -c /dev/null
+        # Some installations leave out cuRAND, whose header the random fills need.
+        spanwide_probe(failure "${nvcc}" "${nvcc}" ${flags} -x cu -include curand.h -c /dev/null
             -o "${PROJECT_BINARY_DIR}/CMakeFiles/probe.o")
         if(failure)
             set(${problem} "${failure}" PARENT_SCOPE)

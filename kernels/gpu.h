@@ -22,9 +22,22 @@ sw_status sw_vendor_count_devices(int32_t *count, sw_reason *why);
 /* Given gpu->ordinal, fills in the description and all of `gpu` but the pool. */
 sw_status sw_vendor_describe(sw_gpu *gpu, sw_device_description *description, sw_reason *why);
 
-/* Makes the GPU current for this thread until sw_vendor_leave, which restores `previous`. */
-sw_status sw_vendor_enter(const sw_gpu *gpu, int *previous, sw_reason *why);
-void sw_vendor_leave(const sw_gpu *gpu, int previous);
+/* What the host's thread had before a slot began. */
+typedef struct sw_host_state {
+    int device;
+    bool switched; /* the GPU was not current */
+    bool had_error;
+    int capture_mode;
+} sw_host_state;
+
+/* Makes the GPU current for this thread, and its capture mode relaxed, until sw_vendor_leave. In
+ * the default mode, one thread's capture is broken by another's allocation or wait on any stream.
+ */
+sw_status sw_vendor_enter(const sw_gpu *gpu, sw_host_state *host, sw_reason *why);
+void sw_vendor_leave(const sw_host_state *host);
+
+/* Where kernels can reach this byte of host memory; NULL if it is not pinned. */
+char *sw_vendor_map(const void *host);
 
 /* ---- Shared --------------------------------------------------------------------------------- */
 
@@ -70,12 +83,24 @@ void sw_gpu_destroy_pool(sw_gpu *gpu);
 sw_status sw_gpu_alloc(const sw_call *call, uint64_t bytes, void **memory);
 sw_status sw_gpu_free(const sw_call *call, void *memory);
 sw_status sw_gpu_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes);
+sw_status sw_gpu_pool_cached(const sw_call *call, uint64_t *bytes);
+sw_status sw_gpu_pool_trim(const sw_call *call, uint64_t keep);
+sw_status sw_gpu_pinned_alloc(const sw_call *call, uint64_t bytes, void **memory);
+sw_status sw_gpu_pinned_free(const sw_call *call, void *memory);
+sw_status sw_gpu_pinned_map(const sw_call *call, const void *host, uint64_t bytes, void **mapped);
 sw_status sw_gpu_upload(const sw_call *call, void *to, const void *from, uint64_t bytes);
 sw_status sw_gpu_download(const sw_call *call, void *to, const void *from, uint64_t bytes);
 sw_status sw_gpu_stream_create(const sw_call *call, void **stream);
 sw_status sw_gpu_stream_destroy(const sw_call *call);
 sw_status sw_gpu_stream_wait(const sw_call *call);
 sw_status sw_gpu_stream_is_captured(const sw_call *call, int32_t *captured);
+sw_status sw_gpu_event_create(const sw_call *call, void **event);
+sw_status sw_gpu_event_destroy(const sw_call *call, void *event);
+sw_status sw_gpu_event_record(const sw_call *call, void *event);
+sw_status sw_gpu_stream_wait_event(const sw_call *call, void *event);
+sw_status sw_gpu_event_is_done(const sw_call *call, void *event, int32_t *done);
+sw_status sw_gpu_event_wait(const sw_call *call, void *event);
+sw_status sw_gpu_event_elapsed(const sw_call *call, void *start, void *end, int64_t *nanoseconds);
 sw_status sw_gpu_fill(const sw_call *call, const sw_fill_problem *problem);
 sw_status sw_gpu_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_status sw_gpu_reduce(const sw_call *call, const sw_reduce_problem *problem);
@@ -85,6 +110,7 @@ sw_status sw_gpu_histogram_channels(const sw_call *call,
                                     const sw_histogram_problem *const *problems, int32_t count);
 sw_status sw_gpu_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status sw_gpu_gather(const sw_call *call, const sw_index_problem *problem);
+sw_status sw_gpu_random(const sw_call *call, const sw_random_problem *problem);
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem);
 sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem);

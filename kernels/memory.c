@@ -1,6 +1,7 @@
 #include "memory.h"
 
 #include "strided.h"
+#include "transpose.h"
 #include "vendor.h"
 
 #include <string.h>
@@ -19,6 +20,11 @@ static sw_pattern pattern_of(const sw_fill_problem *problem) {
 static sw_status move_words(const sw_call *call, sw_move_words_args *args, uint64_t width) {
     args->word_bytes =
         sw_plan_words(&args->layout, width, (uintptr_t)args->to | (uintptr_t)args->from);
+    bool queued = false;
+    SW_GPU_PASS(args->from ? sw_try_transposing(call, args, &queued) : SW_OK);
+    if (queued) {
+        return SW_OK;
+    }
     const sw_launch launch = sw_plan_strided(call, (uint64_t)args->layout.count, 1);
     return sw_gpu_check(sw_launch_move_words(&launch, args), "the strided copy kernel", call->why);
 }
@@ -45,7 +51,7 @@ sw_status sw_gpu_copy(const sw_call *call, const sw_copy_problem *problem) {
     const uint64_t width = (uint64_t)problem->width;
     if (sw_is_contiguous(layout, 0, width) && sw_is_contiguous(layout, 1, width)) {
         SW_GPU_CALL(call->why, MemcpyAsync, problem->to, problem->from,
-                    (uint64_t)layout->count * width, GPU(MemcpyDeviceToDevice), call->stream);
+                    (uint64_t)layout->count * width, GPU(MemcpyDefault), call->stream);
         return SW_OK;
     }
     sw_move_words_args args = {.to = problem->to, .from = problem->from, .layout = *layout};

@@ -40,8 +40,11 @@ sw_status sw_gpu_alloc(const sw_call *call, uint64_t bytes, void **memory) {
     if (bytes > gpu->memory_bytes) {
         return SW_ERROR_OUT_OF_MEMORY; /* before the pool takes all there is in trying */
     }
-    SW_GPU_CALL(call->why, MallocFromPoolAsync, memory, bytes, gpu->pool, call->stream);
-    return SW_OK;
+    const GPU(Error_t) error = GPU(MallocFromPoolAsync)(memory, bytes, gpu->pool, call->stream);
+    if (error == GPU(ErrorMemoryAllocation)) {
+        (void)GPU(MemPoolTrimTo)(gpu->pool, 0); /* what it took in trying is the host's again */
+    }
+    return sw_gpu_check((sw_gpu_error)error, SW_VENDOR_NAME "MallocFromPoolAsync", call->why);
 }
 
 sw_status sw_gpu_free(const sw_call *call, void *memory) {
@@ -49,18 +52,57 @@ sw_status sw_gpu_free(const sw_call *call, void *memory) {
     return SW_OK;
 }
 
-sw_status sw_gpu_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes) {
+static sw_status measure_pool(const sw_call *call, uint64_t *used, uint64_t *cached) {
     const sw_gpu *gpu = call->device;
-    size_t unclaimed = 0;
-    size_t total = 0;
     uint64_t pooled = 0;
-    uint64_t used = 0;
-    SW_GPU_CALL(call->why, MemGetInfo, &unclaimed, &total);
     SW_GPU_CALL(call->why, MemPoolGetAttribute, gpu->pool, GPU(MemPoolAttrReservedMemCurrent),
                 &pooled);
-    SW_GPU_CALL(call->why, MemPoolGetAttribute, gpu->pool, GPU(MemPoolAttrUsedMemCurrent), &used);
-    *free_bytes = unclaimed + (pooled - sw_min(used, pooled));
+    SW_GPU_CALL(call->why, MemPoolGetAttribute, gpu->pool, GPU(MemPoolAttrUsedMemCurrent), used);
+    *cached = pooled - sw_min(*used, pooled);
+    return SW_OK;
+}
+
+sw_status sw_gpu_pool_cached(const sw_call *call, uint64_t *bytes) {
+    uint64_t used = 0;
+    return measure_pool(call, &used, bytes);
+}
+
+/* The runtime's own figure to keep includes what is in use. */
+sw_status sw_gpu_pool_trim(const sw_call *call, uint64_t keep) {
+    const sw_gpu *gpu = call->device;
+    uint64_t used = 0;
+    uint64_t cached = 0;
+    SW_GPU_PASS(measure_pool(call, &used, &cached));
+    if (cached > keep) {
+        SW_GPU_CALL(call->why, MemPoolTrimTo, gpu->pool, used + keep);
+    }
+    return SW_OK;
+}
+
+sw_status sw_gpu_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes) {
+    size_t unclaimed = 0;
+    size_t total = 0;
+    uint64_t cached = 0;
+    SW_GPU_CALL(call->why, MemGetInfo, &unclaimed, &total);
+    SW_GPU_PASS(sw_gpu_pool_cached(call, &cached));
+    *free_bytes = unclaimed + cached;
     *total_bytes = total;
+    return SW_OK;
+}
+
+sw_status sw_gpu_pinned_alloc(const sw_call *call, uint64_t bytes, void **memory) {
+    return sw_gpu_check((sw_gpu_error)GPU_PINNED_ALLOC(memory, bytes), "pinning memory", call->why);
+}
+
+sw_status sw_gpu_pinned_free(const sw_call *call, void *memory) {
+    return sw_gpu_check((sw_gpu_error)GPU_PINNED_FREE(memory), "freeing pinned memory", call->why);
+}
+
+sw_status sw_gpu_pinned_map(const sw_call *call, const void *host, uint64_t bytes, void **mapped) {
+    (void)call;
+    char *first = sw_vendor_map(host);
+    const bool whole = first && sw_vendor_map((const char *)host + bytes - 1) == first + bytes - 1;
+    *mapped = whole ? first : NULL;
     return SW_OK;
 }
 

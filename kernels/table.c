@@ -2,17 +2,49 @@
 #include "gpu.h"
 #include "vendor.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+static bool forked; /* only written in a new child, which has one thread */
+
+static void note_fork(void) {
+    forked = true;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+/* The runtime's threads and mappings are gone in a child, where a call to it may hang or crash. */
+static sw_status refuse_if_forked(sw_reason *why) {
+    if (forked) {
+        *why = (sw_reason){"a GPU cannot be used after a fork from a process that has started its "
+                           "driver: fork before sw_open, or exec a new program"};
+    }
+    return forked ? SW_ERROR_UNAVAILABLE : SW_OK;
+}
+
+static sw_status count_gpus(int32_t *count, sw_reason *why) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    SW_GPU_PASS(refuse_if_forked(why));
+    return sw_vendor_count_devices(count, why);
+}
+
+static sw_status enter(const sw_gpu *gpu, sw_host_state *host, sw_reason *why) {
+    SW_GPU_PASS(refuse_if_forked(why));
+    return sw_vendor_enter(gpu, host, why);
+}
 
 /* Defines the slot NAME from sw_gpu_NAME. */
 #define ON_GPU(name, parameters, arguments)                                                        \
     static sw_status name##_on_gpu parameters {                                                    \
-        int previous = 0;                                                                          \
-        sw_status status = sw_vendor_enter(call->device, &previous, call->why);                    \
+        sw_host_state host = {0};                                                                  \
+        sw_status status = enter(call->device, &host, call->why);                                  \
         if (status == SW_OK) {                                                                     \
             status = sw_gpu_##name arguments;                                                      \
-            sw_vendor_leave(call->device, previous);                                               \
+            sw_vendor_leave(&host);                                                                \
         }                                                                                          \
         return status;                                                                             \
     }
@@ -36,6 +68,21 @@ ON_GPU(histogram_channels,
        (call, problems, count))
 ON_GPU(scatter, (const sw_call *call, const sw_index_problem *problem), (call, problem))
 ON_GPU(gather, (const sw_call *call, const sw_index_problem *problem), (call, problem))
+ON_GPU(random, (const sw_call *call, const sw_random_problem *problem), (call, problem))
+ON_GPU(pool_cached, (const sw_call *call, uint64_t *bytes), (call, bytes))
+ON_GPU(pool_trim, (const sw_call *call, uint64_t keep), (call, keep))
+ON_GPU(pinned_alloc, (const sw_call *call, uint64_t bytes, void **memory), (call, bytes, memory))
+ON_GPU(pinned_free, (const sw_call *call, void *memory), (call, memory))
+ON_GPU(pinned_map, (const sw_call *call, const void *at, uint64_t n, void **mapped),
+       (call, at, n, mapped))
+ON_GPU(event_create, (const sw_call *call, void **event), (call, event))
+ON_GPU(event_destroy, (const sw_call *call, void *event), (call, event))
+ON_GPU(event_record, (const sw_call *call, void *event), (call, event))
+ON_GPU(stream_wait_event, (const sw_call *call, void *event), (call, event))
+ON_GPU(event_is_done, (const sw_call *call, void *event, int32_t *done), (call, event, done))
+ON_GPU(event_wait, (const sw_call *call, void *event), (call, event))
+ON_GPU(event_elapsed, (const sw_call *call, void *start, void *end, int64_t *ns),
+       (call, start, end, ns))
 
 static void destroy_stream(const sw_call *call) {
     (void)stream_destroy_on_gpu(call);
@@ -43,10 +90,10 @@ static void destroy_stream(const sw_call *call) {
 
 static void close_gpu(void *device) {
     sw_reason ignored;
-    int previous = 0;
-    if (sw_vendor_enter(device, &previous, &ignored) == SW_OK) {
+    sw_host_state host = {0};
+    if (enter(device, &host, &ignored) == SW_OK) {
         sw_gpu_destroy_pool(device);
-        sw_vendor_leave(device, previous);
+        sw_vendor_leave(&host);
     }
     free(device);
 }
@@ -58,17 +105,17 @@ static sw_status open_gpu(int32_t ordinal, void **device, sw_device_description 
         return SW_ERROR_OUT_OF_MEMORY;
     }
     gpu->ordinal = ordinal;
-    int previous = 0;
+    sw_host_state host = {0};
     sw_status status = sw_vendor_describe(gpu, description, why);
     if (status == SW_OK) {
-        status = sw_vendor_enter(gpu, &previous, why);
+        status = enter(gpu, &host, why);
     }
     if (status != SW_OK) {
         free(gpu);
         return status;
     }
     status = sw_gpu_create_pool(gpu, why);
-    sw_vendor_leave(gpu, previous);
+    sw_vendor_leave(&host);
     if (status == SW_OK) {
         *device = gpu;
     } else {
@@ -81,7 +128,7 @@ static const sw_backend table = {
     .size = sizeof table,
     .abi = SW_BACKEND_ABI,
     .name = SW_VENDOR_NAME,
-    .count_devices = sw_vendor_count_devices,
+    .count_devices = count_gpus,
     .open = open_gpu,
     .close = close_gpu,
     .alloc = alloc_on_gpu,
@@ -108,6 +155,19 @@ static const sw_backend table = {
     .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
                 SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING,
     .histogram_channels = histogram_channels_on_gpu,
+    .random = random_on_gpu,
+    .pool_cached = pool_cached_on_gpu,
+    .pool_trim = pool_trim_on_gpu,
+    .pinned_alloc = pinned_alloc_on_gpu,
+    .pinned_free = pinned_free_on_gpu,
+    .pinned_map = pinned_map_on_gpu,
+    .event_create = event_create_on_gpu,
+    .event_destroy = event_destroy_on_gpu,
+    .event_record = event_record_on_gpu,
+    .stream_wait_event = stream_wait_event_on_gpu,
+    .event_is_done = event_is_done_on_gpu,
+    .event_wait = event_wait_on_gpu,
+    .event_elapsed = event_elapsed_on_gpu,
 };
 
 const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {

@@ -34,13 +34,4 @@ elseif(SPANWIDE_HIP_PLATFORM STREQUAL "amd")
     list(JOIN CMAKE_HIP_ARCHITECTURES " " targets)
     add_build_test(amd_code "PLUGIN=$<TARGET_FILE:spanwide-hip>" "TARGETS=${targets}"
         "HIP_COMMAND=${CMAKE_CURRENT_BINARY_DIR}/hip_command.txt")
-elseif(NOT EXISTS "${SPANWIDE_HIP_INCLUDE}/hiprand/hiprand_kernel.h")
-    spanwide_report("RAND check" "left out: hipRAND's headers (libhiprand-dev) were not found")
-else()
-    add_library(hiprand_check OBJECT hiprand_check.cu)
-    target_include_directories(hiprand_check PRIVATE
-        "$<TARGET_PROPERTY:spanwide-hip,INCLUDE_DIRECTORIES>")
-    target_include_directories(hiprand_check SYSTEM PRIVATE "${SPANWIDE_HIP_INCLUDE}")
-    target_compile_definitions(hiprand_check PRIVATE __HIP_PLATFORM_NVIDIA__)
-    spanwide_compile_with_nvcc(hiprand_check)
 endif()

@@ -58,14 +58,17 @@ sw_status sw_vendor_describe(sw_gpu *gpu, sw_device_description *description, sw
     return SW_OK;
 }
 
-sw_status sw_vendor_enter(const sw_gpu *gpu, int *previous, sw_reason *why) {
+sw_status sw_vendor_enter(const sw_gpu *gpu, sw_host_state *host, sw_reason *why) {
     (void)gpu;
+    (void)host;
     (void)why;
-    *previous = 0;
     return SW_OK;
 }
 
-void sw_vendor_leave(const sw_gpu *gpu, int previous) {
-    (void)gpu;
-    (void)previous;
+void sw_vendor_leave(const sw_host_state *host) {
+    (void)host;
+}
+
+char *sw_vendor_map(const void *host) {
+    return emu_is_pinned(host) ? (char *)host : NULL;
 }

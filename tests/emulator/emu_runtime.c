@@ -2,12 +2,15 @@
 #include "emu_runtime.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <spanwide.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
+#include <time.h>
 
 /* The signatures are the vendors', and most have arguments that mean nothing here. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -26,7 +29,8 @@ emuError_t emu_fail(emuError_t error, const char *format, ...) {
 
 const char *emuGetErrorName(emuError_t error) {
     static const char *const names[] = {"emuSuccess", "emuErrorMemoryAllocation",
-                                        "emuErrorInvalidConfiguration", "emuErrorDivergence"};
+                                        "emuErrorInvalidConfiguration", "emuErrorDivergence",
+                                        "emuErrorNotReady"};
     return names[error];
 }
 
@@ -55,6 +59,10 @@ emuError_t emuMemPoolSetAttribute(emuMemPool_t pool, enum emuMemPoolAttr name, v
 /* A pool keeps nothing back: what it has reserved is what is in use. */
 emuError_t emuMemPoolGetAttribute(emuMemPool_t pool, enum emuMemPoolAttr name, void *value) {
     *(uint64_t *)value = name == emuMemPoolAttrReleaseThreshold ? 0 : allocated_bytes;
+    return emuSuccess;
+}
+
+emuError_t emuMemPoolTrimTo(emuMemPool_t pool, size_t keep) {
     return emuSuccess;
 }
 
@@ -113,6 +121,81 @@ emuError_t emuStreamSynchronize(emuStream_t stream) {
 emuError_t emuStreamIsCapturing(emuStream_t stream, enum emuStreamCaptureStatus *status) {
     *status = emuStreamCaptureStatusNone;
     return emuSuccess;
+}
+
+emuError_t emuStreamWaitEvent(emuStream_t stream, emuEvent_t event, unsigned flags) {
+    return emuSuccess;
+}
+
+emuError_t emuEventCreate(emuEvent_t *event) {
+    *event = malloc(sizeof **event);
+    return check_handle(*event);
+}
+
+emuError_t emuEventDestroy(emuEvent_t event) {
+    free(event);
+    return emuSuccess;
+}
+
+emuError_t emuEventRecord(emuEvent_t event, emuStream_t stream) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    *event = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    return emuSuccess;
+}
+
+emuError_t emuEventQuery(emuEvent_t event) {
+    return emuSuccess;
+}
+
+emuError_t emuEventSynchronize(emuEvent_t event) {
+    return emuSuccess;
+}
+
+emuError_t emuEventElapsedTime(float *milliseconds, emuEvent_t start, emuEvent_t end) {
+    *milliseconds = (float)(*end - *start) * 1e-6F;
+    return emuSuccess;
+}
+
+/* A pinned block starts with this, in the room that its alignment takes. */
+typedef struct pinned_block {
+    size_t bytes;
+    LIST_ENTRY(pinned_block) in_list;
+} pinned_block;
+
+static LIST_HEAD(, pinned_block) pinned_blocks;
+static pthread_mutex_t pinned_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+emuError_t emu_pin(void **memory, size_t bytes) {
+    pinned_block *block = aligned_alloc(SW_ALLOC_ALIGNMENT, SW_ALLOC_ALIGNMENT + bytes);
+    if (block) {
+        block->bytes = bytes;
+        *memory = memset((char *)block + SW_ALLOC_ALIGNMENT, EMU_POISON, bytes);
+        pthread_mutex_lock(&pinned_mutex);
+        LIST_INSERT_HEAD(&pinned_blocks, block, in_list);
+        pthread_mutex_unlock(&pinned_mutex);
+    }
+    return check_handle(block);
+}
+
+emuError_t emu_unpin(void *memory) {
+    pinned_block *block = (pinned_block *)((char *)memory - SW_ALLOC_ALIGNMENT);
+    pthread_mutex_lock(&pinned_mutex);
+    LIST_REMOVE(block, in_list);
+    pthread_mutex_unlock(&pinned_mutex);
+    free(block);
+    return emuSuccess;
+}
+
+bool emu_is_pinned(const void *byte) {
+    bool found = false;
+    const pinned_block *block = NULL;
+    pthread_mutex_lock(&pinned_mutex);
+    LIST_FOREACH(block, &pinned_blocks, in_list) {
+        found |= (uintptr_t)byte - ((uintptr_t)block + SW_ALLOC_ALIGNMENT) < block->bytes;
+    }
+    pthread_mutex_unlock(&pinned_mutex);
+    return found;
 }
 
 /* NOLINTEND(misc-unused-parameters) */

@@ -3,6 +3,7 @@
 #ifndef SW_EMULATOR_RUNTIME_H
 #define SW_EMULATOR_RUNTIME_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,16 +21,18 @@ typedef enum emuError_t {
     emuSuccess,
     emuErrorMemoryAllocation,
     emuErrorInvalidConfiguration,
-    emuErrorDivergence
+    emuErrorDivergence,
+    emuErrorNotReady
 } emuError_t;
 
+typedef int64_t *emuEvent_t; /* the time of its recording */
 typedef struct emuPool *emuMemPool_t;
 typedef struct emuStream *emuStream_t;
 
 enum emuMemcpyKind {
     emuMemcpyHostToDevice,
     emuMemcpyDeviceToHost,
-    emuMemcpyDeviceToDevice
+    emuMemcpyDefault
 };
 
 enum emuMemPoolAttr {
@@ -67,6 +70,7 @@ emuError_t emuMemPoolCreate(emuMemPool_t *pool, const struct emuMemPoolProps *pr
 emuError_t emuMemPoolDestroy(emuMemPool_t pool);
 emuError_t emuMemPoolSetAttribute(emuMemPool_t pool, enum emuMemPoolAttr name, void *value);
 emuError_t emuMemPoolGetAttribute(emuMemPool_t pool, enum emuMemPoolAttr name, void *value);
+emuError_t emuMemPoolTrimTo(emuMemPool_t pool, size_t keep);
 emuError_t emuMallocFromPoolAsync(void **memory, size_t bytes, emuMemPool_t pool,
                                   emuStream_t stream);
 emuError_t emuFreeAsync(void *memory, emuStream_t stream);
@@ -79,6 +83,18 @@ emuError_t emuStreamCreateWithFlags(emuStream_t *stream, unsigned flags);
 emuError_t emuStreamDestroy(emuStream_t stream);
 emuError_t emuStreamSynchronize(emuStream_t stream);
 emuError_t emuStreamIsCapturing(emuStream_t stream, enum emuStreamCaptureStatus *status);
+emuError_t emuStreamWaitEvent(emuStream_t stream, emuEvent_t event, unsigned flags);
+
+emuError_t emuEventCreate(emuEvent_t *event);
+emuError_t emuEventDestroy(emuEvent_t event);
+emuError_t emuEventRecord(emuEvent_t event, emuStream_t stream);
+emuError_t emuEventQuery(emuEvent_t event);
+emuError_t emuEventSynchronize(emuEvent_t event);
+emuError_t emuEventElapsedTime(float *milliseconds, emuEvent_t start, emuEvent_t end);
+
+emuError_t emu_pin(void **memory, size_t bytes);
+emuError_t emu_unpin(void *memory);
+bool emu_is_pinned(const void *byte);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,8 @@
 #include "model.h"
 
 #define GPU(name) emu##name
+#define GPU_PINNED_ALLOC emu_pin
+#define GPU_PINNED_FREE emu_unpin
 
 /* In place of the vendor's numbers: small grids, so that small inputs make the blocks loop. */
 #define SW_SUM_BLOCKS_PER_UNIT 2
@@ -26,6 +28,8 @@
 #define SW_SORTED_BLOCKS_PER_UNIT 1
 #define SW_SORTED_WAVES_TO_FILL 4
 #define SW_FILL_BLOCKS_PER_UNIT 2
+#define SW_TRANSPOSE_BLOCKS_PER_UNIT 2
+#define SW_RANDOM_BLOCKS_PER_UNIT 2
 #define SW_STRIDED_BLOCKS_PER_UNIT 2
 
 /* Small inputs are sorted too. */

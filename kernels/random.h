@@ -1,0 +1,25 @@
+/* Between random.c, which plans random fills, and their kernels. */
+#ifndef SW_KERNELS_RANDOM_H
+#define SW_KERNELS_RANDOM_H
+
+#include "gpu.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sw_random_args {
+    sw_random_problem problem;
+    uint32_t width_log2;
+    bool contiguous;
+    sw_fault_sink faults;
+} sw_random_args;
+
+sw_gpu_error sw_launch_random(const sw_launch *launch, const sw_random_args *args);
+sw_gpu_error sw_launch_advance(const sw_launch *launch, const sw_random_args *args);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

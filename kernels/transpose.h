@@ -1,0 +1,43 @@
+/* Copies whose two sides run fastest along different axes. */
+#ifndef SW_KERNELS_TRANSPOSE_H
+#define SW_KERNELS_TRANSPOSE_H
+
+#include "memory.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sw_tiled_axis {
+    uint64_t length;
+    uint64_t tiles;
+    int64_t to_stride;
+    int64_t from_stride;
+    uint32_t side_log2; /* of a tile */
+} sw_tiled_axis;
+
+typedef struct sw_transpose_args {
+    char *to;
+    const char *from;
+    sw_tiled_axis read; /* the source's fastest axis */
+    sw_tiled_axis written;
+    sw_layout planes; /* the other axes */
+    uint32_t word_bytes;
+} sw_transpose_args;
+
+/* A tile holds a word in at least 4 bytes, so that neighbours are in different banks. */
+SW_ANYWHERE uint32_t sw_transpose_cell_bytes(uint32_t word_bytes) {
+    return word_bytes < 4 ? 4 : word_bytes;
+}
+
+/* Sets `*queued` if tiles suit this copy. */
+SW_CHECKED sw_status sw_try_transposing(const sw_call *call, const sw_move_words_args *copy,
+                                        bool *queued);
+
+sw_gpu_error sw_launch_transpose(const sw_launch *launch, const sw_transpose_args *args);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
