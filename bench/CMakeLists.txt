@@ -1,9 +1,9 @@
 # The two libraries that bench/run.py loads. They are kept out of lib/, because they are not shipped.
-add_library(bench_ours MODULE ours.c)
+add_library(bench_ours MODULE idle.c ours.c)
 target_link_libraries(bench_ours PRIVATE spanwide)
 
 add_library(bench_peers MODULE peers.cu)
-target_link_libraries(bench_peers PRIVATE spanwide_headers CUDA::cusparse CUDA::cudart_static)
+target_link_libraries(bench_peers PRIVATE spanwide_headers CUDA::curand CUDA::cusparse CUDA::cudart_static)
 
 set(SPANWIDE_BENCH_CCCL "" CACHE PATH "CCCL headers to use in place of the CUDA toolkit's")
 if(SPANWIDE_BENCH_CCCL)

@@ -10,7 +10,7 @@ from torch import Tensor
 Work = Callable[[], object]
 Argument = Union[int, float, Tensor, torch.dtype]
 
-# The values of sw_type, sw_reduce_op, sw_combine and sw_locality.
+# The values of sw_type, sw_reduce_op, sw_combine, sw_locality and sw_distribution.
 TYPES = {
     torch.int32: 3,
     torch.int64: 4,
@@ -24,6 +24,7 @@ TYPES = {
 OPS = {"sum": 1, "min": 2, "max": 3, "argmin": 4, "argmax": 5, "mean": 7, "sumsq": 8, "norm2": 9}
 COMBINES = {"replace": 0, "add": 1, "min": 2, "max": 3}
 LOCALITIES = {"auto": 0, "local": 1, "random": 2}
+DISTRIBUTIONS = {"uniform": 2, "normal": 3, "integers": 4}
 
 
 def to_c(argument: Argument) -> Any:
@@ -48,7 +49,8 @@ class Ours:
         self._library = ctypes.CDLL(str(build / "bench/libbench_ours.so"))
         self._library.sw_last_error.restype = ctypes.c_char_p
         self._target = (ctypes.c_void_p * 2)()
-        self._check(self._library.ours_open(self._target, choice.encode(), current_stream()))
+        stream = None if choice == "cpu_ref" else current_stream()
+        self._check(self._library.ours_open(self._target, choice.encode(), stream))
 
     def __call__(self, name: str, *arguments: Argument) -> None:
         self._check(self._library["ours_" + name](self._target, *map(to_c, arguments)))
@@ -59,13 +61,14 @@ class Ours:
 
 
 class Peers:
-    """CUB and cuSPARSE. Both methods prepare a call of `peer_NAME` in peers.cu."""
+    """CUB, cuSPARSE and cuRAND. Both methods prepare a call of `peer_NAME` in peers.cu."""
 
     def __init__(self, build: Path) -> None:
         self._library = ctypes.CDLL(str(build / "bench/libbench_peers.so"))
         number = self._library.peer_cub_version()
         self.cub_version = f"{number // 100_000}.{number // 100 % 1000}.{number % 100}"
         self.has_reproducible_sum = hasattr(self._library, "peer_reproducible_sum")
+        self.reference = Ours(build, "cpu_ref")
 
     def plain(self, name: str, *arguments: Argument) -> Work:
         return lambda: self._call(name, current_stream(), *map(to_c, arguments))

@@ -123,9 +123,9 @@ SW_API sw_status ours_fill(const target *on, void *output, int64_t count, float 
 }
 
 /* Copies a rows x columns matrix. If `transposes`, the input is stored column by column. */
-SW_API sw_status ours_copy(const target *on, void *output, void *input, int64_t rows,
+SW_API sw_status ours_copy(const target *on, void *output, void *input, sw_type type, int64_t rows,
                            int64_t columns, int transposes) {
-    const sw_array to = {output, on->device, SW_F32, 2, {rows, columns}, {columns, 1}};
+    const sw_array to = matrix(on, output, type, rows, columns);
     sw_array from = to;
     from.data = input;
     if (transposes) {
@@ -133,4 +133,32 @@ SW_API sw_status ours_copy(const target *on, void *output, void *input, int64_t 
         from.strides[1] = rows;
     }
     return sw_copy(on->stream, &to, &from);
+}
+
+/* `bound` is 0, but for integers. */
+SW_API sw_status ours_random(const target *on, void *output, int64_t count, uint64_t offset,
+                             sw_distribution distribution, sw_type type, uint64_t seed,
+                             int64_t bound) {
+    const sw_array to = vector(on, output, type, count);
+    sw_random_options options = {.size = sizeof options, .seed = seed, .offset = offset};
+    if (bound > 0) {
+        options.lo = sw_bound_i64(0);
+        options.hi = sw_bound_i64(bound);
+    }
+    return sw_random(on->stream, distribution, &to, &options);
+}
+
+SW_API sw_status ours_allocate(const target *on, uint64_t bytes, int64_t repeats,
+                               uint64_t *peak_and_left) {
+    sw_status status = sw_memory_reset_peak(on->device);
+    for (int64_t i = 0; i < repeats && status == SW_OK; i++) {
+        void *memory = NULL;
+        status = sw_alloc(on->stream, bytes, &memory);
+        status = status == SW_OK ? sw_free(on->stream, memory) : status;
+    }
+    sw_memory_stats stats = {.size = sizeof stats};
+    status = status == SW_OK ? sw_memory_get_stats(on->device, &stats) : status;
+    peak_and_left[0] = stats.peak;
+    peak_and_left[1] = stats.in_use;
+    return status;
 }

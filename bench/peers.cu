@@ -1,10 +1,11 @@
-/* CUB and cuSPARSE, as the benchmark calls them. Each function returns its library's error code.
- * CUB's follow its convention: with no scratch, they only report how much they need. */
+/* CUB, cuSPARSE and cuRAND, as the benchmark calls them. Each function returns its library's error
+ * code. CUB's follow its convention: with no scratch, they only report how much they need. */
 #include <spanwide.h>
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
+#include <curand.h>
 #include <cusparse.h>
 
 #include <climits>
@@ -53,6 +54,8 @@ auto histogram_of(sw_type type) {
            : type == SW_I32 ? histogram<int, int, Counter>
                             : histogram<unsigned char, int, Counter>;
 }
+
+__global__ void do_nothing() {}
 
 } // namespace
 
@@ -122,6 +125,53 @@ SW_API int peer_colours(void *scratch, size_t *bytes, cudaStream_t stream,
 
 SW_API int peer_memset(cudaStream_t stream, void *output, int64_t bytes) {
     return cudaMemsetAsync(output, 0x5a, static_cast<size_t>(bytes), stream);
+}
+
+SW_API int peer_random(cudaStream_t stream, void *output, sw_type type, size_t count, int normal) {
+    static curandGenerator_t generator = nullptr;
+    curandStatus_t status =
+        generator ? CURAND_STATUS_SUCCESS
+                  : curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10);
+    if (status == CURAND_STATUS_SUCCESS) {
+        status = curandSetStream(generator, stream);
+    }
+    if (status != CURAND_STATUS_SUCCESS) {
+        return status;
+    }
+    auto *floats = static_cast<float *>(output);
+    auto *doubles = static_cast<double *>(output);
+    if (type == SW_F32) {
+        return normal ? curandGenerateNormal(generator, floats, count, 0, 1)
+                      : curandGenerateUniform(generator, floats, count);
+    }
+    return normal ? curandGenerateNormalDouble(generator, doubles, count, 0, 1)
+                  : curandGenerateUniformDouble(generator, doubles, count);
+}
+
+/* The default pool is told to keep its memory, as ours does. */
+SW_API int peer_allocate(cudaStream_t stream, size_t bytes, int64_t repeats) {
+    static const cudaError_t prepared = [] {
+        int device = 0;
+        cudaMemPool_t pool = nullptr;
+        uint64_t keep_all = UINT64_MAX;
+        cudaGetDevice(&device);
+        cudaDeviceGetDefaultMemPool(&pool, device);
+        return cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }();
+    cudaError_t error = prepared;
+    for (int64_t i = 0; i < repeats && error == cudaSuccess; i++) {
+        void *memory = nullptr;
+        error = cudaMallocAsync(&memory, bytes, stream);
+        error = error == cudaSuccess ? cudaFreeAsync(memory, stream) : error;
+    }
+    return error;
+}
+
+SW_API int peer_launch(cudaStream_t stream, int64_t repeats) {
+    for (int64_t i = 0; i < repeats; i++) {
+        do_nothing<<<1, 1, 0, stream>>>();
+    }
+    return cudaGetLastError();
 }
 
 SW_API int peer_index(cudaStream_t stream, int scatters, void *table, int64_t slots, void *index,

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Callable, Iterator
 
 import histograms
 import indexing
+import memory
 import torch
 import workloads
 from libraries import Peers
@@ -169,11 +171,36 @@ def other_indexing() -> Iterator[Row]:
     yield Row("S9", "scatter 2^30 random, hinted", make, 0, "cuSPARSE")
 
 
-def memory() -> Iterator[Row]:
-    yield Row("M3", "fill 2^30 f32", partial(workloads.fill, count=N), 0.95, LIMIT)
-    copy = partial(workloads.copy, side=2**15)
+def random_fills() -> Iterator[Row]:
+    for distribution, target in (("uniform", 0.95), ("normal", 0.7)):
+        draw = partial(memory.random, count=N, distribution=distribution)
+        work = f"{distribution} 2^30"
+        yield Row("M1", f"{work} f32", draw, target, "cuRAND")
+        yield Row("M5", f"{work} f32, odd offset", partial(draw, offset=1), 0, "cuRAND")
+        yield Row("M5", f"{work} f64", partial(draw, dtype=torch.float64), 0, "cuRAND")
+        yield Row("M5", f"{work} f16", partial(draw, dtype=torch.float16), 0, "PyTorch")
+    make = partial(memory.random, count=N, distribution="integers", dtype=torch.int64, bound=50)
+    yield Row("M5", "integers 2^30 i64", make, 0, "PyTorch")
+
+
+def memory_rows() -> Iterator[Row]:
+    make = partial(memory.allocation, size=64 << 20)
+    yield Row("M2", "allocate and free 64 MiB", make, 0.9, "MallocAsync")
+    yield Row("M3", "fill 2^30 f32", partial(memory.fill, count=N), 0.95, LIMIT)
+    copy = partial(memory.copy, rows=2**15, columns=2**15, transposes=True)
     yield Row("M3", "copy 2^30 f32", partial(copy, transposes=False), 0.95, LIMIT)
-    yield Row("M3", "transposing copy 2^30 f32", partial(copy, transposes=True), 0.7, LIMIT)
+    yield Row("M3", "transposing copy 2^30 f32", copy, 0.7, LIMIT)
+    for name in memory.DISPATCHED:
+        yield Row("M4", f"dispatch {name}", partial(memory.dispatch, operation=name), 10, "launch")
+    for work, make in (
+        ("2^30 u8", partial(copy, dtype=torch.uint8)),
+        ("2^30 f16", partial(copy, dtype=torch.float16)),
+        ("2^30 f64", partial(copy, dtype=torch.float64)),
+        ("(30011, 35023) f32", partial(copy, rows=30011, columns=35023)),
+        ("to (3, 2^28) f32", partial(copy, rows=3, columns=2**28)),
+        ("to (2^28, 3) f32", partial(copy, rows=2**28, columns=3)),
+    ):
+        yield Row("M6", f"transposing {work}", make, 0, LIMIT)
 
 
 def all_rows() -> list[Row]:
@@ -184,6 +211,6 @@ def all_rows() -> list[Row]:
         permutations(),
         scatters(),
         other_indexing(),
-        memory(),
+        chain(random_fills(), memory_rows()),
     )
     return [row for group in groups for row in sorted(group, key=lambda each: each.id)]

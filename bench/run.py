@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times spanwide beside CUB, cuSPARSE and PyTorch on an NVIDIA GPU, and checks each result.
+"""Times spanwide beside CUB, cuSPARSE, cuRAND and PyTorch on an NVIDIA GPU, and checks results.
 
 Exits with 1 if a result is wrong or a row does not fit in memory. A missed target is only shown.
 """
@@ -7,6 +7,7 @@ Exits with 1 if a result is wrong or a row does not fit in memory. A missed targ
 import argparse
 import statistics
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -50,6 +51,18 @@ def median_ms(works: list[Work]) -> list[float]:
     ]
 
 
+def median_host_ms(works: list[Work], repeats: int) -> list[float]:
+    """The time that the host spends in one of a work's calls, with the GPU idle before them."""
+    runs: list[list[float]] = [[] for _ in works]
+    for _ in range(MOST_REPEATS):
+        for work, seconds in zip(works, runs):
+            torch.cuda.synchronize()
+            start = time.perf_counter()
+            work()
+            seconds.append(time.perf_counter() - start)
+    return [statistics.median(seconds) * 1000 / repeats for seconds in runs]
+
+
 def measure_limits(peers: Peers) -> dict[str, float]:
     """Bytes a millisecond, for each kind of traffic."""
     source, target, result = normal(N, torch.float32), torch.empty(N), torch.empty(1)
@@ -85,8 +98,8 @@ class Table:
         if not self._peers.has_reproducible_sum:
             print("CUB's gpu_to_gpu sum is left out: it needs CCCL 3.1 (SPANWIDE_BENCH_CCCL).")
         print(
-            f"{'':3} {'work':35} {'ours ms':>8} {'limit ms':>8} {'ratio':>6} "
-            f"{'target':17} {'':6} peers ms"
+            f"{'':3} {'work':35} {'ours ms':>9} {'limit ms':>8} {'ratio':>6} "
+            f"{'target':18} {'':6} peers ms"
         )
 
     def print_row(self, row: Row) -> bool:
@@ -96,7 +109,9 @@ class Table:
         torch.cuda.empty_cache()  # or what the answer took would be denied to our scratch
         right = [is_right(workload, ours) for ours in self._backends]
         contenders: list[Work] = [partial(workload.ours, ours) for ours in self._backends]
-        times = median_ms(contenders + list(workload.peers.values()))
+        works = contenders + list(workload.peers.values())
+        repeats = workload.host_repeats
+        times = median_host_ms(works, repeats) if repeats else median_ms(works)
         peer_ms = dict(zip(workload.peers, times[len(contenders) :]))
         peers_text = ", ".join(f"{name} {ms:.4g}" for name, ms in peer_ms.items())
         known_ms = {LIMIT: workload.bytes / self._limits[workload.traffic], **peer_ms}
@@ -114,8 +129,8 @@ class Table:
             target = f"{row.target:.2f} x {against}" if row.target else f"none; {against}"
             label = f" [{ours.name}]" if len(self._backends) > 1 else ""
             print(
-                f"{row.id:3} {row.work:35} {ms:8.4g} {known_ms[LIMIT]:8.4g} {ratio:6.3f} "
-                f"{target:17} {verdict:6} {peers_text}{label}",
+                f"{row.id:3} {row.work:35} {ms:9.4g} {known_ms[LIMIT]:8.4g} {ratio:6.3f} "
+                f"{target:18} {verdict:6} {peers_text}{label}",
                 flush=True,
             )
         return all(right)

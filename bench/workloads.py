@@ -1,4 +1,4 @@
-"""Each kind of work: its data, our call, its peers, and the check of our result."""
+"""What a kind of work is: its data, our call, its peers and a check. And the reductions."""
 
 import math
 from dataclasses import dataclass, field
@@ -20,6 +20,7 @@ class Workload:
     traffic: str  # the rate that limits it: read, write or copy
     bytes: int
     peers: dict[str, Work] = field(default_factory=dict)
+    host_repeats: int = 0  # if set, each work is this many calls, and the host's time counts
 
 
 def generate(count: int, dtype: torch.dtype, draw: Callable[[int], Tensor]) -> Tensor:
@@ -120,27 +121,4 @@ def extreme(peers: Peers, count: int, op: str) -> Workload:
         "read",
         values.nbytes,
         {"CUB": peers.cub("extreme", OPS[op], values, count, value, position)},
-    )
-
-
-def fill(_: Peers, count: int) -> Workload:
-    output = torch.empty(count)
-    return Workload(
-        lambda ours: ours("fill", output, count, 1.25),
-        output,
-        lambda: bool((output == 1.25).all()),
-        "write",
-        output.nbytes,
-    )
-
-
-def copy(_: Peers, side: int, transposes: bool) -> Workload:
-    source = normal(side * side, torch.float32).view(side, side)
-    output = torch.empty_like(source)
-    return Workload(
-        lambda ours: ours("copy", output, source, side, side, transposes),
-        output,
-        lambda: bool(torch.equal(output, source.T if transposes else source)),
-        "copy",
-        2 * output.nbytes,
     )
