@@ -26,6 +26,7 @@ add_executable(spanwide_cli
     number.c
     output_file.c
     partition.c
+    random.c
     reduce.c
     result_type.c
     scatter.c

@@ -6,10 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const wide_integer two_to_the_64 = (wide_integer)1 << 64;
-
 static wide_integer integer_of(sw_bound bound) {
-    return bound.high * two_to_the_64 + bound.low;
+    return bound.high * TWO_TO_THE_64 + bound.low;
 }
 
 static double real_of(sw_bound bound) {
@@ -19,14 +17,12 @@ static double real_of(sw_bound bound) {
 static exit_status parse_bound(const char *text, sw_bound *bound) {
     wide_integer integer = 0;
     if (parse_integer(text, &integer)) {
-        if (integer < INT64_MIN || integer > two_to_the_64) {
+        if (integer < INT64_MIN || integer > TWO_TO_THE_64) {
             return FAIL_USAGE("--range: the integer %s is outside [-2^63, 2^64]; write it with a "
                               "decimal point to make it a float",
                               text);
         }
-        *bound = integer < 0               ? sw_bound_i64((int64_t)integer)
-                 : integer < two_to_the_64 ? sw_bound_u64((uint64_t)integer)
-                                           : sw_bound_u64_end();
+        *bound = bound_of_integer(integer);
         return EXIT_OK;
     }
     char *end = NULL;
@@ -119,7 +115,7 @@ static wide_integer integer_edge(const sw_bins *bins, int64_t edge) {
     if (sw_bin_edges(bins, edge, 1, SW_I64, &low) == SW_OK) {
         return low;
     }
-    return sw_bin_edges(bins, edge, 1, SW_U64, &high) == SW_OK ? high : two_to_the_64;
+    return sw_bin_edges(bins, edge, 1, SW_U64, &high) == SW_OK ? high : TWO_TO_THE_64;
 }
 
 number_text format_edge(const sw_bins *bins, const host_array *edges, int64_t edge) {
@@ -137,12 +133,8 @@ number_text format_edge(const sw_bins *bins, const host_array *edges, int64_t ed
 }
 
 static json_t *bound_to_json(sw_bound bound) {
-    if (bound.kind == SW_BOUND_FLOAT) {
-        return real_to_json(bound.real);
-    }
-    return bound.high < 0    ? signed_to_json((int64_t)bound.low)
-           : bound.high == 0 ? unsigned_to_json(bound.low)
-                             : json_string(format_integer(two_to_the_64).text);
+    return bound.kind == SW_BOUND_FLOAT ? real_to_json(bound.real)
+                                        : integer_to_json(integer_of(bound));
 }
 
 void bins_report(const sw_bins *bins, const host_array *edges, json_t *report) {

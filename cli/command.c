@@ -138,6 +138,15 @@ int next_option(invocation *call, const struct option *options) {
     }
 }
 
+exit_status take_range_end(invocation *call, const char **hi) {
+    if (optind >= call->argc) {
+        return FAIL_USAGE("--range needs two values, LO and HI");
+    }
+    /* It is taken from getopt, which would read a negative one as an option. */
+    *hi = call->argv[optind++];
+    return EXIT_OK;
+}
+
 exit_status expect_operands(const invocation *call, int count, const char *names) {
     if (call->operand_count > count) {
         return FAIL_USAGE("%s takes %s, so '%s' is one too many", call->command->name, names,

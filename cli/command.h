@@ -49,6 +49,7 @@ extern const command reduce_command;
 extern const command histogram_command;
 extern const command scatter_command;
 extern const command gather_command;
+extern const command random_command;
 
 /* ---- Errors: each prints one message to standard error -------------------------------------- */
 
@@ -98,6 +99,9 @@ enum {
  * whose code is a letter has that short form too. Common options and operands go into `call`.
  * --help, --version and wrong usage end the program. */
 int next_option(invocation *call, const struct option *options);
+
+/* Gives HI, after next_option has returned --range with LO in `optarg`. */
+exit_status take_range_end(invocation *call, const char **hi);
 
 /* Reads the common options that precede the command's name, which is then argv[0], if argc > 0.
  * Returns whether --help was among them. */

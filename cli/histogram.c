@@ -41,11 +41,9 @@ static exit_status check_combination(const counting *how) {
 }
 
 static exit_status parse_range(invocation *call, sw_bins *bins) {
-    if (optind >= call->argc) {
-        return FAIL_USAGE("--range needs two values, LO and HI");
-    }
-    /* HI is taken from getopt, which would read a negative one as an option. */
-    return bins_parse_range(bins, optarg, call->argv[optind++]);
+    const char *hi = NULL;
+    TRY(take_range_end(call, &hi));
+    return bins_parse_range(bins, optarg, hi);
 }
 
 static exit_status parse_arguments(job *self, counting *how) {

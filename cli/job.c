@@ -8,6 +8,10 @@
 
 #define REFERENCE "cpu_ref"
 
+enum {
+    PIECE_BYTES = 1 << 20
+};
+
 exit_status run_job(invocation *call, exit_status (*steps)(job *self)) {
     job self = {
         .call = call,
@@ -110,7 +114,7 @@ static number_text format_bits(sw_type type, const unsigned char *element) {
     return result;
 }
 
-static exit_status compare_arrays(const char *backend, const host_array *got,
+static exit_status compare_arrays(const char *backend, int64_t first, const host_array *got,
                                   const host_array *wanted) {
     if (memcmp(got->data, wanted->data, got->bytes) == 0) {
         return EXIT_OK;
@@ -125,12 +129,12 @@ static exit_status compare_arrays(const char *backend, const host_array *got,
     const void *theirs = host_array_at(wanted, position);
     return FAIL("check failed at position %" PRId64 " of %s: %s gives %s (%s), but " REFERENCE
                 " gives %s (%s)",
-                position, got->name, backend, format_element(type, ours).text,
+                first + position, got->name, backend, format_element(type, ours).text,
                 format_bits(type, ours).text, format_element(type, theirs).text,
                 format_bits(type, theirs).text);
 }
 
-static exit_status compare_outcomes(const char *backend, const outcome *got,
+static exit_status compare_outcomes(const char *backend, int64_t first, const outcome *got,
                                     const outcome *wanted) {
     const sw_fault *ours = &got->fault;
     const sw_fault *theirs = &wanted->fault;
@@ -144,7 +148,7 @@ static exit_status compare_outcomes(const char *backend, const outcome *got,
     }
     /* Bad edges leave the results unwritten. */
     for (size_t i = 0; i < got->count && ours->kind != SW_FAULT_EDGE; i++) {
-        TRY(compare_arrays(backend, &got->results[i], &wanted->results[i]));
+        TRY(compare_arrays(backend, first, &got->results[i], &wanted->results[i]));
     }
     return EXIT_OK;
 }
@@ -153,7 +157,7 @@ static exit_status check_outcome(job *self, const operation *op) {
     outcome wanted;
     exit_status status = worker_run(&self->reference, op, &wanted);
     if (status == EXIT_OK) {
-        status = compare_outcomes(self->selected.info.backend, &self->outcome, &wanted);
+        status = compare_outcomes(self->selected.info.backend, op->first, &self->outcome, &wanted);
     }
     outcome_release(&wanted);
     return status;
@@ -185,10 +189,19 @@ static void print_report(job *self, const host_array *result) {
     print_json(json_incref(self->report));
 }
 
-exit_status job_deliver(job *self) {
-    const host_array *result = &self->outcome.results[0];
+/* A failure ends the run, so that no more pieces are made for a full disk. */
+static exit_status write_piece(job *self, const host_array *piece, const host_array *whole,
+                               int64_t first) {
+    FILE *stream = self->output.stream;
+    if (first == 0) {
+        npy_write_header(stream, whole);
+    }
+    fwrite(piece->data, 1, piece->bytes, stream);
+    return ferror(stream) ? output_flush(&self->output) : EXIT_OK;
+}
+
+static exit_status conclude(job *self, const host_array *result) {
     if (self->output_path != NULL) {
-        npy_write(self->output.stream, result);
         TRY(output_flush(&self->output));
     }
     if (self->call->json) {
@@ -203,6 +216,48 @@ exit_status job_deliver(job *self) {
                                                 : REFERENCE);
     }
     return self->output_path != NULL ? output_commit(&self->output) : EXIT_OK;
+}
+
+exit_status job_deliver(job *self) {
+    const host_array *result = &self->outcome.results[0];
+    if (self->output_path != NULL) {
+        TRY(write_piece(self, result, result, 0));
+    }
+    return conclude(self, result);
+}
+
+static exit_status deliver_piece(job *self, const host_array *whole, int64_t first) {
+    const host_array *piece = &self->outcome.results[0];
+    if (self->output_path != NULL) {
+        return write_piece(self, piece, whole, first);
+    }
+    if (job_prints_text(self)) {
+        print_piece(piece, &whole->shape, first);
+        return flush_standard_output();
+    }
+    if (first == 0) {
+        json_object_set_new(self->report, "result", json_array());
+    }
+    json_t *elements = elements_to_json(piece);
+    json_array_extend(json_object_get(self->report, "result"), elements);
+    json_decref(elements);
+    return EXIT_OK;
+}
+
+exit_status job_deliver_in_pieces(job *self, operation *op, const host_array *whole) {
+    TRY(start(self));
+    TRY(output_check_room(&self->output, whole->bytes));
+    const int64_t most = PIECE_BYTES / (int64_t)element_bytes(whole->type);
+    op->results[0] = *whole;
+    op->first = 0;
+    do {
+        int64_t length = whole->count - op->first < most ? whole->count - op->first : most;
+        op->results[0].shape = (array_shape){1, {length}};
+        TRY(job_compute(self, op));
+        TRY(deliver_piece(self, whole, op->first));
+        op->first += length;
+    } while (op->first < whole->count);
+    return conclude(self, whole);
 }
 
 bool job_prints_text(const job *self) {

@@ -23,9 +23,12 @@ enum {
     COMMON_OPTIONS
 /* clang-format on */
 
-#define JOB_HELP                                                                                   \
+#define JOB_RESULT_HELP                                                                            \
     "  -o, --output OUT.npy write the result to this file instead of printing it\n"                \
-    "  --check              also run the reference, cpu_ref, and compare the bits\n"               \
+    "  --check              also run the reference, cpu_ref, and compare the bits\n"
+
+#define JOB_HELP                                                                                   \
+    JOB_RESULT_HELP                                                                                \
     "  --dtype TYPE         the type of raw data: i8 to i64, u8 to u64, f16, bf16, f32, f64,\n"    \
     "                       c64, c128, bool, or NumPy's name for one, such as float32\n"           \
     "\nFiles are .npy, or raw bytes with --dtype. The name - is standard input or output.\n"
@@ -67,6 +70,10 @@ exit_status job_compute(job *self, const operation *op);
 
 /* Writes the outcome's first result with -o, and prints the report with --json. */
 exit_status job_deliver(job *self);
+
+/* Computes, checks and delivers a result of any size in little memory: `op` makes each piece of
+ * `whole`, which is measured and has no data, and `op->first` says which. */
+exit_status job_deliver_in_pieces(job *self, operation *op, const host_array *whole);
 
 /* Whether the command is to print its result as text, having neither -o nor --json. */
 bool job_prints_text(const job *self);

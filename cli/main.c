@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 static const command *const commands[] = {
-    &info_command,        &reduce_command, &histogram_command, &scatter_command, &gather_command,
+    &info_command,        &reduce_command, &histogram_command,
+    &scatter_command,     &gather_command, &random_command,
 #ifdef SPANWIDE_HAS_CONFORMANCE
     &conformance_command,
 #endif

@@ -218,7 +218,7 @@ exit_status npy_read_header(input_file *file, npy_header *header) {
     return parse_dict(&in, header);
 }
 
-void npy_write(FILE *stream, const host_array *array) {
+void npy_write_header(FILE *stream, const host_array *array) {
     char dict[sizeof(shape_text) + 64];
     int order = element_bytes(array->type) == 1 ? '|' : NATIVE_ORDER;
     int used = sprintf(dict, "{'descr': '%c%s', 'fortran_order': False, 'shape': %s, }", order,
@@ -228,5 +228,4 @@ void npy_write(FILE *stream, const host_array *array) {
     int length = ((start + used) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT - start;
     fprintf(stream, "%s%c%c%c%c%-*s\n", NPY_MAGIC, 1, 0, length & 0xff, length >> 8, length - 1,
             dict);
-    fwrite(array->data, 1, array->bytes, stream);
 }

@@ -20,7 +20,7 @@ typedef struct npy_header {
 /* Reads the header of a file that begins with NPY_MAGIC. */
 exit_status npy_read_header(input_file *file, npy_header *header);
 
-/* Writes a row-major array. A failure shows in ferror(stream). */
-void npy_write(FILE *stream, const host_array *array);
+/* Writes what comes before the elements of a row-major array. A failure shows in ferror(stream). */
+void npy_write_header(FILE *stream, const host_array *array);
 
 #endif

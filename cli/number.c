@@ -68,6 +68,12 @@ long double element_value(sw_type type, const void *element) {
     }
 }
 
+sw_bound bound_of_integer(wide_integer value) {
+    return value < 0               ? sw_bound_i64((int64_t)value)
+           : value < TWO_TO_THE_64 ? sw_bound_u64((uint64_t)value)
+                                   : sw_bound_u64_end();
+}
+
 number_text format_integer(wide_integer value) {
     const int64_t split = INT64_C(1000000000000000000);
     int64_t high = (int64_t)(value / split);
@@ -79,6 +85,11 @@ number_text format_integer(wide_integer value) {
         sprintf(result.text, "%" PRId64 "%018" PRId64, high, low < 0 ? -low : low);
     }
     return result;
+}
+
+json_t *integer_to_json(wide_integer value) {
+    return value <= INT64_MAX ? signed_to_json((int64_t)value)
+                              : json_string(format_integer(value).text);
 }
 
 /* Whether `read` rounds to the nonzero `value` without a tie, which readers may break wrongly. */
@@ -166,12 +177,16 @@ json_t *elements_to_json(const host_array *array) {
     return list;
 }
 
-void print_elements(const host_array *array) {
-    int64_t per_line = array->shape.ndim > 1 ? array->shape.lengths[array->shape.ndim - 1] : 1;
-    for (int64_t i = 0; i < array->count && !ferror(stdout); i++) {
-        fputs(format_element(array->type.stored, host_array_at(array, i)).text, stdout);
-        putchar((i + 1) % per_line == 0 ? '\n' : ' ');
+void print_piece(const host_array *piece, const array_shape *whole, int64_t first) {
+    int64_t per_line = whole->ndim > 1 ? whole->lengths[whole->ndim - 1] : 1;
+    for (int64_t i = 0; i < piece->count && !ferror(stdout); i++) {
+        fputs(format_element(piece->type.stored, host_array_at(piece, i)).text, stdout);
+        putchar((first + i + 1) % per_line == 0 ? '\n' : ' ');
     }
+}
+
+void print_elements(const host_array *array) {
+    print_piece(array, &array->shape, 0);
 }
 
 bool parse_integer(const char *text, wide_integer *value) {
@@ -189,13 +204,19 @@ bool parse_integer(const char *text, wide_integer *value) {
     return text > first_digit && text[strspn(text, " ")] == '\0';
 }
 
+exit_status parse_wide_option(const char *option, const char *text, wide_integer least,
+                              wide_integer most, wide_integer *value) {
+    if (!parse_integer(text, value) || *value < least || *value > most) {
+        return FAIL_USAGE("%s takes an integer from %s to %s, not '%s'", option,
+                          format_integer(least).text, format_integer(most).text, text);
+    }
+    return EXIT_OK;
+}
+
 exit_status parse_integer_option(const char *option, const char *text, int64_t least, int64_t most,
                                  int64_t *value) {
     wide_integer parsed = 0;
-    if (!parse_integer(text, &parsed) || parsed < least || parsed > most) {
-        return FAIL_USAGE("%s takes an integer from %" PRId64 " to %" PRId64 ", not '%s'", option,
-                          least, most, text);
-    }
+    TRY(parse_wide_option(option, text, least, most, &parsed));
     *value = (int64_t)parsed;
     return EXIT_OK;
 }

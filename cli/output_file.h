@@ -23,6 +23,9 @@ typedef struct output_file {
 /* Open it before the work starts, so that a bad path is a quick error. */
 exit_status output_open(output_file *file, const char *path);
 
+/* Fails if the file's disk has fewer bytes free, so that a mistyped size does not fill it. */
+exit_status output_check_room(const output_file *file, uint64_t bytes);
+
 /* Sends what has been written to the disk. A failure discards the file. */
 exit_status output_flush(output_file *file);
 

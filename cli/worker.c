@@ -1,7 +1,16 @@
 #include "worker.h"
 
+#include <string.h>
+
 static exit_status check(const worker *self, sw_status status) {
-    return status == SW_OK ? EXIT_OK : FAIL("%s: %s", self->info.backend, sw_last_error());
+    if (status == SW_OK) {
+        return EXIT_OK;
+    }
+    /* Some of the library's messages begin with the backend's name already. */
+    const char *message = sw_last_error();
+    size_t length = strlen(self->info.backend);
+    bool named = strncmp(message, self->info.backend, length) == 0 && message[length] == ':';
+    return named ? FAIL("%s", message) : FAIL("%s: %s", self->info.backend, message);
 }
 
 exit_status worker_open(worker *self, const char *choice) {

@@ -14,6 +14,7 @@ typedef struct operation {
     host_array results[MAX_RESULTS]; /* their names, types and shapes, up to the first unnamed */
     const host_array *initial;       /* if set, results[0] starts as a copy of it */
     bool starts_zeroed;              /* the first result, if there is no `initial` */
+    int64_t first; /* if the result is a piece of an array, the position where it starts */
     const void *parameters;
     sw_status (*queue)(sw_stream *stream, const sw_array *results, const sw_array *inputs,
                        const void *parameters);

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Alignas(SW_ALLOC_ALIGNMENT) unsigned char arena[1 << 20];
+static _Alignas(SW_ALLOC_ALIGNMENT) unsigned char arena[5 << 18];
 static size_t used;
+static unsigned char *latest; /* the one allocation whose room a free gives back */
 
 static bool has_flaw(const char *name) {
     const char *flaw = getenv("APART_FLAW");
@@ -42,7 +43,7 @@ static sw_status alloc(const sw_call *call, uint64_t bytes, void **memory) {
     if (bytes > sizeof arena - used) {
         return SW_ERROR_OUT_OF_MEMORY;
     }
-    *memory = memset(arena + used, 0xa5, bytes);
+    *memory = latest = memset(arena + used, 0xa5, bytes);
     used += bytes;
     return SW_OK;
 }
@@ -50,6 +51,9 @@ static sw_status alloc(const sw_call *call, uint64_t bytes, void **memory) {
 static sw_status release(const sw_call *call, void *memory) {
     if (!is_ours(memory)) {
         abort(); /* the command ignores the status of a free */
+    }
+    if (memory == latest) {
+        used = (size_t)(latest - arena);
     }
     (void)call;
     return SW_OK;
@@ -125,6 +129,15 @@ static sw_status gather(const sw_call *call, const sw_index_problem *problem) {
     return status;
 }
 
+static sw_status draw(const sw_call *call, const sw_random_problem *problem) {
+    if (!is_ours(problem->to)) {
+        return refuse_host_memory(call);
+    }
+    sw_status status = sw_cpu_ref_backend.random(call, problem);
+    flip_bit("later piece", problem->offset > 0 ? problem->to : NULL);
+    return status;
+}
+
 const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     (void)abi;
     (void)why;
@@ -139,5 +152,6 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.histogram = histogram;
     table.scatter = scatter;
     table.gather = gather;
+    table.random = draw;
     return &table;
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import APART, error, printed, reported, run, save
 
-COMMANDS = ["info", "reduce", "histogram", "scatter", "gather"]
+COMMANDS = ["info", "reduce", "histogram", "scatter", "gather", "random"]
 
 
 def test_help_lists_the_commands():
