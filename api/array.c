@@ -163,7 +163,7 @@ sw_status sw_check_operand(const sw_stream *stream, const char *name, const sw_a
 
 sw_status sw_check_disjoint(const sw_operand *operands, size_t count) {
     for (const sw_operand *one = operands; one < operands + count; one++) {
-        for (const sw_operand *other = operands; other < one; other++) {
+        for (const sw_operand *other = operands; one->end != 0 && other < one; other++) {
             if ((one->access == SW_WRITE || other->access == SW_WRITE) && one->begin < other->end &&
                 other->begin < one->end) {
                 return SW_FAIL(

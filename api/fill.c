@@ -7,22 +7,27 @@
 
 #include <string.h>
 
-static sw_status queue_fill(const sw_stream *stream, void *to, const sw_layout *layout,
-                            int64_t width, const void *value) {
-    sw_fill_problem problem = {.size = sizeof problem, .to = to, .layout = *layout, .width = width};
-    memcpy(problem.value, value, (size_t)width);
-    return SW_CALL_SLOT(stream, fill, &problem);
+/* `problem` has its place and its layout. */
+static sw_status queue_fill(const sw_stream *stream, sw_fill_problem *problem, int64_t width,
+                            const void *value) {
+    problem->size = sizeof *problem;
+    problem->width = width;
+    memset(problem->value, 0, sizeof problem->value);
+    memcpy(problem->value, value, (size_t)width);
+    return SW_CALL_SLOT(stream, fill, problem);
 }
 
 sw_status sw_fill_checked(const sw_stream *stream, const sw_array *array, const void *value) {
-    char *start = NULL;
-    const sw_layout layout = sw_layout_in_memory_order(array, &start);
-    return queue_fill(stream, start, &layout, (int64_t)sw_type_bytes(array->type), value);
+    sw_fill_problem problem;
+    problem.to = sw_layout_in_memory_order(array, &problem.layout);
+    return queue_fill(stream, &problem, (int64_t)sw_type_bytes(array->type), value);
 }
 
 sw_status sw_fill_one(const sw_stream *stream, void *to, int64_t width, const void *value) {
-    const sw_layout layout = sw_layout_make(0, NULL, (sw_strides){.width = width}, (sw_strides){0});
-    return queue_fill(stream, to, &layout, width, value);
+    sw_fill_problem problem;
+    problem.to = to;
+    sw_layout_set(&problem.layout, 0, NULL, (sw_strides){.width = width}, (sw_strides){0});
+    return queue_fill(stream, &problem, width, value);
 }
 
 sw_status sw_fill_zero(const sw_stream *stream, const sw_array *array) {

@@ -42,6 +42,12 @@ typedef struct checked_arrays {
     sw_operand at[1 + 3 * SW_MAX_CHANNELS + 2];
 } checked_arrays;
 
+/* Zeroing the whole list would take longer than the checks. */
+static void start_checking(checked_arrays *checked, sw_stream *stream) {
+    checked->stream = stream;
+    checked->count = 0;
+}
+
 static sw_status check_input(checked_arrays *checked, const char *name, const sw_array *array,
                              bool *has_elements) {
     sw_operand *operand = &checked->at[checked->count++];
@@ -195,6 +201,7 @@ static sw_status run_countings(checked_arrays *checked, const sw_array *samples,
             job.scratch.preferred = larger(job.scratch.preferred, wanted.preferred);
         }
     }
+    checked->at[checked->count] = checked->at[checked->count + 1] = (sw_operand){0};
     return sw_run_listed(checked->stream, checked->at, checked->count + 2, &job);
 }
 
@@ -205,7 +212,8 @@ static sw_status count_variables(sw_stream *stream, const sw_array *counts,
                                  const part_names *names, const sw_histogram_options *options) {
     sw_histogram_options known;
     SW_TRY(read_options(options, &known));
-    checked_arrays checked = {.stream = stream};
+    checked_arrays checked;
+    start_checking(&checked, stream);
     sw_counting asked = {.variable_count = variable_count,
                          .axes = known.axes,
                          .accumulates = (known.flags & SW_ACCUMULATE) != 0,
@@ -297,7 +305,8 @@ sw_status sw_channel_histograms(sw_stream *stream, const sw_channel *channels,
     sw_histogram_options known;
     SW_TRY(read_options(options, &known));
     SW_TRY(sw_require(channels, "channels"));
-    checked_arrays checked = {.stream = stream};
+    checked_arrays checked;
+    start_checking(&checked, stream);
     bool has_samples = false;
     SW_TRY(check_input(&checked, "samples", samples, &has_samples));
     SW_TRY(check_channel_call(samples, &known));

@@ -73,22 +73,28 @@ static sw_shared_axes axes_of(sw_layout *layout) {
         &layout->ndim, layout->shape, 2, {layout->strides[0], layout->strides[1]}};
 }
 
-sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_strides first, sw_strides second) {
+void sw_layout_set(sw_layout *layout, int32_t ndim, const int64_t *shape, sw_strides first,
+                   sw_strides second) {
     /* What stays if every axis is dropped: one contiguous element. */
-    sw_layout layout = {.count = 1, .shape = {1}, .strides = {{first.width}, {second.width}}};
+    static const sw_layout single = {.count = 1, .ndim = 1, .shape = {1}};
+    *layout = single;
+    layout->strides[0][0] = first.width;
+    layout->strides[1][0] = second.width;
+    int64_t kept = 0;
     for (int32_t axis = 0; axis < ndim; axis++) {
         if (shape[axis] != 1) {
-            layout.shape[layout.ndim] = shape[axis];
-            layout.strides[0][layout.ndim] = first.strides ? first.strides[axis] * first.width : 0;
-            layout.strides[1][layout.ndim] =
-                second.strides ? second.strides[axis] * second.width : 0;
-            layout.count *= shape[axis];
-            layout.ndim++;
+            layout->shape[kept] = shape[axis];
+            layout->strides[0][kept] = first.strides ? first.strides[axis] * first.width : 0;
+            layout->strides[1][kept] = second.strides ? second.strides[axis] * second.width : 0;
+            layout->count *= shape[axis];
+            kept++;
         }
     }
-    const sw_shared_axes axes = axes_of(&layout);
-    sw_merge_axes(&axes);
-    return layout;
+    if (kept > 1) {
+        layout->ndim = kept;
+        const sw_shared_axes axes = axes_of(layout);
+        sw_merge_axes(&axes);
+    }
 }
 
 void sw_layout_reorder(sw_layout *layout, int leader, char *pointers[2]) {
@@ -98,14 +104,13 @@ void sw_layout_reorder(sw_layout *layout, int leader, char *pointers[2]) {
     sw_merge_axes(&axes);
 }
 
-sw_layout sw_layout_of(const sw_array *array) {
-    return sw_layout_make(array->ndim, array->shape, sw_strides_of(array, 0), (sw_strides){0});
+void sw_layout_of(const sw_array *array, sw_layout *layout) {
+    sw_layout_set(layout, array->ndim, array->shape, sw_strides_of(array, 0), (sw_strides){0});
 }
 
-sw_layout sw_layout_in_memory_order(const sw_array *array, char **start) {
-    sw_layout layout = sw_layout_of(array);
+char *sw_layout_in_memory_order(const sw_array *array, sw_layout *layout) {
+    sw_layout_of(array, layout);
     char *pointers[2] = {array->data, array->data};
-    sw_layout_reorder(&layout, 0, pointers);
-    *start = pointers[0];
-    return layout;
+    sw_layout_reorder(layout, 0, pointers);
+    return pointers[0];
 }

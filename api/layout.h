@@ -34,17 +34,26 @@ typedef struct sw_strides {
 /* An array's axes, from `first` on. */
 sw_strides sw_strides_of(const sw_array *array, int32_t first);
 
-/* Drops axes of length 1 and merges neighbours. Positions keep their meaning. */
-sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_strides first, sw_strides second);
+/* Drops axes of length 1 and merges neighbours. Positions keep their meaning. Problems are built in
+ * place, because copying them would cost as much as a call's checks. */
+void sw_layout_set(sw_layout *layout, int32_t ndim, const int64_t *shape, sw_strides first,
+                   sw_strides second);
+
+static inline sw_layout sw_layout_make(int32_t ndim, const int64_t *shape, sw_strides first,
+                                       sw_strides second) {
+    sw_layout layout;
+    sw_layout_set(&layout, ndim, shape, first, second);
+    return layout;
+}
 
 /* For work whose order does not matter: reverses and sorts the axes so that operand `leader` is
  * walked in memory order, and merges again. Adds to each of `pointers` what reversing moves it. */
 void sw_layout_reorder(sw_layout *layout, int leader, char *pointers[2]);
 
 /* One array alone, in the caller's order. */
-sw_layout sw_layout_of(const sw_array *array);
+void sw_layout_of(const sw_array *array, sw_layout *layout);
 
-/* One array alone, in memory order from `*start`. */
-sw_layout sw_layout_in_memory_order(const sw_array *array, char **start);
+/* One array alone, in memory order from the address that it returns. */
+char *sw_layout_in_memory_order(const sw_array *array, sw_layout *layout);
 
 #endif

@@ -116,7 +116,7 @@ sw_status sw_random(sw_stream *stream, sw_distribution distribution, const sw_ar
     }
     SW_TRY(sw_check_supported(stream, SW_OPERATION_RANDOM, stream->device->table.random != NULL));
     if (count > 0) {
-        problem.layout = sw_layout_of(array);
+        sw_layout_of(array, &problem.layout);
     }
 #define LABEL(enumerator, value, name) [enumerator] = "random " name,
     static const char *const labels[] = {SW_DISTRIBUTIONS(LABEL)};

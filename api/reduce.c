@@ -196,7 +196,7 @@ sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                   .queue = queue_reduce,
                   .work = &work};
     if (work.has_results && work.has_terms) {
-        work.problem = sw_simplify_reduction(&asked);
+        sw_simplify_reduction(&asked, &work.problem);
         job.can_fault = work.problem.can_overflow || work.problem.offsets;
         sw_scratch (*measure)(void *, const sw_reduce_problem *) =
             whole ? backend->reduce_scratch : backend->reduce_parts_scratch;

@@ -39,17 +39,19 @@ static axis_list in_memory_order(const axis_list *axes) {
 
 /* `output` may be NULL. Without its axes of length 1, it has the kept axes in the caller's order.
  */
-static sw_layout pair_with_output(const axis_list *kept, int64_t width, const sw_array *output) {
-    axis_list own = {0};
+static void pair_with_output(const axis_list *kept, int64_t width, const sw_array *output,
+                             sw_layout *layout) {
+    axis_list own;
+    own.count = 0;
     for (int32_t axis = 0; output && axis < output->ndim; axis++) {
         append(&own, output->shape[axis], output->strides[axis]);
     }
     int64_t strides[SW_MAX_DIMS] = {0};
     for (int32_t axis = 0; axis < kept->count; axis++) {
-        strides[axis] = own.strides[kept->ranks[axis]];
+        strides[axis] = kept->ranks[axis] < own.count ? own.strides[kept->ranks[axis]] : 0;
     }
-    return sw_layout_make(kept->count, kept->lengths, (sw_strides){kept->strides, width},
-                          (sw_strides){strides, output ? (int64_t)sw_type_bytes(output->type) : 0});
+    sw_layout_set(layout, kept->count, kept->lengths, (sw_strides){kept->strides, width},
+                  (sw_strides){strides, output ? (int64_t)sw_type_bytes(output->type) : 0});
 }
 
 static bool can_overflow(const sw_reduction *asked, int64_t terms) {
@@ -58,48 +60,48 @@ static bool can_overflow(const sw_reduction *asked, int64_t terms) {
            (bits == 64 || terms >> (64 - bits) != 0);
 }
 
-sw_reduce_problem sw_simplify_reduction(const sw_reduction *asked) {
+void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem) {
     const sw_array *input = asked->input;
     const sw_array *offsets = asked->options.offsets;
     const int64_t width = (int64_t)sw_type_bytes(input->type);
     const bool finds_position = sw_finds_position(asked->op);
     const sw_array *value = finds_position ? asked->options.value : asked->result;
     const sw_array *second = finds_position ? asked->result : asked->options.value;
-    sw_reduce_problem problem = {.size = sizeof problem,
-                                 .op = asked->op,
-                                 .flags = asked->options.flags,
-                                 .type = input->type,
-                                 .value_type = value ? value->type : input->type,
-                                 .value = value ? value->data : NULL,
-                                 .position = finds_position ? second->data : NULL,
-                                 .maximum = asked->op == SW_MINMAX ? second->data : NULL};
+    problem->size = sizeof *problem;
+    problem->op = asked->op;
+    problem->flags = asked->options.flags;
+    problem->type = input->type;
+    problem->value_type = value ? value->type : input->type;
+    problem->value = value ? value->data : NULL;
+    problem->position = finds_position ? second->data : NULL;
+    problem->maximum = asked->op == SW_MINMAX ? second->data : NULL;
 
-    axis_list reduced = {0};
-    axis_list kept = {0};
+    axis_list reduced;
+    axis_list kept;
+    reduced.count = kept.count = 0;
     for (int32_t axis = 0; axis < input->ndim; axis++) {
         const int64_t length = input->shape[axis];
         /* An empty array's strides were not checked. */
         append(sw_reduces_axis(asked, axis) ? &reduced : &kept, length,
                length > 0 ? input->strides[axis] : 0);
     }
-    problem.layout = sw_layout_make(reduced.count, reduced.lengths,
-                                    (sw_strides){reduced.strides, width}, (sw_strides){0});
-    problem.can_overflow = can_overflow(asked, problem.layout.count);
+    sw_layout_set(&problem->layout, reduced.count, reduced.lengths,
+                  (sw_strides){reduced.strides, width}, (sw_strides){0});
+    problem->can_overflow = can_overflow(asked, problem->layout.count);
 
     char *starts[2] = {input->data, input->data};
     if (offsets) {
         append(&kept, offsets->shape[0] - 1, 0);
-        problem.offsets = offsets->data;
-        problem.offsets_stride = offsets->strides[0] * (int64_t)sw_type_bytes(offsets->type);
-        problem.offsets_type = offsets->type;
+        problem->offsets = offsets->data;
+        problem->offsets_stride = offsets->strides[0] * (int64_t)sw_type_bytes(offsets->type);
+        problem->offsets_type = offsets->type;
     } else if (!finds_position) {
-        sw_layout_reorder(&problem.layout, 0, starts);
+        sw_layout_reorder(&problem->layout, 0, starts);
     }
-    problem.input = starts[0];
-    if (!problem.can_overflow) {
+    problem->input = starts[0];
+    if (!problem->can_overflow && kept.count > 1) {
         kept = in_memory_order(&kept);
     }
-    problem.kept = pair_with_output(&kept, width, value);
-    problem.kept_second = pair_with_output(&kept, width, second);
-    return problem;
+    pair_with_output(&kept, width, value, &problem->kept);
+    pair_with_output(&kept, width, second, &problem->kept_second);
 }

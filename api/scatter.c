@@ -96,7 +96,8 @@ static sw_status check_arrays(const sw_stream *stream, bool scatters, index_arra
     return check_values_shape(arrays);
 }
 
-static sw_index_problem simplify(index_arrays arrays, const sw_index_options *options) {
+static void simplify(index_arrays arrays, const sw_index_options *options,
+                     sw_index_problem *problem) {
     const sw_array *table = arrays.table;
     const sw_array *index = arrays.index;
     const int64_t slots = table->shape[0];
@@ -104,25 +105,23 @@ static sw_index_problem simplify(index_arrays arrays, const sw_index_options *op
     if (slots == 0) {
         table_row.strides = NULL; /* an empty array's strides were not checked */
     }
-    return (sw_index_problem){
-        .size = sizeof(sw_index_problem),
-        .table = table->data,
-        .values = arrays.values->data,
-        .index = index->data,
-        .items = sw_layout_make(index->ndim, index->shape, sw_strides_of(index, 0),
-                                sw_strides_of(arrays.values, 0)),
-        .row = sw_layout_make(table->ndim - 1, table->shape + 1, table_row,
-                              sw_strides_of(arrays.values, index->ndim)),
-        .slots = slots,
-        .slot_stride = (slots > 1 ? table->strides[0] : 0) * table_row.width,
-        .width = table_row.width,
-        .base = options->base,
-        .index_type = index->type,
-        .locality = options->locality,
-        .flags = options->flags,
-        .type = table->type,
-        .combine = (sw_combine)options->combine,
-    };
+    problem->size = sizeof *problem;
+    problem->table = table->data;
+    problem->values = arrays.values->data;
+    problem->index = index->data;
+    sw_layout_set(&problem->items, index->ndim, index->shape, sw_strides_of(index, 0),
+                  sw_strides_of(arrays.values, 0));
+    sw_layout_set(&problem->row, table->ndim - 1, table->shape + 1, table_row,
+                  sw_strides_of(arrays.values, index->ndim));
+    problem->slots = slots;
+    problem->slot_stride = (slots > 1 ? table->strides[0] : 0) * table_row.width;
+    problem->width = table_row.width;
+    problem->base = options->base;
+    problem->index_type = index->type;
+    problem->locality = options->locality;
+    problem->flags = options->flags;
+    problem->type = table->type;
+    problem->combine = (sw_combine)options->combine;
 }
 
 static sw_status queue_indexed(const sw_stream *stream, const sw_call *call, const void *work) {
@@ -159,7 +158,7 @@ static sw_status run_indexed(sw_stream *stream, sw_operation operation, index_ar
                   .queue = queue_indexed,
                   .work = &work};
     if (operands.at[VALUES].count > 0) {
-        work.problem = simplify(arrays, &known);
+        simplify(arrays, &known, &work.problem);
         sw_scratch (*measure)(void *, const sw_index_problem *) =
             scatters ? backend->scatter_scratch : backend->gather_scratch;
         if (measure) {
