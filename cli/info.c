@@ -89,9 +89,9 @@ static void print_device(const json_t *device) {
     if (integer_of(device, "memory_total") > 0) {
         /* A small SPANWIDE_MEMORY_LIMIT must not read as no memory at all. */
         double free_mib = (double)integer_of(device, "memory_free") / 0x1p20;
-        printf(free_mib < 1024 ? ", %.4g MiB" : ", %.1f",
-               free_mib < 1024 ? free_mib : free_mib / 1024);
-        printf(" of %.1f GiB free", (double)integer_of(device, "memory_total") / 0x1p30);
+        bool small = free_mib < 1024;
+        printf(", %.1f%s of %.1f GiB free", small ? free_mib : free_mib / 1024, small ? " MiB" : "",
+               (double)integer_of(device, "memory_total") / 0x1p30);
     }
     if (text_of(device, "driver") != NULL) {
         printf(", driver %s", text_of(device, "driver"));
