@@ -12,6 +12,7 @@ endif()
 add_library(spanwide_conformance STATIC
     buffer.c
     case.c
+    case_name.c
     cases_axes.c
     cases_combine.c
     cases_edges.c
@@ -22,17 +23,21 @@ add_library(spanwide_conformance STATIC
     cases_index_sizes.c
     cases_large.c
     cases_large_histogram.c
+    cases_large_random.c
     cases_large_reduce.c
     cases_large_scatter.c
     cases_literal.c
     cases_literal_histogram.c
+    cases_literal_random.c
     cases_literal_reduce.c
     cases_literal_scatter.c
     cases_memory.c
     cases_parts.c
+    cases_random.c
     cases_reduce.c
     cases_segments.c
     cases_statistics.c
+    cases_transpose.c
     cases_weights.c
     catalogue.c
     formula.c
@@ -50,6 +55,7 @@ add_library(spanwide_conformance STATIC
     pattern_samples.c
     pattern_ties.c
     pattern_values.c
+    random_answer.c
     reduce_draws.c
     runner.c)
 target_include_directories(spanwide_conformance PUBLIC include)

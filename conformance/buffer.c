@@ -8,18 +8,14 @@
 
 enum {
     GUARD_BYTES = 4 * SW_ALLOC_ALIGNMENT,
-    WINDOW_RADIUS = 1024, /* elements */
-    MAX_WINDOWS = 6 + 2 * CONF_MAX_MARKS,
+    WINDOW_RADIUS = 1024,   /* elements */
     TILE_ELEMENTS = 1024,   /* about so many of a repeating background come from the host */
     CHUNK_BYTES = 8 << 20,  /* the most that the host holds of a formula */
     LARGE_BYTES = 64 << 20, /* above this, an operand is large */
     COPY_BYTES = 1 << 30    /* building a large operand must not depend on large copies */
 };
 
-typedef struct range {
-    int64_t first;
-    int64_t count;
-} range;
+typedef conf_range range;
 
 sw_array conf_vector(sw_device *device, void *data, sw_type type, int64_t count) {
     return (sw_array){data, device, type, 1, {count}, {1}};
@@ -86,8 +82,11 @@ static bool ask_for_huge_pages(conf_buffer *buffer) {
 }
 
 bool conf_buffer_open(conf_buffer *buffer) {
-    if (!conf_ok(buffer->outcome, "sw_alloc",
-                 sw_alloc(buffer->stream, conf_buffer_bytes(buffer->operand), &buffer->block))) {
+    const uint64_t bytes = conf_buffer_bytes(buffer->operand);
+    const bool pinned = buffer->pinner != NULL;
+    if (!conf_ok(buffer->outcome, pinned ? "sw_pinned_alloc" : "sw_alloc",
+                 pinned ? sw_pinned_alloc(buffer->pinner, bytes, &buffer->block)
+                        : sw_alloc(buffer->stream, bytes, &buffer->block))) {
         return false;
     }
     buffer->storage = (unsigned char *)buffer->block + GUARD_BYTES + buffer->operand->misalignment;
@@ -100,16 +99,19 @@ bool conf_buffer_open(conf_buffer *buffer) {
 }
 
 void conf_buffer_close(conf_buffer *buffer) {
-    if (buffer->block != NULL) {
+    if (buffer->block != NULL && buffer->pinner != NULL) {
+        conf_ok(buffer->outcome, "sw_pinned_free", sw_pinned_free(buffer->pinner, buffer->block));
+    } else if (buffer->block != NULL) {
         conf_ok(buffer->outcome, "sw_free", sw_free(buffer->stream, buffer->block));
-        buffer->block = NULL;
     }
+    buffer->block = NULL;
 }
 
 sw_array conf_buffer_array(const conf_buffer *buffer) {
     const conf_operand *operand = buffer->operand;
+    const bool on_host = operand->place == ON_HOST || operand->place == ON_PINNED;
     sw_array array = {.data = buffer->storage + conf_storage_of(operand).origin * width_of(buffer),
-                      .device = operand->place == ON_HOST ? NULL : buffer->device,
+                      .device = on_host ? NULL : buffer->device,
                       .type = operand->type,
                       .ndim = operand->shape.ndim};
     memcpy(array.shape, operand->shape.lengths, sizeof array.shape);
@@ -122,16 +124,20 @@ bool conf_buffer_write(const conf_buffer *buffer, const void *image) {
 }
 
 bool conf_buffer_read(const conf_buffer *buffer, void *image) {
-    return download(buffer, image, elements(buffer, (range){0, buffer->count}));
+    return conf_buffer_read_range(buffer, (range){0, buffer->count}, image);
+}
+
+bool conf_buffer_read_range(const conf_buffer *buffer, range part, void *image) {
+    return download(buffer, image, elements(buffer, part));
 }
 
 /* ---- Windows: the ends, the marks, and 2^31 and 2^32 in elements and in bytes ---------------- */
 
-static int list_windows(const conf_buffer *buffer, const conf_formula *formula,
-                        range windows[MAX_WINDOWS]) {
+int conf_list_windows(const conf_buffer *buffer, const conf_formula *formula,
+                      range windows[CONF_MAX_WINDOWS]) {
     const int64_t seam = buffer->seam;
-    int64_t centres[MAX_WINDOWS] = {0,        buffer->count,           seam,
-                                    2 * seam, seam / width_of(buffer), 2 * seam / width_of(buffer)};
+    int64_t centres[CONF_MAX_WINDOWS] = {
+        0, buffer->count, seam, 2 * seam, seam / width_of(buffer), 2 * seam / width_of(buffer)};
     int centre_count = 6;
     for (int i = 0; i < formula->mark_count; i++) {
         const conf_mark *mark = &formula->marks[i];
@@ -224,11 +230,11 @@ bool conf_buffer_build(const conf_buffer *buffer, const conf_formula *formula) {
     const bool is_unit_ramp =
         is_ramp && llabs(formula->step) == 1 && buffer->operand->type == SW_I64;
     if (buffer->operand->sparse) {
-        range windows[MAX_WINDOWS];
-        const int count = list_windows(buffer, formula, windows);
+        range windows[CONF_MAX_WINDOWS];
+        const int count = conf_list_windows(buffer, formula, windows);
         /* An output is also given the windows in which it will be checked. */
-        range checked[MAX_WINDOWS];
-        const int checked_count = list_windows(buffer, &buffer->operand->after, checked);
+        range checked[CONF_MAX_WINDOWS];
+        const int checked_count = conf_list_windows(buffer, &buffer->operand->after, checked);
         bool ok = true;
         for (int i = 0; ok && i < count + checked_count; i++) {
             ok = upload_formula(buffer, formula, i < count ? windows[i] : checked[i - count]);
@@ -314,7 +320,7 @@ static bool check_range(const conf_buffer *buffer, const conf_formula *formula, 
             conf_write_formula(formula, buffer->operand->type, piece.first, piece.count, expected);
         }
         reusable = plain;
-        ok = download(buffer, found, elements(buffer, piece)) &&
+        ok = conf_buffer_read_range(buffer, piece, found) &&
              conf_check_elements(buffer, piece.first, piece.count, found, expected);
         if (ok && digest != NULL) {
             XXH3_128bits_update(digest, found, (size_t)(piece.count * width));
@@ -333,8 +339,8 @@ bool conf_check_formula(const conf_buffer *buffer, const conf_formula *formula,
         return check_range(buffer, formula, whole, digest);
     }
     bool ok = sparse || digest == NULL || check_range(buffer, formula, whole, NULL);
-    range windows[MAX_WINDOWS];
-    const int count = list_windows(buffer, formula, windows);
+    range windows[CONF_MAX_WINDOWS];
+    const int count = conf_list_windows(buffer, formula, windows);
     for (int i = 0; ok && i < count; i++) {
         ok = check_range(buffer, formula, windows[i], digest);
     }

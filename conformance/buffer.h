@@ -14,7 +14,8 @@ typedef struct conf_buffer {
     conf_outcome *outcome;
     sw_device *device;
     sw_stream *stream;
-    void *block; /* from here on, set by conf_buffer_open */
+    sw_device *pinner; /* if set, the block is pinned memory of this device */
+    void *block;       /* from here on, set by conf_buffer_open */
     unsigned char *storage;
     int64_t count;
     bool is_large_on_host;
@@ -41,6 +42,22 @@ bool conf_buffer_read(const conf_buffer *buffer, void *image);
 
 /* Gives the storage a formula's contents. The device does the bulk of the work. */
 bool conf_buffer_build(const conf_buffer *buffer, const conf_formula *formula);
+
+/* `count` elements of the storage, from position `first`. */
+typedef struct conf_range {
+    int64_t first;
+    int64_t count;
+} conf_range;
+
+bool conf_buffer_read_range(const conf_buffer *buffer, conf_range part, void *image);
+
+enum {
+    CONF_MAX_WINDOWS = 6 + 2 * CONF_MAX_MARKS
+};
+
+/* Lists where a large operand is checked, and returns the number of windows. */
+int conf_list_windows(const conf_buffer *buffer, const conf_formula *formula,
+                      conf_range windows[CONF_MAX_WINDOWS]);
 
 bool conf_check_guards(const conf_buffer *buffer);
 

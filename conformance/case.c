@@ -1,10 +1,5 @@
 #include "case.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 int64_t conf_count(const conf_shape *shape) {
     uint64_t count = 1; /* unsigned, because it may wrap on its way to a zero */
     for (int axis = 0; axis < shape->ndim; axis++) {
@@ -65,6 +60,12 @@ conf_case conf_alloc_case(uint64_t bytes) {
     return test;
 }
 
+conf_case conf_zeroed_case(int64_t bytes) {
+    conf_operand copy = conf_array(SW_U8, SHAPE(bytes), LAYOUT_DENSE);
+    copy.after = conf_constant(0);
+    return (conf_case){.op = OP_ZEROED, .operands = {copy}, .block_bytes = (uint64_t)bytes};
+}
+
 conf_case conf_fill_case(conf_operand to) {
     conf_case test = conf_copy_case(to, conf_array(to.type, SCALAR, LAYOUT_DENSE));
     test.op = OP_FILL;
@@ -74,6 +75,43 @@ conf_case conf_fill_case(conf_operand to) {
 
 conf_case conf_copy_case(conf_operand to, conf_operand from) {
     return (conf_case){.op = OP_COPY, .operands = {[ROLE_OUT] = to, [ROLE_IN] = from}};
+}
+
+conf_case conf_transpose_case(conf_layout to, conf_operand from, const int32_t *order) {
+    conf_case test = conf_copy_case(from, from);
+    conf_shape shape = from.shape;
+    test.transposes = true;
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        test.order[axis] = order != NULL ? order[axis] : shape.ndim - 1 - axis;
+        shape.lengths[axis] = from.shape.lengths[test.order[axis]];
+    }
+    test.operands[ROLE_OUT] = conf_array(from.type, shape, to);
+    return test;
+}
+
+conf_case conf_random_case(sw_distribution distribution, conf_operand to) {
+    conf_case test = {
+        .op = OP_RANDOM, .operands = {to}, .random = {.distribution = distribution, .seed = 42}};
+    if (distribution == SW_RANDOM_INTEGERS) {
+        conf_draw_between(&test, conf_lowest(to.type), conf_highest(to.type) + 1);
+    }
+    return test;
+}
+
+void conf_draw_between(conf_case *test, conf_wide lo, conf_wide hi) {
+    test->random.lo = conf_integer_bound(lo);
+    test->random.hi = conf_integer_bound(hi);
+}
+
+void conf_add_counter(conf_case *test, uint64_t value, uint32_t flags) {
+    const bool moves = (flags & SW_ADVANCE) != 0 && test->fault.kind == SW_FAULT_NONE;
+    const uint64_t drawn = moves ? (uint64_t)conf_count(&test->operands[ROLE_OUT].shape) : 0;
+    conf_operand counter = conf_array(SW_U64, SCALAR, LAYOUT_DENSE);
+    conf_add_mark(&counter.before, (conf_mark){0, 1, 1, {{value}}});
+    conf_add_mark(&counter.after, (conf_mark){0, 1, 1, {{value + drawn}}});
+    test->operands[ROLE_COUNTER] = counter;
+    test->random.counter = value;
+    test->flags = flags;
 }
 
 /* Stated apart from sw_reduce_type, which the suite also judges. */
@@ -191,120 +229,4 @@ conf_shape conf_values_shape(const conf_shape *table, const conf_shape *index) {
         values.lengths[values.ndim++] = table->lengths[axis];
     }
     return values;
-}
-
-/* ---- Names ---------------------------------------------------------------------------------- */
-
-const char *conf_case_name(const conf_case *test) {
-    return test->name;
-}
-
-__attribute__((format(printf, 2, 3))) static void append(conf_case *test, const char *format, ...) {
-    const size_t used = strlen(test->name);
-    va_list arguments;
-    va_start(arguments, format);
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it starts on the line above */
-    vsnprintf(test->name + used, sizeof test->name - used, format, arguments);
-    va_end(arguments);
-}
-
-static void append_word(conf_case *test, char separator, bool applies, const char *word) {
-    if (applies && word[0] != '\0') {
-        append(test, "%c%s", separator, word);
-    }
-}
-
-static void append_operand(conf_case *test, const conf_operand *operand) {
-    static const char *const layouts[] = {CONF_LAYOUTS(CONF_NAME)};
-    append(test, "/%s", sw_type_name(operand->type));
-    for (int axis = 0; axis < operand->shape.ndim; axis++) {
-        append(test, "%c%" PRId64, axis == 0 ? '.' : 'x', operand->shape.lengths[axis]);
-    }
-    append_word(test, '.', true, layouts[operand->layout]);
-    if (operand->pitch != 0) {
-        append(test, ".pitch%" PRId64, operand->pitch);
-    }
-    if (operand->misalignment != 0) {
-        append(test, "+%" PRId64, operand->misalignment);
-    }
-    append_word(test, '.', operand->place == ON_HOST, "host");
-    append_word(test, '.', operand->place == ON_PEER, "peer");
-    append_word(test, '.', true, conf_pattern_name(operand->pattern));
-    if (operand->pattern == PATTERN_SPAN || conf_is_for_offsets(operand->pattern) ||
-        conf_makes_groups(operand->pattern) || operand->pattern == PATTERN_TEAMS) {
-        append(test, "%" PRId64, operand->span);
-    }
-    if (operand->odds != 0) {
-        const bool spoils = conf_is_for_offsets(operand->pattern) ||
-                            conf_is_for_edges(operand->pattern) ||
-                            conf_is_for_indices(operand->pattern);
-        append(test, ".%s1in%" PRId64, spoils ? "bad" : "", operand->odds);
-    }
-}
-
-static void append_bound(conf_case *test, const char *prefix, sw_bound bound) {
-    if (bound.kind == SW_BOUND_FLOAT) {
-        append(test, "%s%.17gf", prefix, bound.real);
-    } else if (bound.high > 0) {
-        append(test, "%s18446744073709551616", prefix);
-    } else {
-        append(test, "%s%s%" PRIu64, prefix, bound.high < 0 ? "-" : "",
-               bound.high < 0 ? 0 - bound.low : bound.low);
-    }
-}
-
-static void append_options(conf_case *test) {
-    if (test->op == OP_HISTOGRAM) {
-        append_bound(test, "/", test->bins.lo);
-        append_bound(test, ":", test->bins.hi);
-    }
-    append_word(test, '/', test->op == OP_BINCOUNT, "bincount");
-    append_word(test, '/', test->op == OP_CHANNELS, "channels");
-    append_word(test, '/', test->op == OP_JOINT, "joint");
-    for (int i = 0; test->op == OP_JOINT && i < test->other_count; i++) {
-        append(test, "+%s", sw_type_name(test->others[i].operands[ROLE_IN].type));
-    }
-    const char *prefix = "/axes";
-    for (int axis = 0; axis < SW_MAX_DIMS; axis++) {
-        if ((test->axes >> axis & 1) != 0) {
-            append(test, "%s%d", prefix, axis);
-            prefix = "+";
-        }
-    }
-    append_word(test, ',', (test->bins.flags & SW_CLOSED) != 0, "closed");
-    append_word(test, ',', (test->flags & SW_SKIP_NAN) != 0, "skip-nan");
-    append_word(test, ',', test->combine == SW_COMBINE_ADD, "add");
-    append_word(test, ',', test->combine == SW_COMBINE_MIN, "min");
-    append_word(test, ',', test->combine == SW_COMBINE_MAX, "max");
-    append_word(test, ',', (test->flags & SW_UNIQUE) != 0, "unique");
-    append_word(test, ',', (test->flags & SW_ALL_OR_NOTHING) != 0, "all-or-nothing");
-    append_word(test, ',', (test->flags & SW_ACCUMULATE) != 0, "accumulate");
-    append_word(test, ',', test->base == 1, "base1");
-    append_word(test, ',', test->locality == SW_LOCALITY_LOCAL, "hint-local");
-    append_word(test, ',', test->locality == SW_LOCALITY_RANDOM, "hint-random");
-    append_word(test, ',', (test->call & CALL_LEAST) != 0, "least");
-    append_word(test, ',', (test->call & CALL_BETWEEN) != 0, "between");
-    append_word(test, ',', (test->call & CALL_RECORD) != 0, "record");
-    append_word(test, ',', (test->call & CALL_TWICE) != 0, "twice");
-    append_word(test, ',', (test->call & CALL_STREAM) != 0, "stream");
-}
-
-void conf_name_case(conf_case *test, const char *group, const char *label) {
-    static const char *const ops[] = {
-        [OP_ALLOC] = "alloc",         [OP_FILL] = "fill",       [OP_COPY] = "copy",
-        [OP_HISTOGRAM] = "histogram", [OP_SCATTER] = "scatter", [OP_GATHER] = "gather"};
-    static const int inputs_first[] = {ROLE_IN, ROLE_INDEX, ROLE_WEIGHTS, ROLE_OUT, ROLE_EXTRA};
-    const conf_op op = conf_is_histogram(test->op) ? OP_HISTOGRAM : test->op;
-    test->name[0] = '\0';
-    append(test, "%s/%s", op == OP_REDUCE ? sw_reduce_op_name(test->reduce_op) : ops[op], group);
-    if (label != NULL) {
-        append(test, "/%s", label);
-        return;
-    }
-    for (size_t i = 0; i < COUNT_OF(inputs_first); i++) {
-        if (test->operands[inputs_first[i]].type != 0) {
-            append_operand(test, &test->operands[inputs_first[i]]);
-        }
-    }
-    append_options(test);
 }

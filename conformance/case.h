@@ -1,7 +1,8 @@
 /* A case is data: one call, its operands, and where its right answer comes from.
  *
  * A generated case draws its inputs from patterns and is compared with the reference.
- * A known case states its inputs and its answer as formulas, and never runs the reference. */
+ * A known case states its inputs and its answer as formulas, and never runs the reference. The
+ * exception is a random fill whose answer is too long to state: see random_answer.h. */
 #ifndef SPANWIDE_CONFORMANCE_CASE_H
 #define SPANWIDE_CONFORMANCE_CASE_H
 
@@ -43,7 +44,8 @@ typedef enum conf_layout {
 typedef enum conf_place {
     ON_DEVICE,
     ON_HOST,
-    ON_PEER
+    ON_PEER,
+    ON_PINNED /* in host memory from the tested device's sw_pinned_alloc */
 } conf_place;
 
 typedef struct conf_operand {
@@ -88,12 +90,14 @@ enum {
     ROLE_WEIGHTS,
     ROLE_COUNT,
     ROLE_EDGES = ROLE_INDEX,
+    ROLE_COUNTER = ROLE_EXTRA,
     OUTPUT_COUNT = ROLE_IN,
     MAX_SLOTS = SW_MAX_CHANNELS * ROLE_COUNT
 };
 
 typedef enum conf_op {
-    OP_ALLOC, /* carries ROLE_IN to ROLE_OUT through the two ends of a new block */
+    OP_ALLOC,  /* carries ROLE_IN to ROLE_OUT through the two ends of a new block */
+    OP_ZEROED, /* copies the whole of a new zeroed block to ROLE_OUT */
     OP_FILL,
     OP_COPY,
     OP_REDUCE,
@@ -102,7 +106,8 @@ typedef enum conf_op {
     OP_JOINT,
     OP_CHANNELS,
     OP_SCATTER,
-    OP_GATHER
+    OP_GATHER,
+    OP_RANDOM
 } conf_op;
 
 /* Ways to make the call, which must not change its results. */
@@ -114,6 +119,18 @@ enum {
     CALL_STREAM = 16  /* on a new stream */
 };
 
+typedef struct conf_random {
+    sw_distribution distribution;
+    uint64_t seed;
+    uint64_t sequence;
+    uint64_t offset;
+    uint64_t counter; /* what ROLE_COUNTER holds before the call */
+    sw_bound lo;
+    sw_bound hi;
+    int64_t split; /* if set, a second call fills the array from this row on */
+    bool unstated; /* the case is known, but its array has no `after` */
+} conf_random;
+
 struct conf_case {
     char name[256];
     conf_op op;
@@ -122,7 +139,7 @@ struct conf_case {
     int other_count;
     conf_case *others;
     conf_operand operands[ROLE_COUNT];
-    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE, SW_ACCUMULATE, SW_ALL_OR_NOTHING */
+    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE, SW_ACCUMULATE, SW_ALL_OR_NOTHING, SW_ADVANCE */
     uint32_t call;  /* CALL_LEAST and the rest */
 
     uint64_t block_bytes; /* sw_alloc, unless block_type is set */
@@ -134,6 +151,9 @@ struct conf_case {
     sw_combine combine;
     int64_t base;
     sw_bins bins; /* with edges, its bounds only guide the patterns */
+    conf_random random;
+    bool transposes; /* a copy reads the view of its input that has the axes in `order` */
+    int32_t order[SW_MAX_DIMS];
 
     sw_status status; /* what the call returns */
     bool known;
@@ -160,6 +180,7 @@ static inline bool conf_is_output(int slot) {
 
 /* Calls with aligned, poisoned outputs and default options. */
 conf_case conf_alloc_case(uint64_t bytes);
+conf_case conf_zeroed_case(int64_t bytes);
 conf_case conf_fill_case(conf_operand to);
 conf_case conf_copy_case(conf_operand to, conf_operand from);
 conf_case conf_reduce_case(sw_reduce_op op, conf_operand input);
@@ -167,6 +188,19 @@ conf_case conf_axes_case(sw_reduce_op op, conf_operand input, uint32_t axes);
 conf_case conf_segments_case(sw_reduce_op op, conf_operand input, conf_operand offsets);
 conf_case conf_histogram_case(conf_operand samples, int64_t bins, sw_bound lo, sw_bound hi);
 conf_case conf_index_case(conf_op op, conf_operand table, conf_operand index, conf_operand values);
+
+/* Copies a transposed view of `from`. A NULL order reverses the axes. */
+conf_case conf_transpose_case(conf_layout to, conf_operand from, const int32_t *order);
+
+/* Seed 42, sequence 0 and offset 0. Integers range over their whole type. */
+conf_case conf_random_case(sw_distribution distribution, conf_operand to);
+
+/* Sets the bounds of a fill of integers. */
+void conf_draw_between(conf_case *test, conf_wide lo, conf_wide hi);
+
+/* Gives a random fill a counter. A known case expects it to move as `flags` and `test->fault` say.
+ */
+void conf_add_counter(conf_case *test, uint64_t value, uint32_t flags);
 
 /* Bins one unit wide from 0. */
 conf_case conf_unit_bins_case(conf_operand samples, int64_t bins);

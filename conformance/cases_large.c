@@ -16,10 +16,6 @@ static int64_t far_value(const scale *at, int64_t i) {
     return i * (at->p31 + 5) % PERIOD;
 }
 
-static conf_shape f16_block(const scale *at) {
-    return SHAPE(12, at->side / 4, at->side / 4);
-}
-
 /* ---- Allocation, fill and copy -------------------------------------------------------------- */
 
 static void add_fill(const scale *at, const char *label, conf_operand to, conf_formula after) {
@@ -34,6 +30,8 @@ static void add_fills(const scale *at) {
     emit(at, &test, "2p31+512-bytes");
     test = conf_alloc_case((uint64_t)at->past);
     emit(at, &test, "2p32+512-bytes");
+    test = conf_zeroed_case(at->past);
+    emit(at, &test, "2p32+512-bytes-zeroed");
 
     conf_operand to = conf_array(SW_I8, SHAPE(2, at->p31 + 5), LAYOUT_DENSE);
     to.misalignment = 3;
@@ -79,6 +77,41 @@ static void add_copies(const scale *at) {
              conf_constant(7));
     add_copy(at, "u8-far", holding(far_view(at, SW_U8), counting()), ON_DEVICE,
              conf_cycle(0, at->p31 + 5, PERIOD, 0));
+    from = holding(far_view(at, SW_U8), counting());
+    from.place = ON_PINNED;
+    add_copy(at, "u8-far-from-pinned", from, ON_DEVICE, conf_cycle(0, at->p31 + 5, PERIOD, 0));
+}
+
+/* The least length from `least` up whose product with `other` is 1 modulo the period. */
+static int64_t side_to_suit(int64_t least, int64_t other) {
+    while (least * other % PERIOD != 1) {
+        least++;
+    }
+    return least;
+}
+
+/* Where rows x columns is 1 modulo the period, position j of a matrix's transpose holds what
+ * position j x columns of the matrix does. A pitch carries that on from one matrix to the next. */
+static void add_transpose(const scale *at, const char *label, sw_type type, int64_t matrices,
+                          int64_t rows, int64_t columns) {
+    conf_operand from = conf_array(type, SHAPE(matrices, rows, columns), LAYOUT_DENSE);
+    conf_add_pitch(&from, (columns - 1) % PERIOD);
+    conf_case test =
+        conf_transpose_case(LAYOUT_DENSE, holding(from, counting()), (const int32_t[]){0, 2, 1});
+    test.operands[ROLE_OUT].after = conf_cycle(0, columns, PERIOD, 0);
+    emit(at, &test, label);
+}
+
+static void add_transposes(const scale *at) {
+    const int64_t side = at->side + 3;
+    const int64_t half = at->side / 2 + 3;
+    const int64_t length = side_to_suit(at->p31 + 512, 2);
+    add_transpose(at, "u8-transposed-square", SW_U8, 1, side_to_suit(side, side), side);
+    add_transpose(at, "f32-transposed-square", SW_F32, 1, side_to_suit(half, half), half);
+    add_transpose(at, "u8-transposed-tall", SW_U8, 1, length, 2);
+    add_transpose(at, "u8-transposed-wide", SW_U8, 1, 2, length);
+    const int64_t rows = side_to_suit(65, 70);
+    add_transpose(at, "u8-transposed-batch", SW_U8, at->p32 / (rows * 70) + 2, rows, 70);
 }
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
@@ -321,6 +354,7 @@ void conf_large_cases(conf_list *list) {
     const scale at = scale_of(list);
     add_fills(&at);
     add_copies(&at);
+    add_transposes(&at);
     add_reductions(&at);
     add_histograms(&at);
     add_scatters(&at);

@@ -43,6 +43,17 @@ static void add_sizes(conf_list *list) {
     conf_emit_literal(list, &test, "2p64-4-bytes");
 }
 
+/* ---- Copies --------------------------------------------------------------------------------- */
+
+/* This order is not its own inverse. */
+static void add_transposition(conf_list *list) {
+    conf_operand from = conf_array(SW_I16, SHAPE(2, 2, 3), LAYOUT_DENSE);
+    from.before = conf_ramp(1, 1);
+    conf_case test = conf_transpose_case(LAYOUT_DENSE, from, (const int32_t[]){2, 0, 1});
+    conf_state_answer(&test, ROLE_OUT, "1 4 7 10 2 5 8 11 3 6 9 12");
+    conf_emit_literal(list, &test, "i16-last-axis-first");
+}
+
 /* ---- Histograms ----------------------------------------------------------------------------- */
 
 static void add_histogram(conf_list *list, const char *label, conf_case test, uint64_t flags,
@@ -161,9 +172,11 @@ void conf_literal_cases(conf_list *list) {
         return;
     }
     add_sizes(list);
+    add_transposition(list);
     conf_literal_reduce_cases(list);
     add_integer_histograms(list);
     add_real_histograms(list);
     conf_literal_histogram_cases(list);
     conf_literal_scatter_cases(list);
+    conf_literal_random_cases(list);
 }

@@ -13,11 +13,13 @@ static void add_drawn_fill(conf_list *list, sw_type type, conf_shape shape, conf
 }
 
 /* Where the two ends of a copy are. */
-static const conf_place routes[][2] = {{ON_DEVICE, ON_DEVICE},
-                                       {ON_DEVICE, ON_HOST},
-                                       {ON_HOST, ON_DEVICE},
-                                       {ON_DEVICE, ON_PEER},
-                                       {ON_PEER, ON_DEVICE}};
+static const conf_place routes[][2] = {
+    {ON_DEVICE, ON_DEVICE}, {ON_DEVICE, ON_HOST},   {ON_HOST, ON_DEVICE},  {ON_DEVICE, ON_PEER},
+    {ON_PEER, ON_DEVICE},   {ON_DEVICE, ON_PINNED}, {ON_PINNED, ON_DEVICE}};
+
+enum {
+    PAGEABLE_ROUTES = 5 /* those before the pinned ones */
+};
 
 static void add_copy(conf_list *list, conf_operand to, conf_operand from, size_t route) {
     to.place = routes[route][0];
@@ -62,21 +64,15 @@ static void add_alignments(conf_list *list, sw_type type) {
     }
 }
 
-static conf_shape draw_block(const conf_list *list, int least_ndim) {
-    const int ndim = least_ndim + (int)conf_draw(list, "ndim", SW_MAX_DIMS + 1 - least_ndim);
-    return conf_draw_shape(list, "shape", conf_draw_length(list, "count"),
-                           conf_draw_one_in(list, "matrix", 2) ? 2 : ndim);
-}
-
 static void add_layouts(conf_list *list) {
     for (conf_layout to = 0; to < LAYOUT_OUTPUT_LIMIT; to++) {
         for (size_t i = 0; i < TYPE_COUNT; i++) {
-            add_drawn_fill(list, conf_types[i], draw_block(list, 2), to);
+            add_drawn_fill(list, conf_types[i], conf_draw_box(list, 2), to);
         }
         for (conf_layout from = 0; from < LAYOUT_COUNT; from++) {
-            for (size_t route = 0; route < COUNT_OF(routes); route++) {
-                add_drawn_copy(list, DRAW_FROM(list, "type", conf_types), draw_block(list, 2), to,
-                               from, route);
+            for (size_t route = 0; route < PAGEABLE_ROUTES; route++) {
+                add_drawn_copy(list, DRAW_FROM(list, "type", conf_types), conf_draw_box(list, 2),
+                               to, from, route);
             }
         }
     }
@@ -93,8 +89,38 @@ static void add_long(conf_list *list) {
         add_drawn_fill(list, type, SHAPE(length), LAYOUT_DENSE);
         add_drawn_fill(list, type, matrix, LAYOUT_PADDED);
         add_drawn_copy(list, type, SHAPE(length), LAYOUT_DENSE, LAYOUT_DENSE, 0);
-        add_drawn_copy(list, type, matrix, LAYOUT_PADDED, LAYOUT_FLIPPED, i % COUNT_OF(routes));
+        add_drawn_copy(list, type, matrix, LAYOUT_PADDED, LAYOUT_FLIPPED, i % PAGEABLE_ROUTES);
     }
+}
+
+/* Dense copies are the backend's transfers. In the others, its kernels reach into host memory. */
+static void add_pinned_length(conf_list *list, int64_t length) {
+    for (size_t route = PAGEABLE_ROUTES; route < COUNT_OF(routes); route++) {
+        add_drawn_copy(list, DRAW_FROM(list, "type", conf_width_types), SHAPE(length), LAYOUT_DENSE,
+                       LAYOUT_DENSE, route);
+    }
+}
+
+static void add_pinned_layouts(conf_list *list, size_t route) {
+    for (conf_layout to = 0; to < LAYOUT_OUTPUT_LIMIT; to++) {
+        for (conf_layout from = 0; from < LAYOUT_COUNT; from++) {
+            add_drawn_copy(list, DRAW_FROM(list, "type", conf_width_types), conf_draw_box(list, 2),
+                           to, from, route);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(conf_width_types); i++) {
+        add_drawn_copy(list, conf_width_types[i], SHAPE(65, 130), LAYOUT_DENSE, LAYOUT_TRANSPOSED,
+                       route);
+    }
+    add_drawn_copy(list, SW_C128, SCALAR, LAYOUT_DENSE, LAYOUT_DENSE, route);
+}
+
+/* The answer is stated, because the library that clears a block is the reference's too. */
+static void add_zeroed(conf_list *list, int64_t bytes) {
+    conf_case test = conf_zeroed_case(bytes);
+    test.known = true;
+    test.call = conf_draw_call(list, 0) & CALL_STREAM;
+    conf_emit_generated(list, &test);
 }
 
 void conf_memory_cases(conf_list *list) {
@@ -110,7 +136,7 @@ void conf_memory_cases(conf_list *list) {
     for (size_t i = 0; i < TYPE_COUNT; i++) {
         add_drawn_fill(list, conf_types[i], SCALAR, LAYOUT_DENSE);
         add_drawn_copy(list, conf_types[i], SCALAR, LAYOUT_DENSE, LAYOUT_DENSE,
-                       i % COUNT_OF(routes));
+                       i % PAGEABLE_ROUTES);
     }
 
     conf_begin(list, "layouts");
@@ -121,15 +147,25 @@ void conf_memory_cases(conf_list *list) {
     conf_begin(list, "long");
     add_long(list);
 
+    conf_begin(list, "pinned");
+    conf_each_length(list, add_pinned_length);
+    for (size_t route = PAGEABLE_ROUTES; route < COUNT_OF(routes); route++) {
+        add_pinned_layouts(list, route);
+    }
+
+    conf_begin(list, "zeroed");
+    conf_each_length(list, add_zeroed);
+    add_zeroed(list, (list->tier == CONF_QUICK ? 1 << 20 : 40 << 20) + 13);
+
     for (int left = conf_begin_random(list, "memory"); left > 0; left--) {
         const sw_type type = DRAW_FROM(list, "type", conf_types);
         const conf_layout to = conf_draw_layout(list, "to", LAYOUT_OUTPUT_LIMIT);
         if (conf_draw_one_in(list, "fill", 3)) {
-            add_drawn_fill(list, type, draw_block(list, 1), to);
+            add_drawn_fill(list, type, conf_draw_box(list, 1), to);
         } else {
-            add_drawn_copy(list, type, draw_block(list, 1), to,
+            add_drawn_copy(list, type, conf_draw_box(list, 1), to,
                            conf_draw_layout(list, "from", LAYOUT_COUNT),
-                           (size_t)conf_draw(list, "route", COUNT_OF(routes)));
+                           (size_t)conf_draw(list, "route", PAGEABLE_ROUTES));
         }
     }
 }

@@ -18,6 +18,7 @@ void conf_visit_cases(conf_tier tier, uint64_t seed, conf_visitor visit, void *u
     if (tier != CONF_LARGE) {
         conf_literal_cases(&list);
         conf_memory_cases(&list);
+        conf_transpose_cases(&list);
         conf_reduce_cases(&list);
         conf_statistics_cases(&list);
         conf_parts_cases(&list);
@@ -31,11 +32,13 @@ void conf_visit_cases(conf_tier tier, uint64_t seed, conf_visitor visit, void *u
         conf_index_cases(&list);
         conf_combine_cases(&list);
         conf_index_size_cases(&list);
+        conf_random_cases(&list);
     }
     conf_large_cases(&list);
     conf_large_reduce_cases(&list);
     conf_large_histogram_cases(&list);
     conf_large_scatter_cases(&list);
+    conf_large_random_cases(&list);
 }
 
 void conf_begin(conf_list *list, const char *group) {
@@ -72,6 +75,10 @@ int64_t conf_draw(const conf_list *list, const char *what, int64_t limit) {
     return conf_below(draw_word(list, what, 0), limit);
 }
 
+uint64_t conf_draw_bits(const conf_list *list, const char *what) {
+    return draw_word(list, what, 0);
+}
+
 int64_t conf_draw_length(const conf_list *list, const char *what) {
     const int64_t magnitudes = list->tier == CONF_QUICK ? 15 : 18;
     const int64_t power = (int64_t)2 << conf_below(draw_word(list, what, 1), magnitudes);
@@ -94,6 +101,12 @@ conf_shape conf_draw_shape(const conf_list *list, const char *what, int64_t coun
         shape.lengths[(first + step) % ndim] = length;
     }
     return shape;
+}
+
+conf_shape conf_draw_box(const conf_list *list, int least_ndim) {
+    const int ndim = least_ndim + (int)conf_draw(list, "ndim", SW_MAX_DIMS + 1 - least_ndim);
+    return conf_draw_shape(list, "shape", conf_draw_length(list, "count"),
+                           conf_draw_one_in(list, "matrix", 2) ? 2 : ndim);
 }
 
 conf_layout conf_draw_layout(const conf_list *list, const char *what, conf_layout limit) {

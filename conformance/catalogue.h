@@ -18,6 +18,8 @@ typedef struct conf_list {
 } conf_list;
 
 void conf_memory_cases(conf_list *list);
+void conf_transpose_cases(conf_list *list);
+void conf_random_cases(conf_list *list);
 void conf_reduce_cases(conf_list *list);
 void conf_statistics_cases(conf_list *list);
 void conf_parts_cases(conf_list *list);
@@ -35,10 +37,12 @@ void conf_literal_cases(conf_list *list);
 void conf_literal_reduce_cases(conf_list *list);
 void conf_literal_histogram_cases(conf_list *list);
 void conf_literal_scatter_cases(conf_list *list);
+void conf_literal_random_cases(conf_list *list);
 void conf_large_cases(conf_list *list);
 void conf_large_reduce_cases(conf_list *list);
 void conf_large_histogram_cases(conf_list *list);
 void conf_large_scatter_cases(conf_list *list);
+void conf_large_random_cases(conf_list *list);
 
 /* Starts a group. The second starts one that depends on the seed, and gives its length. */
 void conf_begin(conf_list *list, const char *group);
@@ -49,6 +53,9 @@ void conf_emit_known(conf_list *list, conf_case *test, const char *group, const 
 
 /* A number in [0, limit). */
 int64_t conf_draw(const conf_list *list, const char *what, int64_t limit);
+
+/* Any 64 bits. */
+uint64_t conf_draw_bits(const conf_list *list, const char *what);
 
 #define DRAW_FROM(list, what, table) ((table)[conf_draw(list, what, (int64_t)COUNT_OF(table))])
 
@@ -61,6 +68,9 @@ int64_t conf_draw_length(const conf_list *list, const char *what);
 
 /* About `count` elements on `ndim` axes. */
 conf_shape conf_draw_shape(const conf_list *list, const char *what, int64_t count, int ndim);
+
+/* A drawn length, on two axes for half of all cases, and otherwise on `least_ndim` or more. */
+conf_shape conf_draw_box(const conf_list *list, int least_ndim);
 
 /* For half of all cases, dense. `limit` is the first layout that will not do. */
 conf_layout conf_draw_layout(const conf_list *list, const char *what, conf_layout limit);

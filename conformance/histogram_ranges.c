@@ -33,11 +33,6 @@ enum {
 
 _Static_assert(RANGE_COUNT == INTEGER_RANGE_COUNT + COUNT_OF(real_ranges), "every range is listed");
 
-static sw_bound integer_bound(conf_wide value) {
-    return (sw_bound){SW_BOUND_INTEGER, value < 0 ? -1 : (int32_t)(value >> 64), (uint64_t)value,
-                      0};
-}
-
 static conf_range integer_range(sw_type type, int64_t which) {
     const sw_type limits = conf_is_float(type) ? SW_I16 : type;
     const conf_wide lowest = conf_lowest(limits);
@@ -60,7 +55,7 @@ static conf_range integer_range(sw_type type, int64_t which) {
         {INT64_MIN, two_32 * two_32}, /* wider than 2^64 */
         {-300, -200},                 /* below every unsigned sample */
     };
-    return (conf_range){integer_bound(ranges[which][0]), integer_bound(ranges[which][1])};
+    return (conf_range){conf_integer_bound(ranges[which][0]), conf_integer_bound(ranges[which][1])};
 }
 
 conf_range conf_listed_range(sw_type type, int64_t which) {

@@ -50,6 +50,11 @@ conf_wide conf_integer_value(sw_type type, uint64_t bits) {
     return value > conf_highest(type) ? value - values : value;
 }
 
+sw_bound conf_integer_bound(conf_wide value) {
+    return (sw_bound){SW_BOUND_INTEGER, value < 0 ? -1 : (int32_t)(value >> 64), (uint64_t)value,
+                      0};
+}
+
 conf_wide conf_bound_integer(sw_bound bound) {
     return bound.high * ((conf_wide)1 << 64) + bound.low;
 }
@@ -134,7 +139,7 @@ conf_element conf_from_integer(sw_type type, int64_t value) {
 
 conf_element conf_parse(sw_type type, const char *text, char **end) {
     return (conf_element){
-        {conf_is_float(type) ? conf_float_bits(type, strtod(text, end)) : strtoull(text, end, 10)}};
+        {conf_is_float(type) ? conf_float_bits(type, strtod(text, end)) : strtoull(text, end, 0)}};
 }
 
 conf_text conf_describe(sw_type type, const void *element) {

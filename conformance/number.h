@@ -65,6 +65,7 @@ conf_wide conf_clamp(sw_type type, conf_wide value);
 /* The value of the low bits of `bits`, read as an integer type. */
 conf_wide conf_integer_value(sw_type type, uint64_t bits);
 
+sw_bound conf_integer_bound(conf_wide value);
 conf_wide conf_bound_integer(sw_bound bound);
 double conf_bound_real(sw_bound bound);
 

@@ -13,7 +13,10 @@ static sw_status fill(const conf_call *call) {
 }
 
 static sw_status copy(const conf_call *call) {
-    return sw_copy(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN]);
+    sw_array from = call->arrays[ROLE_IN];
+    const sw_status status =
+        call->test->transposes ? sw_view_transpose(&from, call->test->order, &from) : SW_OK;
+    return status == SW_OK ? sw_copy(call->stream, &call->arrays[ROLE_OUT], &from) : status;
 }
 
 static sw_status reduce(const conf_call *call) {
@@ -97,6 +100,40 @@ static sw_status scatter_or_gather(const conf_call *call) {
                                         : sw_gather(call->stream, out, in, index, &options);
 }
 
+sw_random_options conf_random_options(const conf_case *test) {
+    return (sw_random_options){.size = sizeof(sw_random_options),
+                               .seed = test->random.seed,
+                               .sequence = test->random.sequence,
+                               .offset = test->random.offset,
+                               .lo = test->random.lo,
+                               .hi = test->random.hi};
+}
+
+static sw_status random_fill(const conf_call *call) {
+    const conf_random *random = &call->test->random;
+    const sw_array *whole = &call->arrays[ROLE_OUT];
+    sw_random_options options = conf_random_options(call->test);
+    options.resources = call->resources;
+    options.flags = call->test->flags;
+    options.counter = optional(call, ROLE_COUNTER);
+    if (random->split == 0) {
+        return sw_random(call->stream, random->distribution, whole, &options);
+    }
+    const int64_t row = conf_count(&call->test->operands[ROLE_OUT].shape) / whole->shape[0];
+    const int64_t cuts[] = {0, random->split, whole->shape[0]};
+    sw_status status = SW_OK;
+    for (int half = 0; status == SW_OK && half < 2; half++) {
+        sw_array part;
+        status = sw_view_slice(whole, 0, cuts[half], cuts[half + 1], 1, &part);
+        if (status == SW_OK) {
+            status = sw_random(call->stream, random->distribution, &part, &options);
+        }
+        /* A counter that advances has already moved past the first half. */
+        options.offset += (options.flags & SW_ADVANCE) != 0 ? 0 : (uint64_t)(random->split * row);
+    }
+    return status;
+}
+
 /* Half of the input goes to the start of the block and half to its end, and then both go on to the
  * output. */
 static bool carry_through(const conf_call *call, unsigned char *block, conf_outcome *outcome) {
@@ -138,6 +175,24 @@ static bool allocate(const conf_call *call, conf_outcome *outcome) {
     return conf_ok(outcome, "sw_free", sw_free(call->stream, block.data)) && ok;
 }
 
+/* Fresh memory is often zero already, so the pool is first handed a dirty block of the same size.
+ */
+static bool allocate_zeroed(const conf_call *call, conf_outcome *outcome) {
+    const sw_array *out = &call->arrays[ROLE_OUT];
+    const uint8_t dirt = 0xd1;
+    sw_array block = {0};
+    bool ok = conf_ok(outcome, "sw_array_alloc",
+                      sw_array_alloc(call->stream, SW_U8, 1, out->shape, &block)) &&
+              conf_ok(outcome, "sw_fill", sw_fill(call->stream, &block, &dirt));
+    ok = conf_ok(outcome, "sw_free", sw_free(call->stream, block.data)) && ok;
+    block.data = NULL;
+    ok = ok &&
+         conf_ok(outcome, "sw_alloc_zeroed",
+                 sw_alloc_zeroed(call->stream, call->test->block_bytes, &block.data)) &&
+         conf_ok(outcome, "sw_copy", sw_copy(call->stream, out, &block));
+    return conf_ok(outcome, "sw_free", sw_free(call->stream, block.data)) && ok;
+}
+
 #define HISTOGRAM_ROLES "counts", "outside", "input samples", "input edges", "input weights"
 
 static const struct {
@@ -146,6 +201,7 @@ static const struct {
     const char *roles[ROLE_COUNT];
 } operations[] = {
     [OP_ALLOC] = {"sw_alloc", NULL, {"bytes read back", NULL, "input bytes", NULL}},
+    [OP_ZEROED] = {"sw_alloc_zeroed", NULL, {"bytes read back"}},
     [OP_FILL] = {"sw_fill", fill, {"array", NULL, "input value", NULL}},
     [OP_COPY] = {"sw_copy", copy, {"destination", NULL, "input", NULL}},
     [OP_REDUCE] = {"sw_reduce", reduce, {"result", "value", "input", "input offsets"}},
@@ -157,12 +213,13 @@ static const struct {
                     scatter_or_gather,
                     {"table", NULL, "input values", "input index"}},
     [OP_GATHER] = {"sw_gather", scatter_or_gather, {"values", NULL, "input table", "input index"}},
+    [OP_RANDOM] = {"sw_random", random_fill, {"array", "counter"}},
 };
 
 bool conf_make_call(const conf_call *call, conf_outcome *outcome) {
     const conf_op op = call->test->op;
-    if (op == OP_ALLOC) {
-        return allocate(call, outcome);
+    if (op == OP_ALLOC || op == OP_ZEROED) {
+        return op == OP_ALLOC ? allocate(call, outcome) : allocate_zeroed(call, outcome);
     }
     return conf_expect(outcome, operations[op].function, operations[op].call(call),
                        call->test->status);

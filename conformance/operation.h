@@ -14,6 +14,9 @@ typedef struct conf_call {
 /* Queues the call. Returns whether it gave the status that the case expects. */
 bool conf_make_call(const conf_call *call, conf_outcome *outcome);
 
+/* The options of a random fill that no operand or resource enters. */
+sw_random_options conf_random_options(const conf_case *test);
+
 /* The name of an operand in the operation's signature. */
 conf_text conf_slot_name(conf_op op, int slot);
 

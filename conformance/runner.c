@@ -1,6 +1,7 @@
 /* Runs a case on one device, and judges it by its known answer or by the reference's. */
 #include "buffer.h"
 #include "operation.h"
+#include "random_answer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -59,6 +60,10 @@ static bool generate_inputs(const conf_case *test, images *before, conf_outcome 
         }
         /* Each slot has its own poison, so that a gap copied to a gap shows. */
         conf_write_poison(slot, storage_bytes(operand), before->of[slot]);
+        if (operand->pattern == PATTERN_NONE && operand->before.mark_count > 0) {
+            conf_write_formula(&operand->before, operand->type, 0, conf_storage_of(operand).count,
+                               before->of[slot]);
+        }
         if (operand->pattern != PATTERN_NONE && !conf_write_pattern(test, slot, before->of[slot])) {
             return SKIP(outcome, "the host is out of memory");
         }
@@ -116,7 +121,8 @@ static bool open_buffer(run *state, int slot, const char *role, const conf_opera
                             .seam = state->test->seam,
                             .outcome = state->outcome,
                             .device = on_device ? state->device : state->peer,
-                            .stream = on_device ? state->stream : sw_default_stream(state->peer)};
+                            .stream = on_device ? state->stream : sw_default_stream(state->peer),
+                            .pinner = operand->place == ON_PINNED ? state->device : NULL};
     const unsigned char *image = slot < MAX_SLOTS ? state->before->of[slot] : NULL;
     return conf_buffer_open(buffer) &&
            (image != NULL ? conf_buffer_write(buffer, image)
@@ -199,6 +205,9 @@ static bool check_operand(run *state, int slot) {
     const conf_operand *operand = buffer->operand;
     const bool is_output = conf_is_output(slot);
     const bool is_written = is_output && state->test->status == SW_OK;
+    if (slot == ROLE_OUT && state->test->random.unstated) {
+        return conf_check_random(buffer, state->test, state->peer, state->digest);
+    }
     if (state->test->known) {
         return conf_check_formula(buffer, is_written ? &operand->after : &operand->before,
                                   is_output ? state->digest : NULL);

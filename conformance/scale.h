@@ -75,6 +75,10 @@ static inline void expect_at(conf_case *test, int role, int64_t position, int64_
     conf_set(&test->operands[role].after, test->operands[role].type, position, value);
 }
 
+static inline conf_shape f16_block(const scale *at) {
+    return SHAPE(12, at->side / 4, at->side / 4);
+}
+
 /* Three elements: at 0, just past 2^31 and just past 2^32. */
 static inline conf_operand far_view(const scale *at, sw_type type) {
     conf_operand view = vector(type, 3);

@@ -86,6 +86,7 @@ def test_the_printed_command_repeats_a_failure(tmp_path):
     "limit, case, reason",
     [
         ("histogram:missing", "histogram/literal/f32-nan", "not supported"),
+        ("random:missing", "random/literal/u32-bits-first", "not supported"),
         ("histogram:no-features", "histogram/literal/weights-tie", "not supported"),
         (
             "device:little-memory",

@@ -1,6 +1,8 @@
 """The quick tier catches each planted fault, and for the right reason."""
 
+import platform
 import re
+from pathlib import Path
 
 import pytest
 from conformance_runs import assert_all_pass, first_failure
@@ -14,6 +16,7 @@ OPERATIONS = [
     ("histogram", "histogram", "counts"),
     ("scatter", "scatter", "table"),
     ("gather", "gather", "values"),
+    ("random", "random", "array"),
 ]
 DIFFERS = r": element \d+ is .+ \(0x[0-9a-f]+\), expected .+ \(0x[0-9a-f]+\)$"
 
@@ -176,6 +179,79 @@ def test_generated_combining_scatters_catch(fault, group, reason):
 def test_fault_of_all_or_nothing(op, output, fault, group, reason):
     found = first_failure(f"all-or-nothing:{fault}", "--filter", f"{op}/quick-{group}-*")
     assert re.match(reason.replace("OUTPUT", output), found)
+
+
+@pytest.mark.parametrize(
+    "fault, cases, reason",
+    [
+        ("transpose:drops-ragged-tiles", "copy/quick-transpose-sides-*", DIFFERS),
+        ("transpose:drops-ragged-tiles", "copy/quick-transpose-alignments-*", DIFFERS),
+        ("transpose:drops-ragged-tiles", "copy/quick-seed1-transpose-*", DIFFERS),
+        ("transpose:drops-ragged-tiles", "copy/scaled/*-transposed-*", DIFFERS),
+        ("transpose:one-batch-axis", "copy/quick-transpose-axes-*", DIFFERS),
+        ("transpose:ignores-pitch", "copy/quick-transpose-layouts-*", DIFFERS),
+        ("pinned:maps-start-of-block", "copy/quick-pinned-*.pinned.bits/*", DIFFERS),
+        ("pinned:maps-start-of-block", "copy/quick-pinned-*.pinned", ": guard byte"),
+        ("pinned:maps-start-of-block", "copy/scaled/*-pinned", DIFFERS),
+    ],
+)
+def test_fault_of_a_copy(fault, cases, reason):
+    assert re.match("destination" + reason, first_failure(fault, "--filter", cases))
+
+
+@pytest.mark.parametrize("cases", ["alloc/quick-zeroed-*", "alloc/scaled/*-zeroed"])
+def test_recycled_block_is_not_cleared(cases):
+    found = first_failure("zeroed:trusts-the-pool", "--filter", cases)
+    assert found == "bytes read back: element 0 is 209 (0xd1), expected 0 (0x00)"
+
+
+@pytest.mark.parametrize(
+    "fault, cases, reason",
+    [
+        ("32-bit-offset", "quick-offsets-*", "array" + DIFFERS),
+        ("32-bit-offset", "quick-seed1-*", "array" + DIFFERS),
+        ("no-carry", "quick-offsets-*", "array" + DIFFERS),
+        ("62-bit-blocks", "quick-offsets-*/integers*", "array" + DIFFERS),
+        ("62-bit-blocks", "quick-offsets-*/f64.*/normal/*", "array" + DIFFERS),
+        ("62-bit-blocks", "literal/i32-integers-across-2p62", "array: element 2 is "),
+        ("62-bit-blocks", "scaled/f64-normal-across-2p63", "array" + DIFFERS),
+        ("32-bit-seed", "quick-keys-*", "array" + DIFFERS),
+        ("32-bit-sequence", "quick-keys-*", "array" + DIFFERS),
+        ("32-bit-sequence", "literal/*-philox-pi", "array" + DIFFERS),
+        ("starts-at-a-block", "quick-alignments-*", "array" + DIFFERS),
+        ("starts-at-a-block", "quick-splits-*", "array" + DIFFERS),
+        ("numbers-by-address", "quick-layouts-*.transposed*", "array" + DIFFERS),
+        ("numbers-by-address", "quick-layouts-*.padded*", "array" + DIFFERS),
+        ("numbers-by-address", "scaled/u8-bits-padded", "array" + DIFFERS),
+        ("14-bit-positions", "quick-long-*", "array: element 16384 is "),
+        ("14-bit-positions", "scaled/u8-integers-*", "array: element 16384 is "),
+        ("14-bit-positions", "midsize/f32-normal-*", "array" + DIFFERS),
+        ("whole-pairs", "quick-lengths-*/f32.1[+/]*", "array: guard byte 1 past the end"),
+        ("whole-pairs", "quick-lengths-*/f32.15[+/]*", "array: guard byte 1 past the end"),
+        ("whole-pairs", "scaled/f32-normal-2p31+1", "array: guard byte 1 past the end"),
+        ("integers-from-half-a-block", "quick-bounds-*", "array" + DIFFERS),
+        ("ignores-counter", "quick-counters-*", "array" + DIFFERS),
+        ("never-advances", "quick-counters-*", "counter" + DIFFERS),
+        ("never-advances", "scaled/*-advance", "counter" + DIFFERS),
+        ("always-advances", "quick-counters-*", "counter" + DIFFERS),
+        ("advances-at-a-fault", "quick-limits-*", "counter" + DIFFERS),
+        ("counter-wraps", "quick-limits-*", "array" + DIFFERS),
+        ("hides-fault", "quick-limits-*", r"the fault record is \{kind 0, .*\{kind 5"),
+        ("hides-fault", "quick-limits-*,record", r"the fault record is \{kind 0, .*\{kind 5"),
+    ],
+)
+def test_fault_of_a_random_fill(fault, cases, reason):
+    found = first_failure(f"random:{fault}", "--tier", "full", "--filter", f"random/{cases}")
+    assert re.match(reason, found)
+
+
+@pytest.mark.skipif(
+    platform.machine() == "x86_64" and "fma" not in Path("/proc/cpuinfo").read_text().split(),
+    reason="this processor has no fused multiply-add",
+)
+def test_fused_normal_recipe():
+    found = first_failure("random:fused", "--filter", "random/quick-lengths-*")
+    assert re.match("array" + DIFFERS, found)
 
 
 @pytest.mark.parametrize(

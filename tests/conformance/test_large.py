@@ -21,6 +21,7 @@ def test_control_passes():
         ("histogram", "histogram", "counts"),
         ("scatter", "scatter", "table"),
         ("gather", "gather", "values"),
+        ("random", "random", "array"),
     ],
 )
 def test_wrapped_offset(slot, op, output, wrap):

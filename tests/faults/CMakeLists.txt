@@ -1,6 +1,12 @@
 # A plugin that plants one fault at a time. tests/conformance shows that each one is caught.
 spanwide_add_plugin(planted
-    combine.c edges.c histogram.c memory.c plugin.c reduce.c scatter.c weights.c)
+    blocks.c combine.c edges.c fused.c histogram.c memory.c plugin.c random.c reduce.c scatter.c
+    weights.c)
+set(fusing -O2 -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(APPEND fusing -mfma)
+endif()
+set_source_files_properties(fused.c PROPERTIES COMPILE_OPTIONS "${fusing}")
 target_link_libraries(spanwide-planted PRIVATE spanwide_cpu_ref m)
 set_target_properties(spanwide-planted PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

@@ -36,6 +36,13 @@ sw_status planted_channels(const sw_call *call, const sw_histogram_problem *cons
                            int32_t count);
 sw_status planted_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status planted_gather(const sw_call *call, const sw_index_problem *problem);
+sw_status planted_random(const sw_call *call, const sw_random_problem *problem);
+
+/* Gives the table pinned memory, and with "zeroed:trusts-the-pool" a pool of one block. */
+void plant_blocks(sw_backend *table);
+
+/* The recipe's pair, from a compiler that may fuse. It needs a processor that can. */
+void fused_normal_pair(uint32_t radial, uint32_t angular, float *pair);
 
 typedef sw_status (*planted_index_slot)(const sw_call *call, const sw_index_problem *problem);
 

@@ -100,6 +100,8 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.histogram_channels = table.histogram != NULL ? planted_channels : NULL;
     table.scatter = planted_scatter;
     table.gather = planted_gather;
+    table.random = is_planted("random", "missing") ? NULL : planted_random;
+    plant_blocks(&table);
     if (is_planted("histogram", "no-features")) {
         table.features = 0;
     }
