@@ -6,13 +6,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define MOST_BYTES ((uint64_t)INT64_MAX - (SW_ALLOC_ALIGNMENT - 1))
+
 sw_status sw_round_up(uint64_t bytes, uint64_t *rounded) {
     const uint64_t mask = SW_ALLOC_ALIGNMENT - 1;
-    const uint64_t limit = INT64_MAX & ~mask;
-    if (bytes > limit) {
+    if (bytes > MOST_BYTES) {
         return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
                        "bytes is %" PRIu64 ", which overflows: the limit is %" PRIu64, bytes,
-                       limit);
+                       MOST_BYTES);
     }
     *rounded = (bytes + mask) & ~mask;
     return SW_OK;
@@ -99,6 +100,7 @@ static sw_status explain_shortage(const sw_stream *stream, uint64_t bytes, uint6
     const sw_call call = sw_call_on(stream);
     sw_text message = {""};
     sw_append(&message, "%s: out of memory: %" PRIu64 " bytes were asked for", table->name, bytes);
+    room -= room % SW_ALLOC_ALIGNMENT; /* no allocation can use the rest */
     uint64_t free_bytes = 0;
     uint64_t total_bytes = 0;
     if (table->memory_info && table->memory_info(&call, &free_bytes, &total_bytes) == SW_OK) {
@@ -120,7 +122,8 @@ sw_status sw_take(const sw_stream *stream, uint64_t bytes, sw_block *block) {
 
 sw_status sw_take_scratch(const sw_stream *stream, sw_scratch wanted, sw_block *block,
                           uint64_t *bytes) {
-    for (*bytes = wanted.preferred; *bytes > wanted.least; *bytes /= 2) {
+    const uint64_t most = wanted.preferred < MOST_BYTES ? wanted.preferred : MOST_BYTES;
+    for (*bytes = most; *bytes > wanted.least; *bytes /= 2) {
         const sw_status status = try_take(stream, *bytes, block);
         if (status != SW_ERROR_OUT_OF_MEMORY) {
             return status;

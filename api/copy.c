@@ -2,9 +2,9 @@
  * host memory, in boxes that each side packs or unpacks with its own strided copy, so backends only
  * transfer plain bytes. */
 #include "array.h"
+#include "block.h"
 #include "cpu_ref.h"
 #include "layout.h"
-#include "stream.h"
 #include "trace.h"
 
 #include <stdlib.h>
@@ -13,14 +13,15 @@
 enum {
     TO = 0,
     FROM = 1,
-    STAGING_BYTES = 16 << 20
+    STAGING_BYTES = 16 << 20,
+    LEAST_STAGING_BYTES = 64 << 10 /* when memory is short. Each box costs a wait */
 };
 
 typedef struct side {
     sw_stream *stream; /* NULL for host memory */
     char *start;
-    bool dense;   /* row-major in the transfer's layout, so it needs no packing */
-    void *packed; /* a device's staging buffer, if it is not dense */
+    bool dense;      /* row-major in the transfer's layout, so it needs no packing */
+    sw_block packed; /* a device's staging buffer, if it is not dense */
 } side;
 
 typedef struct transfer {
@@ -59,8 +60,8 @@ static sw_status read_box(const transfer *job, const sw_layout *box, char *from,
         return from == host ? SW_OK : repack(job, FROM, box, host, from);
     }
     if (!source->dense) {
-        SW_TRY(repack(job, FROM, box, source->packed, from));
-        from = source->packed;
+        SW_TRY(repack(job, FROM, box, source->packed.memory, from));
+        from = source->packed.memory;
     }
     SW_TRY(SW_CALL_SLOT(source->stream, download, host, from, (uint64_t)(box->count * job->width)));
     return sw_stream_wait(source->stream);
@@ -71,10 +72,10 @@ static sw_status write_box(const transfer *job, const sw_layout *box, char *to, 
     if (!target->stream) {
         return to == host ? SW_OK : repack(job, TO, box, to, host);
     }
-    SW_TRY(SW_CALL_SLOT(target->stream, upload, target->dense ? to : target->packed, host,
+    SW_TRY(SW_CALL_SLOT(target->stream, upload, target->dense ? to : target->packed.memory, host,
                         (uint64_t)(box->count * job->width)));
     if (!target->dense) {
-        SW_TRY(repack(job, TO, box, to, target->packed));
+        SW_TRY(repack(job, TO, box, to, target->packed.memory));
     }
     return sw_stream_wait(target->stream);
 }
@@ -130,10 +131,15 @@ static sw_status allocate_staging(transfer *job) {
     const int64_t staged = STAGING_BYTES / job->width;
     job->box_capacity = direct || job->layout.count < staged ? job->layout.count : staged;
 
-    const uint64_t bytes = (uint64_t)(job->box_capacity * job->width);
+    uint64_t bytes = (uint64_t)(job->box_capacity * job->width);
     for (side *each = job->sides; each < job->sides + 2; each++) {
         if (each->stream && !each->dense) {
-            SW_TRY(sw_alloc(each->stream, bytes, &each->packed));
+            const sw_scratch wanted = {bytes < LEAST_STAGING_BYTES ? bytes : LEAST_STAGING_BYTES,
+                                       bytes};
+            sw_block taken;
+            SW_TRY(sw_take_scratch(each->stream, wanted, &taken, &bytes));
+            each->packed = taken;
+            job->box_capacity = (int64_t)bytes / job->width;
         }
     }
     job->host_buffer = needs_host_buffer ? malloc(bytes) : NULL;
@@ -157,7 +163,7 @@ static sw_status copy_through_host(transfer *job) {
     }
     free(job->host_buffer);
     for (const side *each = job->sides; each < job->sides + 2; each++) {
-        const sw_status freed = each->packed ? sw_free(each->stream, each->packed) : SW_OK;
+        const sw_status freed = sw_give_back(each->stream, &each->packed);
         status = status == SW_OK ? freed : status;
     }
     return status;
@@ -269,6 +275,9 @@ sw_status sw_upload(sw_stream *stream, const sw_array *to, const void *from) {
 sw_status sw_download(sw_stream *stream, void *to, const sw_array *from) {
     sw_array host;
     SW_TRY(describe_host_twin("from", from, "to", to, &host));
+    SW_TRY(sw_require(stream, "stream"));
+    /* First, because a capture would take a copy to pinned memory. */
+    SW_TRY(sw_refuse_if_captured(stream, "a download, which waits for the device"));
     SW_TRY(sw_copy(stream, &host, from));
     return sw_sync(stream, NULL);
 }

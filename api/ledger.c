@@ -7,8 +7,17 @@
 #include <search.h>
 #include <stdlib.h>
 
+/* The host's allocator may hand on what it got from sw_alloc or sw_pinned_alloc, so one address can
+ * be held once in each of these ways. */
+typedef enum kind {
+    POOLED,
+    HOSTS,
+    PINNED
+} kind;
+
 typedef struct sw_entry {
     sw_block block;
+    kind held_as;
     LIST_ENTRY(sw_entry) of_owner;
 } entry;
 
@@ -36,6 +45,10 @@ static int compare_numbers(uintptr_t one, uintptr_t other) {
 static int compare(const void *left, const void *right) {
     const sw_block *one = left;
     const sw_block *other = right;
+    const int kinds = (int)((const entry *)left)->held_as - (int)((const entry *)right)->held_as;
+    if (kinds != 0) {
+        return kinds;
+    }
     if (one->memory != other->memory) {
         return compare_numbers((uintptr_t)one->memory, (uintptr_t)other->memory);
     }
@@ -50,6 +63,7 @@ bool sw_ledger_add(const sw_block *block) {
         return false;
     }
     added->block = *block;
+    added->held_as = block->pinned ? PINNED : block->allocator.alloc ? HOSTS : POOLED;
     lock();
     entry **place = tsearch(added, &tree, compare);
     if (place && *place != added) {
@@ -75,10 +89,15 @@ static void erase(entry *listed) {
 }
 
 sw_status sw_ledger_remove(const sw_device *device, void *memory, bool pinned, sw_block *block) {
-    const sw_block wanted = {.memory = memory, .owner = (sw_device *)device};
+    entry wanted = {.block = {.memory = memory, .owner = (sw_device *)device},
+                    .held_as = pinned ? PINNED : HOSTS};
     lock();
     entry **place = tfind(&wanted, &tree, compare);
-    const bool found = place && (*place)->block.pinned == pinned;
+    if (!place && !pinned) {
+        wanted.held_as = POOLED;
+        place = tfind(&wanted, &tree, compare);
+    }
+    const bool found = place != NULL;
     if (found) {
         *block = (*place)->block;
         erase(*place);

@@ -93,7 +93,8 @@ END_TEST
 
 START_TEST(a_stream_is_wrapped_before_it_is_captured) {
     sw_stream *stream = NULL;
-    ASSERT_STATUS(sw_stream_wrap(test_device, &(spy_stream){1}, &stream), SW_ERROR_CAPTURE);
+    ASSERT_STATUS(sw_stream_wrap(test_device, &(spy_stream){.captured = 1}, &stream),
+                  SW_ERROR_CAPTURE);
     ck_assert_ptr_null(stream);
 }
 END_TEST
