@@ -25,21 +25,32 @@ struct sw_span {
 
 typedef TAILQ_HEAD(span_queue, sw_span) span_queue;
 
+enum {
+    SPAN_BYTES = 176, /* with malloc's own */
+    MOST_BACKENDS = 16,
+    RECENT_STREAMS = 64,
+    LEAST_GAP = 8 /* nanoseconds between spans: viewers round their times to doubles */
+};
+
+/* A stream's latest timed span. */
+typedef struct track {
+    uint64_t stream;
+    int64_t queued; /* by the host's clock */
+    int64_t end;
+} track;
+
 typedef struct sw_timeline {
     sw_device *device;
-    uint64_t number;
     bool in_file;
-    void *anchor; /* an event that is done; NULL if the backend has none */
+    bool has_events; /* can be read without the lock, unlike the anchor */
+    void *anchor;    /* an event that is done; NULL if the backend has none */
     int64_t anchor_time;
     span_queue pending;
     span_queue finished;
+    track tracks[RECENT_STREAMS];
     LIST_ENTRY(sw_timeline) in_trace;
 } timeline;
 
-enum {
-    SPAN_BYTES = 176, /* with malloc's own */
-    MOST_BACKENDS = 16
-};
 _Static_assert(sizeof(sw_span) + sizeof(size_t) <= SPAN_BYTES, "the manual states it");
 
 static struct {
@@ -51,7 +62,6 @@ static struct {
     uint64_t spans;
     uint64_t dropped;
     uint64_t dropped_in_file;
-    uint64_t timelines_made;
     LIST_HEAD(, sw_timeline) timelines;
     const sw_backend *backends[MOST_BACKENDS]; /* that have an exit handler after their own */
 } trace = {.mutex = PTHREAD_MUTEX_INITIALIZER};
@@ -100,6 +110,16 @@ static void finish(timeline *line, sw_span *span) {
     TAILQ_INSERT_TAIL(&line->finished, span, in_queue);
 }
 
+/* Rounding can put a span's start before the end of the one it follows, and Perfetto drops spans
+ * that overlap on one track. */
+static void place(timeline *line, sw_trace_event *event, int64_t start) {
+    track *latest = &line->tracks[event->stream % RECENT_STREAMS];
+    const int64_t queued = event->start;
+    const bool follows = latest->stream == event->stream && latest->queued <= queued;
+    event->start = follows && start < latest->end ? latest->end : start;
+    *latest = (track){event->stream, queued, event->start + event->duration + LEAST_GAP};
+}
+
 /* Returns false if the device has not passed the span yet. */
 static bool settle(timeline *line, sw_span *span) {
     const sw_device *device = line->device;
@@ -112,8 +132,8 @@ static bool settle(timeline *line, sw_span *span) {
     }
     if (answers && SUCCEEDS(device, native, event_elapsed, line->anchor, span->start, &gap) &&
         SUCCEEDS(device, native, event_elapsed, span->start, span->end, &span->event.duration)) {
-        span->event.start = line->anchor_time + gap;
-        line->anchor_time = span->event.start + span->event.duration;
+        place(line, &span->event, line->anchor_time + gap);
+        line->anchor_time += gap + span->event.duration;
         void *previous = line->anchor;
         line->anchor = span->end;
         span->end = previous;
@@ -137,7 +157,7 @@ static void start_clock(sw_span *span) {
     const sw_stream *stream = span->stream;
     const sw_device *device = stream->device;
     int32_t captured = 0;
-    if (device->timeline->anchor) {
+    if (device->timeline->has_events) {
         if (SUCCEEDS(device, stream->native, stream_is_captured, &captured) && !captured) {
             span->start = record_event(stream);
         }
@@ -185,6 +205,7 @@ sw_status sw_trace_end(sw_span *span, sw_status status) {
         span->end = record_event(stream);
         span->event.untimed = span->end ? NULL : "the device failed";
     }
+    const bool may_ask = span->start != NULL; /* asking about any event can break a capture */
     lock();
     if (status == SW_OK) {
         span->event.first_of_stream = !stream->seen_by_trace;
@@ -197,7 +218,7 @@ sw_status sw_trace_end(sw_span *span, sw_status status) {
         forget_event(line->device, &span->start);
         discard(span);
     }
-    while (!TAILQ_EMPTY(&line->pending) && settle(line, TAILQ_FIRST(&line->pending))) {
+    while (may_ask && !TAILQ_EMPTY(&line->pending) && settle(line, TAILQ_FIRST(&line->pending))) {
     }
     unlock();
     return status;
@@ -221,7 +242,7 @@ static uint64_t drain(const timeline *line, span_queue *queue, sw_trace_file *fi
     for (sw_span *span = TAILQ_FIRST(queue), *next = NULL; span; span = next, count++) {
         next = TAILQ_NEXT(span, in_queue);
         if (file) {
-            sw_trace_file_add_event(file, line->number, &span->event);
+            sw_trace_file_add_event(file, line->device, &span->event);
         }
         discard(span);
     }
@@ -240,12 +261,14 @@ static int write_finished(void) {
     timeline *line = NULL;
     LIST_FOREACH(line, &trace.timelines, in_trace) {
         if (file && !line->in_file) {
-            sw_trace_file_add_device(file, line->number, line->device);
-            line->in_file = true;
+            sw_trace_file_add_device(file, line->device);
         }
         count += drain(line, &line->finished, file);
     }
     error = file ? sw_trace_file_commit(file, trace.dropped) : error;
+    LIST_FOREACH(line, &trace.timelines, in_trace) {
+        line->in_file |= error == 0;
+    }
     if (error != 0) {
         trace.dropped += count;
         (void)(file && sw_trace_file_commit(file, trace.dropped));
@@ -256,7 +279,9 @@ static int write_finished(void) {
 static void explain(int error, sw_text *message) {
     sw_append(message, "%s: cannot write \"%s\": %s", sw_setting_name(SW_SETTING_TRACE),
               trace.file.path,
-              error == EEXIST ? "it exists, and is not an earlier trace" : strerror(error));
+              error == EEXIST        ? "it exists, and is not an earlier trace"
+              : error == EWOULDBLOCK ? "another process is writing it"
+                                     : strerror(error));
 }
 
 /* `closing` is a timeline to remove, or NULL. Writes to `problem` if it fails. */
@@ -307,7 +332,7 @@ static void start_afresh(void) {
         drain(line, &line->pending, NULL);
         drain(line, &line->finished, NULL);
         line->anchor = NULL;
-        line->in_file = false;
+        line->has_events = line->in_file = false;
     }
     if (trace.file.stream) {
         fclose(trace.file.stream);
@@ -358,7 +383,7 @@ static sw_status start_trace(sw_slice name, uint64_t buffer_bytes) {
 
 static sw_status drop_anchor(timeline *line) {
     const sw_stream *stream = line->device->default_stream;
-    if (line->device->table.event_create) {
+    if (line->has_events) {
         SW_TRY(SW_CALL_SLOT(stream, event_create, &line->anchor));
         SW_TRY(SW_CALL_SLOT(stream, event_record, line->anchor));
         SW_TRY(SW_CALL_SLOT(stream, event_wait, line->anchor));
@@ -371,7 +396,6 @@ static sw_status enlist(timeline *line, sw_slice name, uint64_t buffer_bytes, sw
     lock();
     const sw_status status = trace.path[0] ? SW_OK : start_trace(name, buffer_bytes);
     if (status == SW_OK) {
-        line->number = ++trace.timelines_made;
         LIST_INSERT_HEAD(&trace.timelines, line, in_trace);
         flush_before_runtime_ends(line->device->source.table);
         sw_append(file, "%s", trace.file.stream ? trace.file.path : "a file of this child's own");
@@ -389,7 +413,7 @@ sw_status sw_trace_attach(sw_device *device, uint64_t buffer_bytes) {
     if (!line) {
         return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "no host memory to trace a device");
     }
-    *line = (timeline){.device = device};
+    *line = (timeline){.device = device, .has_events = device->table.event_create != NULL};
     TAILQ_INIT(&line->pending);
     TAILQ_INIT(&line->finished);
     sw_text file = {""};

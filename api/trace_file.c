@@ -1,6 +1,7 @@
 #include "trace_file.h"
 
 #include "clock.h"
+#include "stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +11,10 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    ENDING_BYTES = 256 /* room for the longest */
+};
 
 /* It also marks a file as one that may be overwritten. */
 static const char opening[] =
@@ -60,24 +65,29 @@ static void put_time(FILE *stream, const char *key, int64_t nanoseconds) {
 
 /* ---- Events --------------------------------------------------------------------------------- */
 
-void sw_trace_file_add_device(sw_trace_file *file, uint64_t number, const sw_device *device) {
+/* Perfetto takes the thread that has a process's number for its main one. */
+static uint64_t process_of(const sw_device *device) {
+    return device->default_stream->number;
+}
+
+void sw_trace_file_add_device(sw_trace_file *file, const sw_device *device) {
     sw_text name = {""};
     sw_append(&name, "%s:%" PRId32 " %s", device->table.name, device->ordinal,
               device->description.name);
     fprintf(file->stream,
             ",\n{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%" PRIu64 ",\"args\":{\"name\":",
-            number);
+            process_of(device));
     put_string(file->stream, name.chars);
     fputs(",\"path\":", file->stream);
     put_string(file->stream, device->source.path);
     fputs("}}", file->stream);
 }
 
-void sw_trace_file_add_event(sw_trace_file *file, uint64_t device_number,
+void sw_trace_file_add_event(sw_trace_file *file, const sw_device *device,
                              const sw_trace_event *event) {
     FILE *stream = file->stream;
     char track[64];
-    snprintf(track, sizeof track, "\"pid\":%" PRIu64 ",\"tid\":%" PRIu64, device_number,
+    snprintf(track, sizeof track, "\"pid\":%" PRIu64 ",\"tid\":%" PRIu64, process_of(device),
              event->stream);
     if (event->first_of_stream) {
         fprintf(stream,
@@ -104,7 +114,8 @@ void sw_trace_file_add_event(sw_trace_file *file, uint64_t device_number,
 
 /* ---- The file ------------------------------------------------------------------------------- */
 
-/* Leaves the stream where it was. */
+/* Leaves the stream where it was. Every ending is padded to one length, so that on a full disk a
+ * new one fits where the last one was. */
 static int put_ending(FILE *stream, uint64_t dropped) {
     const off_t end_of_events = ftello(stream);
     if (dropped > 0) {
@@ -115,10 +126,10 @@ static int put_ending(FILE *stream, uint64_t dropped) {
         put_time(stream, "ts", sw_nanoseconds_now());
         fputc('}', stream);
     }
-    fprintf(stream,
-            "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"spanwide\":\"%s\",\"dropped_events\":"
-            "%" PRIu64 "}}\n",
+    fprintf(stream, "\n],\"otherData\":{\"spanwide\":\"%s\",\"dropped_events\":%" PRIu64 "}}",
             sw_version(), dropped);
+    fprintf(stream, "%*s",
+            ferror(stream) ? 0 : (int)(end_of_events + ENDING_BYTES - ftello(stream)), "\n");
     if (fflush(stream) != 0 || ferror(stream) || ftruncate(fileno(stream), ftello(stream)) != 0 ||
         fseeko(stream, end_of_events, SEEK_SET) != 0) {
         return errno != 0 ? errno : EIO;
@@ -169,6 +180,8 @@ static int begin(sw_trace_file *file) {
     fputs(opening, stream);
     error = put_ending(stream, 0);
     if (error != 0) {
+        __fpurge(stream);
+        (void)!ftruncate(descriptor, 0); /* the next run would refuse half an opening */
         fclose(stream);
         return error;
     }

@@ -34,9 +34,9 @@ SW_CHECKED int sw_trace_file_open(sw_trace_file *file, const char *wanted, bool 
 /* Ends a batch. If that fails, the file is as after the one before. */
 SW_CHECKED int sw_trace_file_commit(sw_trace_file *file, uint64_t dropped);
 
-/* Viewers show each device as a process, with this number, and its streams as threads. */
-void sw_trace_file_add_device(sw_trace_file *file, uint64_t number, const sw_device *device);
-void sw_trace_file_add_event(sw_trace_file *file, uint64_t device_number,
+/* Viewers show each device as a process, and its streams as threads. */
+void sw_trace_file_add_device(sw_trace_file *file, const sw_device *device);
+void sw_trace_file_add_event(sw_trace_file *file, const sw_device *device,
                              const sw_trace_event *event);
 
 #endif

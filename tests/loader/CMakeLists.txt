@@ -27,16 +27,34 @@ target_link_libraries(loader_sandbox PUBLIC spanwide_test_support ${CMAKE_DL_LIB
 target_compile_definitions(loader_sandbox PRIVATE FAKES="${fakes}")
 add_dependencies(loader_sandbox loader_fakes loader_private_library)
 
-foreach(topic plugins choices search registered devices free_memory)
-    spanwide_add_suite(loader_${topic} test_${topic}.c)
-    target_link_libraries(test_loader_${topic} PRIVATE loader_sandbox)
-    set_target_properties(test_loader_${topic} PROPERTIES BUILD_RPATH "${private}")
-    set_tests_properties(loader_${topic} PROPERTIES
+# spanwide_add_sandboxed_suite(NAME SOURCE...) is spanwide_add_suite for users of sandbox.h.
+function(spanwide_add_sandboxed_suite name)
+    set(private "${PROJECT_BINARY_DIR}/tests/loader/private")
+    spanwide_add_suite(${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE loader_sandbox)
+    set_target_properties(test_${name} PROPERTIES BUILD_RPATH "${private}")
+    set_tests_properties(${name} PROPERTIES
         ENVIRONMENT_MODIFICATION "LD_LIBRARY_PATH=path_list_prepend:${private}")
+endfunction()
+
+foreach(topic plugins choices search registered devices free_memory log size_settings)
+    spanwide_add_sandboxed_suite(loader_${topic} test_${topic}.c)
 endforeach()
 target_link_libraries(test_loader_registered PRIVATE spanwide_cpu_ref)
 target_link_libraries(test_loader_devices PRIVATE spanwide_cpu_ref)
 target_link_libraries(test_loader_free_memory PRIVATE spanwide_cpu_ref)
+
+# A locale with a decimal comma, whichever ones the machine has. localedef's status 1 is for the
+# categories that are left out.
+set(locales "${CMAKE_CURRENT_BINARY_DIR}/locales")
+add_custom_command(OUTPUT "${locales}/comma/LC_NUMERIC"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${locales}"
+    COMMAND localedef --force --quiet -f comma.charmap -i comma.locale "${locales}/comma"
+        || test -s "${locales}/comma/LC_NUMERIC"
+    DEPENDS comma.charmap comma.locale WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
+add_custom_target(loader_locale DEPENDS "${locales}/comma/LC_NUMERIC")
+add_dependencies(loader_sandbox loader_locale)
+target_compile_definitions(loader_sandbox PRIVATE LOCALES="${locales}")
 
 add_executable(loader_probe probe.c)
 target_link_libraries(loader_probe PRIVATE spanwide)

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,43 @@ void set_variable(const char *name, const char *value) {
     ck_assert_int_eq(value != NULL ? setenv(name, value, 1) : unsetenv(name), 0);
 }
 
+void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    ck_assert_ptr_nonnull(file);
+    ck_assert(fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+const char *read_file(const char *path) {
+    static char text[1 << 16];
+    FILE *file = fopen(path, "r");
+    ck_assert_ptr_nonnull(file);
+    const size_t length = fread(text, 1, sizeof text, file);
+    ck_assert(length < sizeof text && fclose(file) == 0);
+    return format("%.*s", (int)length, text);
+}
+
+void use_decimal_comma(void) {
+    set_variable("LOCPATH", LOCALES);
+    ck_assert_ptr_nonnull(setlocale(LC_NUMERIC, "comma"));
+    ck_assert_str_eq(format("%.1f", 1.5), "1,5");
+}
+
+static const char *log_lines;
+
+static void add_log_line(void *user, sw_log_level level, const char *message) {
+    const char **lines = user;
+    *lines = format("%s%d %s\n", *lines, (int)level, message);
+}
+
+void start_log(sw_log_level level) {
+    log_lines = "\n";
+    ASSERT_OK(sw_set_log(level, add_log_line, &log_lines));
+}
+
+const char *logged(void) {
+    return log_lines;
+}
+
 const char *library_folder(void) {
     Dl_info library;
     char path[PATH_MAX];
@@ -59,11 +97,16 @@ static void remove_root(void) {
     ck_assert_int_eq(nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
 }
 
+static void unset(void *user, const sw_setting_info *setting) {
+    (void)user;
+    set_variable(setting->name, NULL);
+}
+
 static void enter_sandbox(void) {
     char folder[] = "XXXXXX";
     ck_assert(chdir(root) == 0 && mkdtemp(folder) != NULL && chdir(folder) == 0);
     ck_assert_int_eq(mkdir("plugins", 0700), 0);
-    set_variable("SPANWIDE_BACKEND", NULL);
+    ASSERT_OK(sw_list_settings(unset, NULL));
     set_variable("SPANWIDE_BACKEND_PATH", absolute("plugins"));
     ck_assert_msg(access(format("%s/libspanwide-beside.so", library_folder()), R_OK) == 0,
                   "the library in %s is not the private copy", library_folder());

@@ -1,5 +1,5 @@
-/* Gives each test an empty working directory, with SPANWIDE_BACKEND unset and
- * SPANWIDE_BACKEND_PATH naming its empty folder "plugins". Paths are relative to that directory.
+/* Gives each test an empty working directory, with no variable of the library's set but
+ * SPANWIDE_BACKEND_PATH, to its empty folder "plugins". Paths are relative to that directory.
  * The strings that these functions return last until the test ends. */
 #ifndef SW_TESTS_SANDBOX_H
 #define SW_TESTS_SANDBOX_H
@@ -12,6 +12,16 @@ void use_sandbox(TCase *tests);
 const char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 const char *absolute(const char *path);
 void set_variable(const char *name, const char *value);
+
+void write_file(const char *path, const char *text);
+const char *read_file(const char *path);
+
+/* Makes the process print and read numbers with a decimal comma. */
+void use_decimal_comma(void);
+
+/* From now on, collects the log up to this level: a newline, then "LEVEL MESSAGE\n" for each. */
+void start_log(sw_log_level level);
+const char *logged(void);
 
 /* The folder of libspanwide, which holds one plugin: "beside". */
 const char *library_folder(void);

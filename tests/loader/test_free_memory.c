@@ -2,14 +2,7 @@
 #include "free_memory.h"
 #include "sandbox.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
-
-static void write_file(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    ck_assert_ptr_nonnull(file);
-    ck_assert(fputs(text, file) >= 0 && fclose(file) == 0);
-}
 
 static const struct {
     const char *folder;
