@@ -63,7 +63,7 @@ static bool claim(sw_account *account, uint64_t bytes) {
 }
 
 static void count_in_use(sw_account *account, uint64_t bytes) {
-    const uint64_t in_use = account->in_use += bytes;
+    const uint64_t in_use = atomic_fetch_add(&account->in_use, bytes) + bytes;
     uint64_t peak = account->peak;
     while (peak < in_use && !atomic_compare_exchange_weak(&account->peak, &peak, in_use)) {
     }

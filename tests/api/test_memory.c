@@ -190,24 +190,25 @@ START_TEST(threads_keep_one_account) {
 }
 END_TEST
 
-#define SLOT(name)                                                                                 \
-    { #name, offsetof(sw_backend, name) }
-
-static const struct {
-    const char *name;
-    size_t offset;
-} grouped[] = {
-    SLOT(stream_create),     SLOT(stream_destroy), SLOT(stream_wait),   SLOT(stream_is_captured),
-    SLOT(pool_cached),       SLOT(pool_trim),      SLOT(pinned_alloc),  SLOT(pinned_free),
-    SLOT(pinned_map),        SLOT(event_create),   SLOT(event_destroy), SLOT(event_record),
-    SLOT(stream_wait_event), SLOT(event_is_done),  SLOT(event_wait),    SLOT(event_elapsed)};
+static void assert_refused_without(const char *slot, size_t offset) {
+    sw_backend table = spy_table();
+    memset((char *)&table + offset, 0, sizeof table.open);
+    ASSERT_REFUSED(sw_register_backend(&table), SW_ERROR_ARGUMENT, "is empty", slot);
+}
 
 START_TEST(a_table_with_part_of_a_group_is_refused) {
-    for (int i = 0; i < LENGTH(grouped); i++) {
-        sw_backend table = spy_table();
-        table.name = "partial";
-        memset((char *)&table + grouped[i].offset, 0, sizeof table.open);
-        ASSERT_REFUSED(sw_register_backend(&table), SW_ERROR_ARGUMENT, grouped[i].name);
+    const char *const streams[] = {"stream_create", "stream_destroy", "stream_wait",
+                                   "stream_is_captured"};
+    const char *const later[] = {"pool_cached",   "pool_trim",    "pinned_alloc",
+                                 "pinned_free",   "pinned_map",   "event_create",
+                                 "event_destroy", "event_record", "stream_wait_event",
+                                 "event_is_done", "event_wait",   "event_elapsed"};
+    for (size_t i = 0; i < LENGTH(streams); i++) {
+        assert_refused_without(streams[i],
+                               offsetof(sw_backend, stream_create) + i * sizeof(void *));
+    }
+    for (size_t i = 0; i < LENGTH(later); i++) {
+        assert_refused_without(later[i], offsetof(sw_backend, pool_cached) + i * sizeof(void *));
     }
     sw_backend cut = spy_table();
     cut.size = offsetof(sw_backend, pinned_map);

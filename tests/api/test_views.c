@@ -38,6 +38,7 @@ static int64_t pitch(const model *of, int32_t axis) {
 }
 
 static int64_t coordinate(const model *of, int64_t position, int32_t axis) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty model has no positions */
     return position / pitch(of, axis) % of->shape[axis];
 }
 
