@@ -1,0 +1,65 @@
+add_library(host_helpers STATIC crowd.c forks.c mock.c process.c steps.c workload.c)
+target_include_directories(host_helpers PRIVATE "${PROJECT_SOURCE_DIR}/api")
+target_link_libraries(host_helpers PUBLIC spanwide_test_support PRIVATE spanwide_cpu_ref)
+
+# A sanitizer's runtime allocates before instrumented code can run.
+add_library(host_usage OBJECT usage.c)
+target_compile_options(host_usage PRIVATE -fno-sanitize=all -fno-builtin)
+target_include_directories(host_usage PUBLIC .)
+target_link_libraries(host_usage PUBLIC ${CMAKE_DL_LIBS})
+
+add_subdirectory(gpu)
+
+if(TARGET spanwide-emu32)
+    spanwide_add_suite(host_emulated_gpu test_emulated_gpu.c)
+    target_link_libraries(test_host_emulated_gpu PRIVATE host_helpers)
+    use_emulator(host_emulated_gpu emu32)
+endif()
+
+if(SPANWIDE_SANITIZE)
+    spanwide_report("FORK check" "left out: a child of busy threads can hang in a sanitizer's heap")
+    spanwide_report("RACE check" "left out: ThreadSanitizer does not mix with other sanitizers")
+    return()
+endif()
+
+spanwide_add_suite(host_fork test_fork.c)
+target_link_libraries(test_host_fork PRIVATE host_helpers)
+
+include(CheckCSourceCompiles)
+block()
+    set(CMAKE_REQUIRED_FLAGS -fsanitize=thread)
+    check_c_source_compiles("int main(void) { return 0; }" SPANWIDE_HAS_THREAD_SANITIZER)
+endblock()
+if(NOT SPANWIDE_HAS_THREAD_SANITIZER)
+    spanwide_report("RACE check" "left out: the compiler has no ThreadSanitizer")
+    return()
+endif()
+
+add_executable(test_host_threads test_threads.c)
+add_library(host_instrumented OBJECT
+    ../main.c ../support/arrays.c ../support/messages.c ../support/threads.c)
+foreach(target spanwide spanwide_cpu_ref host_helpers)
+    get_target_property(folder ${target} SOURCE_DIR)
+    get_target_property(sources ${target} SOURCES)
+    list(TRANSFORM sources PREPEND "${folder}/")
+    target_sources(host_instrumented PRIVATE ${sources})
+endforeach()
+target_include_directories(host_instrumented
+    PUBLIC .. PRIVATE "${PROJECT_SOURCE_DIR}/api" "${PROJECT_SOURCE_DIR}/backend_cpu_ref")
+target_compile_options(host_instrumented PUBLIC -fsanitize=thread -O0 -g1)
+target_link_options(host_instrumented PUBLIC -fsanitize=thread)
+target_link_libraries(host_instrumented PUBLIC spanwide_headers PkgConfig::CHECK ${CMAKE_DL_LIBS})
+# The linter reads these sources in their own targets.
+set_target_properties(host_instrumented PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(test_host_threads PRIVATE host_instrumented)
+set_target_properties(test_host_threads PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+# ThreadSanitizer cannot start where addresses are randomised too widely. Containers may forbid
+# turning that off.
+set(fixed_addresses setarch "${CMAKE_SYSTEM_PROCESSOR}" -R)
+spanwide_probe(forbidden setarch ${fixed_addresses} true)
+if(forbidden)
+    set(fixed_addresses "")
+endif()
+add_test(NAME host_threads COMMAND ${fixed_addresses} "$<TARGET_FILE:test_host_threads>")

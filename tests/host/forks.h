@@ -1,0 +1,13 @@
+/* What a fork does to a GPU backend, real or emulated: the one that SPANWIDE_BACKEND names. */
+#ifndef SW_TESTS_FORKS_H
+#define SW_TESTS_FORKS_H
+
+#include "process.h"
+
+/* For in_child: opens the backend that `choice` names, and checks that it works. */
+void use_backend(void *choice);
+
+/* The program must use a trace folder, and must not have started the backend. */
+void add_gpu_fork_test(TCase *tests);
+
+#endif

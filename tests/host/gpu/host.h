@@ -1,0 +1,42 @@
+/* A host that uses the vendor's runtime itself, beside the library, on a real GPU. */
+#ifndef SW_TESTS_GPU_HOST_H
+#define SW_TESTS_GPU_HOST_H
+
+#include "../process.h"
+#include "runtime.h"
+
+#define ASSERT_GPU(call)                                                                           \
+    do {                                                                                           \
+        const GPU(Error_t) error_ = (call);                                                        \
+        ck_assert_msg(error_ == GPU(Success), "%s gave %s", #call, GPU(GetErrorName)(error_));     \
+    } while (0)
+
+enum {
+    MIB = 1 << 20,
+    GPU_ROWS = 1 << 13 /* of a workload: enough for many blocks, and for scratch from the pool */
+};
+
+/* A non-blocking stream of the host's, wrapped. It lasts until the test ends. */
+sw_stream *wrap_new_stream(sw_device *device);
+
+/* Nothing that is queued on the stream after `hold` runs before `release`, which fails the test if
+ * a call has waited for it. Run each kernel once beforehand: loading one may wait for the device.
+ * One stream is held at a time. */
+void hold(GPU(Stream_t) stream);
+void release(void);
+
+/* Time enough for any work that is not held to finish. */
+enum {
+    PAUSE_MILLISECONDS = 50
+};
+void pause_briefly(void);
+
+bool is_all(const void *bytes, size_t count, unsigned char value);
+sw_memory_stats stats_of(sw_device *device);
+
+void add_stream_tests(TCase *tests);
+void add_graph_tests(TCase *tests);
+void add_memory_tests(TCase *tests);
+void add_process_tests(TCase *tests);
+
+#endif

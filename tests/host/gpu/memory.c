@@ -1,0 +1,127 @@
+/* The pool beside the host's own allocations, and the host's allocator in its place. These read the
+ * device's free memory, so they need it to themselves. */
+#include "host.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const uint64_t block = 1024 * (uint64_t)MIB;
+static const uint64_t slack = 128 * (uint64_t)MIB; /* a pool grows and shrinks in large steps */
+
+static uint64_t hosts_free_bytes(void) {
+    size_t free_bytes = 0;
+    size_t total_bytes = 0;
+    ASSERT_GPU(GPU(MemGetInfo)(&free_bytes, &total_bytes));
+    return free_bytes;
+}
+
+static void *allocated(sw_stream *stream, uint64_t bytes) {
+    void *memory = NULL;
+    ASSERT_OK(sw_alloc_zeroed(stream, bytes, &memory));
+    return memory;
+}
+
+static void free_and_wait(sw_stream *stream, void *memory) {
+    ASSERT_OK(sw_free(stream, memory));
+    ASSERT_OK(sw_sync(stream, NULL));
+}
+
+static void cache_and_trim(sw_device *device, sw_stream *stream) {
+    void *memory = allocated(stream, block);
+    ck_assert_uint_eq(stats_of(device).in_use, block);
+    ck_assert_uint_lt(stats_of(device).cached, slack);
+    free_and_wait(stream, memory);
+    const sw_memory_stats stats = stats_of(device);
+    ck_assert_uint_eq(stats.in_use, 0);
+    ck_assert_uint_eq(stats.peak, block);
+    ck_assert_uint_ge(stats.cached, block);
+
+    const uint64_t free_while_cached = hosts_free_bytes();
+    ASSERT_OK(sw_memory_trim(device, 2 * block));
+    ck_assert_uint_ge(stats_of(device).cached, block);
+    ASSERT_OK(sw_memory_trim(device, 0));
+    ck_assert_uint_lt(stats_of(device).cached, slack);
+    ck_assert_uint_gt(hosts_free_bytes(), free_while_cached + block - slack);
+}
+
+static void keep_to_limit(sw_device *device, sw_stream *stream) {
+    ASSERT_OK(sw_memory_set_limit(device, block));
+    void *memory = allocated(stream, block);
+    ASSERT_REFUSED(sw_alloc(stream, 1, &(void *){NULL}), SW_ERROR_OUT_OF_MEMORY,
+                   "SPANWIDE_MEMORY_LIMIT");
+    ASSERT_OK(sw_memory_set_limit(device, slack));
+    free_and_wait(stream, memory);
+    ck_assert_uint_lt(stats_of(device).cached, 2 * slack); /* the cache keeps to it too */
+    ASSERT_OK(sw_memory_set_limit(device, SW_NO_LIMIT));
+}
+
+/* Less than the device's total, so that only the pool can refuse it. */
+static void run_out(sw_device *device, sw_stream *stream) {
+    void *memory = allocated(stream, block);
+    const uint64_t free_before = hosts_free_bytes();
+    const uint64_t too_much = info_of(device).memory_total - block / 2;
+    char number[32];
+    snprintf(number, sizeof number, "%" PRIu64, too_much);
+    ASSERT_REFUSED(sw_alloc(stream, too_much, &(void *){NULL}), SW_ERROR_OUT_OF_MEMORY, number,
+                   "free");
+    ck_assert_uint_eq(stats_of(device).in_use, block);
+    ck_assert_uint_gt(hosts_free_bytes(), free_before - slack); /* the pool kept nothing */
+
+    void *hosts = NULL;
+    ASSERT_GPU(GPU(Malloc)(&hosts, free_before / 2));
+    free_and_wait(stream, allocated(stream, block));
+    assert_device_works(device);
+    ASSERT_GPU(GPU(Free)(hosts));
+    free_and_wait(stream, memory);
+}
+
+START_TEST(the_pool_counts_trims_and_survives_running_out) {
+    sw_device *device = open_device(NULL);
+    cache_and_trim(device, sw_default_stream(device));
+    keep_to_limit(device, sw_default_stream(device));
+    run_out(device, sw_default_stream(device));
+}
+END_TEST
+
+typedef struct hosts_account {
+    void *stream;
+    int allocations;
+    uint64_t bytes_held;
+} hosts_account;
+
+static void *hosts_alloc(void *user, uint64_t bytes, void *stream) {
+    hosts_account *account = user;
+    void *memory = NULL;
+    ck_assert_ptr_eq(stream, account->stream);
+    ASSERT_GPU(GPU(MallocAsync)(&memory, bytes, stream));
+    account->allocations++;
+    account->bytes_held += bytes;
+    return memory;
+}
+
+static void hosts_free(void *user, void *memory, uint64_t bytes, void *stream) {
+    hosts_account *account = user;
+    ck_assert_ptr_eq(stream, account->stream);
+    ASSERT_GPU(GPU(FreeAsync)(memory, stream));
+    account->bytes_held -= bytes;
+}
+
+START_TEST(the_hosts_allocator_gives_arrays_and_scratch) {
+    const workload expected = expected_of(GPU_ROWS, false, 0);
+    sw_device *device = open_device(NULL);
+    sw_stream *stream = wrap_new_stream(device);
+    hosts_account account = {.stream = sw_stream_native(stream)};
+    const sw_allocator allocator = {sizeof allocator, &account, hosts_alloc, hosts_free};
+    ASSERT_OK(sw_set_allocator(device, &allocator));
+    assert_workload_runs(device, stream, &expected);
+    ck_assert_int_gt(account.allocations, 1); /* all but one are scratch */
+    ck_assert_uint_eq(account.bytes_held, 0);
+    free(expected.fetched);
+}
+END_TEST
+
+void add_memory_tests(TCase *tests) {
+    tcase_add_test(tests, the_pool_counts_trims_and_survives_running_out);
+    tcase_add_test(tests, the_hosts_allocator_gives_arrays_and_scratch);
+}

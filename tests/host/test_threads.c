@@ -1,0 +1,42 @@
+/* Built with its own copy of the library, under ThreadSanitizer, which fails a test that races. */
+#include "crowd.h"
+#include "mock.h"
+#include "support/threads.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    RACE_STATUS = 66 /* ThreadSanitizer's */
+};
+
+START_TEST(threads_with_a_stream_each_do_not_race) {
+    ck_assert_int_eq(setenv("SPANWIDE_BACKEND", _i & 1 ? "mock" : "cpu_ref", 1), 0);
+    run_crowd(LEAST_ROWS, _i & 2);
+}
+END_TEST
+
+static void *gather_on(void *stream) {
+    int8_t elements[3] = {0};
+    sw_array arrays[3];
+    for (int i = 0; i < LENGTH(arrays); i++) {
+        MUST(sw_array_wrap(test_device, &elements[i], SW_I8, SHAPE(1), &arrays[i]));
+    }
+    MUST(sw_gather(stream, &arrays[0], &arrays[1], &arrays[2], NULL));
+    return NULL;
+}
+
+/* The race is in the library's own code, so this also shows that it is instrumented. */
+START_TEST(threads_that_share_a_stream_are_caught) {
+    ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr));
+    test_device = open_device("cpu_ref");
+    run_in_threads(gather_on, sw_default_stream(test_device), 0, 2);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    use_trace_folder(tests);
+    tcase_add_checked_fixture(tests, register_mock, NULL);
+    tcase_add_loop_test(tests, threads_with_a_stream_each_do_not_race, 0, 4);
+    tcase_add_exit_test(tests, threads_that_share_a_stream_are_caught, RACE_STATUS);
+}
