@@ -23,3 +23,25 @@ add_test(NAME examples_installed COMMAND "${CMAKE_COMMAND}"
     "-DSANITIZE=${SPANWIDE_SANITIZE}" "-DBINDIR=${CMAKE_INSTALL_BINDIR}"
     "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}" "-DINCLUDEDIR=${CMAKE_INSTALL_INCLUDEDIR}"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake")
+
+set(dlopen_host "${PROJECT_SOURCE_DIR}/examples/dlopen_host.c")
+add_executable(example_dlopen_host "${dlopen_host}")
+target_link_libraries(example_dlopen_host PRIVATE spanwide_headers ${CMAKE_DL_LIBS})
+set_target_properties(example_dlopen_host PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME example_dlopen_host COMMAND "${CMAKE_COMMAND}"
+    "-DPROGRAM=$<TARGET_FILE:example_dlopen_host>" "-DLIBRARY=$<TARGET_FILE:spanwide>"
+    "-DREADELF=${CMAKE_READELF}" -P "${CMAKE_CURRENT_SOURCE_DIR}/dlopen_host.cmake")
+
+add_library(dlopen_host_main OBJECT "${dlopen_host}")
+target_compile_definitions(dlopen_host_main PRIVATE main=dlopen_host_main)
+target_link_libraries(dlopen_host_main PRIVATE spanwide_headers)
+spanwide_add_suite(example_reloading test_reloading.c)
+target_compile_definitions(test_example_reloading PRIVATE LIBRARY="$<TARGET_FILE:spanwide>")
+target_link_libraries(test_example_reloading PRIVATE dlopen_host_main host_usage)
+target_link_options(test_example_reloading PRIVATE "LINKER:--as-needed") # drops libspanwide
+set_tests_properties(example_reloading PROPERTIES ENVIRONMENT SPANWIDE_BACKEND=cpu_ref)
+if(TARGET spanwide-emu32)
+    add_test(NAME emu32_example_reloading COMMAND test_example_reloading)
+    use_emulator(emu32_example_reloading emu32)
+endif()
