@@ -20,6 +20,7 @@ typedef struct request {
     sw_text source;   /* where the choice came from, for messages */
     sw_status misuse; /* the status for a choice that cannot be read */
     sw_text attempts;
+    bool ran_out_of_memory;
 } request;
 
 static bool is_path(sw_slice text) {
@@ -98,7 +99,9 @@ static sw_status open_named(request *asked, const char *target, int32_t ordinal,
     }
     sw_text earlier_error = {""};
     sw_append(&earlier_error, "%s", sw_last_error());
-    if (sw_device_create(&loaded, ordinal, &selection, device) != SW_OK) {
+    const sw_status status = sw_device_create(&loaded, ordinal, &selection, device);
+    if (status != SW_OK) {
+        asked->ran_out_of_memory |= status == SW_ERROR_OUT_OF_MEMORY;
         sw_note_attempt(&asked->attempts, label, sw_last_error());
         sw_set_error("%s", earlier_error.chars); /* a later entry may yet open */
         return SW_ERROR_UNAVAILABLE;
@@ -160,7 +163,8 @@ static sw_status open_choice(const char *choice, sw_device **device) {
             return status;
         }
     }
-    return SW_FAIL(SW_ERROR_UNAVAILABLE, "no backend opened for %s. Tried:\n%s", asked.source.chars,
+    return SW_FAIL(asked.ran_out_of_memory ? SW_ERROR_OUT_OF_MEMORY : SW_ERROR_UNAVAILABLE,
+                   "no backend opened for %s. Tried:\n%s", asked.source.chars,
                    asked.attempts.chars);
 }
 
