@@ -6,6 +6,7 @@ that compiles it. Fails if a source has none. The kernels are read through the e
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,7 @@ IN_EVERY_BUILD = {"backend_hip/device.c"}
 # The analyzer spends its whole budget of paths on each instantiation of a kernel and on each test.
 # These get a tenth of the default; the shipped C keeps all of it.
 SMALL_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=22500"]
+FOR_GCC_ALONE = re.compile(r" (-mstringop-strategy=\w+|-fno-fat-lto-objects)")
 
 Entry = dict[str, str]
 
@@ -43,6 +45,7 @@ def passes(entry: Entry) -> bool:
     command = ["clang-tidy", "--quiet", str(source)]
     if source.suffix == ".cu" or source.is_relative_to(ROOT / "tests"):
         command += [f"--extra-arg={word}" for word in SMALL_BUDGET]
+    entry = {**entry, "command": FOR_GCC_ALONE.sub("", entry["command"])}
     # Given a whole build, clang-tidy would read a source again for each target that has it.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "compile_commands.json").write_text(json.dumps([entry]))

@@ -4,22 +4,20 @@
 
 #include <spanwide.h>
 #include <stdatomic.h>
-#include <sys/queue.h>
 
 typedef struct sw_account {
     _Atomic uint64_t limit;
-    _Atomic uint64_t claimed; /* in use, or on its way: what the limit is held against */
     _Atomic uint64_t in_use;
     _Atomic uint64_t peak;
     _Atomic uint64_t pinned;
-    sw_allocator allocator;         /* zeroed for the backend's pool */
-    LIST_HEAD(, sw_entry) holdings; /* the ledger's */
+    sw_allocator allocator; /* zeroed for the backend's pool */
 } sw_account;
 
+/* The largest allocation that the limit allows. */
 static inline uint64_t sw_account_room(const sw_account *account) {
     const uint64_t limit = account->limit;
-    const uint64_t claimed = account->claimed;
-    return claimed < limit ? limit - claimed : 0;
+    const uint64_t in_use = account->in_use;
+    return in_use < limit ? (limit - in_use) / SW_ALLOC_ALIGNMENT * SW_ALLOC_ALIGNMENT : 0;
 }
 
 #endif

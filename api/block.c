@@ -47,23 +47,23 @@ static sw_status ask_host(const sw_stream *stream, sw_block *block) {
     return SW_OK;
 }
 
-static bool claim(sw_account *account, uint64_t bytes) {
-    const uint64_t limit = account->limit;
-    uint64_t claimed = account->claimed;
-    while (claimed <= limit && bytes <= limit - claimed) {
-        if (atomic_compare_exchange_weak(&account->claimed, &claimed, claimed + bytes)) {
+/* Counts the bytes as in use if the limit allows, and gives the new total. */
+static bool claim(sw_account *account, uint64_t limit, uint64_t bytes, uint64_t *in_use) {
+    uint64_t before = account->in_use;
+    while (before <= limit && bytes <= limit - before) {
+        *in_use = before + bytes;
+        if (atomic_compare_exchange_weak(&account->in_use, &before, *in_use)) {
             return true;
         }
     }
     sw_reason *why = sw_thread_reason();
     snprintf(why->text, sizeof why->text,
              "the limit (%s or sw_memory_set_limit) is %" PRIu64 ", with %" PRIu64 " in use",
-             sw_setting_name(SW_SETTING_MEMORY_LIMIT), limit, claimed);
+             sw_setting_name(SW_SETTING_MEMORY_LIMIT), limit, before);
     return false;
 }
 
-static void count_in_use(sw_account *account, uint64_t bytes) {
-    const uint64_t in_use = atomic_fetch_add(&account->in_use, bytes) + bytes;
+static void raise_peak(sw_account *account, uint64_t in_use) {
     uint64_t peak = account->peak;
     while (peak < in_use && !atomic_compare_exchange_weak(&account->peak, &peak, in_use)) {
     }
@@ -76,16 +76,23 @@ static sw_status try_take(const sw_stream *stream, uint64_t bytes, sw_block *blo
     if (bytes == 0) {
         return SW_OK;
     }
-    if (!claim(account, block->bytes)) {
+    /* Under a limit the bytes count from before they exist, so that two threads cannot both take
+     * the last. Without one, a wild request must not show in another thread's peak. */
+    const uint64_t limit = account->limit;
+    const bool limited = limit != SW_NO_LIMIT;
+    uint64_t in_use = 0;
+    if (limited && !claim(account, limit, block->bytes, &in_use)) {
         return SW_ERROR_OUT_OF_MEMORY;
     }
     const sw_status status = block->allocator.alloc
                                  ? ask_host(stream, block)
                                  : ask_pool(stream, block->bytes, &block->memory);
     if (status == SW_OK) {
-        count_in_use(account, block->bytes);
-    } else {
-        account->claimed -= block->bytes;
+        raise_peak(account, limited
+                                ? in_use
+                                : atomic_fetch_add(&account->in_use, block->bytes) + block->bytes);
+    } else if (limited) {
+        account->in_use -= block->bytes;
     }
     return status;
 }
@@ -100,7 +107,6 @@ static sw_status explain_shortage(const sw_stream *stream, uint64_t bytes, uint6
     const sw_call call = sw_call_on(stream);
     sw_text message = {""};
     sw_append(&message, "%s: out of memory: %" PRIu64 " bytes were asked for", table->name, bytes);
-    room -= room % SW_ALLOC_ALIGNMENT; /* no allocation can use the rest */
     uint64_t free_bytes = 0;
     uint64_t total_bytes = 0;
     if (table->memory_info && table->memory_info(&call, &free_bytes, &total_bytes) == SW_OK) {
@@ -157,12 +163,7 @@ sw_status sw_give_back(const sw_stream *stream, const sw_block *block) {
 
 void sw_write_off(const sw_block *block) {
     sw_account *account = &block->owner->account;
-    if (block->pinned) {
-        account->pinned -= block->bytes;
-    } else {
-        account->in_use -= block->bytes;
-        account->claimed -= block->bytes;
-    }
+    atomic_fetch_sub(block->pinned ? &account->pinned : &account->in_use, block->bytes);
 }
 
 sw_status sw_trim_to_limit(const sw_stream *stream) {

@@ -118,6 +118,9 @@ sw_status sw_stream_wait_event(sw_stream *stream, const sw_event *event) {
         SW_TRY(sw_refuse_if_captured(stream, "a wait for another backend's event"));
         return sw_event_sync(event);
     }
+    if (event->state == RECORDED) {
+        SW_TRY(sw_refuse_if_captured(stream, "a wait for an event from outside the capture"));
+    }
     return may_be_pending(event) ? SW_CALL_SLOT(stream, stream_wait_event, event->native) : SW_OK;
 }
 

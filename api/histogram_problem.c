@@ -43,7 +43,8 @@ static void describe_counted(const sw_counting *asked, const operand_list *list,
     const sw_shared_axes shared = share(counted, list, true);
     char *starts[SW_MOST_SHARERS] = {NULL};
     /* What stays if every axis is dropped: one contiguous element. */
-    *counted = (sw_axes){.count = 1, .shape = {1}};
+    counted->count = counted->shape[0] = 1;
+    counted->ndim = 0;
     for (int i = 0; i < list->count; i++) {
         const sw_histogram_operand *operand = list->operands[i];
         starts[i] = operand->data;
@@ -69,8 +70,12 @@ static void describe_counted(const sw_counting *asked, const operand_list *list,
 
 static void describe_kept(const sw_counting *asked, const operand_list *list, sw_axes *kept) {
     const sw_array *samples = asked->samples[0];
+    kept->count = kept->shape[0] = 1;
+    if (asked->axes == 0) {
+        return;
+    }
+    kept->ndim = 0;
     const sw_shared_axes shared = share(kept, list, false);
-    *kept = (sw_axes){.count = 1, .shape = {1}};
     for (int32_t axis = 0, output_axis = 0; axis < samples->ndim; axis++) {
         if (sw_selects_axis(asked->axes, axis)) {
             continue;
@@ -113,7 +118,8 @@ void sw_simplify_histogram(const sw_counting *asked, sw_histogram_problem *probl
         .variable_count = asked->variable_count,
         .counted = {.ndim = 1},
         .kept = {.ndim = 1}};
-    operand_list list = {0};
+    operand_list list;
+    list.count = 0;
     for (int32_t i = 0; i < asked->variable_count; i++) {
         problem->variables[i] = describe_bins(&asked->bins[i]);
         append(&list, asked, asked->samples[i], SW_READ, &problem->variables[i].samples);

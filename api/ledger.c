@@ -1,11 +1,13 @@
+/* A hash table of its own, with a flag for a lock, because tsearch and a mutex add a seventh to a
+ * GPU's allocation. */
 #include "ledger.h"
 
 #include "log.h"
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
+#include <time.h>
 
 /* The host's allocator may hand on what it got from sw_alloc or sw_pinned_alloc, so one address can
  * be held once in each of these ways. */
@@ -15,21 +17,38 @@ typedef enum kind {
     PINNED
 } kind;
 
-typedef struct sw_entry {
-    sw_block block;
+typedef struct entry {
+    struct entry *next;
     kind held_as;
-    LIST_ENTRY(sw_entry) of_owner;
+    sw_block block;
 } entry;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static void *tree;
+enum {
+    FIRST_BUCKETS_LOG2 = 6,
+    TRIES_BEFORE_SLEEP = 256
+};
+
+static entry *first_buckets[1 << FIRST_BUCKETS_LOG2];
+
+static struct {
+    atomic_flag locked;
+    entry **buckets;
+    int buckets_log2;
+    uint64_t count;
+    entry *spare; /* the last one removed, for the next to be added */
+} ledger = {ATOMIC_FLAG_INIT, first_buckets, FIRST_BUCKETS_LOG2, 0, NULL};
 
 static void lock(void) {
-    pthread_mutex_lock(&mutex);
+    for (uint64_t tries = 1;
+         atomic_flag_test_and_set_explicit(&ledger.locked, memory_order_acquire); tries++) {
+        if (tries % TRIES_BEFORE_SLEEP == 0) { /* the holder may be waiting for this core */
+            nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
+        }
+    }
 }
 
 static void unlock(void) {
-    pthread_mutex_unlock(&mutex);
+    atomic_flag_clear_explicit(&ledger.locked, memory_order_release);
 }
 
 /* A child must not inherit the lock from a thread that it does not have. */
@@ -37,70 +56,97 @@ __attribute__((constructor)) static void hold_across_forks(void) {
     pthread_atfork(lock, unlock, unlock);
 }
 
-static int compare_numbers(uintptr_t one, uintptr_t other) {
-    return (one > other) - (one < other);
+static entry **bucket_of(const void *memory) {
+    return &ledger.buckets[(uintptr_t)memory * UINT64_C(0x9e3779b97f4a7c15) >>
+                           (64 - ledger.buckets_log2)];
 }
 
-/* Two devices may use one address. */
-static int compare(const void *left, const void *right) {
-    const sw_block *one = left;
-    const sw_block *other = right;
-    const int kinds = (int)((const entry *)left)->held_as - (int)((const entry *)right)->held_as;
-    if (kinds != 0) {
-        return kinds;
+/* The link that points to the entry, or to NULL. Two devices may use one address. */
+static entry **find(const sw_device *device, const void *memory, kind held_as) {
+    entry **link = bucket_of(memory);
+    while (*link && !((*link)->block.memory == memory && (*link)->held_as == held_as &&
+                      sw_same_device((*link)->block.owner, device))) {
+        link = &(*link)->next;
     }
-    if (one->memory != other->memory) {
-        return compare_numbers((uintptr_t)one->memory, (uintptr_t)other->memory);
+    return link;
+}
+
+static void insert(entry *added) {
+    entry **bucket = bucket_of(added->block.memory);
+    added->next = *bucket;
+    *bucket = added;
+}
+
+static void erase(entry **link) {
+    entry *erased = *link;
+    *link = erased->next;
+    ledger.count--;
+    if (ledger.spare) {
+        free(erased);
+    } else {
+        ledger.spare = erased;
     }
-    const int backends =
-        compare_numbers((uintptr_t)one->owner->source.table, (uintptr_t)other->owner->source.table);
-    return backends != 0 ? backends : one->owner->ordinal - other->owner->ordinal;
+}
+
+/* `buckets` are empty. */
+static void move_to(entry **buckets, int buckets_log2) {
+    entry **old = ledger.buckets;
+    const size_t old_count = (size_t)1 << ledger.buckets_log2;
+    ledger.buckets = buckets;
+    ledger.buckets_log2 = buckets_log2;
+    for (size_t i = 0; i < old_count; i++) {
+        while (old[i]) {
+            entry *moved = old[i];
+            old[i] = moved->next;
+            insert(moved);
+        }
+    }
+    if (old != first_buckets) {
+        free(old);
+    }
+}
+
+/* Without the memory for it, lookups are only slower. */
+static void grow(void) {
+    entry **buckets = calloc((size_t)2 << ledger.buckets_log2, sizeof(entry *));
+    if (buckets) {
+        move_to(buckets, ledger.buckets_log2 + 1);
+    }
 }
 
 bool sw_ledger_add(const sw_block *block) {
-    entry *added = malloc(sizeof *added);
-    if (!added) {
-        return false;
-    }
-    added->block = *block;
-    added->held_as = block->pinned ? PINNED : block->allocator.alloc ? HOSTS : POOLED;
+    const kind held_as = block->pinned ? PINNED : block->allocator.alloc ? HOSTS : POOLED;
     lock();
-    entry **place = tsearch(added, &tree, compare);
-    if (place && *place != added) {
+    entry **stale = find(block->owner, block->memory, held_as);
+    if (*stale) {
         /* The address was freed behind our back, as when a graph that allocated it is destroyed. */
-        sw_write_off(&(*place)->block);
-        LIST_REMOVE(*place, of_owner);
-        free(*place);
-        *place = added;
+        sw_write_off(&(*stale)->block);
+        erase(stale);
     }
-    if (place) {
-        LIST_INSERT_HEAD(&block->owner->account.holdings, added, of_owner);
-    } else {
-        free(added);
+    entry *added = ledger.spare ? ledger.spare : malloc(sizeof *added);
+    ledger.spare = NULL;
+    if (added) {
+        added->held_as = held_as;
+        added->block = *block;
+        insert(added);
+        if (++ledger.count >> ledger.buckets_log2 != 0) {
+            grow();
+        }
     }
     unlock();
-    return place != NULL;
-}
-
-static void erase(entry *listed) {
-    tdelete(listed, &tree, compare);
-    LIST_REMOVE(listed, of_owner);
-    free(listed);
+    return added != NULL;
 }
 
 sw_status sw_ledger_remove(const sw_device *device, void *memory, bool pinned, sw_block *block) {
-    entry wanted = {.block = {.memory = memory, .owner = (sw_device *)device},
-                    .held_as = pinned ? PINNED : HOSTS};
     lock();
-    entry **place = tfind(&wanted, &tree, compare);
-    if (!place && !pinned) {
-        wanted.held_as = POOLED;
-        place = tfind(&wanted, &tree, compare);
+    entry **link = find(device, memory, pinned ? PINNED : HOSTS);
+    if (!*link && !pinned) {
+        link = find(device, memory, POOLED);
     }
-    const bool found = place != NULL;
+    const bool found = *link != NULL;
     if (found) {
-        *block = (*place)->block;
-        erase(*place);
+        *block = (*link)->block;
+        erase(link);
     }
     unlock();
     return found ? SW_OK
@@ -111,15 +157,25 @@ sw_status sw_ledger_remove(const sw_device *device, void *memory, bool pinned, s
                            device->ordinal);
 }
 
-void sw_ledger_close(sw_device *device) {
+void sw_ledger_close(const sw_device *device) {
     uint64_t blocks = 0;
     uint64_t bytes = 0;
     lock();
-    for (entry *each = LIST_FIRST(&device->account.holdings), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, of_owner);
-        blocks++;
-        bytes += each->block.bytes;
-        erase(each);
+    for (size_t i = 0; i >> ledger.buckets_log2 == 0; i++) {
+        for (entry **link = &ledger.buckets[i]; *link;) {
+            if ((*link)->block.owner == device) {
+                blocks++;
+                bytes += (*link)->block.bytes;
+                erase(link);
+            } else {
+                link = &(*link)->next;
+            }
+        }
+    }
+    free(ledger.spare);
+    ledger.spare = NULL;
+    if (ledger.count == 0 && ledger.buckets != first_buckets) {
+        move_to(first_buckets, FIRST_BUCKETS_LOG2);
     }
     unlock();
     if (blocks > 0) {

@@ -13,6 +13,6 @@ SW_CHECKED sw_status sw_ledger_remove(const sw_device *device, void *memory, boo
                                       sw_block *block);
 
 /* Forgets what the caller never freed, and logs it. */
-void sw_ledger_close(sw_device *device);
+void sw_ledger_close(const sw_device *device);
 
 #endif

@@ -261,7 +261,7 @@ SW_API void *sw_event_native(const sw_event *event);
 SW_API SW_CHECKED sw_status sw_event_record(sw_stream *stream, sw_event *event);
 
 /* Later work on the stream follows the event, as last recorded. For an event of another backend
- * the call itself waits, and is refused in a capture. */
+ * the call itself waits. A capture can only wait for an event that was recorded in it. */
 SW_API SW_CHECKED sw_status sw_stream_wait_event(sw_stream *stream, const sw_event *event);
 
 SW_API SW_CHECKED sw_status sw_event_is_done(const sw_event *event, int32_t *done);
@@ -658,7 +658,9 @@ typedef struct sw_random_options {
     uint64_t offset;   /* in elements. With the array's, they are at most 2^64 */
     /* One SW_U64 on the device, which is added to `offset` when the fill runs, so that a replayed
      * graph draws new values. A fill that would then pass 2^64, or advance the counter to 2^64, is
-     * an SW_FAULT_COUNTER and writes nothing. An empty fill does not read it. */
+     * an SW_FAULT_COUNTER and writes nothing. An empty fill does not read it.
+     * Fills of different kinds take different numbers of words for an element, so give each kind a
+     * sequence of its own: a shared offset or counter does not keep them apart. */
     const sw_array *counter;
     /* For SW_RANDOM_INTEGERS alone: integer bounds, with every value of [lo, hi) in the type. */
     sw_bound lo;
