@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 static struct {
     CUresult (*get_device)(CUdevice *device, int ordinal);
@@ -16,6 +17,8 @@ static struct {
     CUresult (*exchange_capture_mode)(CUstreamCaptureMode *mode);
     CUresult (*push_context)(CUcontext context);
     CUresult (*pop_context)(CUcontext *context);
+    CUresult (*pool_alloc)(CUdeviceptr *memory, size_t bytes, CUmemoryPool pool, CUstream stream);
+    CUresult (*pool_free)(CUdeviceptr memory, CUstream stream);
     CUresult (*get_error_string)(CUresult error, const char **text);
     sw_reason problem;
 } driver;
@@ -32,6 +35,8 @@ static void load_driver(void) {
         {"cuThreadExchangeStreamCaptureMode", (void **)&driver.exchange_capture_mode},
         {"cuCtxPushCurrent_v2", (void **)&driver.push_context},
         {"cuCtxPopCurrent_v2", (void **)&driver.pop_context},
+        {"cuMemAllocFromPoolAsync", (void **)&driver.pool_alloc},
+        {"cuMemFreeAsync", (void **)&driver.pool_free},
         {"cuGetErrorString", (void **)&driver.get_error_string},
     };
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -126,6 +131,22 @@ void sw_vendor_leave(const sw_host_state *host) {
         CUcontext popped = NULL;
         driver.pop_context(&popped);
     }
+}
+
+/* The two interfaces share their handles, and the numbers of their errors. */
+_Static_assert((int)cudaErrorMemoryAllocation == (int)CUDA_ERROR_OUT_OF_MEMORY,
+               "the one that counts");
+
+cudaError_t sw_cuda_pool_alloc(void **memory, size_t bytes, cudaMemPool_t pool,
+                               cudaStream_t stream) {
+    CUdeviceptr address = 0;
+    const CUresult result = driver.pool_alloc(&address, bytes, pool, stream);
+    memcpy(memory, &address, sizeof *memory);
+    return (cudaError_t)result;
+}
+
+cudaError_t sw_cuda_pool_free(void *memory, cudaStream_t stream) {
+    return (cudaError_t)driver.pool_free((uintptr_t)memory, stream);
 }
 
 char *sw_vendor_map(const void *host) {

@@ -116,11 +116,11 @@ enum {
     SW_TRANSPOSE_THREADS = 256,
     SW_TRANSPOSE_BYTES = 64,    /* of a tile, for each thread */
     SW_TRANSPOSE_EMPTIEST = 16, /* planes that fill less than this part of a tile are not tiled */
-    SW_TRANSPOSE_RESIDENT = 4,
+    SW_TRANSPOSE_RESIDENT = 6,
     SW_TRANSPOSE_BLOCKS_PER_UNIT = 1 << 12,
 
     SW_RANDOM_THREADS = 256,
-    SW_RANDOM_BLOCKS_PER_UNIT = 256,
+    SW_RANDOM_BLOCKS_PER_UNIT = 128,
 
     SW_STRIDED_THREADS = 256, /* every kernel that takes one element at a time */
     SW_STRIDED_BLOCKS_PER_UNIT = 32,

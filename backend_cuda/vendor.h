@@ -9,8 +9,15 @@
 
 #define SW_VENDOR_NAME "cuda"
 #define GPU(name) cuda##name
+#define GPU_POOL_ALLOC sw_cuda_pool_alloc
+#define GPU_POOL_FREE sw_cuda_pool_free
 #define GPU_PINNED_ALLOC(memory, bytes) cudaHostAlloc(memory, bytes, cudaHostAllocPortable)
 #define GPU_PINNED_FREE cudaFreeHost
+
+/* The driver's own calls, which save what the runtime adds to each. */
+cudaError_t sw_cuda_pool_alloc(void **memory, size_t bytes, cudaMemPool_t pool,
+                               cudaStream_t stream);
+cudaError_t sw_cuda_pool_free(void *memory, cudaStream_t stream);
 
 #ifdef __CUDACC__
 

@@ -17,6 +17,8 @@
 
 #define SW_VENDOR_NAME "hip"
 #define GPU(name) hip##name
+#define GPU_POOL_ALLOC hipMallocFromPoolAsync
+#define GPU_POOL_FREE hipFreeAsync
 #define GPU_PINNED_ALLOC(memory, bytes) hipHostMalloc(memory, bytes, hipHostMallocPortable)
 #define GPU_PINNED_FREE hipHostFree
 

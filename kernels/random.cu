@@ -119,10 +119,10 @@ SW_DEVICE sw_vector shifted(const sw_vector &own, uint32_t shift) {
     return joined;
 }
 
-/* `position` is that of the vector's first element. One before the array has wrapped round. */
-SW_DEVICE void store_each(const sw_random_args &args, uint64_t position, const sw_vector &vector) {
+/* `position` is that of the group's first element. One before the array has wrapped round. */
+SW_DEVICE void store_each(const sw_random_args &args, uint64_t position, const sw_vector &group) {
     const uint32_t width = 1U << args.width_log2;
-    auto rest = sw_bit_cast<wide>(vector);
+    auto rest = sw_bit_cast<wide>(group);
     SW_NO_UNROLL
     for (uint32_t done = 0; done < SW_VECTOR_BYTES; done += width, position++) {
         if (position < static_cast<uint64_t>(args.problem.layout.count)) {
@@ -132,6 +132,25 @@ SW_DEVICE void store_each(const sw_random_args &args, uint64_t position, const s
         }
         rest >>= 8 * width;
     }
+}
+
+/* Fills whole tiles from `to` on, as far as they go into `room` vectors, and returns their vectors.
+ * The first of them ends in `group`. */
+template <class Source, bool Shifts>
+SW_DEVICE uint64_t fill_tiles(const sw_random_args &args, uint64_t group, uint32_t shift,
+                              sw_vector *to, uint64_t room) {
+    constexpr uint32_t tile = SW_RANDOM_THREADS / SW_WAVE * (SW_WAVE - Shifts);
+    const uint64_t end = room / tile * tile;
+    const int64_t mine = int64_t{threadIdx.x} - (Shifts ? threadIdx.x / SW_WAVE + 1 : 0);
+    sw_each_tile(0, end, tile, [&](uint64_t first) {
+        const uint64_t place = first + static_cast<uint64_t>(mine);
+        const sw_vector drawn = Source::draw(args, group + place);
+        const sw_vector vector = Shifts ? shifted(drawn, shift) : drawn;
+        if (!Shifts || !sw_leads_wave()) {
+            to[place] = vector;
+        }
+    });
+    return end;
 }
 
 template <class Source>
@@ -145,32 +164,32 @@ SW_KERNEL(SW_RANDOM_THREADS) fill_random(const sw_random_args arguments) {
         }
         return;
     }
-    /* Vector v lies at byte 16 v - lead of the output, and ends in group first_group + v. */
+    /* Groups count from the one that holds the first element, `skipped` bytes into it. */
     const uint64_t number = problem.offset + counter;
-    const uint64_t first_group = number >> (4 - args.width_log2);
+    const uint32_t group_log2 = sw_log2<SW_VECTOR_BYTES> - args.width_log2;
+    const uint64_t first_group = number >> group_log2;
     const uint32_t skipped = static_cast<uint32_t>(number << args.width_log2) % SW_VECTOR_BYTES;
-    const auto address = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(problem.to));
-    const uint32_t shift = args.contiguous ? (address - skipped) % SW_VECTOR_BYTES : 0;
-    const uint32_t lead = skipped + shift;
     const uint64_t bytes = static_cast<uint64_t>(problem.layout.count) << args.width_log2;
-    const uint64_t whole_starts = args.contiguous ? bytes - sw_min(bytes, SW_VECTOR_BYTES - 1) : 0;
 
-    const uint32_t spare = shift != 0;
-    const bool stores = threadIdx.x % SW_WAVE >= spare;
-    const uint64_t mine = threadIdx.x - uint64_t{spare} * (threadIdx.x / SW_WAVE + 1);
-    const uint32_t share = SW_RANDOM_THREADS / SW_WAVE * (SW_WAVE - spare);
-    sw_each_tile(0, sw_divide_up(bytes + lead, SW_VECTOR_BYTES), share, [&](uint64_t first) {
-        sw_vector vector = Source::draw(args, first_group + mine + first);
-        if (spare) {
-            vector = shifted(vector, shift);
-        }
-        const uint64_t byte = (first + mine) * SW_VECTOR_BYTES - lead;
-        if (stores && byte < whole_starts) {
-            *reinterpret_cast<sw_vector *>(static_cast<char *>(problem.to) + byte) = vector;
-        } else if (stores) {
-            store_each(args, static_cast<uint64_t>(static_cast<int64_t>(byte) >> args.width_log2),
-                       vector);
-        }
+    /* Tiles make groups [head, tail) whole. */
+    uint64_t head = 0;
+    uint64_t tail = 0;
+    const auto unaligned =
+        static_cast<uint32_t>(0 - reinterpret_cast<uintptr_t>(problem.to)) % SW_VECTOR_BYTES;
+    if (args.contiguous && bytes > unaligned) {
+        auto *to = reinterpret_cast<sw_vector *>(static_cast<char *>(problem.to) + unaligned);
+        const uint64_t room = (bytes - unaligned) / SW_VECTOR_BYTES;
+        const uint32_t shift = (0 - skipped - unaligned) % SW_VECTOR_BYTES;
+        head = (skipped + unaligned + shift) / SW_VECTOR_BYTES;
+        const uint64_t group = first_group + head;
+        tail = shift == 0 ? head + fill_tiles<Source, false>(args, group, 0, to, room)
+                          : head + fill_tiles<Source, true>(args, group, shift, to, room) - 1;
+    }
+    const uint64_t whole = sw_max(head, tail) - head;
+    sw_each_position(0, sw_divide_up(skipped + bytes, SW_VECTOR_BYTES) - whole, [&](uint64_t left) {
+        const uint64_t group = left < head ? left : left + whole;
+        store_each(args, (group << group_log2) - (skipped >> args.width_log2),
+                   Source::draw(args, first_group + group));
     });
 }
 

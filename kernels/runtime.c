@@ -40,7 +40,7 @@ sw_status sw_gpu_alloc(const sw_call *call, uint64_t bytes, void **memory) {
     if (bytes > gpu->memory_bytes) {
         return SW_ERROR_OUT_OF_MEMORY; /* before the pool takes all there is in trying */
     }
-    const GPU(Error_t) error = GPU(MallocFromPoolAsync)(memory, bytes, gpu->pool, call->stream);
+    const GPU(Error_t) error = GPU_POOL_ALLOC(memory, bytes, gpu->pool, call->stream);
     if (error == GPU(ErrorMemoryAllocation)) {
         (void)GPU(MemPoolTrimTo)(gpu->pool, 0); /* what it took in trying is the host's again */
     }
@@ -48,8 +48,8 @@ sw_status sw_gpu_alloc(const sw_call *call, uint64_t bytes, void **memory) {
 }
 
 sw_status sw_gpu_free(const sw_call *call, void *memory) {
-    SW_GPU_CALL(call->why, FreeAsync, memory, call->stream);
-    return SW_OK;
+    return sw_gpu_check((sw_gpu_error)GPU_POOL_FREE(memory, call->stream),
+                        SW_VENDOR_NAME "FreeAsync", call->why);
 }
 
 static sw_status measure_pool(const sw_call *call, uint64_t *used, uint64_t *cached) {

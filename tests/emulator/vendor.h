@@ -7,6 +7,8 @@
 #include "model.h"
 
 #define GPU(name) emu##name
+#define GPU_POOL_ALLOC emuMallocFromPoolAsync
+#define GPU_POOL_FREE emuFreeAsync
 #define GPU_PINNED_ALLOC emu_pin
 #define GPU_PINNED_FREE emu_unpin
 
