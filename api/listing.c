@@ -5,6 +5,7 @@
 #include "registry.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +49,9 @@ static sw_status add_file(name_list *list, const char *file) {
 static sw_status add_folder(name_list *list, const char *folder) {
     struct dirent **files = NULL;
     const int count = scandir(folder, &files, NULL, alphasort); /* -1: nothing to list there */
+    if (count < 0 && errno == ENOMEM) {
+        return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "no host memory to list the plugins in %s", folder);
+    }
     sw_status status = SW_OK;
     for (int i = 0; i < count; i++) {
         if (status == SW_OK) {
