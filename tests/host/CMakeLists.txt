@@ -10,7 +10,17 @@ target_link_libraries(host_usage PUBLIC ${CMAKE_DL_LIBS})
 
 add_subdirectory(gpu)
 
+# On the loader's private copy of the library, so that listing backends starts no vendor's runtime.
+set(private "${PROJECT_BINARY_DIR}/tests/loader/private")
+spanwide_add_suite(host_failures test_failures.c)
+target_link_libraries(test_host_failures PRIVATE host_helpers host_usage)
+add_dependencies(test_host_failures loader_private_library)
+# It counts leaks itself, and LeakSanitizer would search each of its hundreds of children.
+set_property(TEST host_failures PROPERTY ENVIRONMENT_MODIFICATION
+    "LD_LIBRARY_PATH=path_list_prepend:${private}" "ASAN_OPTIONS=path_list_append:detect_leaks=0")
+
 if(TARGET spanwide-emu32)
+    target_compile_definitions(test_host_failures PRIVATE EMULATOR="$<TARGET_FILE:spanwide-emu32>")
     spanwide_add_suite(host_emulated_gpu test_emulated_gpu.c)
     target_link_libraries(test_host_emulated_gpu PRIVATE host_helpers)
     use_emulator(host_emulated_gpu emu32)
