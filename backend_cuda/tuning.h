@@ -120,7 +120,7 @@ enum {
     SW_TRANSPOSE_BLOCKS_PER_UNIT = 1 << 12,
 
     SW_RANDOM_THREADS = 256,
-    SW_RANDOM_BLOCKS_PER_UNIT = 128,
+    SW_RANDOM_BLOCKS_PER_UNIT = 256,
 
     SW_STRIDED_THREADS = 256, /* every kernel that takes one element at a time */
     SW_STRIDED_BLOCKS_PER_UNIT = 32,

@@ -8,7 +8,8 @@ from workloads import POISON, Workload, terms
 
 SEED = 42
 WINDOW = 2**14
-HOST_REPEATS = 500  # fewer than a stream's queue holds, so a launch never waits for the GPU
+ALLOCATIONS = 5000  # enough for Python's own call not to count
+CALLS = 500  # fewer than a stream's queue holds, so a launch never waits for the GPU
 DISPATCHED = ("sum", "histogram", "scatter", "random", "copy")
 
 
@@ -80,13 +81,13 @@ def random(
 def allocation(peers: Peers, size: int) -> Workload:
     peak_and_left = torch.empty(2, dtype=torch.int64, device="cpu")
     return Workload(
-        lambda ours: ours("allocate", size, HOST_REPEATS, peak_and_left),
+        lambda ours: ours("allocate", size, ALLOCATIONS, peak_and_left),
         peak_and_left,
         lambda: bool(peak_and_left.tolist() == [size, 0]),
         "write",
         0,
-        {"MallocAsync": peers.plain("allocate", size, HOST_REPEATS)},
-        HOST_REPEATS,
+        {"MallocAsync": peers.plain("allocate", size, ALLOCATIONS)},
+        ALLOCATIONS,
     )
 
 
@@ -94,11 +95,11 @@ def dispatch(peers: Peers, operation: str) -> Workload:
     reached = torch.empty(1, dtype=torch.int64, device="cpu")
     slots = 2 if operation == "histogram" else 1  # it clears its counts first
     return Workload(
-        lambda ours: ours("dispatch", DISPATCHED.index(operation), HOST_REPEATS, reached),
+        lambda ours: ours("dispatch", DISPATCHED.index(operation), CALLS, reached),
         reached,
-        lambda: int(reached) == slots * HOST_REPEATS,
+        lambda: int(reached) == slots * CALLS,
         "write",
         0,
-        {"launch": peers.plain("launch", HOST_REPEATS)},
-        HOST_REPEATS,
+        {"launch": peers.plain("launch", CALLS)},
+        CALLS,
     )

@@ -137,6 +137,7 @@ START_TEST(a_captured_event_only_joins_streams) {
     sw_event *event = recorded_on(test_device);
     ASSERT_OK(sw_stream_wait_event(side, event));
     ck_assert(native_of(side)->captured);
+    ASSERT_REFUSED(sw_stream_wait_event(side, plain), SW_ERROR_CAPTURE, "outside the capture");
     native_of(test_stream)->captured = native_of(side)->captured = 0;
 
     ASSERT_REFUSED(sw_event_is_done(event, &(int32_t){0}), SW_ERROR_CAPTURE, "capture");

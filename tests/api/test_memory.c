@@ -152,6 +152,32 @@ START_TEST(another_opening_can_free_it_and_the_owner_is_credited) {
 }
 END_TEST
 
+START_TEST(thousands_of_blocks_are_told_apart) {
+    enum {
+        BLOCKS = 5003 /* a prime, so that any step visits them all */
+    };
+    static void *blocks[BLOCKS];
+    sw_device *device = open_device("cpu_ref");
+    sw_stream *stream = sw_default_stream(device);
+    uint64_t in_use = 0;
+    for (uint64_t i = 0; i < BLOCKS; i++) {
+        blocks[i] = allocated(stream, (i % 7 + 1) * SW_ALLOC_ALIGNMENT);
+        in_use += (i % 7 + 1) * SW_ALLOC_ALIGNMENT;
+    }
+    const uint64_t peak = in_use;
+    sw_close(open_device("cpu_ref"));
+    for (uint64_t turn = 0; turn < BLOCKS; turn++) {
+        const uint64_t i = turn * 1237 % BLOCKS;
+        ASSERT_OK(sw_free(stream, blocks[i]));
+        ASSERT_STATUS(sw_free(stream, blocks[i]), SW_ERROR_ARGUMENT);
+        in_use -= (i % 7 + 1) * SW_ALLOC_ALIGNMENT;
+        ck_assert_uint_eq(stats_of(device).in_use, in_use);
+    }
+    ASSERT_USE(device, 0, peak);
+    sw_close(device);
+}
+END_TEST
+
 START_TEST(a_free_that_fails_can_be_tried_again) {
     void *memory = allocated(test_stream, 512);
     void *pinned = pinned_on(test_device, 256);
@@ -268,6 +294,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, memory_that_cannot_be_zeroed_is_given_back);
     tcase_add_test(tests, only_what_was_given_can_be_freed_and_only_once);
     tcase_add_test(tests, another_opening_can_free_it_and_the_owner_is_credited);
+    tcase_add_test(tests, thousands_of_blocks_are_told_apart);
     tcase_add_test(tests, a_free_that_fails_can_be_tried_again);
     tcase_add_test(tests, threads_keep_one_account);
     tcase_add_test(tests, a_table_with_part_of_a_group_is_refused);

@@ -65,10 +65,7 @@ static bool is_refused_clearly(sw_status status, const char *call) {
     if (status == SW_OK) {
         return false;
     }
-    /* sw_open gathers its reasons for passing over each backend under one status. */
-    const bool opening = status == SW_ERROR_UNAVAILABLE && strstr(call, "sw_open");
-    ck_assert_msg(failed && (status == SW_ERROR_OUT_OF_MEMORY || opening) &&
-                      explains(sw_last_error()),
+    ck_assert_msg(failed && status == SW_ERROR_OUT_OF_MEMORY && explains(sw_last_error()),
                   "with allocation %" PRId64 " failing%s, %s gave \"%s\": %s", current->failing,
                   failed ? "" : " elsewhere", call, sw_status_text(status), sw_last_error());
     current->refusals++;

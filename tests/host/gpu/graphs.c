@@ -68,7 +68,7 @@ START_TEST(what_would_wait_is_refused_and_leaves_the_capture_valid) {
     ASSERT_OK(sw_fill(stream, &first, &(int32_t){2}));
     ASSERT_OK(sw_event_record(stream, event));
     ASSERT_REFUSED(sw_upload(stream, &first, &pageable), SW_ERROR_CAPTURE, "pageable");
-    ASSERT_REFUSED(sw_download(stream, &pageable, &first), SW_ERROR_CAPTURE, "pageable");
+    ASSERT_REFUSED(sw_download(stream, &pageable, &first), SW_ERROR_CAPTURE, "download");
     ASSERT_REFUSED(sw_sync(stream, NULL), SW_ERROR_CAPTURE, "captured");
     ASSERT_REFUSED(sw_event_sync(event), SW_ERROR_CAPTURE, "capture");
     ASSERT_REFUSED(sw_stream_wrap(device, sw_stream_native(stream), &(sw_stream *){NULL}),
