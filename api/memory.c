@@ -31,14 +31,6 @@ static sw_status take_back(const sw_stream *stream, void *memory, bool pinned) {
 
 /* ---- Device memory -------------------------------------------------------------------------- */
 
-sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory) {
-    SW_TRY(sw_require(stream, "stream"));
-    SW_TRY(sw_require(memory, "memory"));
-    sw_block block;
-    SW_TRY(sw_take(stream, bytes, &block));
-    return hand_over(stream, &block, memory);
-}
-
 /* In as many fills as the backend's limit on elements asks for. */
 static sw_status clear(sw_stream *stream, char *memory, uint64_t bytes) {
     const uint64_t most = stream->device->table.max_elements;
@@ -52,17 +44,25 @@ static sw_status clear(sw_stream *stream, char *memory, uint64_t bytes) {
     return SW_OK;
 }
 
-sw_status sw_alloc_zeroed(sw_stream *stream, uint64_t bytes, void **memory) {
+static sw_status allocate(sw_stream *stream, uint64_t bytes, bool zeroed, void **memory) {
     SW_TRY(sw_require(stream, "stream"));
     SW_TRY(sw_require(memory, "memory"));
     sw_block block;
     SW_TRY(sw_take(stream, bytes, &block));
-    const sw_status status = clear(stream, block.memory, bytes);
+    const sw_status status = zeroed ? clear(stream, block.memory, bytes) : SW_OK;
     if (status != SW_OK) {
         sw_give_back(stream, &block);
         return status;
     }
     return hand_over(stream, &block, memory);
+}
+
+sw_status sw_alloc(sw_stream *stream, uint64_t bytes, void **memory) {
+    return allocate(stream, bytes, false, memory);
+}
+
+sw_status sw_alloc_zeroed(sw_stream *stream, uint64_t bytes, void **memory) {
+    return allocate(stream, bytes, true, memory);
 }
 
 sw_status sw_free(sw_stream *stream, void *memory) {
@@ -71,26 +71,25 @@ sw_status sw_free(sw_stream *stream, void *memory) {
 }
 
 static sw_status allocate_array(sw_stream *stream, sw_type type, int32_t ndim, const int64_t *shape,
-                                sw_array *array,
-                                sw_status (*alloc)(sw_stream *, uint64_t, void **)) {
+                                bool zeroed, sw_array *array) {
     SW_TRY(sw_require(stream, "stream"));
     SW_TRY(sw_require(array, "array"));
     sw_array described;
     int64_t count = 0;
     SW_TRY(sw_describe_row_major("array", stream->device, type, ndim, shape, &described, &count));
-    SW_TRY(alloc(stream, (uint64_t)count * sw_type_bytes(type), &described.data));
+    SW_TRY(allocate(stream, (uint64_t)count * sw_type_bytes(type), zeroed, &described.data));
     *array = described;
     return SW_OK;
 }
 
 sw_status sw_array_alloc(sw_stream *stream, sw_type type, int32_t ndim, const int64_t *shape,
                          sw_array *array) {
-    return allocate_array(stream, type, ndim, shape, array, sw_alloc);
+    return allocate_array(stream, type, ndim, shape, false, array);
 }
 
 sw_status sw_array_alloc_zeroed(sw_stream *stream, sw_type type, int32_t ndim, const int64_t *shape,
                                 sw_array *array) {
-    return allocate_array(stream, type, ndim, shape, array, sw_alloc_zeroed);
+    return allocate_array(stream, type, ndim, shape, true, array);
 }
 
 /* ---- Pinned memory -------------------------------------------------------------------------- */

@@ -84,6 +84,23 @@ START_TEST(the_pool_counts_trims_and_survives_running_out) {
 }
 END_TEST
 
+static void open_work_and_close(int rounds) {
+    for (int round = 0; round < rounds; round++) {
+        sw_device *device = open_device(NULL);
+        sw_stream *stream = sw_default_stream(device);
+        ASSERT_OK(sw_free(stream, allocated(stream, MIB)));
+        sw_close(device);
+    }
+}
+
+START_TEST(a_thousand_openings_leak_no_device_memory) {
+    open_work_and_close(10);
+    const uint64_t free_before = hosts_free_bytes();
+    open_work_and_close(1000);
+    ck_assert_uint_gt(hosts_free_bytes(), free_before - 8 * (uint64_t)MIB);
+}
+END_TEST
+
 typedef struct hosts_account {
     void *stream;
     int allocations;
@@ -123,5 +140,6 @@ END_TEST
 
 void add_memory_tests(TCase *tests) {
     tcase_add_test(tests, the_pool_counts_trims_and_survives_running_out);
+    tcase_add_test(tests, a_thousand_openings_leak_no_device_memory);
     tcase_add_test(tests, the_hosts_allocator_gives_arrays_and_scratch);
 }
