@@ -116,7 +116,7 @@ enum {
     SW_TRANSPOSE_THREADS = 256,
     SW_TRANSPOSE_BYTES = 64,    /* of a tile, for each thread */
     SW_TRANSPOSE_EMPTIEST = 16, /* planes that fill less than this part of a tile are not tiled */
-    SW_TRANSPOSE_RESIDENT = 6,
+    SW_TRANSPOSE_RESIDENT = 4,
     SW_TRANSPOSE_BLOCKS_PER_UNIT = 1 << 12,
 
     SW_RANDOM_THREADS = 256,
