@@ -22,6 +22,14 @@
 #define GPU_PINNED_ALLOC(memory, bytes) hipHostMalloc(memory, bytes, hipHostMallocPortable)
 #define GPU_PINNED_FREE hipHostFree
 
+/* AMD's pool caches whole blocks. It reuses one only for nearly the same size, does not release the
+ * others to make room, and counts only them in the bytes that a trim keeps. */
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define GPU_POOL_OF_BLOCKS 0
+#else
+#define GPU_POOL_OF_BLOCKS 1
+#endif
+
 #ifdef __HIPCC__
 
 #define SW_DEVICE __device__ __forceinline__

@@ -35,14 +35,26 @@ void sw_gpu_destroy_pool(sw_gpu *gpu) {
     }
 }
 
+static GPU(Error_t) try_alloc(const sw_call *call, uint64_t bytes, void **memory) {
+    const sw_gpu *gpu = call->device;
+    GPU(Error_t) error = GPU_POOL_ALLOC(memory, bytes, gpu->pool, call->stream);
+    if (error == GPU(Success) && !*memory) {
+        error = GPU(ErrorMemoryAllocation); /* HIP 5 gives no error */
+    }
+    if (error == GPU(ErrorMemoryAllocation)) {
+        (void)GPU(MemPoolTrimTo)(gpu->pool, 0); /* what it took in trying is the host's again */
+    }
+    return error;
+}
+
 sw_status sw_gpu_alloc(const sw_call *call, uint64_t bytes, void **memory) {
     const sw_gpu *gpu = call->device;
     if (bytes > gpu->memory_bytes) {
         return SW_ERROR_OUT_OF_MEMORY; /* before the pool takes all there is in trying */
     }
-    const GPU(Error_t) error = GPU_POOL_ALLOC(memory, bytes, gpu->pool, call->stream);
-    if (error == GPU(ErrorMemoryAllocation)) {
-        (void)GPU(MemPoolTrimTo)(gpu->pool, 0); /* what it took in trying is the host's again */
+    GPU(Error_t) error = try_alloc(call, bytes, memory);
+    if (GPU_POOL_OF_BLOCKS && error == GPU(ErrorMemoryAllocation)) {
+        error = try_alloc(call, bytes, memory); /* the cache may have been in the way */
     }
     return sw_gpu_check((sw_gpu_error)error, SW_VENDOR_NAME "MallocFromPoolAsync", call->why);
 }
@@ -67,14 +79,13 @@ sw_status sw_gpu_pool_cached(const sw_call *call, uint64_t *bytes) {
     return measure_pool(call, &used, bytes);
 }
 
-/* The runtime's own figure to keep includes what is in use. */
 sw_status sw_gpu_pool_trim(const sw_call *call, uint64_t keep) {
     const sw_gpu *gpu = call->device;
     uint64_t used = 0;
     uint64_t cached = 0;
     SW_GPU_PASS(measure_pool(call, &used, &cached));
     if (cached > keep) {
-        SW_GPU_CALL(call->why, MemPoolTrimTo, gpu->pool, used + keep);
+        SW_GPU_CALL(call->why, MemPoolTrimTo, gpu->pool, GPU_POOL_OF_BLOCKS ? keep : used + keep);
     }
     return SW_OK;
 }

@@ -1,6 +1,8 @@
 /* Memory, pools and streams are heap blocks, so that ASan sees overruns, stale uses and leaks. */
 #include "emu_runtime.h"
 
+#include "model.h"
+
 #include <malloc.h>
 #include <pthread.h>
 #include <spanwide.h>
@@ -18,6 +20,7 @@
 
 static _Thread_local char last_cause[400];
 static atomic_size_t allocated_bytes;
+static atomic_size_t held_bytes; /* the most that was allocated since the last trim */
 
 emuError_t emu_fail(emuError_t error, const char *format, ...) {
     va_list arguments;
@@ -56,28 +59,44 @@ emuError_t emuMemPoolSetAttribute(emuMemPool_t pool, enum emuMemPoolAttr name, v
     return emuSuccess;
 }
 
-/* A pool keeps nothing back: what it has reserved is what is in use. */
+/* All pools are one, and its cache is only a count: freed blocks go back to the heap. */
+static size_t reserved_bytes(void) {
+    const size_t allocated = allocated_bytes;
+    const size_t held = held_bytes;
+    return held > allocated ? held : allocated;
+}
+
 emuError_t emuMemPoolGetAttribute(emuMemPool_t pool, enum emuMemPoolAttr name, void *value) {
-    *(uint64_t *)value = name == emuMemPoolAttrReleaseThreshold ? 0 : allocated_bytes;
+    *(uint64_t *)value = name == emuMemPoolAttrReservedMemCurrent ? reserved_bytes()
+                         : name == emuMemPoolAttrUsedMemCurrent   ? allocated_bytes
+                                                                  : 0;
     return emuSuccess;
 }
 
 emuError_t emuMemPoolTrimTo(emuMemPool_t pool, size_t keep) {
+    const size_t most = keep + (GPU_POOL_OF_BLOCKS ? allocated_bytes : 0);
+    if (most < held_bytes) {
+        held_bytes = most;
+    }
     return emuSuccess;
 }
 
-static size_t unallocated_bytes(void) {
-    const size_t allocated = allocated_bytes;
-    return allocated < EMU_MEMORY_BYTES ? EMU_MEMORY_BYTES - allocated : 0;
+static size_t room_beside(size_t taken) {
+    return taken < EMU_MEMORY_BYTES ? EMU_MEMORY_BYTES - taken : 0;
 }
 
 emuError_t emuMallocFromPoolAsync(void **memory, size_t bytes, emuMemPool_t pool,
                                   emuStream_t stream) {
-    if (bytes > unallocated_bytes() || posix_memalign(memory, SW_ALLOC_ALIGNMENT, bytes) != 0) {
-        return emu_fail(emuErrorMemoryAllocation, "no room for %zu bytes", bytes);
+    /* At its worst, a pool of blocks has none of the right size, and fails as HIP 5's does. */
+    const size_t room = room_beside(GPU_POOL_OF_BLOCKS ? reserved_bytes() : allocated_bytes);
+    if (bytes > room || posix_memalign(memory, SW_ALLOC_ALIGNMENT, bytes) != 0) {
+        *memory = NULL;
+        return emu_fail(GPU_POOL_OF_BLOCKS ? emuSuccess : emuErrorMemoryAllocation,
+                        "no room for %zu bytes", bytes);
     }
     memset(*memory, EMU_POISON, bytes);
     allocated_bytes += malloc_usable_size(*memory);
+    held_bytes = reserved_bytes();
     return emuSuccess;
 }
 
@@ -88,7 +107,7 @@ emuError_t emuFreeAsync(void *memory, emuStream_t stream) {
 }
 
 emuError_t emuMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
-    *free_bytes = unallocated_bytes();
+    *free_bytes = room_beside(reserved_bytes());
     *total_bytes = EMU_MEMORY_BYTES;
     return emuSuccess;
 }

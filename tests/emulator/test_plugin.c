@@ -1,4 +1,5 @@
 /* What the other suites leave out when they run on an emulated backend. */
+#include "../api/accounts.h"
 #include "support/arrays.h"
 #include "support/messages.h"
 
@@ -68,9 +69,51 @@ START_TEST(host_threads_may_use_it_at_once) {
 }
 END_TEST
 
+static const uint64_t piece = 16 << 20;
+
+START_TEST(a_full_pool_is_out_of_memory) {
+    sw_device *device = open_device(NULL);
+    sw_stream *stream = sw_default_stream(device);
+    ASSERT_REFUSED(sw_alloc(stream, info_of(device).memory_total, &(void *){NULL}),
+                   SW_ERROR_OUT_OF_MEMORY, "free");
+    ASSERT_USE(device, 0, 0);
+    sw_close(device);
+}
+END_TEST
+
+START_TEST(cached_memory_makes_room_for_a_larger_block) {
+    sw_device *device = open_device(NULL);
+    sw_stream *stream = sw_default_stream(device);
+    const uint64_t half = info_of(device).memory_total / 2;
+    ASSERT_OK(sw_free(stream, allocated(stream, half)));
+    ck_assert_uint_ge(stats_of(device).cached, half);
+    void *larger = allocated(stream, half + piece);
+    ck_assert_ptr_nonnull(larger);
+    ASSERT_OK(sw_free(stream, larger));
+    sw_close(device);
+}
+END_TEST
+
+START_TEST(a_trim_keeps_what_it_is_asked_to_whatever_is_in_use) {
+    sw_device *device = open_device(NULL);
+    sw_stream *stream = sw_default_stream(device);
+    void *in_use = allocated(stream, 2 * piece);
+    ASSERT_OK(sw_free(stream, allocated(stream, 2 * piece)));
+    ASSERT_OK(sw_memory_trim(device, piece));
+    ck_assert_uint_eq(stats_of(device).cached, piece);
+    ASSERT_OK(sw_memory_trim(device, 0));
+    ck_assert_uint_eq(stats_of(device).cached, 0);
+    ASSERT_OK(sw_free(stream, in_use));
+    sw_close(device);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_device_names_its_seed);
     tcase_add_loop_test(tests, a_bad_seed_is_refused, 0, LENGTH(bad_seeds));
     tcase_add_test(tests, argmax_hears_from_every_block_of_a_wide_grid);
     tcase_add_test(tests, host_threads_may_use_it_at_once);
+    tcase_add_test(tests, a_full_pool_is_out_of_memory);
+    tcase_add_test(tests, cached_memory_makes_room_for_a_larger_block);
+    tcase_add_test(tests, a_trim_keeps_what_it_is_asked_to_whatever_is_in_use);
 }
