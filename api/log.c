@@ -29,24 +29,19 @@ __attribute__((constructor)) static void survive_forks(void) {
 }
 
 sw_status sw_read_log_setting(void) {
-    static const struct {
-        const char *word;
-        sw_log_level level;
-    } spellings[] = {
-        {"", SW_LOG_OFF},         {"off", SW_LOG_OFF},         {"0", SW_LOG_OFF},
-        {"false", SW_LOG_OFF},    {"no", SW_LOG_OFF},          {"none", SW_LOG_OFF},
-        {"warn", SW_LOG_WARNING}, {"warning", SW_LOG_WARNING}, {"info", SW_LOG_INFO},
-        {"on", SW_LOG_INFO},      {"1", SW_LOG_INFO},          {"true", SW_LOG_INFO},
-        {"yes", SW_LOG_INFO},     {"debug", SW_LOG_DEBUG},
-    };
     const sw_slice value = sw_setting_value(SW_SETTING_LOG);
-    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
-        if (sw_slice_is(value, spellings[i].word)) {
-            setting_level = spellings[i].level;
-            return SW_OK;
-        }
+    if (sw_slice_says_off(value)) {
+        setting_level = SW_LOG_OFF;
+    } else if (sw_slice_is(value, "warning") || sw_slice_is(value, "warn")) {
+        setting_level = SW_LOG_WARNING;
+    } else if (sw_slice_is(value, "info") || sw_slice_says_on(value)) {
+        setting_level = SW_LOG_INFO;
+    } else if (sw_slice_is(value, "debug")) {
+        setting_level = SW_LOG_DEBUG;
+    } else {
+        return sw_refuse_setting(SW_SETTING_LOG, "is not off, warning, info or debug");
     }
-    return sw_refuse_setting(SW_SETTING_LOG, "is not off, warning, info or debug");
+    return SW_OK;
 }
 
 sw_status sw_set_log(sw_log_level level, sw_log_callback callback, void *user) {

@@ -81,6 +81,16 @@ bool sw_slice_is(sw_slice slice, const char *word) {
     return same == slice.length && word[same] == '\0';
 }
 
+bool sw_slice_says_off(sw_slice slice) {
+    return slice.length == 0 || sw_slice_is(slice, "off") || sw_slice_is(slice, "0") ||
+           sw_slice_is(slice, "false") || sw_slice_is(slice, "no") || sw_slice_is(slice, "none");
+}
+
+bool sw_slice_says_on(sw_slice slice) {
+    return sw_slice_is(slice, "on") || sw_slice_is(slice, "1") || sw_slice_is(slice, "true") ||
+           sw_slice_is(slice, "yes");
+}
+
 sw_slice sw_slice_take(sw_slice *rest, char separator) {
     const char *end = memchr(rest->start, separator, (size_t)rest->length);
     const sw_slice taken = {rest->start, end ? (int)(end - rest->start) : rest->length};

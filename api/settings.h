@@ -41,6 +41,10 @@ sw_slice sw_slice_trim(sw_slice slice);
 /* Whether it is this word, which is in lower case, in any case. */
 bool sw_slice_is(sw_slice slice, const char *word);
 
+/* The words that people use for a switch. An empty value is off. */
+bool sw_slice_says_off(sw_slice slice);
+bool sw_slice_says_on(sw_slice slice);
+
 /* Not tolower, which follows the host's locale. */
 static inline char sw_lower_case(char letter) {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);

@@ -7,7 +7,8 @@ enum {
 };
 
 sw_status sw_check_struct_size(const char *name, size_t size, size_t known_size) {
-    if (size == 0 || size % sizeof size != 0 || size > LARGEST_STRUCT) {
+    /* No struct is only its size: that is the sizeof a pointer to one. */
+    if (size <= sizeof size || size % sizeof size != 0 || size > LARGEST_STRUCT) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s.size is %zu: set it to the struct's sizeof, %zu",
                        name, size, known_size);
     }

@@ -407,8 +407,11 @@ static sw_status enlist(timeline *line, sw_slice name, uint64_t buffer_bytes, sw
 
 sw_status sw_trace_attach(sw_device *device, uint64_t buffer_bytes) {
     const sw_slice name = sw_setting_value(SW_SETTING_TRACE);
-    if (name.length == 0) {
+    if (sw_slice_says_off(name)) {
         return SW_OK;
+    }
+    if (sw_slice_says_on(name)) {
+        return sw_refuse_setting(SW_SETTING_TRACE, "does not name a file, such as trace.json");
     }
     timeline *line = malloc(sizeof *line);
     if (!line) {

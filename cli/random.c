@@ -14,7 +14,7 @@ typedef struct drawing {
     wide_integer offset;
     wide_integer lo;
     wide_integer hi; /* equal to lo without --range */
-    int64_t count;   /* 0 without --count */
+    int64_t count;   /* -1 without --count */
     host_array whole;
     operation op;
 } drawing;
@@ -38,7 +38,7 @@ static exit_status parse_shape(const char *text, array_shape *shape) {
     for (char *rest = copy; valid && rest != NULL;) {
         wide_integer length = 0;
         valid = shape->ndim < SW_MAX_DIMS && parse_integer(strsep(&rest, ","), &length) &&
-                length >= 1 && length <= INT64_MAX;
+                length >= 0 && length <= INT64_MAX;
         if (valid) {
             shape->lengths[shape->ndim++] = (int64_t)length;
         }
@@ -46,7 +46,7 @@ static exit_status parse_shape(const char *text, array_shape *shape) {
     free(copy);
     return valid ? EXIT_OK
                  : FAIL_USAGE(
-                       "--shape takes up to %d lengths from 1 to 2^63 - 1, as in 3,4, not '%s'",
+                       "--shape takes up to %d lengths from 0 to 2^63 - 1, as in 3,4, not '%s'",
                        SW_MAX_DIMS, text);
 }
 
@@ -80,7 +80,7 @@ static exit_status parse_arguments(job *self, drawing *how) {
     };
     for (int code; (code = next_job_option(self, options)) != OPTIONS_END;) {
         if (code == OPTION_COUNT) {
-            TRY(parse_integer_option("--count", optarg, 1, INT64_MAX, &how->count));
+            TRY(parse_integer_option("--count", optarg, 0, INT64_MAX, &how->count));
         } else if (code == OPTION_SHAPE) {
             TRY(parse_shape(optarg, &how->whole.shape));
         } else if (code == OPTION_RANGE) {
@@ -138,10 +138,10 @@ static exit_status check_bounds(const drawing *how) {
 /* The library would refuse only the last piece, after all the others were written. */
 static exit_status measure(drawing *how) {
     host_array *whole = &how->whole;
-    if ((how->count > 0) == (whole->shape.ndim > 0)) {
+    if ((how->count >= 0) == (whole->shape.ndim > 0)) {
         return FAIL_USAGE("random needs either --count N or --shape N,M,...");
     }
-    if (how->count > 0) {
+    if (how->count >= 0) {
         whole->shape = (array_shape){1, {how->count}};
     }
     TRY(host_array_measure(whole));
@@ -183,6 +183,7 @@ static void report_arguments(const drawing *how, json_t *report) {
 static exit_status draw(job *self) {
     drawing how = {
         .seed = -1,
+        .count = -1,
         .whole.name = "the result",
         .op = {.parameters = &how, .queue = queue_piece},
     };

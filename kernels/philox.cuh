@@ -9,7 +9,7 @@
 constexpr int SW_NEAR_BLOCK_BITS = 62;
 
 /* Block `number` of a sequence. Unless it is Far, the number's two highest bits are ignored.
- * Compilers drop the blocks that the vendor's calls compute on the way. */
+ * The vendor's calls compute other blocks on the way, which a compiler can drop. */
 template <bool Far>
 SW_DEVICE sw_vector sw_philox(uint64_t seed, uint64_t sequence, uint64_t number) {
     const auto draw = [&](uint32_t leaps) {

@@ -156,7 +156,8 @@ START_TEST(fields_past_a_structs_size_take_their_defaults) {
     const sw_array out = in_block(1, SW_U64, SHAPE(1));
     sw_reduce_options reduce = {.size = offsetof(sw_reduce_options, flags), .flags = ~0U};
     const sw_index_options index = {.size = offsetof(sw_index_options, base), .base = 5};
-    const sw_histogram_options histogram = {.size = sizeof(size_t), .outside = &in};
+    const sw_histogram_options histogram = {.size = offsetof(sw_histogram_options, outside),
+                                            .outside = &in};
     const sw_bins bins = {offsetof(sw_bins, flags), 1,         sw_bound_i64(-1),
                           sw_bound_i64(0),          SW_CLOSED, NULL};
     ASSERT_OK(sw_reduce(test_stream, SW_SUM, &out, &in, &reduce));
@@ -166,6 +167,8 @@ START_TEST(fields_past_a_structs_size_take_their_defaults) {
 
     reduce.size = 0;
     ASSERT_INVALID(sw_reduce(test_stream, SW_SUM, &out, &in, &reduce), "options", "size");
+    reduce.size = sizeof(sw_reduce_options *);
+    ASSERT_INVALID(sw_reduce(test_stream, SW_SUM, &out, &in, &reduce), "options.size is 8");
 }
 END_TEST
 

@@ -31,6 +31,11 @@ def test_default_types(line, dtype):
     assert written(*words(f"{line} --count 3 --seed 0")).dtype == dtype
 
 
+@pytest.mark.parametrize("size, shape", [("--count 0", (0,)), ("--shape 2,0,3", (2, 0, 3))])
+def test_an_empty_array(size, shape):
+    assert written(*words(f"normal {size} --seed 0 --check")).shape == shape
+
+
 def test_the_manuals_example():
     line = "integers --range 1 7 --seed 42 --shape"
     assert printed(*words(f"{line} 2,5")) == "3 3 5 3 2\n1 2 2 3 3"
@@ -117,10 +122,10 @@ def test_a_file_that_cannot_be_finished_leaves_the_old_one():
         ("gamma --count 1", "'gamma'. The distributions are bits uniform normal integers"),
         ("bits", "either --count N or --shape"),
         ("bits --count 6 --shape 2,3", "either --count N or --shape"),
-        ("bits --count 0", "--count takes an integer from 1 to"),
+        ("bits --count -1", "--count takes an integer from 0 to"),
         ("bits --count 1e6", "not '1e6'"),
         (f"bits --count {2**64 + 1}", f"not '{2**64 + 1}'"),
-        ("bits --shape 2,0", "not '2,0'"),
+        ("bits --shape 2,-1", "not '2,-1'"),
         ("bits --shape 2,,3", "not '2,,3'"),
         ("bits --shape 2x3", "as in 3,4"),
         (f"bits --shape {2**64 + 1}", "--shape takes"),

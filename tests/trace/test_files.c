@@ -35,7 +35,7 @@ static const char *finish_child(pid_t child) {
 }
 
 START_TEST(without_the_variable_there_is_no_file_and_no_timing) {
-    set_variable("SPANWIDE_TRACE", _i == 0 ? NULL : " ");
+    set_variable("SPANWIDE_TRACE", (const char *[]){NULL, " ", "0", "Off"}[_i]);
     open_and_mark("spy", 1);
     ck_assert(spy.events == 0 && spy.event_queries == 0);
     ASSERT_OK(sw_trace_flush());
@@ -95,6 +95,7 @@ START_TEST(anything_else_is_left_alone) {
     }
     ck_assert_int_eq(mkfifo("pipe", 0600), 0);
     const char *const rows[][2] = {{"pipe", "not an earlier trace"},
+                                   {"1", "does not name a file"},
                                    {"plugins", "Is a directory"},
                                    {"missing/trace.json", "No such file"},
                                    {format("%05000d", 0), "too long"}};
@@ -219,7 +220,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     use_trace(tests);
-    tcase_add_loop_test(tests, without_the_variable_there_is_no_file_and_no_timing, 0, 2);
+    tcase_add_loop_test(tests, without_the_variable_there_is_no_file_and_no_timing, 0, 4);
     tcase_add_test(tests, the_file_is_whole_from_the_start_and_stays_the_same_file);
     tcase_add_test(tests, an_exit_writes_it_and_does_not_wait);
     tcase_add_test(tests, an_earlier_trace_or_an_empty_file_is_replaced);

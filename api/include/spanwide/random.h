@@ -2,7 +2,8 @@
  * definition, and docs/random.md states it in words.
  *
  * It uses only integer arithmetic and the correctly rounded +, - and x, so any processor gives the
- * same bits. Compile it so that nothing is fused: -ffp-contract=off, or nvcc's --fmad=false. */
+ * same bits. Compile it so that nothing is fused: -ffp-contract=off, or nvcc's --fmad=false. It is
+ * C99, or C++17. */
 #ifndef SPANWIDE_RANDOM_H
 #define SPANWIDE_RANDOM_H
 
