@@ -178,6 +178,7 @@ sw_status sw_open(const char *choice, sw_device **device) {
 
     sw_device *opened = NULL;
     SW_TRY(open_choice(choice, &opened));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): success sets it */
     sw_log(SW_LOG_INFO, "opened %s:%" PRId32 ", %s", opened->table.name, opened->ordinal,
            opened->description.name);
     opened->account.limit = memory_limit;

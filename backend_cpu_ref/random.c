@@ -56,6 +56,7 @@ sw_status ref_random(const sw_call *call, const sw_random_problem *problem) {
         ref_report(call, SW_FAULT_COUNTER, 0);
         return SW_OK;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the type was checked, so it has a width */
     const uint64_t per_block = sizeof(ref_block) / bytes_drawn(problem);
     ref_block block = {{0}};
     for (int64_t i = 0; i < problem->layout.count; i++) {

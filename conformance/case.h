@@ -152,13 +152,13 @@ struct conf_case {
     int64_t base;
     sw_bins bins; /* with edges, its bounds only guide the patterns */
     conf_random random;
-    bool transposes; /* a copy reads the view of its input that has the axes in `order` */
     int32_t order[SW_MAX_DIMS];
+    bool transposes; /* a copy reads the view of its input that has the axes in `order` */
 
-    sw_status status; /* what the call returns */
     bool known;
-    sw_fault fault; /* what a known case reports */
-    int64_t seam;   /* 2^31 in a large case, and less where that is scaled down */
+    sw_status status; /* what the call returns */
+    sw_fault fault;   /* what a known case reports */
+    int64_t seam;     /* 2^31 in a large case, and less where that is scaled down */
 };
 
 static inline const conf_case *conf_member(const conf_case *test, int member) {
