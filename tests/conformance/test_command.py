@@ -101,7 +101,8 @@ def test_the_printed_command_repeats_a_failure(tmp_path):
     ],
 )
 def test_skips_are_listed(limit, case, reason):
-    alone = ["--backend", PLUGIN, "--tier", "all", "--filter", case]
+    tier = "all" if "/large/" in case else "quick"
+    alone = ["--backend", PLUGIN, "--tier", tier, "--filter", case]
     words = [*alone, "--filter", "sum/literal/f32-tie"]
     assert re.search(
         f"SKIP {re.escape(case)}\n  .*{reason}", conformance(*words, fault=limit).stdout

@@ -241,7 +241,8 @@ def test_recycled_block_is_not_cleared(cases):
     ],
 )
 def test_fault_of_a_random_fill(fault, cases, reason):
-    found = first_failure(f"random:{fault}", "--tier", "full", "--filter", f"random/{cases}")
+    tier = "full" if cases.startswith("midsize") else "quick"  # listing `full` takes a while
+    found = first_failure(f"random:{fault}", "--tier", tier, "--filter", f"random/{cases}")
     assert re.match(reason, found)
 
 
