@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,6 +19,11 @@ enum {
 /* The files that have a temporary, for the signal handler. */
 static output_file *volatile pending;
 
+/* A signal that comes between a temporary's creation and its listing waits for the listing.
+ * Blocking it would only hand it to one of a driver's threads. */
+static atomic_bool creating;
+static atomic_int caught;
+
 static void remove_temporaries(void) {
     for (const output_file *file = pending; file != NULL; file = file->next_pending) {
         unlink(file->temporary);
@@ -25,8 +31,11 @@ static void remove_temporaries(void) {
 }
 
 static void die_of_signal(int number) {
-    remove_temporaries();
-    raise(number);
+    caught = number;
+    if (!creating) {
+        remove_temporaries();
+        raise(number);
+    }
 }
 
 static void clean_up_at_any_end(void) {
@@ -94,11 +103,18 @@ static int create_temporary(output_file *file, mode_t mode) {
         char name[64];
         snprintf(name, sizeof name, ".spanwide-%ld-%u.tmp", (long)getpid(), serial++);
         char *temporary = beside(file->target, name);
+        creating = true;
         int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (descriptor >= 0) {
             file->temporary = temporary;
             file->next_pending = pending;
             pending = file;
+        }
+        creating = false;
+        if (caught != 0) {
+            die_of_signal(caught);
+        }
+        if (descriptor >= 0) {
             return descriptor;
         }
         free(temporary);

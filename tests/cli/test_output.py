@@ -1,5 +1,7 @@
 """Output files: whole or not at all."""
 
+import ctypes
+import fcntl
 import io
 import os
 import resource
@@ -83,6 +85,22 @@ def test_an_interrupted_run(precious, ending):
         process.send_signal(ending)
     Path("slow.npy").unlink()
     assert process.returncode == -ending
+
+
+def test_a_signal_just_as_the_temporary_is_created(precious):
+    def signal_on_creation():
+        libc = ctypes.CDLL(None)
+        watch = libc.inotify_init()
+        assert libc.inotify_add_watch(watch, b".", 0x100) >= 0  # IN_CREATE
+        fcntl.fcntl(watch, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(watch, fcntl.F_SETFL, os.O_ASYNC)
+        fcntl.fcntl(watch, fcntl.F_SETSIG, signal.SIGTERM)
+
+    arguments = [COMMAND, *"random bits --count 1 --seed 1 -o out.npy".split()]
+    ended = subprocess.run(
+        arguments, env=ENVIRONMENT, preexec_fn=signal_on_creation, close_fds=False
+    )
+    assert ended.returncode == -signal.SIGTERM
 
 
 def test_a_write_protected_file(precious):
