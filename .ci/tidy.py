@@ -18,8 +18,8 @@ ROOT = Path(__file__).resolve().parent.parent
 FOR_NVCC_ALONE = {"bench/peers.cu"}
 # Its two halves are for HIP's two platforms, so it is read in each build.
 IN_EVERY_BUILD = {"backend_hip/device.c"}
-# The analyzer spends its whole budget of paths on each instantiation of a kernel and on each test.
-# These get a tenth of the default; the shipped C keeps all of it.
+# The analyzer spends its whole budget of paths on each instantiation of a kernel, on each test and
+# on each sweep of conformance cases. These get a tenth of the default; other C keeps all of it.
 SMALL_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=22500"]
 FOR_GCC_ALONE = re.compile(r" (-mstringop-strategy=\w+|-fno-fat-lto-objects)")
 
@@ -43,7 +43,8 @@ def entries_of(build: Path) -> dict[str, Entry]:
 def passes(entry: Entry) -> bool:
     source = Path(entry["file"])
     command = ["clang-tidy", "--quiet", str(source)]
-    if source.suffix == ".cu" or source.is_relative_to(ROOT / "tests"):
+    is_test = source.is_relative_to(ROOT / "tests") or source.match("conformance/cases_*")
+    if source.suffix == ".cu" or is_test:
         command += [f"--extra-arg={word}" for word in SMALL_BUDGET]
     entry = {**entry, "command": FOR_GCC_ALONE.sub("", entry["command"])}
     # Given a whole build, clang-tidy would read a source again for each target that has it.
