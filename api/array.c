@@ -152,12 +152,7 @@ sw_status sw_check_operand(const sw_stream *stream, const char *name, const sw_a
                        "%s:%" PRId32,
                        name, device->table.name, device->ordinal);
     }
-    if (!sw_same_device(array->device, device)) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "%s is on device %s:%" PRId32 ", and the stream is on device %s:%" PRId32,
-                       name, array->device->table.name, array->device->ordinal, device->table.name,
-                       device->ordinal);
-    }
+    SW_TRY(sw_check_same_device(name, array->device, "the stream", device));
     return sw_check_array(name, array, access, operand);
 }
 

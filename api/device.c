@@ -6,6 +6,7 @@
 #include "stream.h"
 #include "trace.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 sw_status sw_slot_status(const sw_device *device, sw_status status, const sw_reason *why) {
@@ -19,6 +20,16 @@ sw_status sw_slot_status(const sw_device *device, sw_status status, const sw_rea
 bool sw_same_device(const sw_device *one, const sw_device *other) {
     return one && other && one->source.table == other->source.table &&
            one->ordinal == other->ordinal;
+}
+
+sw_status sw_check_same_device(const char *name, const sw_device *device, const char *other_name,
+                               const sw_device *other) {
+    return sw_same_device(device, other)
+               ? SW_OK
+               : SW_FAIL(SW_ERROR_ARGUMENT,
+                         "%s is on device %s:%" PRId32 ", and %s is on device %s:%" PRId32, name,
+                         device->table.name, device->ordinal, other_name, other->table.name,
+                         other->ordinal);
 }
 
 sw_status sw_device_create(const sw_loaded *source, int32_t ordinal, const sw_text *selection,

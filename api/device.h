@@ -25,6 +25,10 @@ SW_CHECKED sw_status sw_device_create(const sw_loaded *source, int32_t ordinal,
 /* Two openings of one device count as the same. Host memory, NULL, matches nothing. */
 bool sw_same_device(const sw_device *one, const sw_device *other);
 
+/* Messages call the two `name` and `other_name`. Neither is host memory. */
+SW_CHECKED sw_status sw_check_same_device(const char *name, const sw_device *device,
+                                          const char *other_name, const sw_device *other);
+
 /* Passes on a slot's status, and makes the reason for a failure the last error. */
 SW_CHECKED sw_status sw_slot_status(const sw_device *device, sw_status status,
                                     const sw_reason *why);

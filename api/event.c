@@ -2,7 +2,6 @@
 #include "clock.h"
 #include "stream.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 struct sw_event {
@@ -55,20 +54,10 @@ void *sw_event_native(const sw_event *event) {
     return event ? event->native : NULL;
 }
 
-static sw_status check_same_device(const char *name, const sw_device *device,
-                                   const char *other_name, const sw_device *other) {
-    return sw_same_device(device, other)
-               ? SW_OK
-               : SW_FAIL(SW_ERROR_ARGUMENT,
-                         "%s is on device %s:%" PRId32 ", and %s is on device %s:%" PRId32, name,
-                         device->table.name, device->ordinal, other_name, other->table.name,
-                         other->ordinal);
-}
-
 sw_status sw_event_record(sw_stream *stream, sw_event *event) {
     SW_TRY(sw_require(stream, "stream"));
     SW_TRY(sw_require(event, "event"));
-    SW_TRY(check_same_device("event", event->device, "the stream", stream->device));
+    SW_TRY(sw_check_same_device("event", event->device, "the stream", stream->device));
     bool captured = false;
     SW_TRY(sw_is_captured(stream, &captured));
     if (is_native(event)) {
@@ -128,7 +117,7 @@ sw_status sw_event_elapsed(const sw_event *start, const sw_event *end, int64_t *
     SW_TRY(check_uncaptured("start", start));
     SW_TRY(check_uncaptured("end", end));
     SW_TRY(sw_require(nanoseconds, "nanoseconds"));
-    SW_TRY(check_same_device("start", start->device, "end", end->device));
+    SW_TRY(sw_check_same_device("start", start->device, "end", end->device));
     if (start->state == NEW || end->state == NEW) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s has not been recorded",
                        start->state == NEW ? "start" : "end");
