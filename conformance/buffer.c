@@ -15,7 +15,7 @@ enum {
     COPY_BYTES = 1 << 30    /* building a large operand must not depend on large copies */
 };
 
-typedef conf_range range;
+typedef conf_stretch range;
 
 sw_array conf_vector(sw_device *device, void *data, sw_type type, int64_t count) {
     return (sw_array){data, device, type, 1, {count}, {1}};

@@ -44,12 +44,12 @@ bool conf_buffer_read(const conf_buffer *buffer, void *image);
 bool conf_buffer_build(const conf_buffer *buffer, const conf_formula *formula);
 
 /* `count` elements of the storage, from position `first`. */
-typedef struct conf_range {
+typedef struct conf_stretch {
     int64_t first;
     int64_t count;
-} conf_range;
+} conf_stretch;
 
-bool conf_buffer_read_range(const conf_buffer *buffer, conf_range part, void *image);
+bool conf_buffer_read_range(const conf_buffer *buffer, conf_stretch part, void *image);
 
 enum {
     CONF_MAX_WINDOWS = 6 + 2 * CONF_MAX_MARKS
@@ -57,7 +57,7 @@ enum {
 
 /* Lists where a large operand is checked, and returns the number of windows. */
 int conf_list_windows(const conf_buffer *buffer, const conf_formula *formula,
-                      conf_range windows[CONF_MAX_WINDOWS]);
+                      conf_stretch windows[CONF_MAX_WINDOWS]);
 
 bool conf_check_guards(const conf_buffer *buffer);
 

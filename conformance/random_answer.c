@@ -37,7 +37,7 @@ static int64_t element_at(const conf_operand *output, int64_t position) {
 }
 
 static bool check_window(const conf_buffer *buffer, const conf_case *test, sw_device *reference,
-                         conf_range window, XXH3_state_t *digest) {
+                         conf_stretch window, XXH3_state_t *digest) {
     const conf_operand *output = buffer->operand;
     const int64_t width = conf_width(output->type);
     unsigned char *found = conf_host_memory(buffer->outcome, 2 * window.count * width);
@@ -68,14 +68,14 @@ bool conf_check_random(const conf_buffer *buffer, const conf_case *test, sw_devi
                        XXH3_state_t *digest) {
     const bool sparse = buffer->operand->sparse;
     if (!sparse && buffer->count <= (int64_t)DRAWN_WINDOWS * DRAWN_WINDOW_LENGTH) {
-        return check_window(buffer, test, reference, (conf_range){0, buffer->count}, digest);
+        return check_window(buffer, test, reference, (conf_stretch){0, buffer->count}, digest);
     }
-    conf_range windows[CONF_MAX_WINDOWS + DRAWN_WINDOWS];
+    conf_stretch windows[CONF_MAX_WINDOWS + DRAWN_WINDOWS];
     int count = conf_list_windows(buffer, &buffer->operand->before, windows);
     const uint64_t seed = conf_hash_text(test->name);
     for (uint64_t i = 0; !sparse && i < DRAWN_WINDOWS; i++) {
         const int64_t first = conf_below(conf_mix(seed, i), buffer->count - DRAWN_WINDOW_LENGTH);
-        windows[count++] = (conf_range){first, DRAWN_WINDOW_LENGTH};
+        windows[count++] = (conf_stretch){first, DRAWN_WINDOW_LENGTH};
     }
     bool ok = true;
     for (int i = 0; ok && i < count; i++) {
