@@ -4,12 +4,6 @@
 
 #include "spy.h"
 
-static inline sw_memory_stats stats_of(sw_device *device) {
-    sw_memory_stats stats = {.size = sizeof stats};
-    ASSERT_OK(sw_memory_get_stats(device, &stats));
-    return stats;
-}
-
 static inline void *allocated(sw_stream *stream, uint64_t bytes) {
     void *memory = NULL;
     ASSERT_OK(sw_alloc(stream, bytes, &memory));

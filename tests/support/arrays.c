@@ -83,3 +83,9 @@ void assert_device_works(sw_device *device) {
     free_array(stream, &terms);
     free_array(stream, &sum);
 }
+
+sw_memory_stats stats_of(sw_device *device) {
+    sw_memory_stats stats = {.size = sizeof stats};
+    ASSERT_OK(sw_memory_get_stats(device, &stats));
+    return stats;
+}

@@ -19,6 +19,7 @@ void use_device(TCase *tests, const char *choice);
 
 sw_device *open_device(const char *choice);
 sw_device_info info_of(sw_device *device);
+sw_memory_stats stats_of(sw_device *device);
 
 sw_array wrapped(sw_device *device, void *data, sw_type type, int32_t ndim, const int64_t *shape);
 

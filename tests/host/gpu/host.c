@@ -26,12 +26,6 @@ bool is_all(const void *bytes, size_t count, unsigned char value) {
     return *first == value && memcmp(first, first + 1, count - 1) == 0;
 }
 
-sw_memory_stats stats_of(sw_device *device) {
-    sw_memory_stats stats = {.size = sizeof stats};
-    ASSERT_OK(sw_memory_get_stats(device, &stats));
-    return stats;
-}
-
 /* ---- Holding a stream ----------------------------------------------------------------------- */
 
 static atomic_bool held;

@@ -32,7 +32,6 @@ enum {
 void pause_briefly(void);
 
 bool is_all(const void *bytes, size_t count, unsigned char value);
-sw_memory_stats stats_of(sw_device *device);
 
 void add_stream_tests(TCase *tests);
 void add_graph_tests(TCase *tests);
