@@ -59,7 +59,7 @@ include("${PROJECT_SOURCE_DIR}/kernels/sources.cmake")
 function(spanwide_add_gpu_plugin name)
     spanwide_add_plugin(${name} ${ARGN} ${SPANWIDE_KERNEL_HOST_SOURCES})
     target_include_directories(spanwide-${name} PRIVATE
-        "${CMAKE_CURRENT_SOURCE_DIR}" "${SPANWIDE_KERNEL_FOLDER}")
+        "${CMAKE_CURRENT_SOURCE_DIR}" ${SPANWIDE_KERNEL_INCLUDES})
     target_link_libraries(spanwide-${name} PRIVATE m)
     target_link_options(spanwide-${name} PRIVATE "LINKER:--as-needed")
     install(TARGETS spanwide-${name} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")

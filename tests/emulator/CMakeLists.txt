@@ -30,7 +30,7 @@ endif()
 foreach(model emu32 emu64)
     add_library(spanwide_${model} STATIC
         block.c emu_runtime.c fiber.c grid.c "${PROJECT_SOURCE_DIR}/backend_cpu_ref/philox.c")
-    target_include_directories(spanwide_${model} PUBLIC . ${model} "${SPANWIDE_KERNEL_FOLDER}")
+    target_include_directories(spanwide_${model} PUBLIC . ${model} ${SPANWIDE_KERNEL_INCLUDES})
     target_link_libraries(spanwide_${model} PUBLIC spanwide_headers m)
     # Kernels read memory as words of any width, as the vendors' compilers allow.
     target_compile_options(spanwide_${model} PUBLIC

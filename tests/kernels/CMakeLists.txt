@@ -3,7 +3,7 @@ set(kernels "${PROJECT_SOURCE_DIR}/kernels")
 # add_kernel_suite(TOPIC SOURCE...) runs as the test kernels_TOPIC.
 function(add_kernel_suite topic)
     spanwide_add_suite(kernels_${topic} ${ARGN})
-    target_include_directories(test_kernels_${topic} PRIVATE "${kernels}")
+    target_include_directories(test_kernels_${topic} PRIVATE ${SPANWIDE_KERNEL_INCLUDES})
     target_link_libraries(test_kernels_${topic} PRIVATE spanwide_oracle)
     set_tests_properties(kernels_${topic} PROPERTIES LABELS kernels)
 endfunction()
@@ -21,7 +21,7 @@ enable_language(CXX)
 add_kernel_suite(walk test_walk.cpp "${kernels}/plan.c")
 target_link_libraries(test_kernels_walk PRIVATE spanwide_emu32)
 
-add_kernel_suite(binning test_binning.c slots.cpp "${kernels}/binning.c")
+add_kernel_suite(binning test_binning.c slots.cpp "${PROJECT_SOURCE_DIR}/arithmetic/binning.c")
 target_link_libraries(test_kernels_binning PRIVATE spanwide_emu32 spanwide_cpu_ref)
 
 # Run by hand, it takes any backend from the environment.

@@ -17,7 +17,7 @@ foreach(backend cuda hip)
     set(runtime host_runtime_${backend})
     add_library(${runtime} STATIC runtime.c)
     target_include_directories(${runtime} PUBLIC
-        "${PROJECT_SOURCE_DIR}/backend_${backend}" "${SPANWIDE_KERNEL_FOLDER}")
+        "${PROJECT_SOURCE_DIR}/backend_${backend}" ${SPANWIDE_KERNEL_INCLUDES})
     target_link_libraries(${runtime} PUBLIC spanwide_headers ${CMAKE_DL_LIBS})
     if(backend STREQUAL "hip")
         string(TOUPPER "${SPANWIDE_HIP_PLATFORM}" platform)

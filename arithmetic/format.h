@@ -1,8 +1,8 @@
 /* Element types, as bit fields. Field widths and exponents are small, so they are int. */
-#ifndef SW_KERNELS_FORMAT_H
-#define SW_KERNELS_FORMAT_H
+#ifndef SW_ARITHMETIC_FORMAT_H
+#define SW_ARITHMETIC_FORMAT_H
 
-#include "plan.h"
+#include "anywhere.h"
 
 /* Every bit of an element of a real type. */
 static inline uint64_t sw_all_bits(sw_type type) {

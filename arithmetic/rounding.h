@@ -2,8 +2,8 @@
  *
  * A quotient or a root is worked out digit by digit to two bits more than the result has, and any
  * remainder sets the last bit. That is all that rounding needs, so nothing is rounded twice. */
-#ifndef SW_KERNELS_ROUNDING_H
-#define SW_KERNELS_ROUNDING_H
+#ifndef SW_ARITHMETIC_ROUNDING_H
+#define SW_ARITHMETIC_ROUNDING_H
 
 #include "exact.h"
 

@@ -1,8 +1,8 @@
 /* Many exact sums side by side, for weighted histograms and scatters that add. Each is a word of
  * flags, then limbs. A sum's words lie as far apart as there are sums, so the few limbs that most
  * data reaches stay in the L2 cache. */
-#ifndef SW_KERNELS_SUMS_H
-#define SW_KERNELS_SUMS_H
+#ifndef SW_ARITHMETIC_SUMS_H
+#define SW_ARITHMETIC_SUMS_H
 
 #include "rounding.h"
 

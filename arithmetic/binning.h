@@ -1,6 +1,6 @@
 /* The constants with which kernels find a sample's bin, without dividing. */
-#ifndef SW_KERNELS_BINNING_H
-#define SW_KERNELS_BINNING_H
+#ifndef SW_ARITHMETIC_BINNING_H
+#define SW_ARITHMETIC_BINNING_H
 
 #include "format.h"
 

@@ -6,8 +6,8 @@
  * but for the flags, which are ORed.
  *
  * Limb numbers, bit numbers and exponents are below 2^13, so they are int. */
-#ifndef SW_KERNELS_EXACT_H
-#define SW_KERNELS_EXACT_H
+#ifndef SW_ARITHMETIC_EXACT_H
+#define SW_ARITHMETIC_EXACT_H
 
 #include "format.h"
 
