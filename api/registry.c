@@ -35,6 +35,7 @@ static const char *missing_slot(const sw_backend *table) {
                          table->stream_wait || table->stream_is_captured;
     const bool pool = table->pool_cached || table->pool_trim;
     const bool pins = table->pinned_alloc || table->pinned_free || table->pinned_map;
+    const bool cells = table->accumulate || table->merge_cells || table->round_cells;
     const struct {
         const char *name;
         bool missing;
@@ -65,6 +66,9 @@ static const char *missing_slot(const sw_backend *table) {
         SLOT(event_is_done, events),
         SLOT(event_wait, events),
         SLOT(event_elapsed, events),
+        SLOT(accumulate, cells),
+        SLOT(merge_cells, cells),
+        SLOT(round_cells, cells),
 #undef SLOT
     };
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) {

@@ -10,7 +10,8 @@
  * - A struct that begins with `size` only grows at its end. Zero it, then set `size` to its
  *   sizeof. Zero is every field's default, and a NULL options pointer means all defaults.
  *
- * A host that uses dlopen gets all of these functions from spanwide/api.h.
+ * spanwide/accumulator.h has reductions and histograms in chunks. A host that uses dlopen gets all
+ * the functions from spanwide/api.h.
  */
 #ifndef SPANWIDE_H
 #define SPANWIDE_H

@@ -70,6 +70,34 @@ typedef struct sw_copy_problem {
     int64_t width;    /* as for a fill */
 } sw_copy_problem;
 
+/* An accumulator is a row of cells, one for each result or bin, and each of `words` int64. A cell
+ * of zeros holds nothing. docs/accumulators.md defines every word. A slot may get cells that have
+ * been added together, and leaves those that it writes carried, so all backends give the same
+ * words. */
+typedef struct sw_cell_form {
+    sw_reduce_op op; /* SW_SUM for a weighted bin, and 0 for a counter */
+    sw_type type;    /* of the elements or weights */
+    uint32_t flags;  /* SW_SKIP_NAN */
+    int32_t words;   /* at most 139 */
+    int64_t unit;    /* of a sum: its first limb counts in 2^unit */
+} sw_cell_form;
+
+/* The words of a sum, mean, sumsq or norm2. */
+enum {
+    SW_CELL_TERMS,          /* a mean's count, without skipped NaNs. For the others, 1 if any */
+    SW_CELL_NOT_MINUS_ZERO, /* 1 if some term is not -0 */
+    SW_CELL_PLUS_INFINITY,  /* 1 if some term is +inf or NaN */
+    SW_CELL_MINUS_INFINITY, /* 1 if some term is -inf or NaN */
+    SW_CELL_LIMBS           /* the finite terms' sum, in digits of 32 bits; the last has the sign */
+};
+
+/* The words of an extreme, as uint64. */
+enum {
+    SW_CELL_SEEN,  /* 1 if there was an element, even a skipped one */
+    SW_CELL_KEY,   /* of the extreme; of the minimum, for minmax */
+    SW_CELL_SECOND /* the maximum's key; or INT64_MAX less the position, and 0 without one */
+};
+
 /* A whole array, for the slot `reduce`; or many results, for `reduce_parts`. */
 typedef struct sw_reduce_problem {
     size_t size;
@@ -95,7 +123,44 @@ typedef struct sw_reduce_problem {
     int64_t offsets_stride; /* bytes */
     sw_type offsets_type;
     int32_t can_overflow; /* nonzero for an integer sum whose result might not fit */
+    int64_t offsets_base; /* to be taken from each offset; 0 except in `accumulate` */
 } sw_reduce_problem;
+
+/* Reduces a chunk, and merges each result into a cell. */
+typedef struct sw_accumulate_problem {
+    size_t size;
+    sw_cell_form form;
+    /* `value` is the first cell, and operand 1 of `kept` leads to the others. There are no other
+     * outputs. Axes are in the caller's order for argmin and argmax. Any offsets are SW_I64, and
+     * good.
+     */
+    const sw_reduce_problem *chunk;
+    /* Position p of a result's elements is first + sw_layout_offset(&positions, 0, p) in the whole
+     * array, which keeps their order. */
+    int64_t first;
+    sw_layout positions;
+} sw_accumulate_problem;
+
+typedef struct sw_merge_problem {
+    size_t size;
+    sw_cell_form form;
+    int64_t *into;
+    const int64_t *from; /* NULL only carries */
+    int64_t count;       /* of cells */
+} sw_merge_problem;
+
+/* The results of cells that are not counters. It may rewrite a cell, if that keeps its value. */
+typedef struct sw_round_problem {
+    size_t size;
+    sw_cell_form form;
+    int64_t *cells;
+    void *value; /* these three are as in sw_reduce_problem */
+    int64_t *position;
+    void *maximum;
+    sw_layout kept; /* operand 0 is `cells`, in their order, and 1 is `value` */
+    sw_layout kept_second;
+    sw_type value_type;
+} sw_round_problem;
 
 /* Axes that many operands share, merged where all of them allow it. Positions count row-major.
  * There is at least one axis, and only a lone axis has a length below 2. */
@@ -150,6 +215,9 @@ typedef struct sw_histogram_problem {
     sw_histogram_operand counts;
     sw_histogram_operand outside;
     int64_t outside_stride; /* bytes */
+    /* If it has words, there are weights and SW_ACCUMULATE is set, and each element of `counts` is
+     * the start of a cell, which takes in the bin's weights. Nothing is rounded. */
+    sw_cell_form cells;
 } sw_histogram_problem;
 
 /* Scatter and gather. Item i pairs an index with a row of `values`. */
@@ -226,6 +294,7 @@ typedef struct sw_device_description {
 #define SW_FEATURE_ROWS 0x8U            /* histograms with a kept.count other than 1 */
 #define SW_FEATURE_COMBINE 0x10U        /* scatters that add, or take the minimum or maximum */
 #define SW_FEATURE_ALL_OR_NOTHING 0x20U /* scatters and gathers with that flag */
+#define SW_FEATURE_CELLS 0x40U          /* histograms with weights, into cells */
 
 typedef struct sw_backend {
     size_t size;
@@ -304,6 +373,12 @@ typedef struct sw_backend {
     sw_status (*event_is_done)(const sw_call *call, void *event, int32_t *done);
     sw_status (*event_wait)(const sw_call *call, void *event); /* waits */
     sw_status (*event_elapsed)(const sw_call *call, void *start, void *end, int64_t *nanoseconds);
+
+    /* Accumulators. The last three, or none of them. */
+    sw_scratch (*accumulate_scratch)(void *device, const sw_accumulate_problem *problem);
+    sw_status (*accumulate)(const sw_call *call, const sw_accumulate_problem *problem);
+    sw_status (*merge_cells)(const sw_call *call, const sw_merge_problem *problem);
+    sw_status (*round_cells)(const sw_call *call, const sw_round_problem *problem);
 } sw_backend;
 
 /* A plugin's one exported symbol. `abi` is the newest version that the library speaks. It returns a
