@@ -1,6 +1,8 @@
 find_package(Threads REQUIRED)
 
 add_library(spanwide SHARED
+    accumulator.c accumulator_export.c accumulator_head.c accumulator_round.c accumulator_spec.c
+    accumulator_update.c
     array.c bins.c block.c bound.c choice.c copy.c device.c error.c event.c fault.c fill.c histogram.c
     histogram_problem.c layout.c ledger.c listing.c loader.c log.c memory.c operation.c plugin.c
     random.c reduce.c reduce_problem.c registry.c scatter.c settings.c size_text.c sized.c stream.c

@@ -180,6 +180,12 @@ sw_status sw_check_type(const char *name, const sw_array *array, sw_type expecte
     return SW_OK;
 }
 
+sw_status sw_check_sum_type(const char *name, const sw_array *array, sw_type expected) {
+    const bool both_float =
+        sw_type_kind_of(expected) == SW_KIND_FLOAT && sw_type_kind_of(array->type) == SW_KIND_FLOAT;
+    return both_float ? SW_OK : sw_check_type(name, array, expected);
+}
+
 sw_status sw_check_shape(const char *name, const sw_array *array, int32_t ndim,
                          const int64_t *shape) {
     if (array->ndim != ndim || memcmp(array->shape, shape, (size_t)ndim * sizeof *shape) != 0) {

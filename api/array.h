@@ -48,6 +48,9 @@ SW_CHECKED sw_status sw_check_disjoint(const sw_operand *operands, size_t count)
 
 SW_CHECKED sw_status sw_check_type(const char *name, const sw_array *array, sw_type expected);
 
+/* The same for a sum whose default type is `expected`. Any float type will do for another. */
+SW_CHECKED sw_status sw_check_sum_type(const char *name, const sw_array *array, sw_type expected);
+
 SW_CHECKED sw_status sw_check_shape(const char *name, const sw_array *array, int32_t ndim,
                                     const int64_t *shape);
 

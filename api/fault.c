@@ -13,9 +13,10 @@ static const sw_fault no_fault = {.position = -1};
 
 const char *sw_operation_name(sw_operation operation) {
     static const char *const names[SW_OPERATION_END] = {
-        [SW_OPERATION_REDUCE] = "sw_reduce",   [SW_OPERATION_HISTOGRAM] = "sw_histogram",
-        [SW_OPERATION_SCATTER] = "sw_scatter", [SW_OPERATION_GATHER] = "sw_gather",
-        [SW_OPERATION_RANDOM] = "sw_random",
+        [SW_OPERATION_REDUCE] = "sw_reduce",           [SW_OPERATION_HISTOGRAM] = "sw_histogram",
+        [SW_OPERATION_SCATTER] = "sw_scatter",         [SW_OPERATION_GATHER] = "sw_gather",
+        [SW_OPERATION_RANDOM] = "sw_random",           [SW_OPERATION_ACCUMULATE] = "accumulators",
+        [SW_OPERATION_ROUND] = "sw_accumulator_round",
     };
     return operation > 0 && operation < SW_OPERATION_END ? names[operation] : "an operation";
 }

@@ -11,6 +11,8 @@ typedef enum sw_operation {
     SW_OPERATION_SCATTER,
     SW_OPERATION_GATHER,
     SW_OPERATION_RANDOM,
+    SW_OPERATION_ACCUMULATE,
+    SW_OPERATION_ROUND,
     SW_OPERATION_END
 } sw_operation;
 

@@ -19,6 +19,8 @@ typedef struct part_names {
         "variables[" #i "].samples", SW_BINS_NAMES("variables[" #i "]."), "counts",                \
             "options.outside"                                                                      \
     }
+#define CHUNK(i)                                                                                   \
+    { "chunk[" #i "]", SW_BINS_NAMES("the accumulator's "), "accumulator", "accumulator" }
 #define CHANNEL(i)                                                                                 \
     {                                                                                              \
         "samples", SW_BINS_NAMES("channels[" #i "]."), "channels[" #i "].counts",                  \
@@ -27,6 +29,7 @@ typedef struct part_names {
 
 static const part_names plain_names = {"samples", SW_BINS_NAMES(""), "counts", "options.outside"};
 static const part_names variable_names[SW_MAX_VARIABLES] = {VARIABLE(0), VARIABLE(1), VARIABLE(2)};
+static const part_names chunk_names[SW_MAX_VARIABLES] = {CHUNK(0), CHUNK(1), CHUNK(2)};
 static const part_names channel_names[SW_MAX_CHANNELS] = {
     CHANNEL(0),  CHANNEL(1),  CHANNEL(2),  CHANNEL(3), CHANNEL(4),  CHANNEL(5),
     CHANNEL(6),  CHANNEL(7),  CHANNEL(8),  CHANNEL(9), CHANNEL(10), CHANNEL(11),
@@ -69,9 +72,7 @@ static sw_status check_counts_type(const char *name, const sw_counting *asked) {
     if (asked->weights) {
         SW_TRY(sw_reduce_type(SW_SUM, asked->weights->type, &type));
     }
-    const bool both_float = sw_type_kind_of(type) == SW_KIND_FLOAT &&
-                            sw_type_kind_of(asked->counts->type) == SW_KIND_FLOAT;
-    return both_float ? SW_OK : sw_check_type(name, asked->counts, type);
+    return asked->cells ? SW_OK : sw_check_sum_type(name, asked->counts, type);
 }
 
 static sw_status check_features(const sw_stream *stream, const sw_counting *asked, bool has_rows) {
@@ -169,10 +170,6 @@ static sw_status queue_histograms(const sw_stream *stream, const sw_call *call, 
     return SW_OK;
 }
 
-static uint64_t larger(uint64_t one, uint64_t other) {
-    return one > other ? one : other;
-}
-
 /* `problems` has room for one for each counting. */
 static sw_status run_countings(checked_arrays *checked, const sw_array *samples,
                                const sw_resources *resources, const sw_counting *countings,
@@ -194,11 +191,8 @@ static sw_status run_countings(checked_arrays *checked, const sw_array *samples,
         work.problems[work.problem_count++] = &problems[i];
         job.can_fault |= sw_first_edges(asked) || sw_has_integer_weights(asked);
         if (device->table.histogram_scratch) {
-            sw_scratch wanted;
-            SW_IN_DEFAULT_FLOAT_MODE(
-                wanted = device->table.histogram_scratch(device->handle, &problems[i]));
-            job.scratch.least = larger(job.scratch.least, wanted.least);
-            job.scratch.preferred = larger(job.scratch.preferred, wanted.preferred);
+            SW_IN_DEFAULT_FLOAT_MODE(sw_widen_scratch(
+                &job.scratch, device->table.histogram_scratch(device->handle, &problems[i])));
         }
     }
     checked->at[checked->count] = checked->at[checked->count + 1] = (sw_operand){0};
@@ -209,7 +203,8 @@ static sw_status run_countings(checked_arrays *checked, const sw_array *samples,
 
 static sw_status count_variables(sw_stream *stream, const sw_array *counts,
                                  const sw_variable *variables, int32_t variable_count,
-                                 const part_names *names, const sw_histogram_options *options) {
+                                 const part_names *names, const sw_histogram_options *options,
+                                 const sw_cell_form *cells) {
     sw_histogram_options known;
     SW_TRY(read_options(options, &known));
     checked_arrays checked;
@@ -219,7 +214,8 @@ static sw_status count_variables(sw_stream *stream, const sw_array *counts,
                          .accumulates = (known.flags & SW_ACCUMULATE) != 0,
                          .weights = known.weights,
                          .counts = counts,
-                         .outside = known.outside};
+                         .outside = known.outside,
+                         .cells = cells};
     const sw_array *first = variables[0].samples;
     for (int32_t i = 0; i < variable_count; i++) {
         const sw_array *samples = variables[i].samples;
@@ -239,7 +235,8 @@ static sw_status count_variables(sw_stream *stream, const sw_array *counts,
 
 sw_status sw_histogram(sw_stream *stream, const sw_array *counts, const sw_array *samples,
                        const sw_bins *bins, const sw_histogram_options *options) {
-    return count_variables(stream, counts, &(sw_variable){samples, bins}, 1, &plain_names, options);
+    return count_variables(stream, counts, &(sw_variable){samples, bins}, 1, &plain_names, options,
+                           NULL);
 }
 
 sw_status sw_joint_histogram(sw_stream *stream, const sw_array *counts,
@@ -250,7 +247,14 @@ sw_status sw_joint_histogram(sw_stream *stream, const sw_array *counts,
         return SW_FAIL(SW_ERROR_ARGUMENT, "variable_count is %" PRId32 ", and must be 1 to %d",
                        variable_count, SW_MAX_VARIABLES);
     }
-    return count_variables(stream, counts, variables, variable_count, variable_names, options);
+    return count_variables(stream, counts, variables, variable_count, variable_names, options,
+                           NULL);
+}
+
+sw_status sw_count_chunk(sw_stream *stream, const sw_array *counts, const sw_variable *variables,
+                         int32_t variable_count, const sw_histogram_options *options,
+                         const sw_cell_form *cells) {
+    return count_variables(stream, counts, variables, variable_count, chunk_names, options, cells);
 }
 
 sw_status sw_bincount(sw_stream *stream, const sw_array *counts, const sw_array *samples,

@@ -117,7 +117,8 @@ void sw_simplify_histogram(const sw_counting *asked, sw_histogram_problem *probl
         .flags = asked->accumulates || !sw_backend_clears(asked) ? SW_ACCUMULATE : 0,
         .variable_count = asked->variable_count,
         .counted = {.ndim = 1},
-        .kept = {.ndim = 1}};
+        .kept = {.ndim = 1},
+        .cells = asked->cells ? *asked->cells : (sw_cell_form){0}};
     operand_list list;
     list.count = 0;
     for (int32_t i = 0; i < asked->variable_count; i++) {

@@ -16,7 +16,8 @@ typedef struct sw_counting {
     sw_bins bins[SW_MAX_VARIABLES]; /* from sw_read_bins */
     const sw_array *weights;        /* may be NULL */
     const sw_array *counts;
-    const sw_array *outside; /* may be NULL */
+    const sw_array *outside;   /* may be NULL */
+    const sw_cell_form *cells; /* if set, `counts` has the first words of these */
 } sw_counting;
 
 /* Those of the first variable that has any; otherwise NULL. */
@@ -40,5 +41,10 @@ static inline bool sw_backend_clears(const sw_counting *asked) {
 
 /* There are samples, or edges. */
 void sw_simplify_histogram(const sw_counting *asked, sw_histogram_problem *problem);
+
+/* sw_joint_histogram for an accumulator. `cells` is as in sw_counting. */
+SW_CHECKED sw_status sw_count_chunk(sw_stream *stream, const sw_array *counts,
+                                    const sw_variable *variables, int32_t variable_count,
+                                    const sw_histogram_options *options, const sw_cell_form *cells);
 
 #endif

@@ -24,6 +24,12 @@ typedef struct sw_job {
     const void *work;
 } sw_job;
 
+/* Makes `scratch` enough for one more of several steps that take turns with it. */
+static inline void sw_widen_scratch(sw_scratch *scratch, sw_scratch step) {
+    scratch->least = step.least > scratch->least ? step.least : scratch->least;
+    scratch->preferred = step.preferred > scratch->preferred ? step.preferred : scratch->preferred;
+}
+
 SW_CHECKED sw_status sw_check_flags(const char *name, uint64_t flags, uint64_t allowed);
 
 SW_CHECKED sw_status sw_check_supported(const sw_stream *stream, sw_operation operation,

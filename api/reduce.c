@@ -7,8 +7,8 @@
 
 enum {
     RESULT,
-    INPUT,
     VALUE,
+    INPUT,
     OFFSETS
 };
 
@@ -23,10 +23,6 @@ const char *sw_reduce_op_name(sw_reduce_op op) {
     return NULL;
 }
 
-static bool finds_extreme(sw_reduce_op op) {
-    return op == SW_MIN || op == SW_MAX || op == SW_MINMAX || sw_finds_position(op);
-}
-
 sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     SW_TRY(sw_require(result, "result"));
     if (!sw_reduce_op_name(op)) {
@@ -36,7 +32,7 @@ sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     const sw_type_kind kind = sw_type_kind_of(input);
     if (sw_finds_position(op)) {
         *result = SW_I64;
-    } else if (finds_extreme(op) || kind == SW_KIND_FLOAT) {
+    } else if (sw_finds_extreme(op) || kind == SW_KIND_FLOAT) {
         *result = input;
     } else if (op == SW_SUM) {
         *result = kind == SW_KIND_SIGNED ? SW_I64 : SW_U64;
@@ -46,28 +42,26 @@ sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     return SW_OK;
 }
 
-typedef struct shape {
-    int32_t ndim;
-    int64_t lengths[SW_MAX_DIMS];
-} shape;
-
-static shape without_ones(int32_t ndim, const int64_t *lengths) {
-    shape squeezed = {0};
-    for (int32_t axis = 0; axis < ndim; axis++) {
-        if (lengths[axis] != 1) {
-            squeezed.lengths[squeezed.ndim++] = lengths[axis];
+/* Here an sw_array may stand for its shape alone. */
+static sw_array without_ones(const sw_array *array) {
+    sw_array squeezed;
+    squeezed.ndim = 0;
+    for (int32_t axis = 0; axis < array->ndim; axis++) {
+        if (array->shape[axis] != 1) {
+            squeezed.shape[squeezed.ndim++] = array->shape[axis];
         }
     }
     return squeezed;
 }
 
-static sw_status check_axes(const sw_reduction *asked, shape *kept) {
+static sw_status check_axes(const sw_reduction *asked, sw_array *kept) {
     const sw_array *input = asked->input;
     SW_TRY(sw_check_axes("input", input, asked->options.axes));
     for (int32_t axis = 0; axis < input->ndim; axis++) {
         if (!sw_reduces_axis(asked, axis)) {
-            kept->lengths[kept->ndim++] = input->shape[axis];
-        } else if (input->shape[axis] == 0 && finds_extreme(asked->op) && !asked->options.offsets) {
+            kept->shape[kept->ndim++] = input->shape[axis];
+        } else if (input->shape[axis] == 0 && sw_finds_extreme(asked->op) &&
+                   !asked->options.offsets) {
             return SW_FAIL(SW_ERROR_ARGUMENT,
                            "input is empty along axis %" PRId32 ", and %s needs at least 1 element",
                            axis, sw_reduce_op_name(asked->op));
@@ -76,45 +70,39 @@ static sw_status check_axes(const sw_reduction *asked, shape *kept) {
     return SW_OK;
 }
 
-static sw_status check_offsets(const sw_stream *stream, const sw_reduction *asked,
-                               sw_operand *operand, shape *kept) {
-    const sw_array *offsets = asked->options.offsets;
-    SW_TRY(sw_check_operand(stream, "options.offsets", offsets, SW_READ, operand));
+sw_status sw_check_offsets_array(const char *name, const sw_array *offsets, int32_t input_ndim) {
     const sw_type type = offsets->type;
     if (type != SW_I32 && type != SW_U32 && type != SW_I64 && type != SW_U64) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "options.offsets has type %s, and must have type i32, u32, i64 or u64",
-                       sw_type_name(type));
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s has type %s, and must have type i32, u32, i64 or u64",
+                       name, sw_type_name(type));
     }
-    if (offsets->ndim != 1 || asked->input->ndim != 1) {
+    if (offsets->ndim != 1 || input_ndim != 1) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "input has %" PRId32 " axes and options.offsets has %" PRId32
+                       "input has %" PRId32 " axes and %s has %" PRId32
                        ", and segments need 1 in each",
-                       asked->input->ndim, offsets->ndim);
+                       input_ndim, name, offsets->ndim);
     }
-    if (operand->count == 0) {
-        return SW_FAIL(
-            SW_ERROR_ARGUMENT,
-            "options.offsets is empty, and needs 1 element more than there are segments");
+    if (offsets->shape[0] == 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "%s is empty, and needs 1 element more than there are segments", name);
     }
-    *kept = (shape){1, {operand->count - 1}};
     return SW_OK;
 }
 
 static sw_status check_output(const sw_stream *stream, const char *name, const sw_array *array,
-                              const shape *kept, sw_operand *operand) {
+                              const sw_array *kept, sw_operand *operand) {
     SW_TRY(sw_check_operand(stream, name, array, SW_WRITE, operand));
-    const shape given = without_ones(array->ndim, array->shape);
-    const shape wanted = without_ones(kept->ndim, kept->lengths);
+    const sw_array given = without_ones(array);
+    const sw_array wanted = without_ones(kept);
     bool same = given.ndim == wanted.ndim;
     for (int32_t axis = 0; same && axis < given.ndim; axis++) {
-        same = given.lengths[axis] == wanted.lengths[axis];
+        same = given.shape[axis] == wanted.shape[axis];
     }
-    return same ? SW_OK : sw_check_shape(name, array, kept->ndim, kept->lengths);
+    return same ? SW_OK : sw_check_shape(name, array, kept->ndim, kept->shape);
 }
 
 static sw_status check_second_result(const sw_stream *stream, const sw_reduction *asked,
-                                     const shape *kept, sw_operand *operand) {
+                                     const sw_array *kept, sw_operand *operand) {
     const sw_array *value = asked->options.value;
     if (!value && asked->op != SW_MINMAX) {
         return SW_OK;
@@ -128,22 +116,30 @@ static sw_status check_second_result(const sw_stream *stream, const sw_reduction
     return sw_check_type("options.value", value, asked->input->type);
 }
 
+sw_status sw_check_results(const sw_stream *stream, const sw_reduction *asked,
+                           const sw_array *expected, sw_operand operands[2]) {
+    SW_TRY(check_output(stream, "result", asked->result, expected, &operands[0]));
+    SW_TRY((sw_finds_extreme(asked->op) ? sw_check_type : sw_check_sum_type)(
+        "result", asked->result, expected->type));
+    return check_second_result(stream, asked, expected, &operands[1]);
+}
+
 static sw_status check_arrays(const sw_stream *stream, const sw_reduction *asked,
                               sw_operands *operands) {
+    const sw_array *offsets = asked->options.offsets;
     SW_TRY(sw_check_operand(stream, "input", asked->input, SW_READ, &operands->at[INPUT]));
-    sw_type result_type = asked->input->type;
-    SW_TRY(sw_reduce_type(asked->op, asked->input->type, &result_type));
-    shape kept = {0};
-    SW_TRY(check_axes(asked, &kept));
-    if (asked->options.offsets) {
-        SW_TRY(check_offsets(stream, asked, &operands->at[OFFSETS], &kept));
+    sw_array expected;
+    expected.type = asked->input->type;
+    expected.ndim = 0;
+    SW_TRY(sw_reduce_type(asked->op, asked->input->type, &expected.type));
+    SW_TRY(check_axes(asked, &expected));
+    if (offsets) {
+        SW_TRY(
+            sw_check_operand(stream, "options.offsets", offsets, SW_READ, &operands->at[OFFSETS]));
+        SW_TRY(sw_check_offsets_array("options.offsets", offsets, asked->input->ndim));
+        expected.shape[expected.ndim++] = offsets->shape[0] - 1;
     }
-    SW_TRY(check_output(stream, "result", asked->result, &kept, &operands->at[RESULT]));
-    if (finds_extreme(asked->op) || sw_type_kind_of(result_type) != SW_KIND_FLOAT ||
-        sw_type_kind_of(asked->result->type) != SW_KIND_FLOAT) {
-        SW_TRY(sw_check_type("result", asked->result, result_type));
-    }
-    return check_second_result(stream, asked, &kept, &operands->at[VALUE]);
+    return sw_check_results(stream, asked, &expected, &operands->at[RESULT]);
 }
 
 typedef struct reduce_work {

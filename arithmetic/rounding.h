@@ -14,6 +14,10 @@ typedef struct sw_total {
     uint64_t terms; /* NaNs included */
 } sw_total;
 
+SW_ANYWHERE bool sw_is_sum(sw_reduce_op op) {
+    return op == SW_SUM || op == SW_MEAN || op == SW_SUMSQ || op == SW_NORM2;
+}
+
 /* What a sum, mean, sumsq or norm2 adds, and what it makes of the total. */
 typedef struct sw_recipe {
     sw_reduce_op op;

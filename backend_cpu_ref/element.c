@@ -85,3 +85,11 @@ bool ref_store_nearest(sw_type type, void *element, ref_integer value) {
     ref_store_bits(type, element, (uint64_t)nearest);
     return nearest == value;
 }
+
+uint64_t ref_identity_bits(sw_type type, bool lowest) {
+    if (sw_type_kind_of(type) == SW_KIND_FLOAT) {
+        const ref_format format = ref_format_of(type);
+        return ref_infinity_bits(format) | (lowest ? 0 : ref_sign_bit(format));
+    }
+    return (uint64_t)(lowest ? ref_highest_integer(type) : ref_lowest_integer(type));
+}

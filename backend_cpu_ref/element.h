@@ -40,6 +40,9 @@ void ref_store_bits(sw_type type, void *element, uint64_t bits);
 ref_integer ref_highest_integer(sw_type type);
 ref_integer ref_lowest_integer(sw_type type);
 
+/* The minimum or the maximum of no elements. */
+uint64_t ref_identity_bits(sw_type type, bool lowest);
+
 /* Stores the type's nearest integer. Returns false if that is not `value` itself. */
 bool ref_store_nearest(sw_type type, void *element, ref_integer value);
 

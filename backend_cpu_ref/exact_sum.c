@@ -57,6 +57,11 @@ void ref_sum_add_integer(ref_sum *sum, ref_integer number) {
     add_finite(sum, number < 0, (uint64_t)(number < 0 ? -number : number), 0);
 }
 
+void ref_sum_add_scaled(ref_sum *sum, int64_t value, int exponent) {
+    add_shifted(&sum->finite[value < 0], value < 0 ? 0 - (uint64_t)value : (uint64_t)value,
+                exponent);
+}
+
 static bool is_below(const ref_magnitude *one, const ref_magnitude *other) {
     int word = REF_SUM_WORDS - 1;
     while (word > 0 && one->words[word] == other->words[word]) {
@@ -65,6 +70,7 @@ static bool is_below(const ref_magnitude *one, const ref_magnitude *other) {
     return one->words[word] < other->words[word];
 }
 
+/* It wraps if `larger` is not. */
 static ref_magnitude difference(const ref_magnitude *larger, const ref_magnitude *smaller) {
     ref_magnitude result;
     bool borrow = false;
@@ -74,6 +80,16 @@ static ref_magnitude difference(const ref_magnitude *larger, const ref_magnitude
         borrow = exact < 0;
     }
     return result;
+}
+
+ref_magnitude ref_sum_twos_complement(const ref_sum *sum) {
+    return difference(&sum->finite[0], &sum->finite[1]);
+}
+
+uint32_t ref_digit_at(const ref_magnitude *number, int exponent) {
+    const unsigned shift = (unsigned)(exponent - UNIT_EXPONENT);
+    const uint64_t *words = number->words + shift / 64;
+    return (uint32_t)(((ref_wide)words[1] << 64U | words[0]) >> (shift % 64));
 }
 
 /* The 128 bits from the highest one down. */

@@ -5,9 +5,10 @@
 
 #include "element.h"
 
-/* A double's square is below 2^4196 units of 2^-2148, so 2^63 of them fit in 67 words. */
+/* A double's square is below 2^4196 units of 2^-2148, so 2^63 of them fit in 67 words. An
+ * accumulator's last limb lies in the next, and may carry into one more. */
 enum {
-    REF_SUM_WORDS = 67
+    REF_SUM_WORDS = 69
 };
 
 typedef struct ref_magnitude {
@@ -28,6 +29,13 @@ void ref_sum_add_float(ref_sum *sum, double number);
 
 /* `number` is an element, and so below 2^64 in magnitude. */
 void ref_sum_add_integer(ref_sum *sum, ref_integer number);
+
+/* Adds value * 2^exponent to the finite terms, and counts no term. */
+void ref_sum_add_scaled(ref_sum *sum, int64_t value, int exponent);
+
+/* The sum of the finite terms, and its 32 bits from 2^exponent up. */
+ref_magnitude ref_sum_twos_complement(const ref_sum *sum);
+uint32_t ref_digit_at(const ref_magnitude *number, int exponent);
 
 /* The bits of the sum, rounded once. SW_MEAN first divides it by the number of terms, and SW_NORM2
  * takes its square root. */

@@ -1,5 +1,5 @@
 /* Reductions, one result after another. A whole array is the case of one result. */
-#include "exact_sum.h"
+#include "cells.h"
 #include "slots.h"
 
 #include <math.h>
@@ -16,7 +16,8 @@ typedef struct part {
 
 static ref_integer offset_at(const sw_reduce_problem *problem, int64_t index) {
     return ref_load_integer(problem->offsets_type,
-                            (const char *)problem->offsets + index * problem->offsets_stride);
+                            (const char *)problem->offsets + index * problem->offsets_stride) -
+           problem->offsets_base;
 }
 
 static part part_at(const sw_reduce_problem *problem, int64_t index) {
@@ -53,7 +54,7 @@ static bool is_float(sw_type type) {
 
 /* ---- Sums, and what is made of them --------------------------------------------------------- */
 
-static void sum_to_float(const part *of) {
+static ref_sum exact_sum_of(const part *of) {
     const sw_reduce_problem *problem = of->problem;
     const bool from_floats = is_float(problem->type);
     ref_sum sum = {.of_squares = problem->op == SW_SUMSQ || problem->op == SW_NORM2};
@@ -67,6 +68,12 @@ static void sum_to_float(const part *of) {
             ref_sum_add_integer(&sum, ref_load_integer(problem->type, element_at(of, i)));
         }
     }
+    return sum;
+}
+
+static void sum_to_float(const part *of) {
+    const sw_reduce_problem *problem = of->problem;
+    const ref_sum sum = exact_sum_of(of);
     ref_store_bits(problem->value_type, value_of(of),
                    ref_sum_round(&sum, problem->op, ref_format_of(problem->value_type)));
 }
@@ -115,14 +122,6 @@ static int64_t find_integer(const part *of, bool lowest) {
     return found;
 }
 
-static uint64_t identity_bits(sw_type type, bool lowest) {
-    if (is_float(type)) {
-        const ref_format format = ref_format_of(type);
-        return ref_infinity_bits(format) | (lowest ? 0 : ref_sign_bit(format));
-    }
-    return (uint64_t)(lowest ? ref_highest_integer(type) : ref_lowest_integer(type));
-}
-
 /* Returns the extreme's position. `value` may be NULL. */
 static int64_t find_extreme(const part *of, bool lowest, void *value) {
     const sw_type type = of->problem->type;
@@ -131,7 +130,7 @@ static int64_t find_extreme(const part *of, bool lowest, void *value) {
         return found;
     }
     if (of->count == 0) {
-        ref_store_bits(type, value, identity_bits(type, lowest));
+        ref_store_bits(type, value, ref_identity_bits(type, lowest));
     } else if (found < 0 ||
                (is_float(type) && isnan(ref_load_float(type, element_at(of, found))))) {
         ref_store_bits(type, value, ref_nan_bits(ref_format_of(type)));
@@ -141,7 +140,7 @@ static int64_t find_extreme(const part *of, bool lowest, void *value) {
     return found;
 }
 
-/* ---- The slot ------------------------------------------------------------------------------- */
+/* ---- The slots ------------------------------------------------------------------------------ */
 
 /* Returns false if the result overflows. */
 static bool reduce_part(const part *of) {
@@ -195,6 +194,23 @@ sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem) {
         const bool fits = reduce_part(&elements);
         if (!fits && !any_bad_offsets) {
             ref_report(call, SW_FAULT_OVERFLOW, index);
+        }
+    }
+    return SW_OK;
+}
+
+sw_status ref_accumulate(const sw_call *call, const sw_accumulate_problem *problem) {
+    (void)call;
+    for (int64_t index = 0; index < problem->chunk->kept.count; index++) {
+        const part elements = part_at(problem->chunk, index);
+        if (ref_is_sum(problem->form.op)) {
+            ref_sum sum = exact_sum_of(&elements);
+            ref_merge_sum(&problem->form, value_of(&elements), &sum);
+            continue;
+        }
+        for (int64_t i = 0; i < elements.count; i++) {
+            ref_offer_element(&problem->form, value_of(&elements), element_at(&elements, i),
+                              problem->first + sw_layout_offset(&problem->positions, 0, i));
         }
     }
     return SW_OK;

@@ -1,5 +1,6 @@
 #include "weights.h"
 
+#include "cells.h"
 #include "slot_sums.h"
 #include "slots.h"
 
@@ -25,12 +26,24 @@ static const void *weight_at(void *context, int64_t position, int64_t column) {
     return row->weights + sw_axes_offset(&problem->counted, problem->weights.counted, position);
 }
 
+static void merge_into_cell(const sw_cell_form *form, int64_t *cell, ref_slot_sum *sum) {
+    if (sw_type_kind_of(form->type) != SW_KIND_FLOAT) {
+        ref_sum_add_integer(&sum->of_floats, (uint64_t)sum->of_integers);
+        ref_sum_add_scaled(&sum->of_floats, (int64_t)(sum->of_integers >> 64), 64);
+    }
+    ref_merge_sum(form, cell, &sum->of_floats);
+}
+
 static void store(void *context, int64_t bin, int64_t column, ref_slot_sum *sum) {
     (void)column;
     const weighing *self = context;
     const ref_row *row = self->row;
     const sw_type type = row->problem->counts.type;
     void *element = ref_bin_at(row, bin);
+    if (row->problem->cells.words > 0) {
+        merge_into_cell(&row->problem->cells, element, sum);
+        return;
+    }
     if (row->problem->flags & SW_ACCUMULATE) {
         ref_slot_sum_add(sum, type, element);
     }

@@ -40,6 +40,7 @@ add_library(spanwide_conformance STATIC
     cases_transpose.c
     cases_weights.c
     catalogue.c
+    chunks.c
     formula.c
     histogram_draws.c
     histogram_ranges.c

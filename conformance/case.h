@@ -155,6 +155,7 @@ struct conf_case {
     int32_t order[SW_MAX_DIMS];
     bool transposes; /* a copy reads the view of its input that has the axes in `order` */
 
+    bool in_chunks; /* see chunks.h */
     bool known;
     sw_status status; /* what the call returns */
     sw_fault fault;   /* what a known case reports */

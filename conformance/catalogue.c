@@ -1,7 +1,10 @@
 #include "catalogue.h"
 
+#include "chunks.h"
+
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 const sw_type conf_types[TYPE_COUNT] = {SW_I8,  SW_I16, SW_I32,  SW_I64, SW_U8,  SW_U16, SW_U32,
                                         SW_U64, SW_F16, SW_BF16, SW_F32, SW_F64, SW_C64, SW_C128};
@@ -53,17 +56,30 @@ int conf_begin_random(conf_list *list, const char *family) {
     return list->tier == CONF_QUICK ? 60 : 600;
 }
 
+/* Some cases come again, in chunks: every literal one, and a share of the others. */
+static void emit(const conf_list *list, const conf_case *test, bool is_literal) {
+    list->visit(list->user, test);
+    const int64_t odds = is_literal ? 1 : test->known ? 3 : 8;
+    if (conf_can_chunk(test) && conf_below(conf_hash_text(test->name), odds) == 0) {
+        conf_case chunked = *test;
+        chunked.in_chunks = true;
+        chunked.call &= ~(uint32_t)CALL_TWICE; /* an export would report the first call's faults */
+        snprintf(chunked.name, sizeof chunked.name, "chunked-%.247s", test->name);
+        list->visit(list->user, &chunked);
+    }
+}
+
 void conf_emit_generated(conf_list *list, conf_case *test) {
     char group[96];
     snprintf(group, sizeof group, "%s-%" PRIu64, list->group, list->number++);
     conf_name_case(test, group, NULL);
-    list->visit(list->user, test);
+    emit(list, test, false);
 }
 
 void conf_emit_known(conf_list *list, conf_case *test, const char *group, const char *label) {
     test->known = true;
     conf_name_case(test, group, label);
-    list->visit(list->user, test);
+    emit(list, test, strcmp(group, "literal") == 0);
 }
 
 static uint64_t draw_word(const conf_list *list, const char *what, uint64_t part) {

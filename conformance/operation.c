@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-static const sw_array *optional(const conf_call *call, int slot) {
+const sw_array *conf_optional(const conf_call *call, int slot) {
     return conf_operand_in(call->test, slot)->type != 0 ? &call->arrays[slot] : NULL;
 }
 
@@ -24,15 +24,15 @@ static sw_status reduce(const conf_call *call) {
                                        .resources = call->resources,
                                        .flags = call->test->flags,
                                        .axes = call->test->axes,
-                                       .value = optional(call, ROLE_EXTRA),
-                                       .offsets = optional(call, ROLE_INDEX)};
+                                       .value = conf_optional(call, ROLE_EXTRA),
+                                       .offsets = conf_optional(call, ROLE_INDEX)};
     return sw_reduce(call->stream, call->test->reduce_op, &call->arrays[ROLE_OUT],
                      &call->arrays[ROLE_IN], &options);
 }
 
-static sw_bins bins_of(const conf_call *call, int member) {
+sw_bins conf_bins_of(const conf_call *call, int member) {
     sw_bins bins = conf_member(call->test, member)->bins;
-    bins.edges = optional(call, member * ROLE_COUNT + ROLE_EDGES);
+    bins.edges = conf_optional(call, member * ROLE_COUNT + ROLE_EDGES);
     if (bins.edges != NULL) {
         bins.lo = bins.hi = (sw_bound){0};
     }
@@ -42,15 +42,15 @@ static sw_bins bins_of(const conf_call *call, int member) {
 static sw_histogram_options histogram_options(const conf_call *call) {
     return (sw_histogram_options){.size = sizeof(sw_histogram_options),
                                   .resources = call->resources,
-                                  .outside = optional(call, ROLE_EXTRA),
+                                  .outside = conf_optional(call, ROLE_EXTRA),
                                   .flags = call->test->flags,
                                   .axes = call->test->axes,
-                                  .weights = optional(call, ROLE_WEIGHTS)};
+                                  .weights = conf_optional(call, ROLE_WEIGHTS)};
 }
 
 static sw_status histogram(const conf_call *call) {
     const sw_histogram_options options = histogram_options(call);
-    const sw_bins bins = bins_of(call, 0);
+    const sw_bins bins = conf_bins_of(call, 0);
     return sw_histogram(call->stream, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN], &bins,
                         &options);
 }
@@ -66,7 +66,7 @@ static sw_status joint(const conf_call *call) {
     sw_bins bins[SW_MAX_VARIABLES];
     sw_variable variables[SW_MAX_VARIABLES];
     for (int i = 0; i < count; i++) {
-        bins[i] = bins_of(call, i);
+        bins[i] = conf_bins_of(call, i);
         variables[i] = (sw_variable){&call->arrays[i * ROLE_COUNT + ROLE_IN], &bins[i]};
     }
     return sw_joint_histogram(call->stream, &call->arrays[ROLE_OUT], variables, count, &options);
@@ -78,10 +78,10 @@ static sw_status channels(const conf_call *call) {
     sw_bins bins[SW_MAX_CHANNELS];
     sw_channel each[SW_MAX_CHANNELS];
     for (int i = 0; i <= call->test->other_count; i++) {
-        const sw_array *counts = optional(call, i * ROLE_COUNT + ROLE_OUT);
-        bins[i] = bins_of(call, i);
+        const sw_array *counts = conf_optional(call, i * ROLE_COUNT + ROLE_OUT);
+        bins[i] = conf_bins_of(call, i);
         each[i] = (sw_channel){counts, counts != NULL ? &bins[i] : NULL,
-                               optional(call, i * ROLE_COUNT + ROLE_EXTRA)};
+                               conf_optional(call, i * ROLE_COUNT + ROLE_EXTRA)};
     }
     return sw_channel_histograms(call->stream, each, &call->arrays[ROLE_IN], &options);
 }
@@ -115,7 +115,7 @@ static sw_status random_fill(const conf_call *call) {
     sw_random_options options = conf_random_options(call->test);
     options.resources = call->resources;
     options.flags = call->test->flags;
-    options.counter = optional(call, ROLE_COUNTER);
+    options.counter = conf_optional(call, ROLE_COUNTER);
     if (random->split == 0) {
         return sw_random(call->stream, random->distribution, whole, &options);
     }

@@ -9,7 +9,14 @@ typedef struct conf_call {
     sw_stream *stream;
     sw_array arrays[MAX_SLOTS];
     sw_resources resources;
+    sw_device *peer;
+    uint64_t *state_hash; /* receives that of an accumulator's words */
 } conf_call;
+
+/* NULL if the case has no such operand. */
+const sw_array *conf_optional(const conf_call *call, int slot);
+
+sw_bins conf_bins_of(const conf_call *call, int member);
 
 /* Queues the call. Returns whether it gave the status that the case expects. */
 bool conf_make_call(const conf_call *call, conf_outcome *outcome);

@@ -1,6 +1,6 @@
 /* Runs a case on one device, and judges it by its known answer or by the reference's. */
 #include "buffer.h"
-#include "operation.h"
+#include "chunks.h"
 #include "random_answer.h"
 
 #include <inttypes.h>
@@ -36,6 +36,7 @@ typedef struct run {
     conf_text names[MAX_SLOTS];
     images after;
     sw_fault fault;
+    uint64_t state_hash; /* of a case in chunks */
 } run;
 
 static int64_t storage_bytes(const conf_operand *operand) {
@@ -129,11 +130,21 @@ static bool open_buffer(run *state, int slot, const char *role, const conf_opera
                           : conf_buffer_build(buffer, &operand->before));
 }
 
+/* The reference makes one call all the same, and takes the whole input into one accumulator. */
+static bool make_call(const run *state, const conf_call *call) {
+    if (!state->test->in_chunks) {
+        return conf_make_call(call, state->outcome);
+    }
+    return state->digest != NULL
+               ? conf_call_in_chunks(call, state->outcome)
+               : conf_find_state(call, state->outcome) && conf_make_call(call, state->outcome);
+}
+
 static bool provide_workspace(run *state, conf_call *call) {
     sw_scratch scratch = {0};
     conf_call query = *call;
     query.resources.query = &scratch;
-    if (!conf_make_call(&query, state->outcome)) {
+    if (!make_call(state, &query)) {
         return false;
     }
     if (scratch.preferred < scratch.least) {
@@ -232,9 +243,12 @@ static bool execute(run *state) {
                         sw_stream_create(state->device, &state->stream))) {
         return false;
     }
-    conf_call call = {.test = state->test, .stream = state->stream};
-    bool ok = prepare(state, &call) && conf_make_call(&call, state->outcome) &&
-              ((state->test->call & CALL_TWICE) == 0 || conf_make_call(&call, state->outcome)) &&
+    conf_call call = {.test = state->test,
+                      .stream = state->stream,
+                      .peer = state->peer,
+                      .state_hash = &state->state_hash};
+    bool ok = prepare(state, &call) && make_call(state, &call) &&
+              ((state->test->call & CALL_TWICE) == 0 || make_call(state, &call)) &&
               collect_fault(state);
     for (int slot = 0; slot < BUFFER_COUNT; slot++) {
         if (ok && state->buffers[slot].block != NULL) {
@@ -292,11 +306,16 @@ static bool agrees_with_reference(const run *tested, sw_device *device) {
         }
     }
     free_images(&reference.after);
-    return ok && check_fault(tested, reference.fault);
+    return ok && check_fault(tested, reference.fault) &&
+           (tested->state_hash == reference.state_hash ||
+            FAIL(tested->outcome, "the results are right, but the accumulator's words are not"));
 }
 
 static conf_digest finish_digest(const run *state) {
     XXH3_128bits_update(state->digest, &state->fault, offsetof(sw_fault, ticket));
+    if (state->test->in_chunks) {
+        XXH3_128bits_update(state->digest, &state->state_hash, sizeof state->state_hash);
+    }
     const XXH128_hash_t hash = XXH3_128bits_digest(state->digest);
     conf_digest digest;
     snprintf(digest.hex, sizeof digest.hex, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);

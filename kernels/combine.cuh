@@ -23,7 +23,7 @@ SW_DEVICE uint64_t sw_merge_words(const sw_combiner &combiner, uint64_t one, uin
 
 /* A sum may have bits above the element's. */
 SW_DEVICE uint64_t sw_bits_of_word(const sw_combiner &combiner, uint64_t word) {
-    return combiner.op == SW_COMBINE_ADD ? word : sw_value_of(word, combiner.ordering);
+    return combiner.op == SW_COMBINE_ADD ? word : sw_bits_of_key(word, &combiner.ordering);
 }
 
 /* ---- Adding floats -------------------------------------------------------------------------- */

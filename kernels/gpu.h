@@ -111,11 +111,15 @@ sw_status sw_gpu_histogram_channels(const sw_call *call,
 sw_status sw_gpu_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status sw_gpu_gather(const sw_call *call, const sw_index_problem *problem);
 sw_status sw_gpu_random(const sw_call *call, const sw_random_problem *problem);
+sw_status sw_gpu_accumulate(const sw_call *call, const sw_accumulate_problem *problem);
+sw_status sw_gpu_merge_cells(const sw_call *call, const sw_merge_problem *problem);
+sw_status sw_gpu_round_cells(const sw_call *call, const sw_round_problem *problem);
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem);
 sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem);
 sw_scratch sw_gpu_histogram_scratch(void *device, const sw_histogram_problem *problem);
 sw_scratch sw_gpu_scatter_scratch(void *device, const sw_index_problem *problem);
 sw_scratch sw_gpu_gather_scratch(void *device, const sw_index_problem *problem);
+sw_scratch sw_gpu_accumulate_scratch(void *device, const sw_accumulate_problem *problem);
 
 #endif

@@ -13,6 +13,7 @@
 
 #include "binning.h"
 #include "cache.h"
+#include "cells.h"
 #include "gpu.h"
 #include "rounding.h"
 #include "runs.h"
@@ -98,6 +99,7 @@ typedef struct sw_weights_args {
     sw_addends weight_terms;
     sw_addends old_terms;
     sw_recipe recipe;
+    sw_cell_form cells; /* if it has words, a bin is a cell, which takes in the sum */
     int64_t *sums;
     uint64_t first_slot;
     uint64_t slots;

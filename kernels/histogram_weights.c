@@ -12,8 +12,8 @@ enum {
 
 static sw_window window_of(const sw_histogram_problem *problem) {
     const sw_type weights = problem->weights.type;
-    return sw_window_for_terms(weights,
-                               problem->flags & SW_ACCUMULATE ? problem->counts.type : weights);
+    const bool has_old_terms = (problem->flags & SW_ACCUMULATE) && problem->cells.words == 0;
+    return sw_window_for_terms(weights, has_old_terms ? problem->counts.type : weights);
 }
 
 sw_scratch sw_weights_scratch(const sw_histogram_problem *problem, const sw_tallies *tallies) {
@@ -63,6 +63,7 @@ sw_status sw_sum_weights(const sw_call *call, const sw_histogram_problem *proble
         .weight_terms = sw_addends_of(problem->weights.type, window),
         .old_terms = sw_addends_of(problem->counts.type, window),
         .recipe = sw_recipe_of(SW_SUM, problem->weights.type, problem->counts.type, 0),
+        .cells = problem->cells,
         .sums = call->scratch,
         .accumulates = (problem->flags & SW_ACCUMULATE) != 0,
         .faults = {call->fault, call->ticket}};

@@ -69,6 +69,16 @@ SW_DEVICE bool store_bin(const sw_weights_args &args, sw_sum_cell sum, char *bin
         }
         return false;
     }
+    if (args.cells.words > 0) {
+        const sw_partial_sum partial = {sum.words + sum.stride,
+                                        sum.stride,
+                                        args.recipe.window,
+                                        static_cast<uint64_t>(sum.words[0]),
+                                        0,
+                                        1};
+        sw_add_to_sum_cell(reinterpret_cast<int64_t *>(bin), &partial, &args.cells);
+        return false;
+    }
     if (args.accumulates) {
         sum.add(sw_addend_of(args.old_terms, sw_load_bits(bin, width)));
     }

@@ -1,5 +1,5 @@
-/* min, max, argmin and argmax are all a search for the largest key (see sw_ordering), and among
- * equal keys for the lowest position. So the order in which candidates meet does not matter. */
+/* The search for the largest key (see ordering.h), and among equal keys for the lowest position.
+ * So the order in which candidates meet does not matter. */
 #ifndef SW_KERNELS_KEYS_CUH
 #define SW_KERNELS_KEYS_CUH
 
@@ -26,18 +26,6 @@ SW_DEVICE sw_bits_t<Width> sw_opposite_key(sw_bits_t<Width> key, const sw_orderi
     using bits_t = sw_bits_t<Width>;
     constexpr bits_t all_bits = ~bits_t{0} >> (8 * (sizeof(bits_t) - Width));
     return IsFloat && key == static_cast<bits_t>(ordering.nan_key) ? key : ~key & all_bits;
-}
-
-SW_DEVICE uint64_t sw_value_of(uint64_t key, const sw_ordering &ordering) {
-    const uint64_t bits = key ^ ordering.flip;
-    if (!ordering.is_float) {
-        return bits;
-    }
-    const uint64_t magnitude_bits = (uint64_t{1} << (8 * ordering.width - 1)) - 1;
-    if (key == ordering.nan_key) {
-        return ordering.nan_bits;
-    }
-    return bits > magnitude_bits ? bits ^ magnitude_bits : bits;
 }
 
 /* -1 if every element is a skipped NaN. */

@@ -28,7 +28,7 @@ static sw_parts_args args_of(const sw_reduce_problem *problem) {
         args.recipe = sw_recipe_of(problem->op, problem->type, problem->value_type, problem->flags);
         args.words = sw_exact_words(args.recipe.window);
     } else {
-        args.search = sw_search_of(problem);
+        args.search = sw_search_of(problem->op, problem->type, problem->flags);
     }
     return args;
 }
@@ -93,7 +93,7 @@ static sw_status launch(const sw_call *call, sw_type type, sw_parts_args *args, 
     const sw_sharing *sharing = &args->sharing;
     args->stage = stage;
     args->jobs = jobs;
-    args->tries_short_cut &= stage == SW_STAGE_RESULTS;
+    args->tries_short_cut &= stage == SW_STAGE_RESULTS && !args->totals;
     args->turn = args->tries_short_cut ? SW_PARTS_THREADS * SW_PARTS_TINY_JOBS : sharing->batch;
     sw_launch grid =
         sw_plan_launch(call, jobs, args->turn, SW_PARTS_THREADS, SW_PARTS_BLOCKS_PER_UNIT);
@@ -254,6 +254,7 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
         .offsets = problem->offsets,
         .stride = problem->offsets_stride,
         .sign_bit = sw_integer_sign_bit(problem->offsets_type),
+        .bias = sw_integer_sign_bit(problem->offsets_type) + (uint64_t)problem->offsets_base,
         .width = (uint32_t)sw_type_bytes(problem->offsets_type),
         .reports_faults = !problem->can_overflow,
         .longest_short = sw_max(2 * mean, (uint64_t)SW_PARTS_ELEMENTS << args->sharing.lane_bits)};
@@ -294,9 +295,14 @@ sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *pr
     return (sw_scratch){sw_min(bytes, LEAST_SCRATCH), bytes};
 }
 
-sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *problem) {
+sw_status sw_add_to_totals(const sw_call *call, const sw_reduce_problem *problem, int64_t *totals) {
     sw_parts_args args = args_of(problem);
+    args.totals = totals;
     args.faults = (sw_fault_sink){call->fault, call->ticket};
     return problem->offsets ? reduce_segments(call, problem, &args)
                             : reduce_axes(call, problem, &args);
+}
+
+sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *problem) {
+    return sw_add_to_totals(call, problem, NULL);
 }

@@ -204,8 +204,11 @@ class sw_parts {
         }
         if (job.active) {
             job.span = spans()[threadIdx.x]; /* so that it need not stay in registers */
-            if (args->stage == SW_STAGE_CHUNKS) {
-                operation.merge(job, replicas_of(threadIdx.x), accumulator_of(job));
+            const bool is_chunk = args->stage == SW_STAGE_CHUNKS;
+            if (is_chunk || args->totals) {
+                operation.merge(job, replicas_of(threadIdx.x),
+                                is_chunk ? accumulator_of(job)
+                                         : args->totals + job.result * args->words);
             } else {
                 operation.finish(job, replicas_of(threadIdx.x));
             }

@@ -67,6 +67,7 @@ typedef struct sw_segments {
     const char *offsets; /* NULL when reducing axes */
     int64_t stride;
     uint64_t sign_bit;
+    uint64_t bias; /* the sign bit, and the offset of the input's first element */
     uint32_t width;
     bool reports_faults;
     uint64_t longest_short;  /* for the batch's own lanes; a longer one gets a whole wave */
@@ -86,6 +87,7 @@ typedef struct sw_parts_args {
     uint64_t jobs_per_chunk; /* the results, rounded up to whole groups of neighbours */
     uint32_t words;          /* of an accumulator */
     int64_t *accumulators;   /* in scratch */
+    int64_t *totals;         /* if set, results are added to these accumulators, and not rounded */
     const char *input;
     int64_t inner_stride; /* of the last axis of `reduced` */
     sw_segments segments;

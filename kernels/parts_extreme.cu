@@ -157,7 +157,7 @@ class seeking {
 
     SW_DEVICE void write(uint64_t result, uint32_t which, const sw_ordering &ordering, bool empty,
                          sw_candidate winner) const {
-        const uint64_t value = empty ? ordering.identity : sw_value_of(winner.key, ordering);
+        const uint64_t value = empty ? ordering.identity : sw_bits_of_key(winner.key, &ordering);
         if (which == 0 && args->value) {
             sw_store_bits(args->value + sw_offsets_at(&args->kept, result).second, Width, value);
         }

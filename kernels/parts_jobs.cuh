@@ -18,9 +18,7 @@ SW_DEVICE sw_job sw_job_of_segment(const sw_parts_args &args, uint64_t segment, 
     const sw_segments &segments = args.segments;
     const char *offset = segments.offsets + static_cast<int64_t>(segment) * segments.stride;
     /* A negative offset wraps past any length. */
-    const auto widen = [&](uint64_t bits) {
-        return (bits ^ segments.sign_bit) - segments.sign_bit;
-    };
+    const auto widen = [&](uint64_t bits) { return (bits ^ segments.sign_bit) - segments.bias; };
     const uint64_t first = widen(sw_load_bits(offset, width));
     const uint64_t end = widen(sw_load_bits(offset + segments.stride, width));
     const bool bad = first > end || end > static_cast<uint64_t>(args.reduced.count);

@@ -50,18 +50,34 @@ static uint64_t totals_bytes(const sw_sum_args *args) {
     return sizeof(int64_t) * sw_exact_words(args->recipe.window) * args->total_count;
 }
 
+static sw_status sum_tiles(const sw_call *call, sw_type type, const tiling *tiles,
+                           const sw_sum_args *args) {
+    const sw_launch launch = {call->stream, tiles->launch.blocks, SW_SUM_THREADS,
+                              sw_bank_bytes(args->recipe.window, SW_SUM_COLUMNS)};
+    return sw_gpu_check(sw_launch_sum(&launch, type, args), "the sum kernel", call->why);
+}
+
+sw_status sw_add_to_total(const sw_call *call, const sw_reduce_problem *problem, int64_t *totals) {
+    const tiling tiles = tiling_of(call->device, problem);
+    if (!is_tiled(&tiles)) {
+        return sw_add_to_totals(call, problem, totals);
+    }
+    sw_sum_args args = sum_args_of(problem, &tiles);
+    args.totals = totals;
+    args.shares_total = true;
+    return sum_tiles(call, problem->type, &tiles, &args);
+}
+
 static sw_status sum(const sw_call *call, const sw_reduce_problem *problem, const tiling *tiles) {
     sw_sum_args args = sum_args_of(problem, tiles);
     args.totals = call->scratch;
     args.faults = (sw_fault_sink){call->fault, call->ticket};
-    const sw_launch launch = {call->stream, tiles->launch.blocks, SW_SUM_THREADS,
-                              sw_bank_bytes(args.recipe.window, SW_SUM_COLUMNS)};
     const sw_launch finish = {call->stream, 1, SW_SUM_THREADS,
                               sw_bank_bytes(args.recipe.window, args.finish_columns)};
     if (args.shares_total) {
         SW_GPU_CALL(call->why, MemsetAsync, args.totals, 0, totals_bytes(&args), call->stream);
     }
-    SW_GPU_TRY(sw_launch_sum(&launch, problem->type, &args), "the sum kernel", call->why);
+    SW_GPU_PASS(sum_tiles(call, problem->type, tiles, &args));
     return sw_gpu_check(sw_launch_sum_finish(&finish, &args), "the rounding kernel", call->why);
 }
 
@@ -97,30 +113,6 @@ static sw_status sum_small(const sw_call *call, const sw_reduce_problem *problem
                         call->why);
 }
 
-sw_ordering sw_ordering_of(sw_type type, uint32_t flags, bool lowest) {
-    const uint64_t all_bits = sw_all_bits(type);
-    sw_ordering ordering = {.width = (uint32_t)sw_type_bytes(type),
-                            .is_float = sw_type_kind_of(type) == SW_KIND_FLOAT,
-                            .flip = sw_integer_sign_bit(type) ^ (lowest ? all_bits : 0)};
-    ordering.identity = ordering.flip; /* the value whose key is 0 */
-    if (ordering.is_float) {
-        const sw_format format = sw_format_of(type);
-        ordering.flip ^= sw_format_sign(format);
-        ordering.infinity = sw_format_infinity(format);
-        ordering.nan_key = flags & SW_SKIP_NAN ? 0 : all_bits;
-        ordering.nan_bits = sw_format_nan(format);
-        ordering.identity = ordering.infinity | (lowest ? 0 : sw_format_sign(format));
-    }
-    return ordering;
-}
-
-sw_search sw_search_of(const sw_reduce_problem *problem) {
-    const sw_reduce_op op = problem->op;
-    return (sw_search){
-        sw_ordering_of(problem->type, problem->flags, op != SW_MAX && op != SW_ARGMAX),
-        sw_ordering_of(problem->type, problem->flags, false), op == SW_MINMAX};
-}
-
 static uint32_t extremes_sought(const sw_reduce_problem *problem) {
     return problem->op == SW_MINMAX ? 2 : 1;
 }
@@ -134,7 +126,8 @@ static sw_status find_extreme(const sw_call *call, const sw_reduce_problem *prob
                               shared_bytes};
     const sw_extreme_args args = {.input = problem->input,
                                   .sweep = tiles->sweep,
-                                  .search = sw_search_of(problem),
+                                  .search =
+                                      sw_search_of(problem->op, problem->type, problem->flags),
                                   .candidates = call->scratch,
                                   .candidate_count = launch.blocks,
                                   .tile = tiles->tile,

@@ -3,6 +3,7 @@
 #define SW_KERNELS_REDUCE_H
 
 #include "gpu.h"
+#include "ordering.h"
 #include "rounding.h"
 
 #ifdef __cplusplus
@@ -17,10 +18,6 @@ typedef struct sw_replicas {
 } sw_replicas;
 
 /* ---- Sums ----------------------------------------------------------------------------------- */
-
-static inline bool sw_is_sum(sw_reduce_op op) {
-    return op == SW_SUM || op == SW_MEAN || op == SW_SUMSQ || op == SW_NORM2;
-}
 
 SW_ANYWHERE uint32_t sw_exact_words(sw_window window) {
     return (uint32_t)(SW_WORD_LIMBS + window.limbs);
@@ -46,6 +43,11 @@ typedef struct sw_sum_args {
 
 sw_gpu_error sw_launch_sum(const sw_launch *launch, sw_type type, const sw_sum_args *args);
 sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *args);
+
+/* What the slots `reduce` and `reduce_parts` do, with the same scratch, but for the rounding: each
+ * result is added to its accumulator in `totals`. The problem is not one that can be estimated. */
+sw_status sw_add_to_total(const sw_call *call, const sw_reduce_problem *problem, int64_t *totals);
+sw_status sw_add_to_totals(const sw_call *call, const sw_reduce_problem *problem, int64_t *totals);
 
 /* ---- Estimated sums ------------------------------------------------------------------------- */
 
@@ -78,29 +80,6 @@ typedef struct sw_small_args {
 sw_gpu_error sw_launch_small_sum(const sw_launch *launch, sw_type type, const sw_small_args *args);
 
 /* ---- Extremes ------------------------------------------------------------------------------- */
-
-/* Maps an element's bits to an unsigned key, so that the element sought has the largest. */
-typedef struct sw_ordering {
-    uint32_t width;
-    bool is_float;
-    uint64_t flip;     /* XORed in last: any sign bit, and all bits for a minimum */
-    uint64_t infinity; /* floats: larger magnitudes are NaN */
-    uint64_t nan_key;  /* floats: all ones, or 0 if NaNs are skipped. No number has either key */
-    uint64_t nan_bits;
-    uint64_t identity; /* the result of an empty segment */
-} sw_ordering;
-
-/* `flags` may hold SW_SKIP_NAN. */
-sw_ordering sw_ordering_of(sw_type type, uint32_t flags, bool lowest);
-
-/* What an operation seeks: one extreme, or for minmax the minimum and then the maximum. */
-typedef struct sw_search {
-    sw_ordering first;
-    sw_ordering second;
-    bool has_second;
-} sw_search;
-
-sw_search sw_search_of(const sw_reduce_problem *problem);
 
 typedef struct sw_candidate {
     uint64_t key;

@@ -85,10 +85,12 @@ SW_KERNEL(SW_EXTREME_FINISH_THREADS) finish_extreme(const sw_extreme_args args) 
     }
     const sw_search &search = args.search;
     if (threadIdx.x == 0 && blockIdx.x == 1) {
-        sw_store_bits(args.maximum, search.second.width, sw_value_of(winner.key, search.second));
+        sw_store_bits(args.maximum, search.second.width,
+                      sw_bits_of_key(winner.key, &search.second));
     } else if (threadIdx.x == 0) {
         if (args.value) {
-            sw_store_bits(args.value, search.first.width, sw_value_of(winner.key, search.first));
+            sw_store_bits(args.value, search.first.width,
+                          sw_bits_of_key(winner.key, &search.first));
         }
         if (args.position) {
             *args.position = sw_position_of(winner, search.first);

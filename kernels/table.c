@@ -69,6 +69,9 @@ ON_GPU(histogram_channels,
 ON_GPU(scatter, (const sw_call *call, const sw_index_problem *problem), (call, problem))
 ON_GPU(gather, (const sw_call *call, const sw_index_problem *problem), (call, problem))
 ON_GPU(random, (const sw_call *call, const sw_random_problem *problem), (call, problem))
+ON_GPU(accumulate, (const sw_call *call, const sw_accumulate_problem *problem), (call, problem))
+ON_GPU(merge_cells, (const sw_call *call, const sw_merge_problem *problem), (call, problem))
+ON_GPU(round_cells, (const sw_call *call, const sw_round_problem *problem), (call, problem))
 ON_GPU(pool_cached, (const sw_call *call, uint64_t *bytes), (call, bytes))
 ON_GPU(pool_trim, (const sw_call *call, uint64_t keep), (call, keep))
 ON_GPU(pinned_alloc, (const sw_call *call, uint64_t bytes, void **memory), (call, bytes, memory))
@@ -153,7 +156,7 @@ static const sw_backend table = {
     .reduce_parts_scratch = sw_gpu_reduce_parts_scratch,
     .reduce_parts = reduce_parts_on_gpu,
     .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
-                SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING,
+                SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING | SW_FEATURE_CELLS,
     .histogram_channels = histogram_channels_on_gpu,
     .random = random_on_gpu,
     .pool_cached = pool_cached_on_gpu,
@@ -168,6 +171,10 @@ static const sw_backend table = {
     .event_is_done = event_is_done_on_gpu,
     .event_wait = event_wait_on_gpu,
     .event_elapsed = event_elapsed_on_gpu,
+    .accumulate_scratch = sw_gpu_accumulate_scratch,
+    .accumulate = accumulate_on_gpu,
+    .merge_cells = merge_cells_on_gpu,
+    .round_cells = round_cells_on_gpu,
 };
 
 const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {

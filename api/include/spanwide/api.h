@@ -4,6 +4,7 @@
 #define SPANWIDE_API_H
 
 #include <spanwide.h>
+#include <spanwide/accumulator.h>
 #include <spanwide/backend.h>
 
 #ifdef __cplusplus
@@ -74,7 +75,17 @@ extern "C" {
     X(sw_gather)                                                                                   \
     X(sw_distribution_name)                                                                        \
     X(sw_random)                                                                                   \
-    X(sw_register_backend)
+    X(sw_register_backend)                                                                         \
+    X(sw_accumulator_create)                                                                       \
+    X(sw_accumulator_destroy)                                                                      \
+    X(sw_accumulator_reset)                                                                        \
+    X(sw_accumulator_update)                                                                       \
+    X(sw_accumulator_merge)                                                                        \
+    X(sw_accumulator_round)                                                                        \
+    X(sw_accumulator_get_info)                                                                     \
+    X(sw_accumulator_carry)                                                                        \
+    X(sw_accumulator_export)                                                                       \
+    X(sw_accumulator_import)
 
 /* Each member has the name and the type of its function: api->sw_open(NULL, &device). */
 typedef struct sw_api {

@@ -131,9 +131,8 @@ typedef struct sw_accumulate_problem {
     size_t size;
     sw_cell_form form;
     /* `value` is the first cell, and operand 1 of `kept` leads to the others. There are no other
-     * outputs. Axes are in the caller's order for argmin and argmax. Any offsets are SW_I64, and
-     * good.
-     */
+     * outputs. Axes are in the caller's order for argmin and argmax. Any offsets are good, and
+     * are contiguous SW_I64. */
     const sw_reduce_problem *chunk;
     /* Position p of a result's elements is first + sw_layout_offset(&positions, 0, p) in the whole
      * array, which keeps their order. */

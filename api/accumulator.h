@@ -1,0 +1,102 @@
+/* An accumulator: what its spec comes to, and its memory. */
+#ifndef SW_API_ACCUMULATOR_H
+#define SW_API_ACCUMULATOR_H
+
+#include "operation.h"
+
+#include <spanwide/accumulator.h>
+
+struct sw_accumulator {
+    /* It has at least one axis, and names those that it reduces. It points into this struct. */
+    sw_accumulator_spec spec;
+    sw_bins bins[SW_MAX_VARIABLES];
+    /* Each variable's edges, or the offsets: an element to a word, at the end of `head`. */
+    sw_array tables[SW_MAX_VARIABLES];
+    int64_t *head; /* of the exported form */
+    int64_t head_words;
+    int64_t table_words;
+
+    sw_cell_form form;
+    sw_array result;  /* with no data */
+    sw_array outside; /* likewise, of a histogram */
+    int64_t cells;
+    int64_t counters; /* of samples outside the bins */
+    sw_text description;
+
+    /* The cells and then the counters. A copy of the tables follows them. */
+    sw_array words;
+};
+
+static const sw_cell_form sw_counter_form = {.words = 1};
+
+static inline bool sw_is_histogram(const sw_accumulator *accumulator) {
+    return accumulator->spec.op == 0;
+}
+
+/* ---- accumulator_spec.c --------------------------------------------------------------------- */
+
+/* Checks a spec, and fills in a zeroed accumulator, but for its head, its description and its
+ * words' place. The tables are still the caller's. */
+SW_CHECKED sw_status sw_read_spec(const sw_accumulator_spec *given, sw_accumulator *accumulator);
+
+/* These two need the head. */
+SW_CHECKED sw_status sw_check_own_offsets(const sw_accumulator *accumulator);
+void sw_describe_accumulator(sw_accumulator *accumulator);
+
+/* ---- accumulator_head.c --------------------------------------------------------------------- */
+
+/* Makes the head, and moves the tables into it. `stream` reads those that are on its device. */
+SW_CHECKED sw_status sw_write_head(sw_stream *stream, sw_accumulator *accumulator);
+
+/* The spec that a head states, unchecked. Its tables are in that head. */
+typedef struct sw_stated_spec {
+    sw_accumulator_spec spec;
+    sw_bins bins[SW_MAX_VARIABLES];
+    sw_array tables[SW_MAX_VARIABLES];
+} sw_stated_spec;
+
+/* False if the words are too few for what they state. */
+bool sw_read_head(int64_t *head, int64_t head_words, sw_stated_spec *stated);
+
+/* The first words of every head, in every version. */
+enum {
+    SW_HEAD_MAGIC,
+    SW_HEAD_VERSION,
+    SW_HEAD_WORDS,
+    SW_HEAD_STATE_WORDS,
+    SW_HEAD_SPEC
+};
+
+#define SW_HEAD_MAGIC_BYTES "\x89SWACC\r\n"
+
+/* Goes on from `checksum` over `count` words of any alignment. It is linear: the checksum of a sum
+ * is the sum of the checksums, modulo SW_CHECKSUM_PRIME. */
+#define SW_CHECKSUM_PRIME ((INT64_C(1) << 61) - 1)
+int64_t sw_checksum(int64_t checksum, const void *words, int64_t count);
+
+/* ---- accumulator_export.c ------------------------------------------------------------------- */
+
+uint64_t sw_export_bytes(const sw_accumulator *accumulator);
+
+/* ---- accumulator.c -------------------------------------------------------------------------- */
+
+/* All but the device's memory. Free it with sw_forget_accumulator, even after a failure. */
+SW_CHECKED sw_status sw_plan_accumulator(sw_stream *stream, const sw_accumulator_spec *spec,
+                                         sw_accumulator **accumulator);
+void sw_forget_accumulator(sw_accumulator *accumulator);
+
+/* Gives a planned accumulator its memory, with these words from the host; NULL for zeros. */
+SW_CHECKED sw_status sw_house_accumulator(sw_stream *stream, sw_accumulator *accumulator,
+                                          const void *words);
+
+SW_CHECKED sw_status sw_check_accumulator(const sw_stream *stream, const char *name,
+                                          const sw_accumulator *accumulator, sw_operand *operand);
+
+/* The cells or the counters as an array of their first words, in the shape of `like`. */
+sw_array sw_view_cells(const sw_accumulator *accumulator, const sw_array *like);
+sw_array sw_view_counters(const sw_accumulator *accumulator);
+
+/* One of the tables, on the device. */
+sw_array sw_view_table(const sw_accumulator *accumulator, int32_t table);
+
+#endif

@@ -1,0 +1,275 @@
+/* sw_accumulator_update: where a chunk lies in the whole, and so which cells it reaches. */
+#include "accumulator.h"
+#include "histogram_problem.h"
+#include "layout.h"
+#include "reduce_problem.h"
+
+#include <inttypes.h>
+
+typedef struct placed_chunk {
+    const sw_accumulator *accumulator;
+    const sw_array *array;
+    sw_update_options options;
+    int64_t count;
+    bool is_flat; /* it stands for a stretch of the whole's one axis */
+} placed_chunk;
+
+static sw_status check_box(const placed_chunk *chunk) {
+    const sw_accumulator_spec *spec = &chunk->accumulator->spec;
+    const int64_t *origin = chunk->options.origin;
+    if (!chunk->is_flat && chunk->array->ndim != spec->ndim) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "chunk has %" PRId32 " axes, and the accumulator's array has %" PRId32,
+                       chunk->array->ndim, spec->ndim);
+    }
+    /* The elements for each step along an axis of any length. It wraps only on the way to 0. */
+    uint64_t others = 1;
+    for (int32_t axis = 0; axis < spec->ndim; axis++) {
+        others *= spec->shape[axis] == SW_ANY_LENGTH ? 1 : (uint64_t)spec->shape[axis];
+    }
+    const int64_t longest = INT64_MAX / (others > 0 ? (int64_t)others : 1);
+    for (int32_t axis = 0; axis < SW_MAX_DIMS; axis++) {
+        const int64_t length = axis >= spec->ndim ? 0
+                               : chunk->is_flat   ? chunk->count
+                                                  : chunk->array->shape[axis];
+        const int64_t end = spec->shape[axis] == SW_ANY_LENGTH ? longest : spec->shape[axis];
+        if (origin[axis] < 0 || origin[axis] > end - length) {
+            return SW_FAIL(SW_ERROR_ARGUMENT,
+                           "options.origin[%" PRId32 "] is %" PRId64 " and chunk has %" PRId64
+                           " along that axis, where the accumulator's array has room for %" PRId64,
+                           axis, origin[axis], length, end);
+        }
+    }
+    return SW_OK;
+}
+
+/* Narrows an array whose first axes are the kept ones to the chunk's share of those. */
+static sw_array share_of(const placed_chunk *chunk, sw_array view) {
+    const sw_accumulator_spec *spec = &chunk->accumulator->spec;
+    for (int32_t axis = 0, kept = 0; axis < spec->ndim; axis++) {
+        if (!sw_selects_axis(spec->axes, axis)) {
+            view.shape[kept] = chunk->array->shape[axis];
+            if (view.shape[kept] > 0 && chunk->accumulator->cells > 0) {
+                view.data = (int64_t *)view.data + chunk->options.origin[axis] * view.strides[kept];
+            }
+            kept++;
+        }
+    }
+    return view;
+}
+
+static uint32_t axes_of(const placed_chunk *chunk) {
+    return chunk->is_flat ? 0 : chunk->accumulator->spec.axes;
+}
+
+/* ---- Histograms ----------------------------------------------------------------------------- */
+
+static sw_status update_histogram(sw_stream *stream, const placed_chunk *chunk) {
+    const sw_accumulator *self = chunk->accumulator;
+    sw_bins bins[SW_MAX_VARIABLES];
+    sw_array edges[SW_MAX_VARIABLES];
+    sw_variable variables[SW_MAX_VARIABLES];
+    for (int32_t i = 0; i < self->spec.variable_count; i++) {
+        bins[i] = self->bins[i];
+        if (bins[i].edges) {
+            edges[i] = sw_view_table(self, i);
+            bins[i].edges = &edges[i];
+        }
+        variables[i] = (sw_variable){&chunk->array[i], &bins[i]};
+    }
+    sw_array counts = share_of(chunk, sw_view_cells(self, &self->result));
+    counts.type = self->form.op == 0 ? SW_U64 : SW_I64;
+    const sw_array outside = share_of(chunk, sw_view_counters(self));
+    const sw_histogram_options options = {.size = sizeof options,
+                                          .resources = chunk->options.resources,
+                                          .outside = &outside,
+                                          .flags = SW_ACCUMULATE,
+                                          .axes = axes_of(chunk),
+                                          .weights = chunk->options.weights};
+    return sw_count_chunk(stream, &counts, variables, self->spec.variable_count, &options,
+                          self->form.op == 0 ? NULL : &self->form);
+}
+
+/* ---- Reductions ----------------------------------------------------------------------------- */
+
+/* A chunk may start within one segment, hold some whole, and end within another. */
+typedef struct reduction_work {
+    const sw_accumulator *accumulator;
+    int count;
+    sw_reduce_problem chunks[3];
+    sw_accumulate_problem problems[3];
+} reduction_work;
+
+/* Positions count row-major from 0, unless the caller then changes that. */
+static sw_accumulate_problem *add_problem(reduction_work *work, const sw_array *input,
+                                          uint32_t axes, const sw_array *offsets,
+                                          const sw_array *cells) {
+    const sw_cell_form *form = &work->accumulator->form;
+    const sw_reduction asked = {
+        form->op,
+        cells,
+        input,
+        {.flags = form->flags, .axes = axes, .value = cells, .offsets = offsets}};
+    sw_reduce_problem *chunk = &work->chunks[work->count];
+    *chunk = (sw_reduce_problem){0};
+    sw_simplify_reduction(&asked, chunk);
+    chunk->value_type = input->type;
+    chunk->position = chunk->maximum = NULL;
+    chunk->can_overflow = 0;
+    sw_accumulate_problem *problem = &work->problems[work->count++];
+    *problem = (sw_accumulate_problem){
+        .size = sizeof *problem,
+        .form = *form,
+        .chunk = chunk,
+        .positions = {chunk->layout.count, 1, {chunk->layout.count}, {{1}}}};
+    return problem;
+}
+
+static void plan_box(reduction_work *work, const placed_chunk *chunk) {
+    const sw_accumulator *self = chunk->accumulator;
+    const sw_array cells = share_of(chunk, sw_view_cells(self, &self->result));
+    sw_accumulate_problem *problem = add_problem(work, chunk->array, axes_of(chunk), NULL, &cells);
+    int64_t lengths[SW_MAX_DIMS];
+    int64_t steps[SW_MAX_DIMS];
+    int64_t step = 1;
+    for (int32_t axis = self->spec.ndim - 1; axis >= 0; axis--) {
+        const bool is_reduced = sw_selects_axis(self->spec.axes, axis);
+        lengths[axis] = !is_reduced ? 1 : chunk->is_flat ? chunk->count : chunk->array->shape[axis];
+        steps[axis] = step;
+        if (is_reduced) {
+            problem->first += chunk->options.origin[axis] * step;
+            step *= self->spec.shape[axis];
+        }
+    }
+    sw_layout_set(&problem->positions, self->spec.ndim, lengths, (sw_strides){steps, 1},
+                  (sw_strides){0});
+}
+
+/* Elements [first, first + count) of an array of one axis. */
+static sw_array stretch_of(sw_array array, int64_t first, int64_t count) {
+    array.data = (char *)array.data + first * array.strides[0] * (int64_t)sw_type_bytes(array.type);
+    array.shape[0] = count;
+    return array;
+}
+
+/* How many of the offsets are below `limit`. */
+static int64_t offsets_below(const sw_array *table, uint64_t limit) {
+    const uint64_t *offsets = table->data;
+    int64_t low = 0;
+    for (int64_t high = table->shape[0]; low < high;) {
+        const int64_t middle = low + (high - low) / 2;
+        if (offsets[middle] < limit) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static void plan_part_of_segment(reduction_work *work, const placed_chunk *chunk, int64_t segment) {
+    const sw_accumulator *self = chunk->accumulator;
+    if (segment < 0 || segment >= self->cells) {
+        return;
+    }
+    const int64_t *offsets = (const int64_t *)self->spec.offsets->data + segment;
+    const int64_t origin = chunk->options.origin[0];
+    const int64_t begin = offsets[0] > origin ? offsets[0] : origin;
+    const int64_t end = offsets[1] < origin + chunk->count ? offsets[1] : origin + chunk->count;
+    if (begin < end) {
+        const sw_array input = stretch_of(*chunk->array, begin - origin, end - begin);
+        const sw_array cell = stretch_of(sw_view_cells(self, &self->result), segment, 1);
+        add_problem(work, &input, 0, NULL, &cell)->first = begin - offsets[0];
+    }
+}
+
+static void plan_segments(reduction_work *work, const placed_chunk *chunk) {
+    const sw_accumulator *self = chunk->accumulator;
+    const int64_t *offsets = self->spec.offsets->data;
+    const int64_t origin = chunk->options.origin[0];
+    /* The offsets that lie within the chunk or at its ends. There are none if first > last. */
+    const int64_t first = offsets_below(self->spec.offsets, (uint64_t)origin);
+    const int64_t last =
+        offsets_below(self->spec.offsets, (uint64_t)(origin + chunk->count) + 1) - 1;
+    plan_part_of_segment(work, chunk, first - 1);
+    if (first < last && offsets[first] < offsets[last]) {
+        const sw_array input =
+            stretch_of(*chunk->array, offsets[first] - origin, offsets[last] - offsets[first]);
+        const sw_array own = stretch_of(sw_view_table(self, 0), first, last - first + 1);
+        const sw_array cells = stretch_of(sw_view_cells(self, &self->result), first, last - first);
+        add_problem(work, &input, 0, &own, &cells);
+        work->chunks[work->count - 1].offsets_base = offsets[first];
+    }
+    if (first <= last) {
+        plan_part_of_segment(work, chunk, last);
+    }
+}
+
+static sw_status queue_update(const sw_stream *stream, const sw_call *call, const void *given) {
+    const reduction_work *work = given;
+    const sw_device *device = stream->device;
+    for (int i = 0; i < work->count; i++) {
+        SW_TRY(
+            sw_slot_status(device, device->table.accumulate(call, &work->problems[i]), call->why));
+    }
+    return SW_OK;
+}
+
+static sw_status update_reduction(sw_stream *stream, const placed_chunk *chunk,
+                                  sw_operands *operands) {
+    reduction_work work;
+    work.accumulator = chunk->accumulator;
+    work.count = 0;
+    if (chunk->count > 0) {
+        (chunk->accumulator->spec.offsets ? plan_segments : plan_box)(&work, chunk);
+    }
+    sw_job job = {.operation = SW_OPERATION_ACCUMULATE,
+                  .label = "accumulate",
+                  .subject = chunk->array,
+                  .resources = &chunk->options.resources,
+                  .queue = queue_update,
+                  .work = &work};
+    const sw_device *device = stream->device;
+    for (int i = 0; device->table.accumulate_scratch && i < work.count; i++) {
+        SW_IN_DEFAULT_FLOAT_MODE(sw_widen_scratch(
+            &job.scratch, device->table.accumulate_scratch(device->handle, &work.problems[i])));
+    }
+    return sw_run(stream, operands, &job);
+}
+
+/* ---- The call ------------------------------------------------------------------------------- */
+
+static sw_status check_types(const sw_stream *stream, const placed_chunk *chunk) {
+    const sw_accumulator_spec *spec = &chunk->accumulator->spec;
+    const sw_array *weights = chunk->options.weights;
+    const bool is_weighted = spec->op == 0 && spec->type != 0;
+    sw_operand operand;
+    for (int32_t i = 0; i < spec->variable_count; i++) {
+        SW_TRY(sw_check_operand(stream, "chunk", &chunk->array[i], SW_READ, &operand));
+        SW_TRY(sw_check_type("chunk", &chunk->array[i], spec->sample_types[i]));
+    }
+    if (is_weighted) {
+        SW_TRY(sw_check_operand(stream, "options.weights", weights, SW_READ, &operand));
+        return sw_check_type("options.weights", weights, spec->type);
+    }
+    if (weights) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.weights is set, and the accumulator is for %s",
+                       chunk->accumulator->description.chars);
+    }
+    return spec->op != 0 ? sw_check_type("chunk", chunk->array, spec->type) : SW_OK;
+}
+
+sw_status sw_accumulator_update(sw_stream *stream, sw_accumulator *self, const sw_array *array,
+                                const sw_update_options *options) {
+    placed_chunk chunk = {.accumulator = self, .array = array};
+    sw_operands operands = {0};
+    SW_TRY(sw_read_sized("options", options, &chunk.options, sizeof chunk.options));
+    SW_TRY(sw_check_accumulator(stream, "accumulator", self, &operands.at[0]));
+    SW_TRY(sw_check_operand(stream, "chunk", array, SW_READ, &operands.at[1]));
+    chunk.count = operands.at[1].count;
+    chunk.is_flat = self->spec.ndim == 1 && !self->spec.offsets;
+    SW_TRY(check_types(stream, &chunk));
+    SW_TRY(check_box(&chunk));
+    return sw_is_histogram(self) ? update_histogram(stream, &chunk)
+                                 : update_reduction(stream, &chunk, &operands);
+}

@@ -1,0 +1,18 @@
+/* The cells of accumulators, read into the reference's own sums and written from them. */
+#ifndef SW_CPU_REF_CELLS_H
+#define SW_CPU_REF_CELLS_H
+
+#include "exact_sum.h"
+
+static inline bool ref_is_sum(sw_reduce_op op) {
+    return op == SW_SUM || op == SW_MEAN || op == SW_SUMSQ || op == SW_NORM2;
+}
+
+/* Adds the cell to `sum`, and writes that back. */
+void ref_merge_sum(const sw_cell_form *form, int64_t *cell, ref_sum *sum);
+
+/* Takes in an element of the whole array, which has this position. */
+void ref_offer_element(const sw_cell_form *form, int64_t *cell, const void *element,
+                       int64_t position);
+
+#endif

@@ -1,0 +1,93 @@
+/* The accumulators' slots. A chunk goes through the kernels of sw_reduce, which leave its exact
+ * sums or its extremes at the start of scratch. One more kernel takes those into the cells. */
+#include "accumulate.h"
+
+#include "strided.h"
+#include "vendor.h"
+
+enum {
+    EXTREME_WORDS = 2
+};
+
+typedef struct chunk_plan {
+    sw_reduce_problem problem;
+    bool is_whole;
+    sw_window window;
+    uint32_t partial_words;
+    uint64_t partial_bytes;
+} chunk_plan;
+
+static chunk_plan plan_of(const sw_accumulate_problem *given, int64_t *partials) {
+    chunk_plan plan = {.problem = *given->chunk, .partial_words = EXTREME_WORDS};
+    sw_reduce_problem *problem = &plan.problem;
+    plan.is_whole = problem->kept.count == 1 && !problem->offsets;
+    if (sw_is_sum(problem->op)) {
+        problem->value_type = SW_F64; /* which no estimate can vouch for */
+        plan.window = sw_recipe_of(problem->op, problem->type, SW_F64, 0).window;
+        plan.partial_words = sw_exact_words(plan.window);
+    } else if (partials) {
+        int64_t stride = EXTREME_WORDS * sizeof(int64_t);
+        for (int64_t axis = problem->kept.ndim - 1; axis >= 0; axis--) {
+            problem->kept.strides[1][axis] = stride;
+            stride *= problem->kept.shape[axis];
+        }
+        problem->kept_second = problem->kept;
+        problem->value = partials;
+        problem->position = sw_cell_has_position(&given->form) ? partials + 1 : NULL;
+        problem->maximum = problem->op == SW_MINMAX ? partials + 1 : NULL;
+    }
+    const uint64_t bytes = (uint64_t)problem->kept.count * plan.partial_words * sizeof(int64_t);
+    plan.partial_bytes = sw_divide_up(bytes, SW_WORKSPACE_ALIGNMENT) * SW_WORKSPACE_ALIGNMENT;
+    return plan;
+}
+
+sw_scratch sw_gpu_accumulate_scratch(void *device, const sw_accumulate_problem *problem) {
+    const chunk_plan plan = plan_of(problem, NULL);
+    const sw_scratch rest = plan.is_whole ? sw_gpu_reduce_scratch(device, &plan.problem)
+                                          : sw_gpu_reduce_parts_scratch(device, &plan.problem);
+    return (sw_scratch){plan.partial_bytes + rest.least, plan.partial_bytes + rest.preferred};
+}
+
+static sw_status find_partials(const sw_call *call, const chunk_plan *plan) {
+    const sw_reduce_problem *problem = &plan->problem;
+    sw_call rest = *call;
+    rest.scratch = (char *)call->scratch + plan->partial_bytes;
+    rest.scratch_bytes -= plan->partial_bytes;
+    if (!sw_is_sum(problem->op)) {
+        return plan->is_whole ? sw_gpu_reduce(&rest, problem) : sw_gpu_reduce_parts(&rest, problem);
+    }
+    SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, plan->partial_bytes, call->stream);
+    return plan->is_whole ? sw_add_to_total(&rest, problem, call->scratch)
+                          : sw_add_to_totals(&rest, problem, call->scratch);
+}
+
+sw_status sw_gpu_accumulate(const sw_call *call, const sw_accumulate_problem *problem) {
+    const sw_reduce_problem *chunk = problem->chunk;
+    const chunk_plan plan = plan_of(problem, call->scratch);
+    SW_GPU_PASS(find_partials(call, &plan));
+    const sw_absorb_args args = {.rules = sw_cell_rules_of(&problem->form, SW_F64),
+                                 .partials = call->scratch,
+                                 .window = plan.window,
+                                 .partial_words = plan.partial_words,
+                                 .cells = chunk->value,
+                                 .offsets = chunk->offsets,
+                                 .first = problem->first,
+                                 .positions = problem->positions,
+                                 .kept = chunk->kept};
+    const sw_launch launch = sw_plan_strided(call, (uint64_t)chunk->kept.count, 1);
+    return sw_gpu_check(sw_launch_absorb(&launch, &args), "the accumulating kernel", call->why);
+}
+
+sw_status sw_gpu_merge_cells(const sw_call *call, const sw_merge_problem *problem) {
+    const sw_launch launch = sw_plan_strided(call, (uint64_t)problem->count, 1);
+    return sw_gpu_check(sw_launch_merge_cells(&launch, problem), "the merging kernel", call->why);
+}
+
+sw_status sw_gpu_round_cells(const sw_call *call, const sw_round_problem *problem) {
+    const sw_round_args args = {sw_cell_rules_of(&problem->form, problem->value_type),
+                                *problem,
+                                {call->fault, call->ticket}};
+    const sw_launch launch = sw_plan_strided(call, (uint64_t)problem->kept.count, 1);
+    return sw_gpu_check(sw_launch_round_cells(&launch, &args), "the cells' rounding kernel",
+                        call->why);
+}

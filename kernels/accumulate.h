@@ -1,0 +1,41 @@
+/* Between accumulate.c and the kernels for accumulators' cells. */
+#ifndef SW_KERNELS_ACCUMULATE_H
+#define SW_KERNELS_ACCUMULATE_H
+
+#include "cells.h"
+#include "reduce.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A chunk's results, in scratch, on their way to the cells. */
+typedef struct sw_absorb_args {
+    sw_cell_rules rules;
+    /* For each result, an accumulator in `window`; or a word that starts with the extreme, and one
+     * with its position or minmax's maximum. */
+    const int64_t *partials;
+    sw_window window;
+    uint32_t partial_words;
+    char *cells;
+    const int64_t *offsets; /* NULL: each result has positions.count elements */
+    int64_t first;
+    sw_layout positions;
+    sw_layout kept; /* operand 1 is `cells` */
+} sw_absorb_args;
+
+typedef struct sw_round_args {
+    sw_cell_rules rules;
+    sw_round_problem problem;
+    sw_fault_sink faults;
+} sw_round_args;
+
+sw_gpu_error sw_launch_absorb(const sw_launch *launch, const sw_absorb_args *args);
+sw_gpu_error sw_launch_merge_cells(const sw_launch *launch, const sw_merge_problem *args);
+sw_gpu_error sw_launch_round_cells(const sw_launch *launch, const sw_round_args *args);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
