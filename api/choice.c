@@ -12,11 +12,12 @@
 
 typedef struct entry {
     char target[PATH_MAX]; /* a name in lower case, or a path */
-    int32_t ordinal;
+    int32_t ordinal;       /* -1 if it names none */
 } entry;
 
 typedef struct request {
     sw_slice choice;
+    uint64_t turn;    /* the device for an entry that names none */
     sw_text source;   /* where the choice came from, for messages */
     sw_status misuse; /* the status for a choice that cannot be read */
     sw_text attempts;
@@ -40,7 +41,7 @@ static bool parse_ordinal(sw_slice text, int32_t *ordinal) {
 }
 
 static sw_status parse_entry(const request *asked, sw_slice text, entry *parsed) {
-    parsed->ordinal = 0;
+    parsed->ordinal = -1;
     const char *colon = memrchr(text.start, ':', (size_t)text.length);
     if (colon) {
         const int before = (int)(colon - text.start);
@@ -85,6 +86,10 @@ static sw_status open_named(request *asked, const char *target, int32_t ordinal,
     sw_loaded loaded;
     SW_TRY(sw_load(target, &loaded, &asked->attempts));
     const char *label = loaded.path[0] ? loaded.path : target;
+    if (ordinal < 0) {
+        ordinal =
+            loaded.device_count > 0 ? (int32_t)(asked->turn % (uint64_t)loaded.device_count) : 0;
+    }
     if (ordinal >= loaded.device_count) {
         sw_reason why;
         snprintf(why.text, sizeof why.text,
@@ -140,9 +145,10 @@ static void read_request(const char *choice, request *asked) {
     sw_append(&asked->source, "auto, as %s is not set", variable);
 }
 
-static sw_status open_choice(const char *choice, sw_device **device) {
+static sw_status open_choice(const char *choice, uint64_t turn, sw_device **device) {
     request asked;
     read_request(choice, &asked);
+    asked.turn = turn;
     sw_log(SW_LOG_INFO, "choosing a backend for %s", asked.source.chars);
 
     /* A typing error is refused even where an earlier entry would have opened. */
@@ -169,6 +175,10 @@ static sw_status open_choice(const char *choice, sw_device **device) {
 }
 
 sw_status sw_open(const char *choice, sw_device **device) {
+    return sw_open_nth(choice, 0, device);
+}
+
+sw_status sw_open_nth(const char *choice, uint64_t n, sw_device **device) {
     SW_TRY(sw_require(device, "device"));
     uint64_t memory_limit = SW_NO_LIMIT;
     uint64_t trace_bytes = SW_DEFAULT_TRACE_BYTES;
@@ -177,7 +187,7 @@ sw_status sw_open(const char *choice, sw_device **device) {
     SW_TRY(sw_read_size_setting(SW_SETTING_TRACE_BUFFER, &trace_bytes));
 
     sw_device *opened = NULL;
-    SW_TRY(open_choice(choice, &opened));
+    SW_TRY(open_choice(choice, n, &opened));
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): success sets it */
     sw_log(SW_LOG_INFO, "opened %s:%" PRId32 ", %s", opened->table.name, opened->ordinal,
            opened->description.name);

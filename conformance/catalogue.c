@@ -56,11 +56,10 @@ int conf_begin_random(conf_list *list, const char *family) {
     return list->tier == CONF_QUICK ? 60 : 600;
 }
 
-/* Some cases come again, in chunks: every literal one, and a share of the others. */
-static void emit(const conf_list *list, const conf_case *test, bool is_literal) {
+/* One case in `odds` comes again, in chunks. `lot` says which. */
+static void emit(const conf_list *list, const conf_case *test, const char *lot, int64_t odds) {
     list->visit(list->user, test);
-    const int64_t odds = is_literal ? 1 : test->known ? 3 : 8;
-    if (conf_can_chunk(test) && conf_below(conf_hash_text(test->name), odds) == 0) {
+    if (conf_can_chunk(test) && conf_below(conf_hash_text(lot), odds) == 0) {
         conf_case chunked = *test;
         chunked.in_chunks = true;
         chunked.call &= ~(uint32_t)CALL_TWICE; /* an export would report the first call's faults */
@@ -73,13 +72,13 @@ void conf_emit_generated(conf_list *list, conf_case *test) {
     char group[96];
     snprintf(group, sizeof group, "%s-%" PRIu64, list->group, list->number++);
     conf_name_case(test, group, NULL);
-    emit(list, test, false);
+    emit(list, test, test->name, 8);
 }
 
 void conf_emit_known(conf_list *list, conf_case *test, const char *group, const char *label) {
     test->known = true;
     conf_name_case(test, group, label);
-    emit(list, test, strcmp(group, "literal") == 0);
+    emit(list, test, label != NULL ? label : test->name, strcmp(group, "literal") == 0 ? 1 : 2);
 }
 
 static uint64_t draw_word(const conf_list *list, const char *what, uint64_t part) {

@@ -126,6 +126,10 @@ typedef struct sw_device sw_device;
  * the error names each file tried and why it failed. It also reads the other settings. */
 SW_API SW_CHECKED sw_status sw_open(const char *choice, sw_device **device);
 
+/* The same for one of several processes on a machine: an entry without a device number means device
+ * `n` of its backend, counting round and round. */
+SW_API SW_CHECKED sw_status sw_open_nth(const char *choice, uint64_t n, sw_device **device);
+
 /* Waits for the default stream and releases the device. Free its memory and destroy its other
  * streams first. NULL is allowed. */
 SW_API void sw_close(sw_device *device);

@@ -29,8 +29,12 @@ def test_tiers():
     quick, full, large = (names("--tier", tier) for tier in ("quick", "full", "large"))
     assert names() == quick == full[: len(quick)] != full
     assert names("--tier", "ALL") == full + large
-    assert [name.replace("/large/", "/scaled/") for name in large] == [
-        name for name in quick if "/scaled/" in name
+    scaled = [name.replace("/large/", "/scaled/") for name in large]
+    # A case with billions of results comes again in chunks only when it is scaled down.
+    assert scaled == [
+        name
+        for name in quick
+        if "/scaled/" in name and (name in scaled or not name.startswith("chunked-"))
     ]
     operations = {name.split("/")[0] for name in full}
     assert {name.split("/")[0] for name in large} == operations

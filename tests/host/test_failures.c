@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <spanwide/accumulator.h>
 #include <spanwide/backend.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -127,6 +128,44 @@ static void copy_in_stages(sw_stream *stream) {
     sw_close(other);
 }
 
+/* A weighted histogram with edges takes the most allocations. Its state goes to the partner, and
+ * comes back in a merge. */
+static void accumulate(sw_device *device, sw_stream *stream) {
+    static const float values[] = {1, 2, 2, 3};
+    char bytes[1024];
+    float sums[2] = {0};
+    sw_device *other = NULL;
+    sw_accumulator *own = NULL;
+    sw_accumulator *imported = NULL;
+    sw_accumulator_info info = {.size = sizeof info};
+    sw_array data;
+    TRY(sw_open(current->plan.partner, &other));
+    TRY(sw_array_alloc(stream, SW_F32, SHAPE(4), &data));
+    TRY(sw_upload(stream, &data, values));
+    const sw_array edges = {data.data, device, SW_F32, 1, {3}, {1}};
+    const sw_bins bins = {.size = sizeof bins, .count = 2, .flags = SW_CLOSED, .edges = &edges};
+    const sw_accumulator_spec spec = {.size = sizeof spec,
+                                      .type = SW_F32,
+                                      .variable_count = 1,
+                                      .bins = {&bins},
+                                      .sample_types = {SW_F32}};
+    TRY(sw_accumulator_create(stream, &spec, &own));
+    TRY(sw_accumulator_update(stream, own, &data,
+                              &(sw_update_options){sizeof(sw_update_options), .weights = &data}));
+    TRY(sw_accumulator_get_info(own, &info));
+    TRY(sw_accumulator_export(stream, own, bytes, sizeof bytes));
+    TRY(sw_accumulator_import(sw_default_stream(other), bytes, info.export_bytes, &imported));
+    TRY(sw_accumulator_merge(stream, own, imported));
+    data.shape[0] = 2;
+    TRY(sw_accumulator_round(stream, own, &data, NULL));
+    TRY(sw_download(stream, sums, &data));
+    ck_assert(sums[0] == 2 && sums[1] == 8);
+    TRY(sw_accumulator_destroy(sw_default_stream(other), imported));
+    TRY(sw_accumulator_destroy(stream, own));
+    TRY(sw_free(stream, data.data));
+    sw_close(other);
+}
+
 static void *hosts_alloc(void *user, uint64_t bytes, void *stream) {
     (void)user;
     (void)stream;
@@ -156,6 +195,9 @@ static void use_library(void) {
                       SW_ERROR_OUT_OF_MEMORY);
     }
     run_operations(device, stream);
+    if (!current->plan.is_emulator) {
+        accumulate(device, stream);
+    }
     copy_in_stages(stream);
     TRY(sw_event_record(stream, event));
     TRY(sw_stream_wait_event(wrapper, event));

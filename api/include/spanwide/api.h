@@ -85,7 +85,8 @@ extern "C" {
     X(sw_accumulator_get_info)                                                                     \
     X(sw_accumulator_carry)                                                                        \
     X(sw_accumulator_export)                                                                       \
-    X(sw_accumulator_import)
+    X(sw_accumulator_import)                                                                       \
+    X(sw_open_nth)
 
 /* Each member has the name and the type of its function: api->sw_open(NULL, &device). */
 typedef struct sw_api {

@@ -13,8 +13,8 @@
 extern "C" {
 #endif
 
-/* sw_open, on the rank's own GPU. Ranks may choose different backends. Those that share a machine
- * and a backend take its devices in turn, except where a choice names a device's number. */
+/* sw_open_nth, with the rank's number among those on its machine, so that they take its GPUs in
+ * turn. Ranks may choose different backends. */
 SW_API SW_CHECKED sw_status sw_mpi_open(MPI_Comm ranks, const char *choice, sw_device **device);
 
 /* SW_OK if every rank passes that. Otherwise the status of the lowest rank that does not, with its

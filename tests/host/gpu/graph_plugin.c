@@ -55,7 +55,10 @@ static sw_status launch(const sw_call *call, const char *slot, sw_status status)
     X(histogram, sw_histogram_problem)                                                             \
     X(scatter, sw_index_problem)                                                                   \
     X(gather, sw_index_problem)                                                                    \
-    X(random, sw_random_problem)
+    X(random, sw_random_problem)                                                                   \
+    X(accumulate, sw_accumulate_problem)                                                           \
+    X(merge_cells, sw_merge_problem)                                                               \
+    X(round_cells, sw_round_problem)
 
 #define DEFINE(slot, problem_type)                                                                 \
     static sw_status slot##_in_graph(const sw_call *call, const problem_type *problem) {           \
