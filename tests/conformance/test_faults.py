@@ -283,3 +283,15 @@ def test_fused_normal_recipe():
 )
 def test_literal_answers_catch(fault, case, reason):
     assert first_failure(fault, "--filter", case) == reason
+
+
+@pytest.mark.parametrize(
+    "fault, cases, reason",
+    [
+        ("local-positions", "argmin/quick-*", "result" + DIFFERS),
+        ("keeps-the-first-tie", "argmax/*", "result" + DIFFERS),
+        ("leaves-a-carry", "sum/quick-*", "the results are right, but the accumulator's words"),
+    ],
+)
+def test_fault_of_an_accumulator(fault, cases, reason):
+    assert re.match(reason, first_failure(f"accumulate:{fault}", "--filter", f"chunked-{cases}"))

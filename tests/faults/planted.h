@@ -41,6 +41,8 @@ sw_status planted_random(const sw_call *call, const sw_random_problem *problem);
 /* Gives the table pinned memory, and with "zeroed:trusts-the-pool" a pool of one block. */
 void plant_blocks(sw_backend *table);
 
+void plant_cells(sw_backend *table);
+
 /* The recipe's pair, from a compiler that may fuse. It needs a processor that can. */
 void fused_normal_pair(uint32_t radial, uint32_t angular, float *pair);
 

@@ -102,6 +102,7 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.gather = planted_gather;
     table.random = is_planted("random", "missing") ? NULL : planted_random;
     plant_blocks(&table);
+    plant_cells(&table);
     if (is_planted("histogram", "no-features")) {
         table.features = 0;
     }
