@@ -72,7 +72,7 @@ endif()
 
 # Everything that is shipped, and none of the tests.
 add_custom_target(product)
-foreach(target spanwide spanwide-cuda spanwide-hip spanwide_cli spanwide_mpi)
+foreach(target spanwide spanwide-cuda spanwide-hip spanwide_cli spanwide_mpi spanwide_mpi_cli)
     if(TARGET ${target})
         add_dependencies(product ${target})
     endif()

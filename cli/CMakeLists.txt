@@ -3,35 +3,50 @@ if(NOT PKG_CONFIG_FOUND)
     message(STATUS "spanwide command: not built, because pkg-config is missing")
     return()
 endif()
-pkg_check_modules(JANSSON QUIET IMPORTED_TARGET jansson)
+pkg_check_modules(JANSSON QUIET IMPORTED_TARGET GLOBAL jansson)
 if(NOT JANSSON_FOUND)
     message(STATUS "spanwide command: not built, because Jansson (libjansson-dev) is missing")
     return()
 endif()
 
-add_executable(spanwide_cli
+find_package(Threads REQUIRED)
+
+# What spanwide shares with spanwide-mpi: the course of a job, and the two commands that stream.
+add_library(spanwide_cli_core STATIC
     array_file.c
     bins.c
+    box.c
     chart.c
     command.c
+    delivery.c
+    disk.c
     element_type.c
+    feed.c
     histogram.c
     host_array.c
-    info.c
     input_file.c
     job.c
     json.c
-    main.c
     npy.c
     number.c
+    offsets.c
     output_file.c
     partition.c
-    random.c
+    pass.c
+    plan.c
+    program.c
+    progress.c
     reduce.c
     result_type.c
-    scatter.c
+    source.c
+    spool.c
+    stage.c
     worker.c)
-target_link_libraries(spanwide_cli PRIVATE spanwide PkgConfig::JANSSON m)
+target_include_directories(spanwide_cli_core INTERFACE .)
+target_link_libraries(spanwide_cli_core PUBLIC spanwide PkgConfig::JANSSON Threads::Threads m)
+
+add_executable(spanwide_cli info.c main.c random.c scatter.c)
+target_link_libraries(spanwide_cli PRIVATE spanwide_cli_core)
 set_target_properties(spanwide_cli PROPERTIES OUTPUT_NAME spanwide)
 install(TARGETS spanwide_cli)
 

@@ -33,7 +33,7 @@ static exit_status refuse_npz(input_file *file) {
     return EXIT_OK;
 }
 
-static exit_status read_raw(input_file *file, const type_option *given, host_array *array) {
+static exit_status describe_raw(input_file *file, const type_option *given, host_array *array) {
     TRY(refuse_npz(file));
     /* Reading a damaged .npy file as raw bytes would give a wrong answer in silence. */
     bool named_npy = has_extension(file->name, ".npy");
@@ -48,16 +48,10 @@ static exit_status read_raw(input_file *file, const type_option *given, host_arr
         return FAIL("%s: not a .npy file; to read raw bytes, give %s%s", file->name, given->name,
                     named_npy ? " and a name that does not end in .npy" : "");
     }
-    TRY(input_read_to(file, SIZE_MAX));
-    size_t width = element_bytes(given->type);
-    if (file->memory.size % width != 0) {
-        return FAIL("%s: its %zu bytes are not a whole number of %s elements, of %zu bytes each",
-                    file->name, file->memory.size, element_type_name(given->type), width);
-    }
     array->type = given->type;
-    array->shape = (array_shape){1, {(int64_t)(file->memory.size / width)}};
+    array->shape = (array_shape){1, {0}};
     array->raw = true;
-    return host_array_measure(array);
+    return EXIT_OK;
 }
 
 static exit_status check_given_type(const char *name, const npy_header *header,
@@ -75,38 +69,119 @@ static exit_status check_given_type(const char *name, const npy_header *header,
     return EXIT_OK;
 }
 
-static exit_status read_npy(input_file *file, const type_option *given, npy_header *header,
-                            host_array *array) {
-    TRY(npy_read_header(file, header));
-    TRY(check_given_type(file->name, header, given));
-    array->type = header->type;
-    array->shape = header->shape;
-    array->column_major = header->fortran_order;
-    TRY(host_array_measure(array));
+static exit_status describe_npy(array_file *file, const type_option *given) {
+    npy_header header;
+    TRY(npy_read_header(&file->input, &header));
+    TRY(check_given_type(file->input.name, &header, given));
+    file->array.type = header.type;
+    file->array.shape = header.shape;
+    file->array.column_major = header.fortran_order;
+    file->data_offset = header.data_offset;
+    file->byte_swapped = header.byte_swapped;
+    return host_array_measure(&file->array);
+}
 
-    size_t end = header->data_offset + array->bytes;
-    TRY(input_read_to(file, end + strlen(NPY_MAGIC)));
-    if (input_has(file, end, NPY_MAGIC)) {
-        return FAIL("%s: it holds more than one array; save each to its own file", file->name);
+exit_status array_file_open(array_file *file, const char *path, const type_option *given) {
+    *file = (array_file){0};
+    input_file *input = &file->input;
+    TRY(input_open(input, path));
+    file->array.name = input->name;
+    TRY(input_read_to(input, strlen(NPY_MAGIC)));
+    TRY(input_has(input, 0, NPY_MAGIC) ? describe_npy(file, given)
+                                       : describe_raw(input, given, &file->array));
+    return input->complete ? array_file_settle(file) : EXIT_OK;
+}
+
+static exit_status measure_raw(const input_file *input, host_array *array) {
+    size_t width = element_bytes(array->type);
+    if (input->size % width != 0) {
+        return FAIL("%s: its %zu bytes are not a whole number of %s elements, of %zu bytes each",
+                    input->name, input->size, element_type_name(array->type), width);
     }
-    if (file->memory.size != end) {
+    array->shape.lengths[0] = (int64_t)(input->size / width);
+    return host_array_measure(array);
+}
+
+static size_t end_of_data(const array_file *file) {
+    return file->array.raw ? FAR_OFFSET : file->data_offset + file->array.bytes;
+}
+
+/* Enough of the file to tell what follows the array. */
+static size_t bytes_to_settle(const array_file *file) {
+    return end_of_data(file) + (file->array.raw ? 0 : strlen(NPY_MAGIC));
+}
+
+static exit_status check_length(const array_file *file, const char *following) {
+    const input_file *input = &file->input;
+    const host_array *array = &file->array;
+    if (strcmp(following, NPY_MAGIC) == 0) {
+        return FAIL("%s: it holds more than one array; save each to its own file", input->name);
+    }
+    if (input->size != end_of_data(file)) {
         return FAIL("%s: %s: the header says %s of shape %s, which is %zu bytes, but %s%zu follow",
-                    file->name,
-                    file->memory.size < end ? "truncated, or its header is wrong"
-                                            : "longer than it should be",
+                    input->name,
+                    input->size < end_of_data(file) ? "truncated, or its header is wrong"
+                                                    : "longer than it should be",
                     element_type_name(array->type), format_shape(&array->shape).text, array->bytes,
-                    file->complete ? "" : "at least ", file->memory.size - header->data_offset);
+                    input->complete ? "" : "at least ", input->size - file->data_offset);
     }
     return EXIT_OK;
 }
 
-static void swap_bytes(unsigned char *to, const unsigned char *from, size_t bytes, size_t width) {
-    for (size_t i = 0; i < bytes; i++) {
-        to[i] = from[i ^ (width - 1)];
+exit_status array_file_settle(array_file *file) {
+    if (file->settled) {
+        return EXIT_OK;
+    }
+    char following[sizeof NPY_MAGIC] = "";
+    size_t got = 0;
+    TRY(input_read_at(&file->input, end_of_data(file), following, strlen(NPY_MAGIC), &got));
+    TRY(file->array.raw ? measure_raw(&file->input, &file->array) : check_length(file, following));
+    file->settled = true;
+    return EXIT_OK;
+}
+
+exit_status array_file_keep(array_file *file, size_t memory_limit) {
+    TRY(input_keep(&file->input, bytes_to_settle(file), memory_limit));
+    return array_file_settle(file);
+}
+
+static size_t scalar_bytes(element_type type) {
+    return element_bytes(type) / (sw_type_kind_of(type.stored) == SW_KIND_COMPLEX ? 2 : 1);
+}
+
+static bool is_swapped(const array_file *file) {
+    return file->byte_swapped && scalar_bytes(file->array.type) > 1;
+}
+
+static void swap_bytes(void *data, size_t bytes, size_t width) {
+    for (uint16_t *at = data; width == 2 && at < (uint16_t *)data + bytes / 2; at++) {
+        *at = __builtin_bswap16(*at);
+    }
+    for (uint32_t *at = data; width == 4 && at < (uint32_t *)data + bytes / 4; at++) {
+        *at = __builtin_bswap32(*at);
+    }
+    for (uint64_t *at = data; width == 8 && at < (uint64_t *)data + bytes / 8; at++) {
+        *at = __builtin_bswap64(*at);
     }
 }
 
-/* NumPy takes any nonzero byte as True, and Pillow's bool arrays do hold 255. */
+exit_status array_file_read(array_file *file, int64_t first, int64_t count, void *to) {
+    const element_type type = file->array.type;
+    const size_t bytes = (size_t)count * element_bytes(type);
+    size_t got = 0;
+    TRY(input_read_at(&file->input, file->data_offset + (size_t)first * element_bytes(type), to,
+                      bytes, &got));
+    if (is_swapped(file)) {
+        swap_bytes(to, got, scalar_bytes(type));
+    } else if (type.boolean) {
+        /* NumPy takes any nonzero byte as True, and Pillow's bool arrays do hold 255. */
+        for (unsigned char *at = to; at < (unsigned char *)to + got; at++) {
+            *at = *at != 0;
+        }
+    }
+    return got < bytes ? array_file_settle(file) : EXIT_OK;
+}
+
 static bool has_wide_booleans(const host_array *array) {
     unsigned char bits = 0;
     for (size_t i = 0; array->type.boolean && i < array->bytes; i++) {
@@ -116,44 +191,29 @@ static bool has_wide_booleans(const host_array *array) {
 }
 
 /* Keeps the file's own bytes where the library can use them as they are, and otherwise copies. */
-static exit_status adopt_data(input_file *file, const npy_header *header, host_array *array) {
-    size_t scalar = element_bytes(array->type);
-    scalar /= sw_type_kind_of(array->type.stored) == SW_KIND_COMPLEX ? 2 : 1;
-    bool swapped = header->byte_swapped && scalar > 1;
-    unsigned char *from = file->memory.bytes + header->data_offset;
-    array->data = from;
-    if (!swapped && (uintptr_t)from % scalar == 0 && !has_wide_booleans(array)) {
-        array->memory = file->memory;
-        file->memory = (storage){0};
+static exit_status load_data(array_file *file, host_array *array) {
+    storage *memory = &file->input.memory;
+    TRY(input_load(&file->input, bytes_to_settle(file)));
+    TRY(array_file_settle(file));
+    *array = file->array;
+    array->data = memory->bytes + file->data_offset;
+    if (!is_swapped(file) && (uintptr_t)array->data % scalar_bytes(array->type) == 0 &&
+        !has_wide_booleans(array)) {
+        array->memory = *memory;
+        *memory = (storage){0};
         return EXIT_OK;
     }
     TRY(host_array_allocate(array));
-    if (swapped) {
-        swap_bytes(array->data, from, array->bytes, scalar);
-    } else if (array->type.boolean) {
-        for (size_t i = 0; i < array->bytes; i++) {
-            array->data[i] = from[i] != 0;
-        }
-    } else {
-        memcpy(array->data, from, array->bytes);
-    }
-    return EXIT_OK;
-}
-
-static exit_status read_array(input_file *file, const type_option *given, host_array *array) {
-    npy_header header = {0};
-    array->name = file->name;
-    TRY(input_read_to(file, strlen(NPY_MAGIC)));
-    TRY(input_has(file, 0, NPY_MAGIC) ? read_npy(file, given, &header, array)
-                                      : read_raw(file, given, array));
-    return adopt_data(file, &header, array);
+    return array_file_read(file, 0, array->count, array->data);
 }
 
 exit_status load_array(const char *path, const type_option *given, host_array *array) {
     *array = (host_array){0};
-    input_file file;
-    TRY(input_open(&file, path));
-    exit_status status = read_array(&file, given, array);
-    input_close(&file);
+    array_file file;
+    exit_status status = array_file_open(&file, path, given);
+    if (status == EXIT_OK) {
+        status = load_data(&file, array);
+    }
+    input_close(&file.input);
     return status;
 }

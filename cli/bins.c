@@ -1,5 +1,7 @@
 #include "bins.h"
 
+#include "checksum.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -80,32 +82,44 @@ void bins_cover(sw_bins *bins, long double least, long double most) {
     bins->flags |= SW_CLOSED;
 }
 
+static number_text format_given_edge(const host_array *edges, int64_t edge) {
+    return format_element(edges->type.stored, host_array_at(edges, edge));
+}
+
+/* The library would tell only after the whole input had been read. */
+static exit_status check_edges(const host_array *edges) {
+    int64_t count = 0;
+    int64_t first = 0;
+    long double before = -INFINITY;
+    for (int64_t i = 0; i < edges->count; i++) {
+        long double edge = element_value(edges->type.stored, host_array_at(edges, i));
+        if ((isnan(edge) || edge < before) && count++ == 0) {
+            first = i;
+        }
+        before = edge;
+    }
+    if (count == 0) {
+        return EXIT_OK;
+    }
+    return FAIL("%s: %" PRId64 " %s bad. The first, at position %" PRId64
+                ", is %s%s%s, but edges must not descend or be NaN",
+                edges->name, count, count == 1 ? "edge is" : "edges are", first,
+                format_given_edge(edges, first).text, first > 0 ? " after " : "",
+                first > 0 ? format_given_edge(edges, first - 1).text : "");
+}
+
 exit_status bins_load_edges(sw_bins *bins, job *self, const char *path, const type_option *type,
                             host_array **edges) {
-    TRY(job_load_real(self, "edges", path, type, edges));
+    TRY(job_load(self, "edges", path, type, edges));
+    TRY(job_expect_real(self, *edges));
     if ((*edges)->shape.ndim != 1 || (*edges)->count < 2) {
         return FAIL("%s: it has shape %s, and the edges of N bins need (N + 1,), with N at least 1",
                     (*edges)->name, format_shape(&(*edges)->shape).text);
     }
     bins->count = (*edges)->count - 1;
-    return EXIT_OK;
-}
-
-static number_text format_given_edge(const host_array *edges, int64_t edge) {
-    /* A fault's position comes from a plugin, which may be the thing under test. */
-    return edge >= 0 && edge < edges->count
-               ? format_element(edges->type.stored, host_array_at(edges, edge))
-               : (number_text){"unknown"};
-}
-
-void explain_bad_edges(const host_array *edges, const sw_fault *fault) {
-    bool has_previous = fault->position > 0;
-    print_error("%s: %" PRIu64 " %s bad. The first, at position %" PRId64
-                ", is %s%s%s, but edges must not descend or be NaN",
-                edges->name, fault->count, fault->count == 1 ? "edge is" : "edges are",
-                fault->position, format_given_edge(edges, fault->position).text,
-                has_previous ? " after " : "",
-                has_previous ? format_given_edge(edges, fault->position - 1).text : "");
+    json_object_set_new(self->terms, "the checksum of the edges",
+                        unsigned_to_json(checksum_of(0, (*edges)->data, (*edges)->bytes)));
+    return check_edges(*edges);
 }
 
 /* No one type holds all of [-2^63, 2^64], and none holds its end. */

@@ -14,12 +14,9 @@ exit_status bins_use_floats(sw_bins *bins);
 /* Sets closed float bounds that hold every value from `least` to `most`, both finite. */
 void bins_cover(sw_bins *bins, long double least, long double most);
 
-/* Loads --edges, and sets the number of bins. The job owns the array. */
+/* Loads and checks --edges, and sets the number of bins. The job owns the array. */
 exit_status bins_load_edges(sw_bins *bins, job *self, const char *path, const type_option *type,
                             host_array **edges);
-
-/* Prints the error for an SW_FAULT_EDGE. */
-void explain_bad_edges(const host_array *edges, const sw_fault *fault);
 
 /* For these two, `edges` is NULL for even bins, which the library has accepted. */
 

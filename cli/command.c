@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include "progress.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,25 +13,37 @@ enum {
     OPERAND = 1
 };
 
-static void print_message(const char *format, va_list arguments, const char *ending) {
-    fflush(stdout);
-    fputs("spanwide: ", stderr);
+static _Thread_local held_error *held;
+static exit_status (*before_exit)(exit_status status);
+
+void hold_errors(held_error *error) {
+    held = error;
+}
+
+static void print_message(const char *format, va_list arguments, const char *advice) {
+    held_error error;
     /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): both callers start the list */
-    vfprintf(stderr, format, arguments);
-    fputs(ending, stderr);
+    vsnprintf(error.text, sizeof error.text, format, arguments);
+    if (held == NULL) {
+        progress_erase();
+        fflush(stdout);
+        fprintf(stderr, "spanwide: %s\n%s", error.text, advice);
+    } else if (held->text[0] == '\0') {
+        *held = error;
+    }
 }
 
 void print_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments, "\n");
+    print_message(format, arguments, "");
     va_end(arguments);
 }
 
 void print_usage_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments, "\nTry 'spanwide --help' or 'spanwide COMMAND --help'.\n");
+    print_message(format, arguments, "Try 'spanwide --help' or 'spanwide COMMAND --help'.\n");
     va_end(arguments);
 }
 
@@ -48,8 +62,13 @@ exit_status flush_standard_output(void) {
     return EXIT_OK;
 }
 
+void set_last_step(exit_status (*last_step)(exit_status status)) {
+    before_exit = last_step;
+}
+
 void finish(exit_status status) {
-    exit(flush_standard_output() == EXIT_OK ? (int)status : EXIT_FAILED);
+    status = flush_standard_output() == EXIT_OK ? status : EXIT_FAILED;
+    exit((int)(before_exit != NULL ? before_exit(status) : status));
 }
 
 void print_help(const char *help) {
@@ -152,6 +171,10 @@ exit_status expect_operands(const invocation *call, int count, const char *names
         return FAIL_USAGE("%s takes %s, so '%s' is one too many", call->command->name, names,
                           call->operands[count]);
     }
+    return expect_at_least(call, count, names);
+}
+
+exit_status expect_at_least(const invocation *call, int count, const char *names) {
     if (call->operand_count < count) {
         return FAIL_USAGE("%s needs %s", call->command->name, names);
     }

@@ -25,6 +25,7 @@ typedef enum exit_status {
     } while (0)
 
 typedef struct invocation invocation;
+typedef struct team team;
 
 typedef struct command {
     const char *name;
@@ -35,6 +36,7 @@ typedef struct command {
 
 struct invocation {
     const command *command;
+    const team *team;
     int argc;
     char **argv;         /* argv[0] is the command's name */
     const char *backend; /* --backend, for sw_open; NULL if not given */
@@ -60,6 +62,13 @@ void print_usage_error(const char *format, ...) PRINTF_LIKE(1);
 #define FAIL(...) (print_error(__VA_ARGS__), EXIT_FAILED)
 #define FAIL_USAGE(...) (print_usage_error(__VA_ARGS__), EXIT_USAGE)
 
+typedef struct held_error {
+    char text[8192];
+} held_error;
+
+/* From now on this thread's errors are not printed. The first goes to `error`, which is empty. */
+void hold_errors(held_error *error);
+
 /* EXIT_OK for SW_OK; otherwise it fails with sw_last_error(). */
 static inline exit_status library_status(sw_status status) {
     return status == SW_OK ? EXIT_OK : FAIL("%s", sw_last_error());
@@ -73,6 +82,9 @@ exit_status flush_standard_output(void);
 
 /* Ends the program, with EXIT_FAILED if standard output could not be written. */
 _Noreturn void finish(exit_status status);
+
+/* Has finish exit with what `last_step` makes of its status. */
+void set_last_step(exit_status (*last_step)(exit_status status));
 
 /* ---- Options -------------------------------------------------------------------------------- */
 
@@ -112,5 +124,8 @@ void print_help(const char *help);
 
 /* Wrong usage unless there are exactly `count` operands, which `names` lists for the message. */
 exit_status expect_operands(const invocation *call, int count, const char *names);
+
+/* Wrong usage if there are fewer. */
+exit_status expect_at_least(const invocation *call, int count, const char *names);
 
 #endif

@@ -1,7 +1,9 @@
 /* spanwide histogram */
 #include "bins.h"
 #include "chart.h"
+#include "delivery.h"
 #include "partition.h"
+#include "pass.h"
 #include "result_type.h"
 
 #include <math.h>
@@ -10,31 +12,33 @@
 typedef struct optional_file {
     const char *path;
     type_option dtype;
-    host_array *array; /* once it is loaded */
 } optional_file;
 
 typedef struct counting {
     sw_bins bins; /* without its edges, which each device has its own copy of */
-    optional_file edges;
-    optional_file weights;
+    optional_file edges_file;
+    optional_file weights_file;
     type_option out_dtype;
     partition parts;
+    source *samples;
+    source *weights; /* NULL if there are none, like the edges */
+    host_array *edges;
 } counting;
 
 static exit_status check_combination(const counting *how) {
     const sw_bins *bins = &how->bins;
-    if (how->edges.path != NULL && (bins->count > 0 || bins->lo.kind != 0)) {
+    if (how->edges_file.path != NULL && (bins->count > 0 || bins->lo.kind != 0)) {
         return FAIL_USAGE("--edges takes the place of %s", bins->count > 0 ? "--bins" : "--range");
     }
-    if (how->edges.path == NULL && bins->count == 0) {
+    if (how->edges_file.path == NULL && bins->count == 0) {
         return FAIL_USAGE("histogram needs --bins N or --edges FILE");
     }
-    if (how->edges.path == NULL && how->edges.dtype.type.stored != 0) {
+    if (how->edges_file.path == NULL && how->edges_file.dtype.type.stored != 0) {
         return FAIL_USAGE("--edges-dtype needs --edges FILE");
     }
     const type_option *of_weights =
-        how->out_dtype.type.stored != 0 ? &how->out_dtype : &how->weights.dtype;
-    if (how->weights.path == NULL && of_weights->type.stored != 0) {
+        how->out_dtype.type.stored != 0 ? &how->out_dtype : &how->weights_file.dtype;
+    if (how->weights_file.path == NULL && of_weights->type.stored != 0) {
         return FAIL_USAGE("%s needs --weights FILE", of_weights->name);
     }
     return EXIT_OK;
@@ -68,7 +72,7 @@ static exit_status parse_arguments(job *self, counting *how) {
         {"edges-dtype", required_argument, NULL, OPTION_EDGES_DTYPE},
         {"weights-dtype", required_argument, NULL, OPTION_WEIGHTS_DTYPE},
         {"out-dtype", required_argument, NULL, OPTION_OUT_DTYPE},
-        JOB_OPTIONS,
+        STREAMING_OPTIONS,
     };
     for (int code; (code = next_job_option(self, options)) != OPTIONS_END;) {
         if (code == OPTION_BINS) {
@@ -80,97 +84,127 @@ static exit_status parse_arguments(job *self, counting *how) {
         } else if (code == OPTION_AXIS) {
             TRY(partition_add_axis(&how->parts, optarg));
         } else if (code == OPTION_EDGES) {
-            how->edges.path = optarg;
+            how->edges_file.path = optarg;
         } else if (code == OPTION_WEIGHTS) {
-            how->weights.path = optarg;
+            how->weights_file.path = optarg;
         } else {
-            type_option *given = code == OPTION_EDGES_DTYPE     ? &how->edges.dtype
-                                 : code == OPTION_WEIGHTS_DTYPE ? &how->weights.dtype
+            type_option *given = code == OPTION_EDGES_DTYPE     ? &how->edges_file.dtype
+                                 : code == OPTION_WEIGHTS_DTYPE ? &how->weights_file.dtype
                                                                 : &how->out_dtype;
             TRY(parse_element_type(given->name, optarg, &given->type));
         }
     }
-    TRY(expect_operands(self->call, 1, "FILE"));
+    TRY(expect_at_least(self->call, 1, "FILE"));
     return check_combination(how);
 }
 
-static exit_status load_weights(job *self, counting *how, const host_array *samples,
-                                element_type *sum_type) {
-    optional_file *weights = &how->weights;
-    TRY(job_load_real(self, "weights", weights->path, &weights->dtype, &weights->array));
-    if (!host_array_take_shape(weights->array, samples)) {
-        return FAIL("%s: it has shape %s, and the weights of %s need %s", weights->array->name,
-                    format_shape(&weights->array->shape).text, samples->name,
+static exit_status match_weights(const void *parameters) {
+    const counting *how = parameters;
+    const host_array *samples = &how->samples->whole;
+    const host_array *weights = &how->weights->whole;
+    if (!source_take_shape(how->weights, samples)) {
+        return FAIL("%s: it has shape %s, and the weights of %s need %s", weights->name,
+                    format_shape(&weights->shape).text, samples->name,
                     format_shape(&samples->shape).text);
     }
-    return choose_result_type(SW_SUM, weights->array, how->out_dtype.type, sum_type);
+    return EXIT_OK;
+}
+
+static exit_status open_weights(job *self, counting *how, element_type *sum_type) {
+    optional_file *file = &how->weights_file;
+    TRY(job_open(self, "weights", &file->path, 1, &file->dtype, &how->weights));
+    TRY(job_expect_real(self, &how->weights->whole));
+    /* Only arrays of one axis can be read side by side without knowing their lengths. */
+    if (how->weights->open_ended && how->samples->whole.shape.ndim != 1) {
+        TRY(source_keep(how->weights, job_spool_limit(self)));
+    } else if (how->samples->open_ended && how->weights->whole.shape.ndim != 1) {
+        TRY(source_settle(how->samples));
+    }
+    if (!how->samples->open_ended && !how->weights->open_ended) {
+        TRY(match_weights(how));
+    }
+    return choose_result_type(SW_SUM, &how->weights->whole, how->out_dtype.type, sum_type);
 }
 
 static sw_status queue_extremes(sw_stream *stream, const sw_array *results, const sw_array *inputs,
                                 const void *parameters) {
     (void)parameters;
     sw_reduce_options options = {.size = sizeof options, .value = &results[1]};
-    return sw_reduce(stream, SW_MINMAX, &results[0], &inputs[0], &options);
+    return sw_reduce(stream, SW_MINMAX, &results[0], &inputs[INPUT_DATA], &options);
 }
 
-static exit_status take_range_from_data(job *self, const host_array *samples, sw_bins *bins) {
-    if (samples->count == 0) {
-        bins_cover(bins, 0, 1);
-        return EXIT_OK;
-    }
-    sw_type type = samples->type.stored;
-    operation op = {
-        .inputs = {samples},
-        .results = {{.name = "the minimum", .type.stored = type},
-                    {.name = "the maximum", .type.stored = type}},
-        .queue = queue_extremes,
+static exit_status find_extremes(job *self, source *samples, long double *extremes) {
+    const sw_type type = samples->whole.type.stored;
+    const pass request = {
+        .data = samples,
+        .op = {.results = {{.name = "the minimum", .type.stored = type},
+                           {.name = "the maximum", .type.stored = type}},
+               .queue = queue_extremes},
+        .spec = {.size = sizeof request.spec, .op = SW_MINMAX, .type = type},
     };
-    TRY(job_compute(self, &op));
-    long double least = element_value(type, self->outcome.results[0].data);
-    long double most = element_value(type, self->outcome.results[1].data);
-    if (!isfinite(least) || !isfinite(most)) {
-        return FAIL("%s: the range of the data is not finite, because it holds %s; give --range",
-                    samples->name, isnan(least) ? "NaN" : "an infinity");
+    TRY(job_expect(self, 0, &request.op.results[0]));
+    TRY(job_expect(self, 1, &request.op.results[1]));
+    TRY(run_pass(self, &request));
+    for (size_t i = 0; i < 2; i++) {
+        extremes[i] = element_value(type, job_stored(self, i).data);
     }
-    bins_cover(bins, least, most);
     return EXIT_OK;
 }
 
-static exit_status settle_bins(job *self, counting *how, const host_array *samples) {
-    optional_file *edges = &how->edges;
-    if (edges->path != NULL) {
-        return bins_load_edges(&how->bins, self, edges->path, &edges->dtype, &edges->array);
+static exit_status take_range_from_data(job *self, source *samples, sw_bins *bins) {
+    for (size_t i = 0; i < samples->file_count; i++) {
+        const array_file *file = &samples->files[i];
+        if (file->array.raw && !file->input.seekable) {
+            return FAIL_USAGE("%s: raw data from a pipe is read only once, so its histogram needs "
+                              "--range LO HI or --edges FILE",
+                              file->array.name);
+        }
     }
-    if (how->bins.lo.kind == 0) {
-        return take_range_from_data(self, samples, &how->bins);
+    TRY(source_keep(samples, job_spool_limit(self)));
+    long double extremes[2] = {0, 1};
+    if (samples->whole.count > 0) {
+        TRY(find_extremes(self, samples, extremes));
     }
-    return is_integer_type(samples->type.stored) ? EXIT_OK : bins_use_floats(&how->bins);
+    if (!isfinite(extremes[0]) || !isfinite(extremes[1])) {
+        return FAIL("%s: the range of the data is not finite, because it holds %s; give --range",
+                    samples->whole.name, isnan(extremes[0]) ? "NaN" : "an infinity");
+    }
+    bins_cover(bins, extremes[0], extremes[1]);
+    return EXIT_OK;
 }
 
-/* The inputs are the samples, and then whichever there are of the weights and the edges. */
-static size_t slot_of_edges(const counting *how) {
-    return how->weights.array != NULL ? 2 : 1;
+static exit_status settle_bins(job *self, counting *how) {
+    const optional_file *file = &how->edges_file;
+    const bool from_data = file->path == NULL && how->bins.lo.kind == 0;
+    if (file->path != NULL) {
+        TRY(bins_load_edges(&how->bins, self, file->path, &file->dtype, &how->edges));
+    } else if (!from_data && !is_integer_type(how->samples->whole.type.stored)) {
+        TRY(bins_use_floats(&how->bins));
+    }
+    bins_report(&how->bins, how->edges, self->terms);
+    if (!from_data) {
+        return EXIT_OK;
+    }
+    json_object_set_new(self->terms, "range", json_string("that of the data"));
+    return take_range_from_data(self, how->samples, &how->bins);
 }
 
 static sw_status queue_histogram(sw_stream *stream, const sw_array *results, const sw_array *inputs,
                                  const void *parameters) {
     const counting *how = parameters;
     sw_bins bins = how->bins;
-    bins.edges = how->edges.array != NULL ? &inputs[slot_of_edges(how)] : NULL;
+    bins.edges = how->edges != NULL ? &inputs[INPUT_EDGES] : NULL;
     sw_histogram_options options = {.size = sizeof options,
                                     .outside = &results[1],
                                     .axes = how->parts.axes,
-                                    .weights = how->weights.array != NULL ? &inputs[1] : NULL};
-    return sw_histogram(stream, &results[0], &inputs[0], &bins, &options);
+                                    .weights =
+                                        how->weights != NULL ? &inputs[INPUT_WEIGHTS] : NULL};
+    return sw_histogram(stream, &results[0], &inputs[INPUT_DATA], &bins, &options);
 }
 
 static void explain_fault(const operation *op, const sw_fault *fault) {
     const counting *how = op->parameters;
-    if (how->weights.array == NULL || (how->edges.array != NULL && fault->kind == SW_FAULT_EDGE)) {
-        explain_bad_edges(how->edges.array, fault);
-    } else {
-        explain_overflow(how->weights.array, &op->results[0], fault);
-    }
+    explain_overflow(how->weights->whole.name, &op->results[0], fault);
 }
 
 static array_shape with_last_axis(array_shape kept, int64_t length) {
@@ -178,66 +212,88 @@ static array_shape with_last_axis(array_shape kept, int64_t length) {
     return kept;
 }
 
-/* A number for one histogram, and a flat list if there are kept axes. */
-static json_t *outside_to_json(const host_array *outside, int64_t side) {
-    const uint64_t *counters = host_array_at(outside, 0);
-    if (outside->shape.ndim == 1) {
-        return unsigned_to_json(counters[side]);
+static exit_status count(job *self, const counting *how, element_type type) {
+    const array_shape *places = &how->parts.results;
+    sw_bins bins = how->bins;
+    sw_array edges;
+    if (how->edges != NULL) {
+        TRY(library_status(host_array_view(how->edges, NULL, how->edges->data, &edges)));
+        bins.edges = &edges;
     }
-    json_t *list = json_array();
-    for (int64_t i = side; i < outside->count; i += SW_OUTSIDE_COUNT) {
-        json_array_append_new(list, unsigned_to_json(counters[i]));
-    }
-    return list;
+    const pass request = {
+        .data = how->samples,
+        .weights = how->weights,
+        .op = {.inputs[INPUT_EDGES] = how->edges,
+               .results = {{.name = "the counts",
+                            .type = type,
+                            .shape = with_last_axis(*places, bins.count)},
+                           {.name = "the counts below, above and of NaNs",
+                            .type.stored = SW_U64,
+                            .shape = with_last_axis(*places, SW_OUTSIDE_COUNT)}},
+               .parameters = how,
+               .queue = queue_histogram,
+               .explain = how->weights != NULL ? explain_fault : NULL},
+        .spec = {.size = sizeof request.spec,
+                 .type = how->weights != NULL ? how->weights->whole.type.stored : 0,
+                 .axes = how->parts.axes,
+                 .variable_count = 1,
+                 .bins = {&bins},
+                 .sample_types = {how->samples->whole.type.stored}},
+        .places = *places,
+        .verify = how->weights != NULL ? match_weights : NULL,
+    };
+    const bool shows_outside = self->call->json || places->ndim == 0;
+    TRY(job_expect(self, 0, &request.op.results[0]));
+    TRY(job_expect(self, 1, shows_outside ? &request.op.results[1] : NULL));
+    return run_pass(self, &request);
 }
 
-static void show_outcome(job *self, const counting *how) {
-    const host_array *counts = &self->outcome.results[0];
-    const host_array *outside = &self->outcome.results[1];
-    if (self->call->json) {
-        bins_report(&how->bins, how->edges.array, self->report);
-        for (int64_t side = 0; side < SW_OUTSIDE_COUNT; side++) {
-            json_object_set_new(self->report, outside_names[side], outside_to_json(outside, side));
+/* The counts outside are numbers for one histogram, and flat lists if there are kept axes. */
+static void report_counts(job *self, const counting *how) {
+    const host_array outside = job_stored(self, 1);
+    bins_report(&how->bins, how->edges, self->report);
+    for (int64_t side = 0; side < SW_OUTSIDE_COUNT; side++) {
+        if (how->parts.results.ndim == 0) {
+            json_object_set_new(self->report, outside_names[side],
+                                element_to_json(outside.type, host_array_at(&outside, side)));
+        } else {
+            job_report_stored(self, outside_names[side], 1, side, SW_OUTSIDE_COUNT);
         }
-        job_report_elements(self, "counts", counts);
-    } else if (job_prints_text(self) && counts->shape.ndim == 1) {
-        print_chart(&how->bins, how->edges.array, counts, host_array_at(outside, 0));
-    } else if (job_prints_text(self)) {
-        print_elements(counts);
     }
+    if (job_lists_elements(self)) {
+        job_report_stored(self, "counts", 0, 0, 1);
+    }
+}
+
+static exit_status deliver(job *self, const counting *how) {
+    if (self->call->json) {
+        report_counts(self, how);
+    } else if (job_prints_text(self) && how->parts.results.ndim == 0) {
+        const host_array counts = job_stored(self, 0);
+        const host_array outside = job_stored(self, 1);
+        print_chart(&how->bins, how->edges, &counts, host_array_at(&outside, 0));
+    } else if (job_prints_text(self)) {
+        TRY(job_print_stored(self));
+    }
+    return job_deliver_stored(self);
 }
 
 static exit_status histogram(job *self) {
     counting how = {.bins.size = sizeof how.bins,
-                    .edges.dtype.name = "--edges-dtype",
-                    .weights.dtype.name = "--weights-dtype",
+                    .edges_file.dtype.name = "--edges-dtype",
+                    .weights_file.dtype.name = "--weights-dtype",
                     .out_dtype.name = "--out-dtype"};
-    host_array *samples = NULL;
     element_type type = {.stored = SW_U64};
     TRY(parse_arguments(self, &how));
-    TRY(job_load_numbers(self, self->call->operands[0], &samples));
-    TRY(partition_resolve(&how.parts, self, samples));
-    if (how.weights.path != NULL) {
-        TRY(load_weights(self, &how, samples, &type));
+    TRY(job_open_numbers(self, 0, &how.samples));
+    TRY(partition_resolve(&how.parts, self, how.samples));
+    if (how.weights_file.path != NULL) {
+        TRY(open_weights(self, &how, &type));
     }
-    TRY(settle_bins(self, &how, samples));
-
-    operation op = {
-        .inputs = {samples, how.weights.array},
-        .results = {{.name = "the counts",
-                     .type = type,
-                     .shape = with_last_axis(how.parts.results, how.bins.count)},
-                    {.name = "the counts below, above and of NaNs",
-                     .type.stored = SW_U64,
-                     .shape = with_last_axis(how.parts.results, SW_OUTSIDE_COUNT)}},
-        .parameters = &how,
-        .queue = queue_histogram,
-        .explain = how.edges.array != NULL || how.weights.array != NULL ? explain_fault : NULL,
-    };
-    op.inputs[slot_of_edges(&how)] = how.edges.array;
-    TRY(job_compute(self, &op));
-    show_outcome(self, &how);
-    return job_deliver(self);
+    json_object_set_new(self->terms, "--out-dtype", json_string(element_type_name(type)));
+    TRY(settle_bins(self, &how));
+    TRY(count(self, &how, type));
+    return self->call->team->rank == 0 ? deliver(self, &how) : EXIT_OK;
 }
 
 static exit_status run_histogram(invocation *call) {
@@ -247,8 +303,8 @@ static exit_status run_histogram(invocation *call) {
 const command histogram_command = {
     .name = "histogram",
     .summary = "count an array's elements into bins, or sum their weights",
-    .help = "Usage: spanwide histogram FILE --bins N [--range LO HI] [OPTION...]\n"
-            "       spanwide histogram FILE --edges FILE [OPTION...]\n"
+    .help = "Usage: spanwide histogram FILE... --bins N [--range LO HI] [OPTION...]\n"
+            "       spanwide histogram FILE... --edges FILE [OPTION...]\n"
             "Counts the elements into bins. It prints a bar chart with the counts below the\n"
             "range, above it and of NaNs, or writes the bins' counts as u64.\n\n"
             "  --bins N             the number of even bins\n"
@@ -262,6 +318,7 @@ const command histogram_command = {
             "  --weights-dtype TYPE the type of raw weights\n"
             "  --out-dtype TYPE     the float type to round to (default: the weights')\n"
             "  --axis K             count along this axis, where -1 is the last; repeat it for\n"
-            "                       more. Each place in the other axes has a histogram\n" JOB_HELP,
+            "                       more. Each place in the other axes has a "
+            "histogram\n" STREAMING_HELP,
     .run = run_histogram,
 };

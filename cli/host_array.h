@@ -24,7 +24,8 @@ typedef struct host_array {
     element_type type;
     array_shape shape;
     bool column_major;
-    bool raw; /* from a file that gives no shape */
+    bool raw;      /* from a file that gives no shape */
+    int64_t first; /* if it is a piece of an array, the position where it starts */
     int64_t count;
     size_t bytes;
     unsigned char *data;

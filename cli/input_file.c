@@ -1,7 +1,10 @@
 #include "input_file.h"
 
+#include "disk.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,7 +12,10 @@
 #include <unistd.h>
 
 enum {
-    FIRST_CAPACITY = 1 << 16
+    FIRST_CAPACITY = 1 << 12,
+    STEP_BYTES = 1 << 16,
+    PIPE_BYTES = 1 << 20, /* the most that Linux gives a user by default */
+    PATIENCE_MILLISECONDS = 50
 };
 
 static exit_status fail_to_read(const input_file *file) {
@@ -22,19 +28,82 @@ exit_status input_open(input_file *file, const char *path) {
         .name = standard ? "standard input" : path,
         .descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
     };
-    if (file->descriptor < 0) {
+    struct stat facts;
+    if (file->descriptor < 0 || fstat(file->descriptor, &facts) != 0) {
         return fail_to_read(file);
     }
-    struct stat facts;
-    if (fstat(file->descriptor, &facts) == 0 && S_ISREG(facts.st_mode) &&
-        lseek(file->descriptor, 0, SEEK_CUR) == 0) {
-        size_t size = (size_t)facts.st_size;
-        void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file->descriptor, 0);
-        if (bytes != MAP_FAILED) {
-            file->memory = (storage){.bytes = bytes, .size = size, .mapped = true};
-            file->complete = true;
-        }
+    /* The files of /proc claim to be empty. */
+    if (S_ISREG(facts.st_mode) && facts.st_size > 0 && lseek(file->descriptor, 0, SEEK_CUR) == 0) {
+        file->size = (size_t)facts.st_size;
+        file->complete = file->seekable = true;
+    } else if (S_ISFIFO(facts.st_mode)) {
+        fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
     }
+    return EXIT_OK;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Takes what a pipe has next: at least one of `bytes`, unless it has ended. */
+static exit_status read_next(input_file *file, void *to, size_t bytes, size_t *got) {
+    struct pollfd request = {.fd = file->descriptor, .events = POLLIN};
+    while (!file->abandoned && poll(&request, 1, PATIENCE_MILLISECONDS) == 0) {
+    }
+    if (file->abandoned) {
+        return EXIT_FAILED;
+    }
+    ssize_t count = read(file->descriptor, to, bytes);
+    if (count < 0) {
+        return fail_to_read(file);
+    }
+    *got = (size_t)count;
+    file->size += *got;
+    file->complete = count == 0;
+    return EXIT_OK;
+}
+
+static exit_status read_pipe(input_file *file, size_t offset, unsigned char *to, size_t bytes,
+                             size_t *got) {
+    size_t step = 0;
+    while (!file->complete && file->size < offset) {
+        char skipped[STEP_BYTES];
+        TRY(read_next(file, skipped, smaller(sizeof skipped, offset - file->size), &step));
+    }
+    for (*got = 0; !file->complete && *got < bytes; *got += step) {
+        TRY(read_next(file, to + *got, bytes - *got, &step));
+    }
+    return EXIT_OK;
+}
+
+static exit_status read_seekable(const input_file *file, size_t offset, void *to, size_t bytes,
+                                 size_t *got) {
+    *got = offset < file->size ? smaller(bytes, file->size - offset) : 0;
+    if (file->copy.name != NULL) {
+        return spool_read(&file->copy, offset, to, *got);
+    }
+    ssize_t count = read_fully_at(file->descriptor, offset, to, *got);
+    if (count < 0) {
+        return fail_to_read(file);
+    }
+    if ((size_t)count < *got) {
+        return FAIL(
+            "%s: it has shrunk: it had %zu bytes when it was opened, and now lacks byte %zu",
+            file->name, file->size, offset + (size_t)count);
+    }
+    return EXIT_OK;
+}
+
+exit_status input_read_at(input_file *file, size_t offset, void *to, size_t bytes, size_t *got) {
+    size_t held = offset < file->memory.size ? smaller(bytes, file->memory.size - offset) : 0;
+    if (held > 0) {
+        memcpy(to, file->memory.bytes + offset, held);
+    }
+    unsigned char *rest = (unsigned char *)to + held;
+    TRY(file->seekable ? read_seekable(file, offset + held, rest, bytes - held, got)
+                       : read_pipe(file, offset + held, rest, bytes - held, got));
+    *got += held;
     return EXIT_OK;
 }
 
@@ -52,18 +121,27 @@ static exit_status make_room(input_file *file) {
 
 exit_status input_read_to(input_file *file, size_t size) {
     storage *memory = &file->memory;
-    while (!file->complete && memory->size < size) {
+    while (memory->size < size && !(file->complete && memory->size == file->size)) {
         if (memory->size == file->capacity) {
             TRY(make_room(file));
         }
-        ssize_t got =
-            read(file->descriptor, memory->bytes + memory->size, file->capacity - memory->size);
-        if (got < 0) {
-            return fail_to_read(file);
-        }
-        memory->size += (size_t)got;
-        file->complete = got == 0;
+        size_t got = 0;
+        TRY(input_read_at(file, memory->size, memory->bytes + memory->size,
+                          smaller(size, file->capacity) - memory->size, &got));
+        memory->size += got;
     }
+    return EXIT_OK;
+}
+
+exit_status input_load(input_file *file, size_t size) {
+    void *bytes = file->seekable
+                      ? mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, file->descriptor, 0)
+                      : MAP_FAILED;
+    if (bytes == MAP_FAILED) {
+        return input_read_to(file, size);
+    }
+    storage_release(&file->memory);
+    file->memory = (storage){.bytes = bytes, .size = file->size, .mapped = true};
     return EXIT_OK;
 }
 
@@ -73,7 +151,26 @@ bool input_has(const input_file *file, size_t offset, const char *text) {
            memcmp(file->memory.bytes + offset, text, length) == 0;
 }
 
+exit_status input_keep(input_file *file, size_t size, size_t memory_limit) {
+    if (file->seekable) {
+        return EXIT_OK;
+    }
+    spool *copy = &file->copy;
+    *copy = (spool){.name = file->name, .memory_limit = memory_limit};
+    TRY(spool_expect(copy, size != FAR_OFFSET ? size : 0));
+    for (size_t got = 1; got > 0 && copy->size < size;) {
+        char step[STEP_BYTES];
+        TRY(input_read_at(file, copy->size, step, smaller(sizeof step, size - copy->size), &got));
+        TRY(spool_append(copy, step, got));
+    }
+    file->seekable = true;
+    return EXIT_OK;
+}
+
 void input_close(input_file *file) {
     storage_release(&file->memory);
-    close(file->descriptor);
+    spool_release(&file->copy);
+    if (file->descriptor >= 0) {
+        close(file->descriptor);
+    }
 }

@@ -1,25 +1,44 @@
-/* The bytes of a file: mapped where possible, and otherwise read only as far as they are needed. */
+/* The bytes of a file or a pipe: its beginning in memory, and any other part on request. */
 #ifndef SPANWIDE_CLI_INPUT_FILE_H
 #define SPANWIDE_CLI_INPUT_FILE_H
 
-#include "host_array.h"
+#include "spool.h"
+
+#include <stdatomic.h>
+
+/* Beyond the end of any file. */
+#define FAR_OFFSET ((size_t)INT64_MAX)
 
 typedef struct input_file {
     const char *name;
     storage memory; /* the first memory.size bytes of the file */
-    bool complete;  /* there are no more */
     size_t capacity;
+    size_t size;   /* the bytes that it is known to have */
+    bool complete; /* there are no more */
+    bool seekable; /* threads may read any parts of it, side by side */
+    spool copy;    /* of a pipe, after input_keep */
+    /* Another thread sets it to end a wait for a pipe, which then fails with no message. */
+    atomic_bool abandoned;
     int descriptor;
 } input_file;
 
-/* "-" is standard input. */
+/* "-" is standard input. Close the file whether or not this succeeds. */
 exit_status input_open(input_file *file, const char *path);
 
-/* Reads until there are at least `size` bytes or the file ends. The bytes may move. */
+/* Reads until `memory` has at least `size` bytes or the file ends. The bytes may move. */
 exit_status input_read_to(input_file *file, size_t size);
 
-/* Whether the bytes read so far have `text` at `offset`. */
+/* The same, but a regular file is mapped whole. */
+exit_status input_load(input_file *file, size_t size);
+
+/* Whether `memory` has `text` at `offset`. */
 bool input_has(const input_file *file, size_t offset, const char *text);
+
+/* Gives fewer bytes only where the file ends. Unless it is seekable, offsets must not go back. */
+exit_status input_read_at(input_file *file, size_t offset, void *to, size_t bytes, size_t *got);
+
+/* Makes a pipe seekable, by copying it to its end, or to `size` bytes unless that is FAR_OFFSET. */
+exit_status input_keep(input_file *file, size_t size, size_t memory_limit);
 
 /* Also releases file->memory, unless the caller has taken and zeroed it. */
 void input_close(input_file *file);

@@ -1,33 +1,67 @@
 #include "job.h"
 
-#include "npy.h"
 #include "number.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <string.h>
-
-#define REFERENCE "cpu_ref"
+#include <sys/stat.h>
 
 enum {
-    PIECE_BYTES = 1 << 20
+    DEFAULT_BUFFER_BYTES = 4 << 20,
+    MOST_DEFAULT_READERS = 8,
+    MOST_READERS = 256,
+    LEAST_SPOOL_BYTES = 64 /* it holds any result of a whole array */
 };
+
+#define MOST_BUFFER_BYTES ((uint64_t)1 << 40)
+
+static int64_t default_readers(void) {
+    cpu_set_t allowed;
+    bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    return known ? least_of(CPU_COUNT(&allowed), MOST_DEFAULT_READERS) : MOST_DEFAULT_READERS;
+}
 
 exit_status run_job(invocation *call, exit_status (*steps)(job *self)) {
     job self = {
         .call = call,
         .dtype.name = "--dtype",
+        .buffer_bytes = DEFAULT_BUFFER_BYTES,
+        .readers = default_readers(),
         .report = json_pack("{ss}", "command", call->command->name),
+        .terms = json_object(),
     };
     exit_status status = steps(&self);
     output_discard(&self.output);
     worker_close(&self.reference);
     worker_close(&self.selected);
     outcome_release(&self.outcome);
-    for (size_t i = 0; i < self.input_count; i++) {
+    for (size_t i = 0; i < MAX_INPUTS; i++) {
         storage_release(&self.inputs[i].memory);
+        source_close(&self.sources[i]);
     }
+    for (size_t i = 0; i < MAX_RESULTS; i++) {
+        spool_release(&self.stored[i].bytes);
+    }
+    json_decref(self.terms);
     json_decref(self.report);
     return status;
+}
+
+static exit_status parse_buffer(const char *text, int64_t *bytes) {
+    uint64_t size = 0;
+    if (sw_parse_size(text, &size) != SW_OK || size == 0 || size > MOST_BUFFER_BYTES) {
+        return FAIL_USAGE("--buffer takes a size from 1 byte to 1TiB, such as 16MiB, not '%s'",
+                          text);
+    }
+    *bytes = (int64_t)size;
+    return EXIT_OK;
+}
+
+static void or_finish(exit_status status) {
+    if (status != EXIT_OK) {
+        finish(status);
+    }
 }
 
 int next_job_option(job *self, const struct option *options) {
@@ -41,9 +75,13 @@ int next_job_option(job *self, const struct option *options) {
             self->check = true;
             break;
         case OPTION_DTYPE:
-            if (parse_element_type(self->dtype.name, optarg, &self->dtype.type) != EXIT_OK) {
-                finish(EXIT_USAGE);
-            }
+            or_finish(parse_element_type(self->dtype.name, optarg, &self->dtype.type));
+            break;
+        case OPTION_BUFFER:
+            or_finish(parse_buffer(optarg, &self->buffer_bytes));
+            break;
+        case OPTION_READERS:
+            or_finish(parse_integer_option("--readers", optarg, 1, MOST_READERS, &self->readers));
             break;
         case OPTIONS_END:
             if (self->call->json && self->output_path != NULL &&
@@ -58,51 +96,128 @@ int next_job_option(job *self, const struct option *options) {
     }
 }
 
-static json_t *describe_array(const host_array *array) {
+size_t job_spool_limit(const job *self) {
+    return (size_t)most_of(2 * self->buffer_bytes, LEAST_SPOOL_BYTES);
+}
+
+json_t *describe_file(const host_array *array, const char *path) {
     json_t *shape = json_array();
     for (int32_t axis = 0; axis < array->shape.ndim; axis++) {
         json_array_append_new(shape, signed_to_json(array->shape.lengths[axis]));
     }
-    return json_pack("{ssso}", "dtype", element_type_name(array->type), "shape", shape);
+    json_t *description =
+        json_pack("{ssso}", "dtype", element_type_name(array->type), "shape", shape);
+    set_json_path(description, "file", path);
+    return description;
+}
+
+static exit_status admit_path(job *self, const char *path) {
+    const bool standard = strcmp(path, "-") == 0;
+    struct stat facts;
+    /* Before it is opened, which for a named pipe would wait for a writer. */
+    if (self->call->team->size > 1 &&
+        (standard || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)))) {
+        return FAIL_USAGE("%s is not a regular file, so several ranks cannot read it", path);
+    }
+    if (standard && self->read_standard_input) {
+        return FAIL_USAGE("only one file can come from standard input");
+    }
+    self->read_standard_input |= standard;
+    return EXIT_OK;
 }
 
 exit_status job_load(job *self, const char *role, const char *path, const type_option *type,
                      host_array **array) {
-    if (strcmp(path, "-") == 0) {
-        if (self->read_standard_input) {
-            return FAIL_USAGE("only one file can come from standard input");
-        }
-        self->read_standard_input = true;
-    }
+    TRY(admit_path(self, path));
     *array = &self->inputs[self->input_count++];
     TRY(load_array(path, type, *array));
-    json_t *description = describe_array(*array);
-    set_json_path(description, "file", path);
-    json_object_set_new(self->report, role, description);
+    json_object_set_new(self->report, role, describe_file(*array, path));
     return EXIT_OK;
 }
 
-exit_status job_load_real(job *self, const char *role, const char *path, const type_option *type,
-                          host_array **array) {
-    TRY(job_load(self, role, path, type, array));
-    if (sw_type_kind_of((*array)->type.stored) == SW_KIND_COMPLEX) {
-        return FAIL("%s: it is complex (%s), and %s takes only integers and floats", (*array)->name,
-                    element_type_name((*array)->type), self->call->command->name);
+static void report_source(job *self, size_t which) {
+    const source *input = &self->sources[which];
+    host_array stored = input->whole;
+    if (stored.raw && input->file_count == 1) { /* not the shape that weights have taken */
+        stored.shape = (array_shape){1, {stored.count}};
+    }
+    json_t *description = describe_file(&stored, input->paths[0]);
+    if (input->file_count > 1) {
+        json_t *files = json_array();
+        for (size_t i = 0; i < input->file_count; i++) {
+            json_array_append_new(files, describe_file(&input->files[i].array, input->paths[i]));
+        }
+        json_object_set_new(description, "files", files);
+    }
+    json_object_set_new(self->report, self->source_roles[which], description);
+}
+
+exit_status job_open(job *self, const char *role, const char *const *paths, size_t count,
+                     const type_option *type, source **opened) {
+    for (size_t i = 0; i < count; i++) {
+        TRY(admit_path(self, paths[i]));
+    }
+    const size_t which = self->source_count++;
+    *opened = &self->sources[which];
+    self->source_roles[which] = role;
+    TRY(source_open(*opened, paths, count, type));
+    report_source(self, which);
+    json_object_set_new(self->terms,
+                        which == 0 ? "Fortran order" : "the second file's Fortran order",
+                        json_boolean((*opened)->whole.column_major));
+    return EXIT_OK;
+}
+
+exit_status job_open_numbers(job *self, int first, source **opened) {
+    const invocation *call = self->call;
+    TRY(job_open(self, "input", (const char *const *)call->operands + first,
+                 (size_t)(call->operand_count - first), &self->dtype, opened));
+    return job_expect_real(self, &(*opened)->whole);
+}
+
+exit_status job_expect_real(const job *self, const host_array *array) {
+    if (sw_type_kind_of(array->type.stored) == SW_KIND_COMPLEX) {
+        return FAIL("%s: it is complex (%s), and %s takes only integers and floats", array->name,
+                    element_type_name(array->type), self->call->command->name);
     }
     return EXIT_OK;
 }
 
-exit_status job_load_numbers(job *self, const char *path, host_array **array) {
-    return job_load_real(self, "input", path, &self->dtype, array);
+void job_report_sources(job *self) {
+    for (size_t i = 0; i < self->source_count; i++) {
+        report_source(self, i);
+    }
 }
 
-/* Comes after the files are loaded, so that a bad one does not wait for a GPU driver to start. */
-static exit_status start(job *self) {
-    if (self->output_path != NULL) {
+static exit_status compare_terms(const job *self) {
+    json_t *terms = json_copy(self->report);
+    json_object_update(terms, self->terms);
+    json_object_update_new(terms,
+                           json_pack("{sosbsbsI}", "--output", text_to_json(self->output_path),
+                                     "--json", self->call->json, "--check", self->check, "--buffer",
+                                     (json_int_t)self->buffer_bytes));
+    exit_status status = self->call->team->compare(terms);
+    json_decref(terms);
+    return status;
+}
+
+exit_status job_start(job *self) {
+    const team *members = self->call->team;
+    if (self->selected.device != NULL) {
+        return EXIT_OK;
+    }
+    TRY(compare_terms(self));
+    if (self->output_path != NULL && members->rank == 0) {
         TRY(output_open(&self->output, self->output_path));
     }
-    TRY(worker_open(&self->selected, self->call->backend));
-    return self->check ? worker_open(&self->reference, REFERENCE) : EXIT_OK;
+    sw_device *device = NULL;
+    TRY(members->open(self->call->backend, &device));
+    TRY(worker_start(&self->selected, device));
+    if (self->check) {
+        TRY(library_status(sw_open(REFERENCE, &device)));
+        TRY(worker_start(&self->reference, device));
+    }
+    return EXIT_OK;
 }
 
 static number_text format_bits(sw_type type, const unsigned char *element) {
@@ -114,7 +229,7 @@ static number_text format_bits(sw_type type, const unsigned char *element) {
     return result;
 }
 
-static exit_status compare_arrays(const char *backend, int64_t first, const host_array *got,
+static exit_status compare_arrays(const char *backend, const host_array *got,
                                   const host_array *wanted) {
     if (memcmp(got->data, wanted->data, got->bytes) == 0) {
         return EXIT_OK;
@@ -129,13 +244,13 @@ static exit_status compare_arrays(const char *backend, int64_t first, const host
     const void *theirs = host_array_at(wanted, position);
     return FAIL("check failed at position %" PRId64 " of %s: %s gives %s (%s), but " REFERENCE
                 " gives %s (%s)",
-                first + position, got->name, backend, format_element(type, ours).text,
+                got->first + position, got->name, backend, format_element(type, ours).text,
                 format_bits(type, ours).text, format_element(type, theirs).text,
                 format_bits(type, theirs).text);
 }
 
-static exit_status compare_outcomes(const char *backend, int64_t first, const outcome *got,
-                                    const outcome *wanted) {
+exit_status job_compare(const job *self, const outcome *got, const outcome *wanted) {
+    const char *backend = self->selected.info.backend;
     const sw_fault *ours = &got->fault;
     const sw_fault *theirs = &wanted->fault;
     if (ours->kind != theirs->kind || ours->count != theirs->count ||
@@ -146,9 +261,8 @@ static exit_status compare_outcomes(const char *backend, int64_t first, const ou
                     backend, ours->count, ours->kind, ours->position, theirs->count, theirs->kind,
                     theirs->position);
     }
-    /* Bad edges leave the results unwritten. */
-    for (size_t i = 0; i < got->count && ours->kind != SW_FAULT_EDGE; i++) {
-        TRY(compare_arrays(backend, first, &got->results[i], &wanted->results[i]));
+    for (size_t i = 0; i < got->count; i++) {
+        TRY(compare_arrays(backend, &got->results[i], &wanted->results[i]));
     }
     return EXIT_OK;
 }
@@ -157,16 +271,14 @@ static exit_status check_outcome(job *self, const operation *op) {
     outcome wanted;
     exit_status status = worker_run(&self->reference, op, &wanted);
     if (status == EXIT_OK) {
-        status = compare_outcomes(self->selected.info.backend, op->first, &self->outcome, &wanted);
+        status = job_compare(self, &self->outcome, &wanted);
     }
     outcome_release(&wanted);
     return status;
 }
 
 exit_status job_compute(job *self, const operation *op) {
-    if (self->selected.device == NULL) {
-        TRY(start(self));
-    }
+    TRY(job_start(self));
     outcome_release(&self->outcome);
     TRY(worker_run(&self->selected, op, &self->outcome));
     if (self->check) {
@@ -177,95 +289,4 @@ exit_status job_compute(job *self, const operation *op) {
         return EXIT_FAILED;
     }
     return EXIT_OK;
-}
-
-static void print_report(job *self, const host_array *result) {
-    json_t *description = describe_array(result);
-    set_json_path(description, "file", self->output_path);
-    json_object_update_new(self->report,
-                           json_pack("{sosssisb}", "output", description, "backend",
-                                     self->selected.info.backend, "device",
-                                     self->selected.info.ordinal, "checked", self->check));
-    print_json(json_incref(self->report));
-}
-
-/* A failure ends the run, so that no more pieces are made for a full disk. */
-static exit_status write_piece(job *self, const host_array *piece, const host_array *whole,
-                               int64_t first) {
-    FILE *stream = self->output.stream;
-    if (first == 0) {
-        npy_write_header(stream, whole);
-    }
-    fwrite(piece->data, 1, piece->bytes, stream);
-    return ferror(stream) ? output_flush(&self->output) : EXIT_OK;
-}
-
-static exit_status conclude(job *self, const host_array *result) {
-    if (self->output_path != NULL) {
-        TRY(output_flush(&self->output));
-    }
-    if (self->call->json) {
-        print_report(self, result);
-    }
-    /* Before the file is replaced, since a run that fails must leave it alone. */
-    TRY(flush_standard_output());
-    if (self->check && !self->call->json) {
-        const char *backend = self->selected.info.backend;
-        fprintf(stderr, "check passed: %s gives the same bits as %s\n", backend,
-                strcmp(backend, REFERENCE) == 0 ? "itself; select another backend to test that one"
-                                                : REFERENCE);
-    }
-    return self->output_path != NULL ? output_commit(&self->output) : EXIT_OK;
-}
-
-exit_status job_deliver(job *self) {
-    const host_array *result = &self->outcome.results[0];
-    if (self->output_path != NULL) {
-        TRY(write_piece(self, result, result, 0));
-    }
-    return conclude(self, result);
-}
-
-static exit_status deliver_piece(job *self, const host_array *whole, int64_t first) {
-    const host_array *piece = &self->outcome.results[0];
-    if (self->output_path != NULL) {
-        return write_piece(self, piece, whole, first);
-    }
-    if (job_prints_text(self)) {
-        print_piece(piece, &whole->shape, first);
-        return flush_standard_output();
-    }
-    if (first == 0) {
-        json_object_set_new(self->report, "result", json_array());
-    }
-    json_t *elements = elements_to_json(piece);
-    json_array_extend(json_object_get(self->report, "result"), elements);
-    json_decref(elements);
-    return EXIT_OK;
-}
-
-exit_status job_deliver_in_pieces(job *self, operation *op, const host_array *whole) {
-    TRY(start(self));
-    TRY(output_check_room(&self->output, whole->bytes));
-    const int64_t most = PIECE_BYTES / (int64_t)element_bytes(whole->type);
-    op->results[0] = *whole;
-    op->first = 0;
-    do {
-        int64_t length = whole->count - op->first < most ? whole->count - op->first : most;
-        op->results[0].shape = (array_shape){1, {length}};
-        TRY(job_compute(self, op));
-        TRY(deliver_piece(self, whole, op->first));
-        op->first += length;
-    } while (op->first < whole->count);
-    return conclude(self, whole);
-}
-
-bool job_prints_text(const job *self) {
-    return self->output_path == NULL && !self->call->json;
-}
-
-void job_report_elements(job *self, const char *key, const host_array *array) {
-    if (self->call->json && self->output_path == NULL) {
-        json_object_set_new(self->report, key, elements_to_json(array));
-    }
 }

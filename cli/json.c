@@ -65,8 +65,12 @@ json_t *real_to_json(double value) {
     return json_string(isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
 }
 
-void print_json(json_t *value) {
-    json_dumpf(value, stdout, 0);
-    putchar('\n');
+void print_json_part(json_t *value) {
+    json_dumpf(value, stdout, JSON_ENCODE_ANY);
     json_decref(value);
+}
+
+void print_json(json_t *value) {
+    print_json_part(value);
+    putchar('\n');
 }

@@ -23,4 +23,7 @@ json_t *real_to_json(double value);
 /* Prints `value` to standard output as one line, and releases it. */
 void print_json(json_t *value);
 
+/* The same, of any value and without ending the line. */
+void print_json_part(json_t *value);
+
 #endif

@@ -8,7 +8,8 @@
 enum {
     VERSION_OFFSET = sizeof NPY_MAGIC - 1,
     LENGTH_OFFSET = VERSION_OFFSET + 2,
-    DATA_ALIGNMENT = 64
+    DATA_ALIGNMENT = 64,
+    MAX_HEADER_BYTES = 16 << 20 /* a damaged length must not bring the whole file into memory */
 };
 
 typedef struct parser {
@@ -190,10 +191,14 @@ static exit_status parse_dict(parser *in, npy_header *header) {
 }
 
 static exit_status read_header_to(input_file *file, size_t size) {
-    TRY(input_read_to(file, size));
-    if (file->memory.size < size) {
+    TRY(input_read_to(file, size < MAX_HEADER_BYTES ? size : MAX_HEADER_BYTES));
+    if (file->complete && file->size < size) {
         return FAIL("%s: truncated: the .npy header needs %zu bytes, but the file has %zu",
-                    file->name, size, file->memory.size);
+                    file->name, size, file->size);
+    }
+    if (size > MAX_HEADER_BYTES) {
+        return FAIL("%s: damaged .npy header: it claims %zu bytes, and the limit is %d", file->name,
+                    size, MAX_HEADER_BYTES);
     }
     return EXIT_OK;
 }

@@ -1,15 +1,15 @@
 #include "output_file.h"
 
+#include "disk.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -169,19 +169,11 @@ exit_status output_open(output_file *file, const char *path) {
 }
 
 exit_status output_check_room(const output_file *file, uint64_t bytes) {
-    struct statvfs disk;
-    /* A file system that does not know its size reports no blocks. */
-    if (file->temporary == NULL || fstatvfs(fileno(file->stream), &disk) != 0 ||
-        disk.f_blocks == 0) {
+    if (file->temporary == NULL) {
         return EXIT_OK;
     }
-    uint64_t room = (uint64_t)disk.f_bfree * disk.f_frsize;
-    if (bytes > room) {
-        return FAIL("cannot write %s: it needs %" PRIu64 " bytes, and its disk has %" PRIu64
-                    " free",
-                    file->path, bytes, room);
-    }
-    return EXIT_OK;
+    shortage lack = lack_of_room(fileno(file->stream), bytes);
+    return lack.text[0] == '\0' ? EXIT_OK : FAIL("cannot write %s: %s", file->path, lack.text);
 }
 
 static void forget_temporary(output_file *file) {

@@ -13,17 +13,16 @@ typedef struct partition {
 
     /* Set by partition_resolve. */
     uint32_t axes;       /* as in sw_reduce_options */
-    host_array *offsets; /* NULL without --offsets */
+    source *offsets;     /* NULL without --offsets */
     array_shape results; /* it has fewer than SW_MAX_DIMS axes */
-    int32_t empty_axis;  /* one that is reduced and has length 0; otherwise -1 */
 } partition;
 
 exit_status partition_add_axis(partition *parts, const char *text);
 
-/* Checks the axes against the input, loads the offsets, and adds both to the job's report. */
-exit_status partition_resolve(partition *parts, job *self, const host_array *input);
+/* Checks the axes and the offsets against the input, and adds both to the job's report. */
+exit_status partition_resolve(partition *parts, job *self, source *input);
 
-/* Prints the error for an SW_FAULT_OFFSET. */
-void partition_explain(const partition *parts, const host_array *input, const sw_fault *fault);
+/* An axis that is reduced and has length 0; otherwise -1. */
+int32_t partition_empty_axis(const partition *parts, const array_shape *shape);
 
 #endif

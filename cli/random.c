@@ -1,5 +1,5 @@
 /* spanwide random */
-#include "job.h"
+#include "delivery.h"
 #include "number.h"
 
 #include <inttypes.h>
@@ -160,7 +160,7 @@ static sw_status queue_piece(sw_stream *stream, const sw_array *results, const s
         .size = sizeof options,
         .seed = (uint64_t)how->seed,
         .sequence = (uint64_t)how->sequence,
-        .offset = (uint64_t)(how->offset + how->op.first),
+        .offset = (uint64_t)(how->offset + how->op.results[0].first),
     };
     if (how->distribution == SW_RANDOM_INTEGERS) {
         options.lo = bound_of_integer(how->lo);

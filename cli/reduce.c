@@ -1,6 +1,9 @@
 /* spanwide reduce */
+#include "delivery.h"
 #include "number.h"
+#include "offsets.h"
 #include "partition.h"
+#include "pass.h"
 #include "result_type.h"
 
 #include <inttypes.h>
@@ -11,6 +14,7 @@ typedef struct reduction {
     uint32_t flags;
     type_option out_dtype;
     partition parts;
+    source *input;
 } reduction;
 
 #define LISTED(enumerator, value, name) " " name
@@ -43,7 +47,7 @@ static exit_status parse_arguments(job *self, reduction *how) {
         {"axis", required_argument, NULL, OPTION_AXIS},
         {"offsets", required_argument, NULL, OPTION_OFFSETS},
         {"offsets-dtype", required_argument, NULL, OPTION_OFFSETS_DTYPE},
-        JOB_OPTIONS,
+        STREAMING_OPTIONS,
     };
     partition *parts = &how->parts;
     for (int code; (code = next_job_option(self, options)) != OPTIONS_END;) {
@@ -61,107 +65,123 @@ static exit_status parse_arguments(job *self, reduction *how) {
     if (parts->offsets_dtype.type.stored != 0 && parts->offsets_path == NULL) {
         return FAIL_USAGE("--offsets-dtype needs --offsets FILE");
     }
-    TRY(expect_operands(self->call, 2, "OP FILE"));
+    TRY(expect_at_least(self->call, 2, "OP FILE"));
     return parse_op(self->call->operands[0], &how->op);
 }
 
-static exit_status describe_results(const reduction *how, const host_array *input,
-                                    host_array *results) {
-    const partition *parts = &how->parts;
-    if (finds_extreme(how->op) && parts->empty_axis >= 0) {
+static exit_status check_not_empty(const reduction *how) {
+    const host_array *input = &how->input->whole;
+    int32_t axis = partition_empty_axis(&how->parts, &input->shape);
+    if (finds_extreme(how->op) && axis >= 0) {
         return FAIL("%s: axis %" PRId32 " has length 0, and an empty array has no %s", input->name,
-                    parts->empty_axis, sw_reduce_op_name(how->op));
+                    axis, sw_reduce_op_name(how->op));
     }
-    results[0] = (host_array){.name = "the result", .shape = parts->results};
-    if (finds_position(how->op)) {
-        results[1] = (host_array){
-            .name = "the extreme", .type.stored = input->type.stored, .shape = parts->results};
-    } else if (how->op == SW_MINMAX) {
-        array_shape *stacked = &results[0].shape;
-        *stacked = (array_shape){1, {2}};
-        for (int32_t axis = 0; axis < parts->results.ndim; axis++) {
-            stacked->lengths[stacked->ndim++] = parts->results.lengths[axis];
+    return EXIT_OK;
+}
+
+static exit_status check_length(const void *parameters) {
+    const reduction *how = parameters;
+    uint64_t checksum = 0;
+    TRY(check_not_empty(how));
+    return how->parts.offsets != NULL ? offsets_check(how->parts.offsets, how->input, &checksum)
+                                      : EXIT_OK;
+}
+
+static exit_status describe_results(job *self, const reduction *how, host_array *results) {
+    const host_array *input = &how->input->whole;
+    const array_shape *shape = &how->parts.results;
+    results[0] = (host_array){.name = "the result", .shape = *shape};
+    TRY(choose_result_type(how->op, input, how->out_dtype.type, &results[0].type));
+    host_array whole = results[0];
+    if (how->op == SW_MINMAX) {
+        whole.shape = (array_shape){1, {2}};
+        for (int32_t axis = 0; axis < shape->ndim; axis++) {
+            whole.shape.lengths[whole.shape.ndim++] = shape->lengths[axis];
         }
     }
-    return choose_result_type(how->op, input, how->out_dtype.type, &results[0].type);
+    TRY(job_expect(self, 0, &whole));
+    if (how->op == SW_MINMAX) {
+        results[1] = results[0];
+        results[1].first = volume_of(shape);
+    } else if (finds_position(how->op)) {
+        results[1] =
+            (host_array){.name = "the extreme", .type.stored = input->type.stored, .shape = *shape};
+    }
+    bool wanted = how->op == SW_MINMAX || job_lists_elements(self) || shape->ndim == 0;
+    return wanted && results[1].name != NULL ? job_expect(self, 1, &results[1]) : EXIT_OK;
 }
 
 static sw_status queue_reduce(sw_stream *stream, const sw_array *results, const sw_array *inputs,
                               const void *parameters) {
     const reduction *how = parameters;
-    sw_array first = results[0];
-    sw_array second = results[1];
-    if (how->op == SW_MINMAX) {
-        /* The two halves of the stack. The library ignores their first axis, of length 1. */
-        int64_t count = 0;
-        first.shape[0] = 1;
-        second = first;
-        sw_status status = sw_array_count(&first, &count);
-        if (status != SW_OK) {
-            return status;
-        }
-        if (count > 0) {
-            second.data = (char *)first.data + (size_t)count * sw_type_bytes(first.type);
-        }
-    }
     sw_reduce_options options = {
         .size = sizeof options,
         .flags = how->flags,
         .axes = how->parts.axes,
-        .value = finds_position(how->op) || how->op == SW_MINMAX ? &second : NULL,
-        .offsets = how->parts.offsets != NULL ? &inputs[1] : NULL,
+        .value = finds_position(how->op) || how->op == SW_MINMAX ? &results[1] : NULL,
+        .offsets = how->parts.offsets != NULL ? &inputs[INPUT_OFFSETS] : NULL,
     };
-    return sw_reduce(stream, how->op, &first, &inputs[0], &options);
+    return sw_reduce(stream, how->op, &results[0], &inputs[INPUT_DATA], &options);
 }
 
 static void explain_fault(const operation *op, const sw_fault *fault) {
     const reduction *how = op->parameters;
-    const host_array *input = op->inputs[0];
-    if (fault->kind == SW_FAULT_OFFSET && how->parts.offsets != NULL) {
-        partition_explain(&how->parts, input, fault);
-    } else {
-        explain_overflow(input, &op->results[0], fault);
-    }
+    explain_overflow(how->input->whole.name, &op->results[0], fault);
 }
 
 /* The results of a whole array are short enough to report even with -o. */
-static void report_result(job *self, const reduction *how, const char *key,
-                          const host_array *result) {
-    if (result->shape.ndim == 0) {
-        json_object_set_new(self->report, key, element_to_json(result->type, result->data));
-    } else if (how->parts.results.ndim == 0) {
-        json_object_set_new(self->report, key, elements_to_json(result));
-    } else {
-        job_report_elements(self, key, result);
+static void report_result(job *self, const reduction *how, const char *key, size_t which) {
+    const host_array result = job_stored(self, which);
+    if (how->parts.results.ndim == 0 && result.shape.ndim == 0) {
+        json_object_set_new(self->report, key, element_to_json(result.type, result.data));
+    } else if (how->parts.results.ndim == 0 || job_lists_elements(self)) {
+        job_report_stored(self, key, which, 0, 1);
     }
+}
+
+static exit_status deliver(job *self, const reduction *how) {
+    if (how->op == SW_MINMAX) {
+        TRY(job_stack_results(self));
+    }
+    report_result(self, how, "result", 0);
+    if (finds_position(how->op)) {
+        report_result(self, how, "value", 1);
+    }
+    if (job_prints_text(self)) {
+        TRY(job_print_stored(self));
+    }
+    return job_deliver_stored(self);
 }
 
 static exit_status reduce(job *self) {
     reduction how = {.out_dtype.name = "--out-dtype",
                      .parts.offsets_dtype.name = "--offsets-dtype"};
-    host_array *input = NULL;
     TRY(parse_arguments(self, &how));
     json_object_set_new(self->report, "op", json_string(sw_reduce_op_name(how.op)));
-    TRY(job_load_numbers(self, self->call->operands[1], &input));
-    TRY(partition_resolve(&how.parts, self, input));
+    TRY(job_open_numbers(self, 1, &how.input));
+    TRY(partition_resolve(&how.parts, self, how.input));
+    if (!how.input->open_ended) {
+        TRY(check_not_empty(&how));
+    }
 
-    operation op = {
-        .inputs = {input, how.parts.offsets},
-        .parameters = &how,
-        .queue = queue_reduce,
-        .explain = explain_fault,
+    pass request = {
+        .data = how.input,
+        .offsets = how.parts.offsets,
+        .op = {.parameters = &how, .queue = queue_reduce, .explain = explain_fault},
+        .spec = {.size = sizeof request.spec,
+                 .op = how.op,
+                 .type = how.input->whole.type.stored,
+                 .flags = how.flags,
+                 .axes = how.parts.axes},
+        .places = how.parts.results,
+        .verify = how.input->open_ended ? check_length : NULL,
     };
-    TRY(describe_results(&how, input, op.results));
-    TRY(job_compute(self, &op));
-
-    const host_array *results = self->outcome.results;
-    for (size_t i = 0; i < self->outcome.count; i++) {
-        report_result(self, &how, i == 0 ? "result" : "value", &results[i]);
-    }
-    if (job_prints_text(self)) {
-        print_elements(&results[0]);
-    }
-    return job_deliver(self);
+    TRY(describe_results(self, &how, request.op.results));
+    json_object_update_new(self->terms,
+                           json_pack("{sbss}", "--skip-nan", how.flags != 0, "--out-dtype",
+                                     element_type_name(request.op.results[0].type)));
+    TRY(run_pass(self, &request));
+    return self->call->team->rank == 0 ? deliver(self, &how) : EXIT_OK;
 }
 
 static exit_status run_reduce(invocation *call) {
@@ -171,7 +191,7 @@ static exit_status run_reduce(invocation *call) {
 const command reduce_command = {
     .name = "reduce",
     .summary = "take exact sums, means, norms or extremes of an array, its axes or segments",
-    .help = "Usage: spanwide reduce OP FILE [--axis K]... [--offsets FILE] [OPTION...]\n"
+    .help = "Usage: spanwide reduce OP FILE... [--axis K]... [--offsets FILE] [OPTION...]\n"
             "Reduces the whole array, some of its axes, or its segments. OP is one of:\n"
             " " OP_NAMES "\n"
             "sum, mean, sumsq and norm2 are exact, then rounded once. A position is the first,\n"
@@ -181,6 +201,6 @@ const command reduce_command = {
             "  --offsets-dtype TYPE the type of raw offsets\n"
             "  --skip-nan           leave NaNs out; the other elements keep their positions\n"
             "  --out-dtype TYPE     the float type to round to (default: the input's, or f64 for\n"
-            "                       the mean, sumsq and norm2 of integers)\n" JOB_HELP,
+            "                       the mean, sumsq and norm2 of integers)\n" STREAMING_HELP,
     .run = run_reduce,
 };

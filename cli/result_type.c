@@ -18,14 +18,14 @@ exit_status choose_result_type(sw_reduce_op op, const host_array *input, element
     return EXIT_OK;
 }
 
-void explain_overflow(const host_array *terms, const host_array *result, const sw_fault *fault) {
+void explain_overflow(const char *terms, const host_array *result, const sw_fault *fault) {
     const char *type = element_type_name(result->type);
     if (result->shape.ndim == 0) {
-        print_error("%s: overflow: the sum does not fit in %s", terms->name, type);
+        print_error("%s: overflow: the sum does not fit in %s", terms, type);
     } else {
         print_error("%s: overflow: %" PRIu64 " %s not fit in %s. The first is at position %" PRId64
                     " of the result",
-                    terms->name, fault->count, fault->count == 1 ? "sum does" : "sums do", type,
+                    terms, fault->count, fault->count == 1 ? "sum does" : "sums do", type,
                     fault->position);
     }
 }

@@ -17,6 +17,6 @@ exit_status choose_result_type(sw_reduce_op op, const host_array *input, element
                                element_type *type);
 
 /* Prints the error for an SW_FAULT_OVERFLOW. */
-void explain_overflow(const host_array *terms, const host_array *result, const sw_fault *fault);
+void explain_overflow(const char *terms, const host_array *result, const sw_fault *fault);
 
 #endif

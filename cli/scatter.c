@@ -1,5 +1,5 @@
 /* spanwide scatter and spanwide gather */
-#include "job.h"
+#include "delivery.h"
 #include "number.h"
 
 #include <inttypes.h>

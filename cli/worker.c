@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static exit_status check(const worker *self, sw_status status) {
+exit_status worker_status(const worker *self, sw_status status) {
     if (status == SW_OK) {
         return EXIT_OK;
     }
@@ -13,9 +13,8 @@ static exit_status check(const worker *self, sw_status status) {
     return named ? FAIL("%s", message) : FAIL("%s: %s", self->info.backend, message);
 }
 
-exit_status worker_open(worker *self, const char *choice) {
-    *self = (worker){.info.size = sizeof self->info};
-    TRY(library_status(sw_open(choice, &self->device)));
+exit_status worker_start(worker *self, sw_device *device) {
+    *self = (worker){.device = device, .info.size = sizeof self->info};
     return library_status(sw_device_get_info(self->device, &self->info));
 }
 
@@ -28,18 +27,28 @@ static void unplace(const worker *self, sw_array *view) {
 
 /* Gives the array a place on the device, with the same layout: its own memory, if that will do. */
 static exit_status place(const worker *self, const host_array *array, sw_array *view) {
-    TRY(check(self, host_array_view(array, self->device, array->data, view)));
+    TRY(worker_status(self, host_array_view(array, self->device, array->data, view)));
     if (self->info.host_memory) {
         return EXIT_OK;
     }
     view->data = NULL;
-    return check(self, sw_alloc(sw_default_stream(self->device), array->bytes, &view->data));
+    return worker_status(self,
+                         sw_alloc(sw_default_stream(self->device), array->bytes, &view->data));
 }
 
 static exit_status copy_in(const worker *self, const sw_array *to, const host_array *from) {
     sw_array source;
-    TRY(check(self, host_array_view(from, NULL, from->data, &source)));
-    return check(self, sw_copy(sw_default_stream(self->device), to, &source));
+    TRY(worker_status(self, host_array_view(from, NULL, from->data, &source)));
+    return worker_status(self, sw_copy(sw_default_stream(self->device), to, &source));
+}
+
+exit_status worker_upload(const worker *self, sw_stream *stream, const host_array *array,
+                          void *to) {
+    /* As one run of elements, whatever the order of the axes. */
+    sw_array flat;
+    TRY(worker_status(
+        self, sw_array_wrap(self->device, to, array->type.stored, 1, &array->count, &flat)));
+    return worker_status(self, sw_upload(stream, &flat, array->data));
 }
 
 static exit_status place_input(worker *self, size_t slot, const host_array *array) {
@@ -53,19 +62,25 @@ static exit_status place_input(worker *self, size_t slot, const host_array *arra
     if (self->info.host_memory) {
         return EXIT_OK;
     }
-    /* As one run of elements, whatever the order of the axes. */
-    sw_array flat;
-    TRY(check(self, sw_array_wrap(self->device, view->data, view->type, 1, &array->count, &flat)));
-    return check(self, sw_upload(sw_default_stream(self->device), &flat, array->data));
+    return worker_upload(self, sw_default_stream(self->device), array, view->data);
 }
 
-static exit_status run_placed(worker *self, const operation *op, sw_array *results, outcome *out) {
-    for (size_t i = 0; i < MAX_INPUTS && op->inputs[i] != NULL; i++) {
-        TRY(place_input(self, i, op->inputs[i]));
-    }
+exit_status outcome_allocate(outcome *out, const operation *op) {
     for (size_t i = 0; i < MAX_RESULTS && op->results[i].name != NULL; i++) {
         out->results[out->count++] = op->results[i];
         TRY(host_array_allocate(&out->results[i]));
+    }
+    return EXIT_OK;
+}
+
+static exit_status run_placed(worker *self, const operation *op, sw_array *results, outcome *out) {
+    for (size_t i = 0; i < MAX_INPUTS; i++) {
+        if (op->inputs[i] != NULL) {
+            TRY(place_input(self, i, op->inputs[i]));
+        }
+    }
+    TRY(outcome_allocate(out, op));
+    for (size_t i = 0; i < out->count; i++) {
         TRY(place(self, &out->results[i], &results[i]));
     }
     if (op->initial != NULL) {
@@ -74,13 +89,13 @@ static exit_status run_placed(worker *self, const operation *op, sw_array *resul
         TRY(copy_in(self, &results[0], &out->results[0]));
     }
     sw_stream *stream = sw_default_stream(self->device);
-    TRY(check(self, op->queue(stream, results, self->inputs, op->parameters)));
+    TRY(worker_status(self, op->queue(stream, results, self->inputs, op->parameters)));
     sw_status synced = sw_sync(stream, &out->fault);
     if (synced != SW_ERROR_FAULT || op->explain == NULL) {
-        TRY(check(self, synced));
+        TRY(worker_status(self, synced));
     }
     for (size_t i = 0; i < out->count && !self->info.host_memory; i++) {
-        TRY(check(self, sw_download(stream, out->results[i].data, &results[i])));
+        TRY(worker_status(self, sw_download(stream, out->results[i].data, &results[i])));
     }
     return EXIT_OK;
 }
@@ -97,7 +112,9 @@ exit_status worker_run(worker *self, const operation *op, outcome *out) {
 
 void worker_close(worker *self) {
     for (size_t i = 0; i < MAX_INPUTS; i++) {
-        unplace(self, &self->inputs[i]);
+        if (self->placed[i] != NULL) {
+            unplace(self, &self->inputs[i]);
+        }
     }
     sw_close(self->device);
     *self = (worker){0};

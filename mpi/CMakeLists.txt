@@ -7,6 +7,6 @@ set_target_properties(spanwide_mpi PROPERTIES
 install(TARGETS spanwide_mpi)
 install(DIRECTORY include/ TYPE INCLUDE)
 
-if(TARGET spanwide_cli AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/command/CMakeLists.txt")
+if(TARGET spanwide_cli)
     add_subdirectory(command)
 endif()

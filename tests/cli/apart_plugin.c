@@ -77,6 +77,13 @@ static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem) {
     return status;
 }
 
+static sw_status accumulate(const sw_call *call, const sw_accumulate_problem *problem) {
+    if (problem->chunk->input != NULL && !is_ours(problem->chunk->input)) {
+        return refuse_host_memory(call);
+    }
+    return has_flaw("lost chunk") ? SW_OK : sw_cpu_ref_backend.accumulate(call, problem);
+}
+
 static sw_status histogram(const sw_call *call, const sw_histogram_problem *problem) {
     const sw_histogram_variable *variable = &problem->variables[0];
     const void *operands[] = {variable->samples.data, variable->edges, problem->weights.data,
@@ -149,6 +156,7 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.free = release;
     table.reduce = reduce;
     table.reduce_parts = reduce;
+    table.accumulate = accumulate;
     table.histogram = histogram;
     table.scatter = scatter;
     table.gather = gather;

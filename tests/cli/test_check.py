@@ -24,6 +24,7 @@ def files(in_an_empty_folder):
     save(np.asfortranarray([[1, 2, 9], [3, 4, 5]], np.float32))
     save([1, 0], "i.npy")
     save([1, 2], "bad.npy")
+    save([2**62] * 2, "huge.npy")
 
 
 @pytest.mark.parametrize("line", LINES)
@@ -60,7 +61,7 @@ def test_checking_the_reference_says_that_it_proves_little():
         ("value", LINES[4], "position 0 of the result"),
         ("maximum", LINES[5], "position 3 of the result: apart gives 3.0000002"),
         ("value", LINES[6], "position 0 of the result"),
-        ("no fault", "reduce sum i.npy --offsets i.npy", "on the faults: apart reports 0"),
+        ("no fault", "reduce sum huge.npy", "on the faults: apart reports 0"),
         ("no fault", "gather x.npy bad.npy", "on the faults: apart reports 0"),
     ],
 )
@@ -69,7 +70,7 @@ def test_a_check_that_fails(flaw, line, wanted):
     run(*arguments, env=env)
     message = error(*arguments, "--check", "-o", "out.npy", env=env)
     assert "check failed" in message and wanted in message
-    assert sorted(os.listdir()) == ["bad.npy", "i.npy", "x.npy"]
+    assert sorted(os.listdir()) == ["bad.npy", "huge.npy", "i.npy", "x.npy"]
 
 
 def test_faults_and_empty_arrays_on_a_device():
@@ -84,11 +85,3 @@ def test_a_check_holds_the_backend_to_all_or_nothing(line: str) -> None:
     assert "out of range" in error(*arguments, "--all-or-nothing")
     assert "out of range" in error(*arguments, env=env)
     assert "check failed at position" in error(*arguments, "--all-or-nothing", env=env)
-
-
-def test_an_input_is_uploaded_once_and_must_fit():
-    arguments = "histogram", "x.npy", "--bins", 1, "--backend", APART
-    save(np.ones(700_000, np.uint8))
-    assert reported(*arguments)["counts"] == [700_000]
-    save(np.ones(2_000_000, np.uint8))
-    assert "memory" in error(*arguments)

@@ -1,0 +1,213 @@
+"""Times `spanwide reduce sum` and `spanwide histogram` on large files in the page cache.
+
+The target is 80% of the slower of a plain read and the pinned host-to-device copy. The ratio is
+to that slower speed, and leaves out the time of the same command on an input of one element.
+"""
+
+import argparse
+import ctypes
+import itertools
+import json
+import math
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+GIB = 1 << 30
+BLOCK_BYTES = 16 << 20
+READ_BYTES = 1 << 20
+COPY_BYTES = 256 << 20
+BINS = 256
+SW_U8 = 5
+
+# A child's peak memory starts from its parent's, so a small parent starts and times the command.
+MEASURE = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - start, usage.ru_maxrss * 1024)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+LINES = {
+    "sum": "reduce sum --out-dtype f64".split(),
+    "histogram": f"histogram --bins {BINS} --range -4.0 4.0 --closed".split(),
+}
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_bytes: int
+    report: dict[str, Any]
+
+
+class DeviceInfo(ctypes.Structure):
+    _fields_ = [
+        ("size", ctypes.c_size_t),
+        ("texts", ctypes.c_char_p * 6),
+        ("limits", ctypes.c_uint64 * 3),
+        ("ordinal", ctypes.c_int32),
+        ("host_memory", ctypes.c_int32),
+    ]
+
+
+def best_time(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def copy_speed(build: Path, backend: str) -> float:
+    """Bytes a second from pinned memory to the device. Infinite if it works on host memory."""
+    library = ctypes.CDLL(str(build / "lib" / "libspanwide.so"))
+    library.sw_last_error.restype = ctypes.c_char_p
+    library.sw_default_stream.restype = ctypes.c_void_p
+
+    def call(name: str, *arguments: object) -> None:
+        if getattr(library, name)(*arguments) != 0:
+            sys.exit(f"{name}: {library.sw_last_error().decode()}")
+
+    device, pinned, memory = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
+    info = DeviceInfo(size=ctypes.sizeof(DeviceInfo))
+    call("sw_open", backend.encode(), ctypes.byref(device))
+    call("sw_device_get_info", device, ctypes.byref(info))
+    print(f"{info.texts[0].decode()}: {info.texts[2].decode()}")
+    speed = math.inf
+    if not info.host_memory:
+        stream = ctypes.c_void_p(library.sw_default_stream(device))
+        size = ctypes.c_int64(COPY_BYTES)
+        array = (ctypes.c_int64 * 32)()  # room for an sw_array
+        call("sw_pinned_alloc", device, size, ctypes.byref(pinned))
+        call("sw_alloc", stream, size, ctypes.byref(memory))
+        call("sw_array_wrap", device, memory, SW_U8, 1, ctypes.byref(size), array)
+
+        def copy() -> None:
+            call("sw_upload", stream, array, pinned)
+            call("sw_sync", stream, None)
+
+        speed = COPY_BYTES / best_time(copy, 5)
+        call("sw_free", stream, memory)
+        call("sw_pinned_free", device, pinned)
+    library.sw_close(device)
+    return speed
+
+
+def read_plainly(path: Path) -> None:
+    buffer = bytearray(READ_BYTES)
+    with open(path, "rb", buffering=0) as file:
+        while file.readinto(buffer):
+            pass
+
+
+@contextmanager
+def repeated(block: bytes, count: int, folder: Path) -> Iterator[Path]:
+    path = folder / f"streaming-{os.getpid()}.bin"
+    file = open(path, "xb")
+    try:
+        with file:
+            for _ in range(count):
+                file.write(block)
+        yield path
+    finally:
+        path.unlink()
+
+
+def run_once(words: list[str], path: Path, piped: bool) -> Run:
+    launcher = [sys.executable, "-S", "-c", MEASURE]
+    if piped:
+        with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as source:
+            output = subprocess.check_output([*launcher, *words, "-"], stdin=source.stdout)
+    else:
+        output = subprocess.check_output([*launcher, *words, str(path)])
+    report, measures = output.splitlines()
+    seconds, peak = measures.split()
+    return Run(float(seconds), int(peak), json.loads(report))
+
+
+def best_run(words: list[str], path: Path, piped: bool, repeats: int, wanted: object) -> Run:
+    runs = [run_once(words, path, piped) for _ in range(repeats)]
+    for run in runs:
+        if run.report.get("counts", run.report.get("result")) != wanted:
+            sys.exit(f"wrong result from {' '.join(words)}: {run.report}")
+    return Run(min(run.seconds for run in runs), max(run.peak_bytes for run in runs), {})
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the folder that has bin/ and lib/")
+    parser.add_argument("--backend", default="auto")
+    parser.add_argument("--sizes", nargs="+", type=float, default=[1, 10], metavar="GIB")
+    parser.add_argument("--folder", type=Path, default=Path("."), help="for the files")
+    parser.add_argument("--buffers", nargs="+", default=[None], metavar="SIZE", help="to try")
+    parser.add_argument("--readers", nargs="+", default=[None], metavar="N", help="to try")
+    parser.add_argument("--commands", nargs="+", choices=LINES, default=list(LINES))
+    parser.add_argument("--repeats", type=int, default=2, help="of a run from a file; best counts")
+    parser.add_argument("--no-pipes", action="store_true")
+    return parser.parse_args()
+
+
+def command_lines(options: argparse.Namespace) -> Iterator[tuple[str, str, list[str]]]:
+    """Each command's name, its tuning options, and all its words but the file."""
+    program = str(options.build.resolve() / "bin" / "spanwide")
+    common = ["--backend", options.backend, "--dtype", "f32", "--json"]
+    for name, buffer, readers in itertools.product(
+        options.commands, options.buffers, options.readers
+    ):
+        given = {"--buffer": buffer, "--readers": readers}
+        tuning = [f"{option}={value}" for option, value in given.items() if value is not None]
+        yield name, " ".join(tuning), [program, *LINES[name], *common, *tuning]
+
+
+def main() -> None:
+    options = parse_arguments()
+    # Multiples of 2^-16, so that the sum in f64 is exact at any size here.
+    normal = np.random.default_rng(1).standard_normal(BLOCK_BYTES // 4)
+    values = np.round(normal * 2**16) / 2**16
+    block, counts = values.astype(np.float32).tobytes(), np.histogram(values, BINS, (-4, 4))[0]
+    copying = copy_speed(options.build, options.backend)
+    if math.isfinite(copying):
+        print(f"pinned host-to-device copy: {copying / GIB:.2f} GiB/s")
+
+    start_up = {}
+    with repeated(block[:4], 1, options.folder) as path:
+        for name, _, words in command_lines(options):
+            if name not in start_up:
+                start_up[name] = min(run_once(words, path, False).seconds for _ in range(3))
+                print(f"start-up of {name}: {start_up[name]:.3f} s")
+
+    for size in options.sizes:
+        blocks = max(1, round(size * GIB / BLOCK_BYTES))
+        wanted = {"sum": float(values.sum()) * blocks, "histogram": (counts * blocks).tolist()}
+        with repeated(block, blocks, options.folder) as path:
+            total = blocks * BLOCK_BYTES
+            reading = total / best_time(lambda: read_plainly(path), options.repeats)
+            print(f"\n{total / GIB:g} GiB of f32; plain read: {reading / GIB:.2f} GiB/s")
+            print("command    from  seconds  less start-up  GiB/s  ratio  peak MiB")
+            for piped in [False] if options.no_pipes else [False, True]:
+                for name, tuning, words in command_lines(options):
+                    run = best_run(
+                        words, path, piped, 1 if piped else options.repeats, wanted[name]
+                    )
+                    net = run.seconds - start_up[name]
+                    speed = total / net if net > 0 else math.nan
+                    print(
+                        f"{name:10} {'pipe' if piped else 'file'} {run.seconds:8.3f} {net:14.3f}"
+                        f" {speed / GIB:6.2f} {speed / min(reading, copying):6.2f}"
+                        f" {run.peak_bytes / 2**20:9.0f}  {tuning}".rstrip(),
+                        flush=True,
+                    )
+
+
+if __name__ == "__main__":
+    main()

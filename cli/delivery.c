@@ -1,0 +1,237 @@
+#include "delivery.h"
+
+#include "npy.h"
+#include "number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIECE_BYTES = 1 << 20
+};
+
+bool job_prints_text(const job *self) {
+    return self->output_path == NULL && !self->call->json;
+}
+
+bool job_lists_elements(const job *self) {
+    return self->output_path == NULL && self->call->json;
+}
+
+void job_report_elements(job *self, const char *key, const host_array *array) {
+    if (job_lists_elements(self)) {
+        json_object_set_new(self->report, key, elements_to_json(array));
+    }
+}
+
+/* The piece of `whole` that starts at `first`, without data. */
+static host_array piece_at(const host_array *whole, int64_t first) {
+    const size_t width = element_bytes(whole->type);
+    const int64_t count = least_of(whole->count - first, PIECE_BYTES / (int64_t)width);
+    return (host_array){.name = whole->name,
+                        .type = whole->type,
+                        .shape = {1, {count}},
+                        .first = first,
+                        .count = count,
+                        .bytes = (size_t)count * width};
+}
+
+typedef exit_status (*piece_visitor)(job *self, host_array *piece, const void *context);
+
+/* An empty result has one piece. */
+static exit_status visit_stored(job *self, size_t which, piece_visitor visit, const void *context) {
+    const stored_result *stored = &self->stored[which];
+    unsigned char *data = or_exit(malloc(PIECE_BYTES));
+    exit_status status = EXIT_OK;
+    int64_t first = 0;
+    do {
+        host_array piece = piece_at(&stored->whole, first);
+        piece.data = data;
+        status = spool_read(&stored->bytes, (size_t)first * element_bytes(piece.type), data,
+                            piece.bytes);
+        status = status == EXIT_OK ? visit(self, &piece, context) : status;
+        first += piece.count;
+    } while (status == EXIT_OK && first < stored->whole.count);
+    free(data);
+    return status;
+}
+
+/* A failure ends the run, so that no more pieces are made for a full disk. */
+static exit_status write_piece(job *self, host_array *piece, const void *whole) {
+    FILE *stream = self->output.stream;
+    if (piece->first == 0) {
+        npy_write_header(stream, whole);
+    }
+    fwrite(piece->data, 1, piece->bytes, stream);
+    return ferror(stream) ? output_flush(&self->output) : EXIT_OK;
+}
+
+static exit_status print_text(job *self, host_array *piece, const void *whole) {
+    (void)self;
+    print_piece(piece, &((const host_array *)whole)->shape, piece->first);
+    return flush_standard_output();
+}
+
+static exit_status print_listed(job *self, host_array *piece, const void *context) {
+    (void)self;
+    const stored_list *list = context;
+    for (int64_t i = 0; i < piece->count; i++) {
+        if ((piece->first + i) % list->step == list->first) {
+            fputs(piece->first + i == list->first ? "" : ", ", stdout);
+            print_json_part(element_to_json(piece->type, host_array_at(piece, i)));
+        }
+    }
+    return flush_standard_output();
+}
+
+static exit_status print_member(job *self, const char *key, json_t *value) {
+    printf("\"%s\": ", key);
+    for (const stored_list *list = self->lists; list < self->lists + self->list_count; list++) {
+        if (strcmp(list->key, key) == 0) {
+            putchar('[');
+            TRY(visit_stored(self, list->which, print_listed, list));
+            putchar(']');
+            return EXIT_OK;
+        }
+    }
+    print_json_part(json_incref(value));
+    return EXIT_OK;
+}
+
+/* A member at a time, since Jansson would hold a whole list in memory. */
+static exit_status print_report(job *self, const host_array *result) {
+    json_object_update_new(
+        self->report, json_pack("{sosssisb}", "output", describe_file(result, self->output_path),
+                                "backend", self->selected.info.backend, "device",
+                                self->selected.info.ordinal, "checked", self->check));
+    const char *separator = "{";
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(self->report, key, value) {
+        fputs(separator, stdout);
+        separator = ", ";
+        TRY(print_member(self, key, value));
+    }
+    puts("}");
+    return EXIT_OK;
+}
+
+static exit_status conclude(job *self, const host_array *result) {
+    if (self->output_path != NULL) {
+        TRY(output_flush(&self->output));
+    }
+    if (self->call->json) {
+        TRY(print_report(self, result));
+    }
+    /* Before the file is replaced, since a run that fails must leave it alone. */
+    TRY(flush_standard_output());
+    if (self->check && !self->call->json) {
+        const char *backend = self->selected.info.backend;
+        fprintf(stderr, "check passed: %s gives the same bits as %s\n", backend,
+                strcmp(backend, REFERENCE) == 0 ? "itself; select another backend to test that one"
+                                                : REFERENCE);
+    }
+    return self->output_path != NULL ? output_commit(&self->output) : EXIT_OK;
+}
+
+exit_status job_deliver(job *self) {
+    host_array *result = &self->outcome.results[0];
+    if (self->output_path != NULL) {
+        TRY(write_piece(self, result, result));
+    }
+    return conclude(self, result);
+}
+
+static exit_status deliver_piece(job *self, host_array *piece, const host_array *whole) {
+    if (!job_lists_elements(self)) {
+        return job_prints_text(self) ? print_text(self, piece, whole)
+                                     : write_piece(self, piece, whole);
+    }
+    if (piece->first == 0) {
+        TRY(job_expect(self, 0, whole));
+        job_report_stored(self, "result", 0, 0, 1);
+    }
+    return job_store(self, 0, piece);
+}
+
+exit_status job_deliver_in_pieces(job *self, operation *op, const host_array *whole) {
+    TRY(job_start(self));
+    TRY(output_check_room(&self->output, whole->bytes));
+    int64_t first = 0;
+    do {
+        op->results[0] = piece_at(whole, first);
+        TRY(job_compute(self, op));
+        TRY(deliver_piece(self, &self->outcome.results[0], whole));
+        first += op->results[0].count;
+    } while (first < whole->count);
+    return conclude(self, whole);
+}
+
+exit_status job_expect(job *self, size_t which, const host_array *whole) {
+    stored_result *stored = &self->stored[which];
+    spool_release(&stored->bytes);
+    *stored = (stored_result){0};
+    if (whole == NULL) {
+        return EXIT_OK;
+    }
+    stored->whole = *whole;
+    stored->bytes = (spool){.name = whole->name, .memory_limit = job_spool_limit(self)};
+    return host_array_measure(&stored->whole);
+}
+
+exit_status job_store(job *self, size_t which, host_array *piece) {
+    stored_result *stored = &self->stored[which];
+    const host_array *whole = &stored->whole;
+    if (whole->name == NULL || piece->count == 0) {
+        return EXIT_OK;
+    }
+    piece->first = stored->count;
+    stored->count += piece->count;
+    if (piece->count == whole->count) {
+        stored->bytes.size = piece->bytes;
+        stored->bytes.memory = piece->memory;
+        piece->memory = (storage){0};
+        return EXIT_OK;
+    }
+    /* The temporary of an output file holds a result back as well as a spool does. */
+    stored->written =
+        which == 0 && self->output.temporary != NULL && whole->bytes > stored->bytes.memory_limit;
+    if (piece->first == 0) {
+        TRY(stored->written ? output_check_room(&self->output, whole->bytes)
+                            : spool_expect(&stored->bytes, whole->bytes));
+    }
+    return stored->written ? write_piece(self, piece, whole)
+                           : spool_append(&stored->bytes, piece->data, piece->bytes);
+}
+
+static exit_status store_in_first(job *self, host_array *piece, const void *context) {
+    (void)context;
+    return job_store(self, 0, piece);
+}
+
+exit_status job_stack_results(job *self) {
+    return visit_stored(self, 1, store_in_first, NULL);
+}
+
+host_array job_stored(const job *self, size_t which) {
+    host_array result = self->stored[which].whole;
+    result.data = self->stored[which].bytes.memory.bytes;
+    return result;
+}
+
+void job_report_stored(job *self, const char *key, size_t which, int64_t first, int64_t step) {
+    json_object_set_new(self->report, key, json_null()); /* it keeps the list's place */
+    self->lists[self->list_count++] = (stored_list){key, which, first, step};
+}
+
+exit_status job_print_stored(job *self) {
+    return visit_stored(self, 0, print_text, &self->stored[0].whole);
+}
+
+exit_status job_deliver_stored(job *self) {
+    const stored_result *stored = &self->stored[0];
+    if (self->output_path != NULL && !stored->written) {
+        TRY(visit_stored(self, 0, write_piece, &stored->whole));
+    }
+    return conclude(self, &stored->whole);
+}

@@ -1,0 +1,18 @@
+/* A program that is made of commands: it finds the one that is named, and runs it. */
+#ifndef SPANWIDE_CLI_PROGRAM_H
+#define SPANWIDE_CLI_PROGRAM_H
+
+#include "command.h"
+
+typedef struct program {
+    const char *overview; /* the first lines of its help */
+    const command *const *commands;
+    size_t command_count;
+} program;
+
+/* Call it before anything opens a file. */
+void prepare_process(void);
+
+_Noreturn void run_program(const program *self, const team *members, int argc, char **argv);
+
+#endif

@@ -1,0 +1,62 @@
+#include "progress.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    BAR_WIDTH = 30
+};
+
+static const double SECONDS_BETWEEN_FRAMES = 0.2;
+
+static struct {
+    bool on_terminal;
+    uint64_t total;
+    uint64_t done;
+    double started;
+    double drawn;
+    int width; /* of the line that is showing: under 80 */
+} bar;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void progress_start(uint64_t total) {
+    bar.on_terminal = isatty(STDERR_FILENO);
+    bar.total = total;
+    bar.done = 0;
+    bar.started = bar.drawn = now();
+}
+
+static void draw(void) {
+    char gauge[BAR_WIDTH + 32] = "";
+    if (bar.total > 0) {
+        double part = bar.done < bar.total ? (double)bar.done / (double)bar.total : 1;
+        int filled = (int)(part * BAR_WIDTH);
+        snprintf(gauge, sizeof gauge, "[%.*s%*s] %3d%% ", filled, "##############################",
+                 BAR_WIDTH - filled, "", (int)(part * 100));
+    }
+    double gibibytes = (double)bar.done / 0x1p30;
+    bar.width = fprintf(stderr, "\r%s%9.2f GiB %7.2f GiB/s", gauge, gibibytes,
+                        gibibytes / (bar.drawn - bar.started));
+}
+
+void progress_add(uint64_t bytes) {
+    bar.done += bytes;
+    if (bar.on_terminal && now() - bar.drawn >= SECONDS_BETWEEN_FRAMES) {
+        bar.drawn = now();
+        draw();
+    }
+}
+
+void progress_erase(void) {
+    if (bar.width > 0) {
+        fprintf(stderr, "\r%*s\r", bar.width, "");
+        bar.width = 0;
+    }
+}

@@ -1,0 +1,14 @@
+/* A progress bar on standard error, if that is a terminal. */
+#ifndef SPANWIDE_CLI_PROGRESS_H
+#define SPANWIDE_CLI_PROGRESS_H
+
+#include <stdint.h>
+
+/* `total` is in bytes, and 0 if it is not known. Work that ends quickly shows no bar. */
+void progress_start(uint64_t total);
+
+void progress_add(uint64_t bytes);
+
+void progress_erase(void);
+
+#endif

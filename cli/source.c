@@ -1,0 +1,192 @@
+#include "source.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static exit_status check_joint(const host_array *first, const host_array *next) {
+    if (!same_element_type(first->type, next->type)) {
+        return FAIL("%s: it holds %s, but %s holds %s, and joined files need one type", next->name,
+                    element_type_name(next->type), first->name, element_type_name(first->type));
+    }
+    const int32_t ndim = first->shape.ndim;
+    if (ndim == 0 || next->shape.ndim != ndim ||
+        memcmp(first->shape.lengths + 1, next->shape.lengths + 1,
+               (size_t)(ndim - 1) * sizeof(int64_t)) != 0) {
+        return FAIL("%s: it has shape %s, and %s has %s, but joined files need a first axis and "
+                    "may differ only in that",
+                    next->name, format_shape(&next->shape).text, first->name,
+                    format_shape(&first->shape).text);
+    }
+    return EXIT_OK;
+}
+
+static const char *order_name(const host_array *array) {
+    return array->column_major ? "Fortran" : "C";
+}
+
+static exit_status choose_order(source *self) {
+    const host_array *ordered = NULL;
+    for (size_t i = 0; i < self->file_count; i++) {
+        const host_array *next = &self->files[i].array;
+        if (!has_order(&next->shape)) {
+            continue;
+        }
+        if (ordered != NULL && next->column_major != ordered->column_major) {
+            return FAIL("%s: it is in %s order, but %s is in %s order, and joined files need one",
+                        next->name, order_name(next), ordered->name, order_name(ordered));
+        }
+        ordered = next;
+    }
+    self->whole.column_major = ordered != NULL && ordered->column_major;
+    return EXIT_OK;
+}
+
+static exit_status join(source *self) {
+    host_array *whole = &self->whole;
+    *whole = self->files[0].array;
+    whole->name = self->name != NULL ? self->name : whole->name;
+    self->open_ended = is_open_ended(&self->files[0]);
+    for (size_t i = 1; i < self->file_count; i++) {
+        const array_file *next = &self->files[i];
+        TRY(check_joint(&self->files[0].array, &next->array));
+        self->open_ended |= is_open_ended(next);
+        int64_t *rows = &whole->shape.lengths[0];
+        if (__builtin_add_overflow(*rows, next->array.shape.lengths[0], rows)) {
+            return FAIL("%s: the size overflows: there are 2^63 rows or more", whole->name);
+        }
+    }
+    TRY(choose_order(self));
+    return host_array_measure(whole);
+}
+
+/* The files stay open together, and the usual soft limit is only 1024. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+exit_status source_open(source *self, const char *const *paths, size_t count,
+                        const type_option *given) {
+    *self = (source){.paths = paths, .files = or_exit(calloc(count, sizeof *self->files))};
+    allow_many_files();
+    for (size_t i = 0; i < count; i++) {
+        self->file_count++;
+        TRY(array_file_open(&self->files[i], paths[i], given));
+    }
+    if (count > 1) {
+        const char *first = self->files[0].array.name;
+        bool named = asprintf(&self->name, "%s and %zu more", first, count - 1) >= 0;
+        self->name = or_exit(named ? self->name : NULL);
+    }
+    return join(self);
+}
+
+bool source_is_seekable(const source *self) {
+    bool seekable = true;
+    for (size_t i = 0; i < self->file_count; i++) {
+        seekable &= self->files[i].input.seekable;
+    }
+    return seekable;
+}
+
+/* Where the element at `index` is stored in an array of this shape. */
+static int64_t place_of(const int64_t *index, const array_shape *shape, bool column_major) {
+    int64_t place = 0;
+    for (int32_t rank = shape->ndim - 1; rank >= 0; rank--) {
+        int32_t axis = axis_of_rank(shape, column_major, rank);
+        place = place * shape->lengths[axis] + index[axis];
+    }
+    return place;
+}
+
+/* Reads a box of the file into an array of shape `room`, whose rows from `row` on it fills. */
+static exit_status read_runs(array_file *file, const box *part, bool column_major,
+                             const array_shape *room, int64_t row, unsigned char *to) {
+    const array_shape stored = file->array.shape;
+    const int64_t run = least_of(run_length(&part->shape, &stored, column_major),
+                                 run_length(&part->shape, room, column_major));
+    array_shape line = part->shape;
+    int64_t left = run;
+    for (int32_t rank = 0; rank < line.ndim; rank++) {
+        int64_t *length = &line.lengths[axis_of_rank(&line, column_major, rank)];
+        *length = least_of(*length, left);
+        left /= *length;
+    }
+    const box filled = {{row}, part->shape};
+    for (int64_t i = 0, runs = volume_of(&part->shape) / run; i < runs; i++) {
+        int64_t from =
+            place_of(tile_at(part, &line, column_major, i).origin, &stored, column_major);
+        int64_t at = place_of(tile_at(&filled, &line, column_major, i).origin, room, column_major);
+        TRY(array_file_read(file, from, run, to + (size_t)at * element_bytes(file->array.type)));
+    }
+    return EXIT_OK;
+}
+
+static int64_t rows_of(const array_file *file) {
+    return is_open_ended(file) ? ENDLESS : file->array.shape.lengths[0];
+}
+
+exit_status source_read(source *self, box *wanted, void *to) {
+    if (volume_of(&wanted->shape) == 0) {
+        return EXIT_OK;
+    }
+    if (wanted->shape.ndim == 0) {
+        return array_file_read(&self->files[0], 0, 1, to);
+    }
+    const int64_t start = wanted->origin[0];
+    const int64_t end = start + wanted->shape.lengths[0];
+    int64_t rows_before = 0;
+    for (size_t i = 0; i < self->file_count && rows_before < end; i++) {
+        array_file *file = &self->files[i];
+        const int64_t first = most_of(start, rows_before);
+        box part = *wanted;
+        part.origin[0] = first - rows_before;
+        part.shape.lengths[0] = least_of(end - rows_before, rows_of(file)) - part.origin[0];
+        if (part.shape.lengths[0] > 0) {
+            TRY(read_runs(file, &part, self->whole.column_major, &wanted->shape, first - start,
+                          to));
+        }
+        rows_before += rows_of(file);
+    }
+    wanted->shape.lengths[0] = most_of(least_of(end, rows_before) - start, 0);
+    return EXIT_OK;
+}
+
+exit_status source_settle(source *self) {
+    for (size_t i = 0; i < self->file_count; i++) {
+        TRY(array_file_settle(&self->files[i]));
+    }
+    return join(self);
+}
+
+exit_status source_keep(source *self, size_t memory_limit) {
+    for (size_t i = 0; i < self->file_count; i++) {
+        TRY(array_file_keep(&self->files[i], memory_limit / self->file_count));
+    }
+    return join(self);
+}
+
+bool source_take_shape(source *self, const host_array *like) {
+    bool taken = host_array_take_shape(&self->files[0].array, like);
+    self->whole.shape = self->files[0].array.shape;
+    return taken;
+}
+
+void source_abandon(source *self) {
+    for (size_t i = 0; i < self->file_count; i++) {
+        self->files[i].input.abandoned = true;
+    }
+}
+
+void source_close(source *self) {
+    for (size_t i = 0; i < self->file_count; i++) {
+        input_close(&self->files[i].input);
+    }
+    free(self->files);
+    free(self->name);
+    *self = (source){0};
+}

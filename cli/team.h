@@ -1,0 +1,27 @@
+/* The processes that share a job. `spanwide` is a team of one.
+ *
+ * Every rank takes the same steps, in the same order. One that fails, anywhere, goes straight to
+ * finish, and the next step of the others then fails too. */
+#ifndef SPANWIDE_CLI_TEAM_H
+#define SPANWIDE_CLI_TEAM_H
+
+#include "json.h"
+#include "worker.h"
+
+#include <spanwide/accumulator.h>
+
+struct team {
+    int64_t rank; /* 0 alone prints and writes */
+    int64_t size;
+    /* The first step. It fails unless every rank has the same members in this object. */
+    exit_status (*compare)(json_t *terms);
+    exit_status (*open)(const char *choice, sw_device **device);
+    /* Each rank's accumulator becomes the merger of them all. */
+    exit_status (*merge)(sw_stream *stream, sw_accumulator *accumulator);
+    /* Sends the owner's results and fault to rank 0, whose outcome is allocated to take them. */
+    exit_status (*hand_in)(int64_t owner, outcome *piece);
+    /* Fails if any rank has. */
+    exit_status (*agree)(void);
+};
+
+#endif

@@ -1,0 +1,69 @@
+"""Peak memory does not grow with the input or the result."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import ENVIRONMENT, in_bash, run
+
+LIMIT = 100 << 20
+COUNT = 20 << 20  # of 8 bytes each, so any input or large result is well past the limit
+
+# A child's peak starts from its parent's, so the parent must be small.
+MEASURE = """
+import os, sys
+_, status, usage = os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(usage.ru_maxrss * 1024, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+def within_limit(line, script='"$@"'):
+    env = {"ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":quarantine_size_mb=1", "TMPDIR": "."}
+    through = [sys.executable, "-S", "-c", MEASURE, *in_bash(script)]
+    done = run(*line.split(), "--readers=8", "--backend=cpu_ref", through=through, env=env)
+    assert int(done.stderr) < LIMIT
+    return done.stdout
+
+
+def sparse(shape, name="x.npy", last=7):
+    """Zeros, but for the last element."""
+    array = np.lib.format.open_memmap(name, "w+", np.int64, shape)
+    array[(-1,) * len(shape)] = last
+
+
+@pytest.fixture(autouse=True)
+def remove_the_files(in_an_empty_folder):
+    yield
+    for path in Path().iterdir():
+        path.unlink()
+
+
+def test_a_file():
+    sparse((COUNT,))
+    assert within_limit("reduce argmax x.npy") == b"%d\n" % (COUNT - 1)
+
+
+def test_a_raw_pipe():
+    source = f'head -c {8 * COUNT} /dev/zero | "$@"'
+    report = within_limit("histogram - --dtype i64 --bins 1 --range 0 1 --json", source)
+    assert b'"counts": [%d]' % COUNT in report
+
+
+def test_a_pipe_that_is_read_twice():
+    sparse((COUNT,))
+    report = within_limit("histogram - --bins 2 --json", 'cat x.npy | "$@"')
+    assert b'"counts": [%d, 1]' % (COUNT - 1) in report
+
+
+@pytest.mark.parametrize("line", ["minmax x.npy --axis 1", "max y.npy --offsets o.npy"])
+def test_a_large_result(line):
+    sparse((COUNT // 2, 2)), sparse((1,), "y.npy"), sparse((COUNT + 1,), "o.npy", last=1)
+    tail = within_limit(f"reduce {line} -o -", 'set -o pipefail; "$@" | tail -c 8')
+    assert tail == np.int64(7).tobytes()
+
+
+def test_many_exact_sums_down_columns():
+    np.lib.format.open_memmap("x.npy", "w+", np.float64, (100, 120_000))[-1, -1] = 3
+    assert within_limit("reduce sumsq x.npy --axis 0 -o -")[-8:] == np.float64(9).tobytes()
