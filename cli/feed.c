@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    SPARE_SLOTS = 2, /* one that is being consumed, and one that waits */
+    SPARE_SLOTS = 2, /* one that is computed on, and one that is copied */
     PAGE_BYTES = 4096
 };
 
@@ -179,6 +179,15 @@ exit_status feed_peek(feed *self, const chunk **next) {
     pthread_mutex_unlock(&self->lock);
     *next = head->content.within.chunk_count > 0 ? &head->content : NULL;
     return head->status == EXIT_OK ? EXIT_OK : FAIL("%s", head->error.text);
+}
+
+const chunk *feed_following(feed *self) {
+    const slot *second = &self->slots[(self->popped + 1) % self->slot_count];
+    pthread_mutex_lock(&self->lock);
+    const bool is_read = self->slot_count > 1 && second->ready && second->status == EXIT_OK &&
+                         second->content.within.chunk_count > 0;
+    pthread_mutex_unlock(&self->lock);
+    return is_read ? &second->content : NULL;
 }
 
 void feed_pop(feed *self) {

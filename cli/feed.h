@@ -33,7 +33,10 @@ exit_status feed_start(const plan *layout, const worker *consumer, int64_t rank,
 /* Waits for the next chunk, which is NULL after the last. It stays the next until feed_pop. */
 exit_status feed_peek(feed *self, const chunk **next);
 
-/* Gives that chunk's buffers back to the readers. */
+/* The chunk after that one if it has been read already, and otherwise NULL. */
+const chunk *feed_following(feed *self);
+
+/* Gives the next chunk's buffers back to the readers. */
 void feed_pop(feed *self);
 
 /* NULL is allowed. The sources can be read on if no chunk is left or the last was cut short. */

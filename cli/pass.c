@@ -19,10 +19,9 @@ typedef struct running {
     feed *reader;
     lane lanes[2];
     size_t lane_count;
-    /* This rank's next block of one chunk is computed before its turn, beside those of the others.
-     */
-    outcome ahead;
+    outcome ahead; /* of this rank's next block of one chunk, until its turn */
     block ahead_block;
+    int64_t next_round; /* in a round, each rank has one chunk */
     bool input_ended;
     sw_fault fault; /* of all the pieces so far */
 } running;
@@ -137,8 +136,12 @@ static void finish_chunk(running *self, const chunk *done) {
     feed_pop(self->reader);
 }
 
-static exit_status work_ahead(running *self) {
-    if (self->ahead.count > 0) {
+/* All ranks compute at the start of a round. Any that did so later would keep the rest waiting. */
+static exit_status work_ahead(running *self, const block *current) {
+    const int64_t round = current->first_chunk / self->members->size;
+    const bool starts_round = round >= self->next_round;
+    self->next_round = round + 1;
+    if (!starts_round || self->ahead.count > 0) {
         return EXIT_OK;
     }
     const chunk *next = NULL;
@@ -149,7 +152,7 @@ static exit_status work_ahead(running *self) {
     if (!next->cut_short) {
         const operation op = piece_of(self->request, &next->within);
         for (lane *each = self->lanes; each < self->lanes + self->lane_count; each++) {
-            TRY(stage_enter(&each->chunks, next));
+            TRY(stage_enter(&each->chunks, next, feed_following(self->reader)));
             TRY(run_on(each, &op));
             TRY(stage_leave(&each->chunks));
         }
@@ -204,7 +207,7 @@ static exit_status update_state(const running *self, lane *target, const chunk *
     for (int32_t axis = 0; axis < next->elements.shape.ndim; axis++) {
         options.origin[axis] = next->elements.origin[axis] - next->within.elements.origin[axis];
     }
-    TRY(stage_enter(&target->chunks, next));
+    TRY(stage_enter(&target->chunks, next, feed_following(self->reader)));
     TRY(lane_status(target, sw_accumulator_update(stream_of(target), target->state,
                                                   &inputs[INPUT_DATA], &options)));
     return stage_leave(&target->chunks);
@@ -272,7 +275,7 @@ static exit_status store_piece(running *self, outcome *piece) {
 static exit_status run_block(running *self, const block *current) {
     outcome *piece = &self->owner->outcome;
     outcome_release(piece);
-    TRY(work_ahead(self));
+    TRY(work_ahead(self, current));
     if (self->input_ended) {
         return EXIT_OK;
     }

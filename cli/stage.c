@@ -19,16 +19,27 @@ static exit_status upload(stage *self, const chunk *next, stage_side *side) {
     for (size_t i = 0; i < CHUNK_INPUTS && next->inputs[i].name != NULL; i++) {
         TRY(worker_upload(target, self->copier, &next->inputs[i], side->buffers[i]));
     }
-    TRY(worker_status(target, sw_event_record(self->copier, side->copied)));
-    return worker_status(target,
-                         sw_stream_wait_event(sw_default_stream(target->device), side->copied));
+    return worker_status(target, sw_event_record(self->copier, side->copied));
 }
 
-exit_status stage_enter(stage *self, const chunk *next) {
+static exit_status queue_copies(stage *self, const chunk *next, const chunk *following) {
+    stage_side *side = &self->sides[self->turn];
+    if (!self->is_ahead) {
+        TRY(upload(self, next, side));
+    }
+    self->is_ahead = following != NULL;
+    if (self->is_ahead) {
+        TRY(upload(self, following, &self->sides[1 - self->turn]));
+    }
+    sw_stream *stream = sw_default_stream(self->target->device);
+    return worker_status(self->target, sw_stream_wait_event(stream, side->copied));
+}
+
+exit_status stage_enter(stage *self, const chunk *next, const chunk *following) {
     worker *target = self->target;
     stage_side *side = &self->sides[self->turn];
     if (!target->info.host_memory) {
-        TRY(upload(self, next, side));
+        TRY(queue_copies(self, next, following));
     }
     for (size_t i = 0; i < CHUNK_INPUTS && next->inputs[i].name != NULL; i++) {
         const host_array *input = &next->inputs[i];

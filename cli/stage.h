@@ -18,10 +18,12 @@ typedef struct stage {
     sw_stream *copier;
     stage_side sides[2];
     size_t turn;
+    bool is_ahead; /* the next chunk's copy is queued already */
 } stage;
 
-/* Lends the chunk to the worker, as its first inputs, for work on its default stream. */
-exit_status stage_enter(stage *self, const chunk *next);
+/* Lends the chunk to the worker, as its first inputs, for work on its default stream.
+ * Unless `following` is NULL, its copy starts too, and it must be the next call's `next`. */
+exit_status stage_enter(stage *self, const chunk *next, const chunk *following);
 
 /* Call it once that work is queued. It waits until the chunk's own memory is no longer needed. */
 exit_status stage_leave(stage *self);

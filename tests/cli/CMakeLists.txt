@@ -6,10 +6,12 @@ endif()
 # Debian's python3-numpy and python3-pytest serve /usr/bin/python3, whichever one is on the PATH.
 find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
 
-spanwide_add_plugin(apart apart_plugin.c)
-target_link_libraries(spanwide-apart PRIVATE spanwide_cpu_ref m)
-set_target_properties(spanwide-apart PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+foreach(plugin apart late)
+    spanwide_add_plugin(${plugin} ${plugin}_plugin.c)
+    target_link_libraries(spanwide-${plugin} PRIVATE spanwide_cpu_ref m)
+    set_target_properties(spanwide-${plugin} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endforeach()
 
 add_executable(cli_joint joint.c)
 target_link_libraries(cli_joint PRIVATE spanwide)

@@ -2,10 +2,12 @@
  * APART_FLAW plants one flaw, for --check to find. */
 #include "cpu_ref.h"
 
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static _Alignas(SW_ALLOC_ALIGNMENT) unsigned char arena[5 << 18];
 static size_t used;
@@ -59,6 +61,20 @@ static sw_status release(const sw_call *call, void *memory) {
     return SW_OK;
 }
 
+/* If APART_PAIR names a file, this reduction waits until another process has begun as many. */
+static void meet_the_other(void) {
+    static off_t begun;
+    const char *path = getenv("APART_PAIR");
+    const int marks = path != NULL ? open(path, O_WRONLY | O_CREAT | O_APPEND, 0600) : -1;
+    if (marks >= 0) {
+        begun += write(marks, "x", 1);
+        while (lseek(marks, 0, SEEK_END) < 2 * begun) {
+            usleep(1000);
+        }
+        close(marks);
+    }
+}
+
 static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem) {
     const void *operands[] = {problem->input, problem->value, problem->position, problem->maximum,
                               problem->offsets};
@@ -67,6 +83,7 @@ static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem) {
             return refuse_host_memory(call);
         }
     }
+    meet_the_other();
     sw_fault before = *call->fault;
     sw_status status = sw_cpu_ref_backend.reduce(call, problem);
     flip_bit("value", problem->value);

@@ -9,6 +9,7 @@ import numpy as np
 
 COMMAND = Path(os.environ["SPANWIDE_COMMAND"]).resolve()
 APART = COMMAND.parent.parent / "tests" / "cli" / "libspanwide-apart.so"
+LATE = APART.with_name("libspanwide-late.so")
 EMULATORS = [APART.parent.parent / "emulator" / f"libspanwide-emu{size}.so" for size in (32, 64)]
 ENVIRONMENT = {
     **os.environ,

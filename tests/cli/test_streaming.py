@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import APART, COMMAND, EMULATORS, ENVIRONMENT, assert_same_bits, error, in_bash
-from harness import printed, reported, run, save, save_raw, written
+from harness import APART, COMMAND, EMULATORS, ENVIRONMENT, LATE, assert_same_bits, error
+from harness import in_bash, printed, reported, run, save, save_raw, written
 from layouts import LINES, save_inputs
 
 NO_TEMPORARIES = {"TMPDIR": "missing"}
@@ -43,6 +43,20 @@ def test_chunks_on_a_device_with_streams(index, line):
     save_inputs()
     device = "--backend", EMULATORS[index % 2], "--buffer=1200", "--check"
     assert_same_bits(written(*line.split(), *device), written(*line.split()))
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_device_that_runs_its_queues_as_late_as_it_may(line):
+    save_inputs()
+    got = written(*line.split(), "--backend", LATE, "--buffer=100")
+    assert_same_bits(got, written(*line.split()))
+
+
+@pytest.mark.parametrize("axes", [[], ["--axis=1"]])
+def test_a_chunk_is_copied_while_another_is_computed_on(axes):
+    arguments = "reduce", "sum", save(np.ones((2000, 8))), *axes, "--backend", LATE
+    assert b"overlap" in run(*arguments, "--buffer=64").stderr
+    assert b"overlap" not in run(*arguments).stderr
 
 
 def test_the_buffer_sets_the_size_of_a_chunk():

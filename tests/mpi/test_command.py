@@ -83,6 +83,12 @@ def test_each_rank_computes_only_its_share():
     assert done.stdout == b"60\n"
 
 
+def test_the_ranks_compute_side_by_side():
+    line = f"reduce sum {save(np.ones((8, 4)))} --axis 1 --buffer 32 --backend {APART}"
+    assert launch([line] * 2, env={"APART_PAIR": "marks"}).stdout == b"4\n" * 8
+    assert Path("marks").read_text() == "x" * 8
+
+
 def test_help_is_printed_once():
     assert launch(["--help"] * 2).stdout.count(b"Usage: mpirun") == 1
 
