@@ -38,6 +38,7 @@ add_library(spanwide_cli_core STATIC
     progress.c
     reduce.c
     result_type.c
+    runs.c
     source.c
     spool.c
     stage.c

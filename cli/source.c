@@ -1,5 +1,7 @@
 #include "source.h"
 
+#include "runs.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -91,39 +93,6 @@ bool source_is_seekable(const source *self) {
         seekable &= self->files[i].input.seekable;
     }
     return seekable;
-}
-
-/* Where the element at `index` is stored in an array of this shape. */
-static int64_t place_of(const int64_t *index, const array_shape *shape, bool column_major) {
-    int64_t place = 0;
-    for (int32_t rank = shape->ndim - 1; rank >= 0; rank--) {
-        int32_t axis = axis_of_rank(shape, column_major, rank);
-        place = place * shape->lengths[axis] + index[axis];
-    }
-    return place;
-}
-
-/* Reads a box of the file into an array of shape `room`, whose rows from `row` on it fills. */
-static exit_status read_runs(array_file *file, const box *part, bool column_major,
-                             const array_shape *room, int64_t row, unsigned char *to) {
-    const array_shape stored = file->array.shape;
-    const int64_t run = least_of(run_length(&part->shape, &stored, column_major),
-                                 run_length(&part->shape, room, column_major));
-    array_shape line = part->shape;
-    int64_t left = run;
-    for (int32_t rank = 0; rank < line.ndim; rank++) {
-        int64_t *length = &line.lengths[axis_of_rank(&line, column_major, rank)];
-        *length = least_of(*length, left);
-        left /= *length;
-    }
-    const box filled = {{row}, part->shape};
-    for (int64_t i = 0, runs = volume_of(&part->shape) / run; i < runs; i++) {
-        int64_t from =
-            place_of(tile_at(part, &line, column_major, i).origin, &stored, column_major);
-        int64_t at = place_of(tile_at(&filled, &line, column_major, i).origin, room, column_major);
-        TRY(array_file_read(file, from, run, to + (size_t)at * element_bytes(file->array.type)));
-    }
-    return EXIT_OK;
 }
 
 static int64_t rows_of(const array_file *file) {

@@ -1,0 +1,12 @@
+/* Reads a box of one file, which lies there in runs of elements. */
+#ifndef SPANWIDE_CLI_RUNS_H
+#define SPANWIDE_CLI_RUNS_H
+
+#include "array_file.h"
+#include "box.h"
+
+/* The box is not empty. It goes into an array of shape `room`, from row number `row` on. */
+exit_status read_runs(array_file *file, const box *part, bool column_major, const array_shape *room,
+                      int64_t row, unsigned char *to);
+
+#endif
