@@ -1,14 +1,14 @@
-"""Peak memory does not grow with the input or the result."""
+"""Peak memory follows the buffer, and does not grow with the input or the result."""
 
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ENVIRONMENT, in_bash, run
+from harness import ENVIRONMENT, in_bash, run, save
 
-LIMIT = 100 << 20
-COUNT = 20 << 20  # of 8 bytes each, so any input or large result is well past the limit
+MIB = 1 << 20
+COUNT = 2 * MIB  # of 8 bytes each, so any input or large result is twice the allowance
 
 # A child's peak starts from its parent's, so the parent must be small.
 MEASURE = """
@@ -19,11 +19,17 @@ sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
-def within_limit(line, script='"$@"'):
-    env = {"ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":quarantine_size_mb=1", "TMPDIR": "."}
+def measured(line, script='"$@"'):
+    env = {"ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":quarantine_size_mb=0", "TMPDIR": "."}
     through = [sys.executable, "-S", "-c", MEASURE, *in_bash(script)]
-    done = run(*line.split(), "--readers=8", "--backend=cpu_ref", through=through, env=env)
-    assert int(done.stderr) < LIMIT
+    return run(*line.split(), "--backend=cpu_ref", through=through, env=env)
+
+
+def within_limit(line, script='"$@"', options="--buffer=64KiB --readers=2", allowance=8 * MIB):
+    """The allowance is over the peak for one element."""
+    least = int(measured(f"reduce sum {save([1], 'one.npy')}").stderr)
+    done = measured(f"{line} {options}", script)
+    assert int(done.stderr) < least + allowance
     return done.stdout
 
 
@@ -40,9 +46,9 @@ def remove_the_files(in_an_empty_folder):
         path.unlink()
 
 
-def test_a_file():
-    sparse((COUNT,))
-    assert within_limit("reduce argmax x.npy") == b"%d\n" % (COUNT - 1)
+def test_a_file_with_the_default_buffer_and_the_most_default_readers():
+    sparse((10 * MIB,))
+    assert within_limit("reduce max x.npy", options="--readers=8", allowance=56 * MIB) == b"7\n"
 
 
 def test_a_raw_pipe():
@@ -65,5 +71,5 @@ def test_a_large_result(line):
 
 
 def test_many_exact_sums_down_columns():
-    np.lib.format.open_memmap("x.npy", "w+", np.float64, (100, 120_000))[-1, -1] = 3
+    np.lib.format.open_memmap("x.npy", "w+", np.float64, (100, 15_000))[-1, -1] = 3
     assert within_limit("reduce sumsq x.npy --axis 0 -o -")[-8:] == np.float64(9).tobytes()
