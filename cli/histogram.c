@@ -154,7 +154,7 @@ static exit_status find_extremes(job *self, source *samples, long double *extrem
 static exit_status take_range_from_data(job *self, source *samples, sw_bins *bins) {
     for (size_t i = 0; i < samples->file_count; i++) {
         const array_file *file = &samples->files[i];
-        if (file->array.raw && !file->input.seekable) {
+        if (file->array.raw && !file->input.regular && !file->input.seekable) {
             return FAIL_USAGE("%s: raw data from a pipe is read only once, so its histogram needs "
                               "--range LO HI or --edges FILE",
                               file->array.name);

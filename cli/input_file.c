@@ -1,6 +1,7 @@
 #include "input_file.h"
 
 #include "disk.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,8 +33,9 @@ exit_status input_open(input_file *file, const char *path) {
     if (file->descriptor < 0 || fstat(file->descriptor, &facts) != 0) {
         return fail_to_read(file);
     }
+    file->regular = S_ISREG(facts.st_mode);
     /* The files of /proc claim to be empty. */
-    if (S_ISREG(facts.st_mode) && facts.st_size > 0 && lseek(file->descriptor, 0, SEEK_CUR) == 0) {
+    if (file->regular && facts.st_size > 0 && lseek(file->descriptor, 0, SEEK_CUR) == 0) {
         file->size = (size_t)facts.st_size;
         file->complete = file->seekable = true;
     } else if (S_ISFIFO(facts.st_mode)) {
@@ -61,6 +63,7 @@ static exit_status read_next(input_file *file, void *to, size_t bytes, size_t *g
     *got = (size_t)count;
     file->size += *got;
     file->complete = count == 0;
+    file->seekable = file->size == 0; /* an empty file must not hold up those that it joins */
     return EXIT_OK;
 }
 
@@ -158,11 +161,14 @@ exit_status input_keep(input_file *file, size_t size, size_t memory_limit) {
     spool *copy = &file->copy;
     *copy = (spool){.name = file->name, .memory_limit = memory_limit};
     TRY(spool_expect(copy, size != FAR_OFFSET ? size : 0));
+    progress_start(size != FAR_OFFSET ? size : 0);
     for (size_t got = 1; got > 0 && copy->size < size;) {
         char step[STEP_BYTES];
         TRY(input_read_at(file, copy->size, step, smaller(sizeof step, size - copy->size), &got));
         TRY(spool_append(copy, step, got));
+        progress_add(got);
     }
+    progress_erase();
     file->seekable = true;
     return EXIT_OK;
 }

@@ -15,6 +15,7 @@ typedef struct input_file {
     size_t capacity;
     size_t size;   /* the bytes that it is known to have */
     bool complete; /* there are no more */
+    bool regular;  /* not a pipe or a device, though it may have to be read like one */
     bool seekable; /* threads may read any parts of it, side by side */
     spool copy;    /* of a pipe, after input_keep */
     /* Another thread sets it to end a wait for a pipe, which then fails with no message. */

@@ -34,6 +34,15 @@ static exit_status lane_status(const lane *self, sw_status status) {
     return worker_status(self->chunks.target, status);
 }
 
+static exit_status create_accumulator(const lane *self, const sw_accumulator_spec *spec,
+                                      sw_accumulator **state) {
+    const sw_status status = sw_accumulator_create(stream_of(self), spec, state);
+    if (status == SW_ERROR_UNSUPPORTED) {
+        return FAIL("%s; so it needs a --buffer that holds the whole input", sw_last_error());
+    }
+    return lane_status(self, status);
+}
+
 /* ---- Planning ------------------------------------------------------------------------------- */
 
 /* The elements of a result that each place has: 1, or a histogram's bins. */
@@ -53,7 +62,7 @@ static exit_status measure_state(const running *self, int64_t *bytes) {
                                    .type = request->spec.type};
         sw_accumulator *state = NULL;
         sw_accumulator_info info = {.size = sizeof info};
-        TRY(lane_status(selected, sw_accumulator_create(stream_of(selected), &one, &state)));
+        TRY(create_accumulator(selected, &one, &state));
         exit_status status = lane_status(selected, sw_accumulator_get_info(state, &info));
         sw_accumulator_destroy(stream_of(selected), state);
         TRY(status);
@@ -196,7 +205,7 @@ static exit_status create_state(const running *self, lane *target, const block *
     }
     sw_accumulator_destroy(stream_of(target), target->state);
     target->state = NULL;
-    return lane_status(target, sw_accumulator_create(stream_of(target), &spec, &target->state));
+    return create_accumulator(target, &spec, &target->state);
 }
 
 static exit_status update_state(const running *self, lane *target, const chunk *next) {

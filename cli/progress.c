@@ -2,6 +2,8 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,7 +19,7 @@ static struct {
     uint64_t done;
     double started;
     double drawn;
-    int width; /* of the line that is showing: under 80 */
+    int width; /* of the line that is showing: under 128 */
 } bar;
 
 static double now(void) {
@@ -42,8 +44,17 @@ static void draw(void) {
                  BAR_WIDTH - filled, "", (int)(part * 100));
     }
     double gibibytes = (double)bar.done / 0x1p30;
-    bar.width = fprintf(stderr, "\r%s%9.2f GiB %7.2f GiB/s", gauge, gibibytes,
-                        gibibytes / (bar.drawn - bar.started));
+    char line[sizeof gauge + 64];
+    snprintf(line, sizeof line, "%s%9.2f GiB %7.2f GiB/s", gauge, gibibytes,
+             gibibytes / (bar.drawn - bar.started));
+    /* A line that wrapped could not be drawn over, so a narrow terminal gets only its end. */
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    const size_t length = strlen(line);
+    const size_t cut =
+        window.ws_col > 0 && length >= window.ws_col ? length + 1 - window.ws_col : 0;
+    fprintf(stderr, "\r%s", line + cut);
+    bar.width = (int)(length - cut);
 }
 
 void progress_add(uint64_t bytes) {

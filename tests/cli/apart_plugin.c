@@ -178,5 +178,8 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.scatter = scatter;
     table.gather = gather;
     table.random = draw;
+    if (has_flaw("no accumulators")) {
+        table.size = offsetof(sw_backend, accumulate_scratch);
+    }
     return &table;
 }

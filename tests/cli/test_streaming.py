@@ -2,7 +2,9 @@
 
 import os
 import pty
+import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -63,6 +65,20 @@ def test_the_buffer_sets_the_size_of_a_chunk():
     arguments = "reduce", "sum", save(np.ones(2_000_000, np.uint8)), "--backend", APART
     assert "out of memory" in error(*arguments)
     assert printed(*arguments, "--buffer", "0.25 MiB") == "2000000"
+
+
+def test_a_backend_without_accumulators_needs_one_chunk():
+    arguments = "reduce", "sum", save(np.ones(9)), "--backend", APART
+    env = {"APART_FLAW": "no accumulators"}
+    assert printed(*arguments, env=env) == "9"
+    assert "needs a --buffer that holds" in error(*arguments, "--buffer=64", env=env)
+
+
+@pytest.mark.parametrize("shape", [(3, 9000, 2), (300, 70, 2), (5, 3, 900, 2)])
+def test_runs_that_are_short_and_near_or_far_apart(shape):
+    array = np.asfortranarray(np.random.default_rng(2).normal(size=shape), ">f8")
+    arguments = "reduce", "argmax", save(array), "--axis=-1", "--buffer=24KiB"
+    assert_same_bits(written(*arguments), array.argmax(-1))
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -134,6 +150,15 @@ def test_a_histogram_of_a_raw_pipe_needs_its_range():
     assert "needs --range" in error(*arguments, input=bytes(99), status=2)
     with open(save_raw(np.uint8([1, 2, 2]))) as file:
         assert reported(*arguments, stdin=file)["counts"] == [1, 2]
+    with open(save_raw(np.uint8([9] + [1] * 7 + [2])), "rb", buffering=0) as file:
+        file.seek(1)
+        assert reported(*arguments, stdin=file)["counts"] == [7, 1]
+
+
+def test_an_empty_raw_file_is_no_pipe():
+    empty, options = save_raw(np.uint8([]), "empty.bin"), ("--dtype=u8", "--bins=2")
+    assert reported("histogram", empty, *options)["counts"] == [0, 0]
+    assert reported("histogram", empty, save_raw(np.uint8([1, 2, 2])), *options)["counts"] == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -220,24 +245,53 @@ def test_a_failure_does_not_wait_for_a_silent_pipe():
         assert process.wait(timeout=60) == 1 and b"out of memory" in process.stderr.read()
 
 
-@pytest.mark.parametrize("on_terminal", [True, False])
-@pytest.mark.parametrize("header", [True, False])
-def test_progress_shows_only_on_a_terminal(on_terminal, header):
-    ours, theirs = pty.openpty() if on_terminal else os.pipe()
+def test_an_interruption_leaves_the_output_as_it_was():
+    Path("out.npy").write_text("old")
+    with start_on_a_pipe("reduce", "sum", "-", "-o", "out.npy") as process:
+        assert len(os.listdir()) == 2
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == -signal.SIGINT
+    assert os.listdir() == ["out.npy"] and Path("out.npy").read_text() == "old"
+
+
+def test_the_output_may_be_an_input_that_is_still_being_read():
+    array = np.arange(3000).reshape(1000, 3)
+    run("reduce", "sum", save(array), "--axis=1", "--buffer=256", "-o", "x.npy")
+    assert_same_bits(np.load("x.npy"), array.sum(1))
+
+
+def shown_by_a_slow_run(ours, theirs, line, header):
+    """What the command writes to `theirs`, as its standard error."""
     data = Path(save(np.zeros(3 << 17, np.int64))).read_bytes() if header else bytes(3 << 20)
-    line = [COMMAND, "reduce", "sum", "-", "--buffer=1MiB", "--dtype=i64"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": theirs}
-    with subprocess.Popen(line, env=ENVIRONMENT, **pipes) as process:
+    words = [COMMAND, *line.split(), "-", "--buffer=1MiB", "--dtype=i64", "-o", "out.npy"]
+    with subprocess.Popen(words, env=ENVIRONMENT, stdin=subprocess.PIPE, stderr=theirs) as process:
         process.stdin.write(data[:-8])
         process.stdin.flush()
-        time.sleep(0.25)
-        assert process.communicate(data[-8:], timeout=60)[0] == b"0\n"
+        time.sleep(0.25)  # longer than the bar waits
+        process.communicate(data[-8:], timeout=60)
+    assert process.returncode == 0
     os.write(theirs, b"$")
     shown = b""
     while not shown.endswith(b"$"):
         shown += os.read(ours, 4096)
     os.close(ours), os.close(theirs)
-    if on_terminal:
-        assert b"GiB/s" in shown and (b"#] 100%" in shown) == header and shown.endswith(b" \r$")
-    else:
-        assert shown == b"$"
+    return shown[:-1]
+
+
+@pytest.mark.parametrize(
+    "line, header", [("reduce sum", True), ("reduce sum", False), ("histogram --bins 2", True)]
+)
+def test_progress_shows_on_a_terminal_and_is_erased(line, header):
+    shown = shown_by_a_slow_run(*pty.openpty(), line, header)
+    assert b"GiB/s" in shown and (b"%" in shown) == header and shown.endswith(b" \r")
+
+
+def test_progress_fits_a_narrow_terminal():
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 40))
+    shown = shown_by_a_slow_run(ours, theirs, "reduce sum", True)
+    assert b"] 100%" in shown and max(map(len, shown.split(b"\r"))) == 39
+
+
+def test_progress_shows_only_on_a_terminal():
+    assert shown_by_a_slow_run(*os.pipe(), "reduce sum", True) == b""
