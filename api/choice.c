@@ -21,6 +21,7 @@ typedef struct request {
     sw_text source;   /* where the choice came from, for messages */
     sw_status misuse; /* the status for a choice that cannot be read */
     sw_text attempts;
+    int64_t threads;
     bool ran_out_of_memory;
 } request;
 
@@ -104,7 +105,7 @@ static sw_status open_named(request *asked, const char *target, int32_t ordinal,
     }
     sw_text earlier_error = {""};
     sw_append(&earlier_error, "%s", sw_last_error());
-    const sw_status status = sw_device_create(&loaded, ordinal, &selection, device);
+    const sw_status status = sw_device_create(&loaded, ordinal, asked->threads, &selection, device);
     if (status != SW_OK) {
         asked->ran_out_of_memory |= status == SW_ERROR_OUT_OF_MEMORY;
         sw_note_attempt(&asked->attempts, label, sw_last_error());
@@ -149,6 +150,7 @@ static sw_status open_choice(const char *choice, uint64_t turn, sw_device **devi
     request asked;
     read_request(choice, &asked);
     asked.turn = turn;
+    SW_TRY(sw_read_threads_setting(&asked.threads));
     sw_log(SW_LOG_INFO, "choosing a backend for %s", asked.source.chars);
 
     /* A typing error is refused even where an earlier entry would have opened. */

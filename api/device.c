@@ -32,8 +32,8 @@ sw_status sw_check_same_device(const char *name, const sw_device *device, const 
                          other->ordinal);
 }
 
-sw_status sw_device_create(const sw_loaded *source, int32_t ordinal, const sw_text *selection,
-                           sw_device **device) {
+sw_status sw_device_create(const sw_loaded *source, int32_t ordinal, int64_t threads,
+                           const sw_text *selection, sw_device **device) {
     sw_device *created = calloc(1, sizeof *created);
     if (!created) {
         return SW_FAIL(SW_ERROR_OUT_OF_MEMORY, "no host memory for a device");
@@ -47,6 +47,7 @@ sw_status sw_device_create(const sw_loaded *source, int32_t ordinal, const sw_te
     created->source = *source;
     created->selection = *selection;
     created->description.size = sizeof created->description;
+    created->description.threads = threads;
 
     sw_reason why = {""};
     sw_status status = sw_slot_status(

@@ -19,7 +19,7 @@ struct sw_device {
     sw_text selection;
 };
 
-SW_CHECKED sw_status sw_device_create(const sw_loaded *source, int32_t ordinal,
+SW_CHECKED sw_status sw_device_create(const sw_loaded *source, int32_t ordinal, int64_t threads,
                                       const sw_text *selection, sw_device **device);
 
 /* Two openings of one device count as the same. Host memory, NULL, matches nothing. */

@@ -3,6 +3,7 @@
 #include "error.h"
 
 #include <limits.h>
+#include <spanwide/backend.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,9 @@ static const struct {
     [SW_SETTING_BACKEND_PATH] = {"SPANWIDE_BACKEND_PATH",
                                  "colon-separated absolute folders to search for plugins, before "
                                  "the library's own"},
+    [SW_SETTING_THREADS] = {"SPANWIDE_THREADS",
+                            "the most threads for an operation on the cpu backend; if unset or "
+                            "auto, one for each processor that the process may use"},
     [SW_SETTING_MEMORY_LIMIT] = {"SPANWIDE_MEMORY_LIMIT",
                                  "the most memory that each open device may use, such as 8GiB"},
     [SW_SETTING_LOG] = {"SPANWIDE_LOG", "off, warning, info or debug: what goes to standard error"},
@@ -39,6 +43,23 @@ sw_status sw_refuse_setting(sw_setting setting, const char *problem) {
     return SW_FAIL(SW_ERROR_SETTING, "%s: \"%.*s\" %s", settings[setting].name,
                    value.length < SW_QUOTED_BYTES ? value.length : SW_QUOTED_BYTES, value.start,
                    problem);
+}
+
+sw_status sw_read_threads_setting(int64_t *threads) {
+    const sw_slice value = sw_setting_value(SW_SETTING_THREADS);
+    *threads = 0;
+    if (value.length == 0 || sw_slice_is(value, "auto")) {
+        return SW_OK;
+    }
+    for (int i = 0; i < value.length && *threads <= SW_MAX_THREADS; i++) {
+        const int digit = value.start[i] - '0';
+        *threads = digit >= 0 && digit <= 9 ? *threads * 10 + digit : INT64_MAX;
+    }
+    _Static_assert(SW_MAX_THREADS == 1024, "the message gives it");
+    return *threads >= 1 && *threads <= SW_MAX_THREADS
+               ? SW_OK
+               : sw_refuse_setting(SW_SETTING_THREADS,
+                                   "is neither auto nor a whole number from 1 to 1024");
 }
 
 sw_status sw_list_settings(sw_setting_visitor visit, void *user) {

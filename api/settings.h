@@ -8,6 +8,7 @@
 typedef enum sw_setting {
     SW_SETTING_BACKEND,
     SW_SETTING_BACKEND_PATH,
+    SW_SETTING_THREADS,
     SW_SETTING_MEMORY_LIMIT,
     SW_SETTING_LOG,
     SW_SETTING_TRACE,
@@ -32,6 +33,9 @@ sw_slice sw_setting_value(sw_setting setting);
 
 /* Fails with the variable, its value and then `problem`. */
 SW_CHECKED sw_status sw_refuse_setting(sw_setting setting, const char *problem);
+
+/* 1 to SW_MAX_THREADS, or 0 if the backend is to choose. */
+SW_CHECKED sw_status sw_read_threads_setting(int64_t *threads);
 
 /* `text` without surrounding spaces. NULL gives an empty slice. */
 sw_slice sw_slice_of(const char *text);

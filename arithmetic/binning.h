@@ -1,4 +1,4 @@
-/* The constants with which kernels find a sample's bin, without dividing. */
+/* Finding a sample's bin without dividing: the constants, and the steps that use them. */
 #ifndef SW_ARITHMETIC_BINNING_H
 #define SW_ARITHMETIC_BINNING_H
 
@@ -16,7 +16,7 @@ typedef enum sw_bin_method {
     SW_BIN_ESTIMATE32, /* the float rule: estimate in f32, and test the edge if it is near */
     SW_BIN_ESTIMATE64, /* the same in f64 */
     SW_BIN_SEARCH,     /* the float rule, for edges too crowded to estimate */
-    SW_BIN_EDGES       /* explicit ones; see edges.cuh */
+    SW_BIN_EDGES       /* explicit ones; see edges.h */
 } sw_bin_method;
 
 /* With d a sample's distance from the first value in range, and R = hi - lo, the bin is
@@ -93,6 +93,42 @@ static inline bool sw_has_integer_binner(const sw_binning *binning) {
 
 /* `in_f32` allows SW_BIN_ESTIMATE32. */
 sw_binning sw_plan_binning(const sw_histogram_variable *variable, bool in_f32);
+
+/* distance * fraction + start_fraction, without its low 32 bits. */
+SW_ANYWHERE uint64_t sw_scaled(uint32_t distance, uint64_t fraction, uint64_t start_fraction) {
+    const uint64_t low = (uint64_t)distance * (uint32_t)fraction + (uint32_t)start_fraction;
+    return (uint64_t)distance * (uint32_t)(fraction >> 32) + (start_fraction >> 32) + (low >> 32);
+}
+
+/* For SW_BIN_CORRECT. The upper bound of a closed range comes out one past the last bin.
+ *
+ * Rounding down loses less than (distance + 1) / 2^64, so the quotient is at most one short, and
+ * only when that loss could reach the next whole number. */
+SW_ANYWHERE uint64_t sw_corrected_bin(const sw_integer_bins *bins, uint64_t distance) {
+    const unsigned __int128 wide = distance;
+    const unsigned __int128 product = wide * bins->fraction + bins->start_fraction;
+    uint64_t quotient = (uint64_t)(product >> 64);
+    if (~(uint64_t)product <= distance) {
+        quotient += wide * bins->part + bins->start_part - quotient * bins->range >= bins->range;
+    }
+    return bins->start + distance * bins->whole + quotient;
+}
+
+/* The float rule, for a value in range. */
+SW_ANYWHERE uint64_t sw_bin_by_search(const sw_binning *binning, double value) {
+    const sw_float_bins *bins = &binning->real;
+    if (value == bins->hi) {
+        return binning->bins - 1; /* a step rounded up can put the last edges past `hi` */
+    }
+    uint64_t bin = 0;
+    for (uint64_t unknown = binning->bins; unknown > 1; unknown -= unknown / 2) {
+        const uint64_t probe = bin + unknown / 2;
+        if ((bins->lo + (double)probe * bins->step) * bins->unhalve <= value) {
+            bin = probe;
+        }
+    }
+    return bin;
+}
 
 #ifdef __cplusplus
 }

@@ -4,7 +4,10 @@
 #ifndef SW_ARITHMETIC_SUMS_H
 #define SW_ARITHMETIC_SUMS_H
 
+#include "element.h"
 #include "rounding.h"
+
+#include <math.h>
 
 /* How the elements of a type become terms: `shift` is added to that of each. */
 typedef struct sw_addends {
@@ -37,6 +40,63 @@ static inline sw_addends sw_addends_of(sw_type type, sw_window window) {
         addends.shift = sw_format_lowest(addends.format) - window.unit;
     }
     return addends;
+}
+
+/* magnitude * 2^shift units. Its flags are never 0, so they also show that a sum has a term. */
+typedef struct sw_addend {
+    uint64_t magnitude;
+    int shift;
+    uint32_t flags;
+} sw_addend;
+
+SW_ANYWHERE sw_addend sw_addend_of(const sw_addends *addends, uint64_t bits) {
+    if (!addends->type.is_float) {
+        const uint64_t sign_bit = addends->type.sign_bit;
+        const sw_addend negative = {2 * sign_bit - bits, 0, SW_SAW_NEGATIVE};
+        const sw_addend positive = {bits, 0, SW_SAW_POSITIVE};
+        return bits & sign_bit ? negative : positive;
+    }
+    const sw_format format = addends->format;
+    const bool negative = (bits & sw_format_sign(format)) != 0;
+    const uint64_t magnitude = bits & (sw_format_sign(format) - 1);
+    if (magnitude >= sw_format_infinity(format)) {
+        /* Both infinities make a NaN. */
+        const bool is_nan = magnitude > sw_format_infinity(format);
+        const sw_addend special = {
+            0, 0,
+            (is_nan || negative ? (uint32_t)SW_SAW_NEGATIVE_INFINITY : 0) |
+                (is_nan || !negative ? (uint32_t)SW_SAW_POSITIVE_INFINITY : 0)};
+        return special;
+    }
+    const int below = (int)(magnitude >> format.fraction_bits) - 1;
+    const int binade = below > 0 ? below : 0;
+    const sw_addend term = {magnitude - ((uint64_t)binade << format.fraction_bits),
+                            binade + addends->shift,
+                            negative ? (uint32_t)SW_SAW_NEGATIVE : (uint32_t)SW_SAW_POSITIVE};
+    return term;
+}
+
+/* To a narrower type. `value` is not an f64 subnormal, which no sum of that type's values is. */
+SW_ANYWHERE uint32_t sw_round_f64(double value, sw_format format) {
+    const uint64_t bits = sw_bits_of_f64(value);
+    const int field = (int)(bits >> 52 & 0x7ff);
+    const sw_leading leading = {field > 0 ? bits << 11 | (uint64_t)1 << 63 : 0, 0, field - 1023,
+                                false};
+    return (uint32_t)(isnan(value) ? sw_format_nan(format)
+                                     : sw_round_magnitude(leading, format) |
+                                           (bits >> 63 ? sw_format_sign(format) : 0));
+}
+
+/* An f64 has over twice the bits of a narrower float, and then the rounding of a sum of two to f64
+ * is known never to change the rounding that follows. `format` is that of `type`. */
+SW_ANYWHERE uint64_t sw_add_two_floats(sw_type type, const sw_format *format, uint64_t one,
+                                       uint64_t other) {
+    if (type == SW_F64) {
+        const double sum = sw_f64_of_bits(one) + sw_f64_of_bits(other);
+        return isnan(sum) ? sw_format_nan(sw_format_of(SW_F64)) : sw_bits_of_f64(sum);
+    }
+    return sw_round_f64(
+        (double)sw_as_f32(type, (uint32_t)one) + (double)sw_as_f32(type, (uint32_t)other), *format);
 }
 
 SW_ANYWHERE uint32_t sw_sum_words(sw_window window) {

@@ -37,6 +37,10 @@ static uint64_t read_number(const char *root, const char *name, const char *labe
     return number;
 }
 
+uint64_t ref_total_memory(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 uint64_t ref_free_memory(const char *root) {
     const uint64_t unused = (uint64_t)sysconf(_SC_AVPHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     /* Only this figure includes the page cache, which the kernel gives up when asked. */

@@ -4,16 +4,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-static uint64_t physical_bytes(void) {
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-}
 
 sw_status ref_alloc(const sw_call *call, uint64_t bytes, void **memory) {
     (void)call;
     /* Linux may promise more than exists, and kill the process that then uses it. */
-    *memory = bytes <= physical_bytes() ? aligned_alloc(SW_ALLOC_ALIGNMENT, bytes) : NULL;
+    *memory = bytes <= ref_total_memory() ? aligned_alloc(SW_ALLOC_ALIGNMENT, bytes) : NULL;
     return *memory ? SW_OK : SW_ERROR_OUT_OF_MEMORY;
 }
 
@@ -25,7 +20,7 @@ sw_status ref_free(const sw_call *call, void *memory) {
 
 sw_status ref_memory_info(const sw_call *call, uint64_t *free_bytes, uint64_t *total_bytes) {
     (void)call;
-    *total_bytes = physical_bytes();
+    *total_bytes = ref_total_memory();
     *free_bytes = ref_free_memory("/");
     return SW_OK;
 }

@@ -1,4 +1,16 @@
-# The two libraries that bench/run.py loads. They are kept out of lib/, because they are not shipped.
+# The libraries that the benchmarks load. They are kept out of lib/, because they are not shipped.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
+
+if(TARGET spanwide-cpu)
+    add_library(bench_cpu MODULE ours.c plain_read.c)
+    target_include_directories(bench_cpu SYSTEM PRIVATE "${PTHREADPOOL_INCLUDE_DIR}")
+    target_link_libraries(bench_cpu PRIVATE spanwide "${PTHREADPOOL_LIBRARY}")
+    add_dependencies(bench_cpu spanwide-cpu)
+endif()
+if(NOT SPANWIDE_BENCH)
+    return()
+endif()
+
 add_library(bench_ours MODULE idle.c ours.c)
 target_link_libraries(bench_ours PRIVATE spanwide)
 
@@ -12,6 +24,3 @@ if(SPANWIDE_BENCH_CCCL)
     endif()
     target_include_directories(bench_peers BEFORE PRIVATE "${SPANWIDE_BENCH_CCCL}")
 endif()
-
-set_target_properties(bench_ours bench_peers PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")

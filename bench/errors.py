@@ -6,8 +6,9 @@ from typing import Callable
 
 import answers
 import torch
+from binding import OPS, Work
 import workloads
-from libraries import OPS, Ours, Peers, Work
+from libraries import Ours, Peers
 from run import parser_for, start
 from torch import Tensor
 

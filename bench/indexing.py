@@ -6,8 +6,9 @@ from typing import Callable
 
 import index_answers
 import torch
+from binding import COMBINES, LOCALITIES, Work
 from answers import CHUNK
-from libraries import COMBINES, LOCALITIES, Ours, Peers, Work
+from libraries import Ours, Peers
 from torch import Tensor
 from workloads import POISON, Workload, generate, normal, terms
 

@@ -3,7 +3,8 @@
 from typing import Optional
 
 import torch
-from libraries import DISTRIBUTIONS, Peers
+from binding import DISTRIBUTIONS
+from libraries import Peers
 from workloads import POISON, Workload, terms
 
 SEED = 42

@@ -1,6 +1,7 @@
 /* The public API with flat arguments, so that the benchmark's Python need not repeat its structs.
  */
 #include <spanwide.h>
+#include <stdio.h>
 
 typedef struct target {
     sw_device *device;
@@ -160,5 +161,15 @@ SW_API sw_status ours_allocate(const target *on, uint64_t bytes, int64_t repeats
     status = status == SW_OK ? sw_memory_get_stats(on->device, &stats) : status;
     peak_and_left[0] = stats.peak;
     peak_and_left[1] = stats.in_use;
+    return status;
+}
+
+/* `text` has room for 512 bytes. */
+SW_API sw_status ours_describe(const target *on, char *text) {
+    sw_device_info info = {.size = sizeof info};
+    const sw_status status = sw_device_get_info(on->device, &info);
+    if (status == SW_OK) {
+        snprintf(text, 512, "%s; %s", info.name, info.runtime);
+    }
     return status;
 }

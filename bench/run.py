@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from libraries import Ours, Peers, Work
+from binding import Work
+from libraries import Ours, Peers
 from rows import LIMIT, N, Row, all_rows
 from workloads import POISON, Workload, normal
 

@@ -6,7 +6,8 @@ from typing import Callable, Optional
 
 import answers
 import torch
-from libraries import OPS, Ours, Peers, Work
+from binding import OPS, Work
+from libraries import Ours, Peers
 from torch import Tensor
 
 POISON = 77

@@ -3,8 +3,8 @@
 #ifndef SW_KERNELS_BINNING_CUH
 #define SW_KERNELS_BINNING_CUH
 
-#include "binning.h"
 #include "device.cuh"
+#include "edges.h"
 
 #include <cmath>
 
@@ -21,13 +21,6 @@ SW_DEVICE Slot sw_within_bins(const sw_binning &binning, Slot bin) {
 
 /* ---- The integer rule ----------------------------------------------------------------------- */
 
-/* distance * fraction + start_fraction, without its low 32 bits. */
-SW_DEVICE uint64_t sw_scaled(uint32_t distance, uint64_t fraction, uint64_t start_fraction) {
-    const auto low_half = [](uint64_t number) { return static_cast<uint32_t>(number); };
-    const uint64_t low = uint64_t{distance} * low_half(fraction) + low_half(start_fraction);
-    return uint64_t{distance} * low_half(fraction >> 32) + (start_fraction >> 32) + (low >> 32);
-}
-
 template <class Slot>
 SW_DEVICE Slot sw_bin_by_multiply(const sw_binning &binning, uint32_t distance) {
     const sw_integer_bins &bins = binning.integer;
@@ -37,11 +30,8 @@ SW_DEVICE Slot sw_bin_by_multiply(const sw_binning &binning, uint32_t distance) 
                                              static_cast<Slot>(scaled >> 32));
 }
 
-/* Rounding down loses less than (distance + 1) / 2^64, so the quotient is at most one short, and
- * only when that loss could reach the next whole number. */
 template <class Slot>
 SW_DEVICE Slot sw_bin_by_correction(const sw_binning &binning, uint64_t distance) {
-    using wide = unsigned __int128;
     const sw_integer_bins &bins = binning.integer;
     const uint64_t coarse = sw_scaled(static_cast<uint32_t>(distance >> bins.coarse_shift),
                                       bins.coarse_fraction, bins.start_fraction);
@@ -49,14 +39,7 @@ SW_DEVICE Slot sw_bin_by_correction(const sw_binning &binning, uint64_t distance
         return sw_within_bins<Slot>(binning, static_cast<Slot>(bins.start) +
                                                  static_cast<Slot>(coarse >> 32));
     }
-    const wide product = wide{distance} * bins.fraction + bins.start_fraction;
-    auto quotient = static_cast<uint64_t>(product >> 64);
-    if (~static_cast<uint64_t>(product) <= distance) {
-        quotient +=
-            wide{distance} * bins.part + bins.start_part - quotient * bins.range >= bins.range;
-    }
-    return sw_within_bins(binning,
-                          static_cast<Slot>(bins.start + distance * bins.whole + quotient));
+    return sw_within_bins(binning, static_cast<Slot>(sw_corrected_bin(&bins, distance)));
 }
 
 /* ---- The float rule ------------------------------------------------------------------------- */
@@ -111,55 +94,15 @@ class sw_bin_estimate {
     Slot nearest;
 };
 
-SW_DEVICE uint64_t sw_bin_by_search(const sw_binning &binning, double value) {
-    const sw_float_bins &bins = binning.real;
-    if (value == bins.hi) {
-        return binning.bins - 1; /* a step rounded up can put the last edges past `hi` */
-    }
-    uint64_t bin = 0;
-    for (uint64_t unknown = binning.bins; unknown > 1; unknown -= unknown / 2) {
-        const uint64_t probe = bin + unknown / 2;
-        if ((bins.lo + static_cast<double>(probe) * bins.step) * bins.unhalve <= value) {
-            bin = probe;
-        }
-    }
-    return bin;
-}
-
 /* ---- Samples -------------------------------------------------------------------------------- */
-
-/* A value of any real type: the f64 at or below it, and the rest of a 64-bit integer. */
-struct sw_exact_value {
-    double floor;
-    uint32_t rest;
-
-    SW_DEVICE bool operator<(sw_exact_value other) const {
-        return floor < other.floor || (floor == other.floor && rest < other.rest);
-    }
-};
 
 template <class Bits>
 SW_DEVICE sw_exact_value sw_value_of_key(const sw_real_type &type, Bits key) {
-    const uint64_t bits = key - type.sign_bit;
     if constexpr (sizeof(Bits) == 4) {
-        return {static_cast<double>(static_cast<int64_t>(bits)), 0};
+        return {static_cast<double>(static_cast<int64_t>(key - type.sign_bit)), 0};
     } else {
-        const bool negative = key < type.sign_bit;
-        const int excess = 11 - __clzll(static_cast<long long>(negative ? ~bits : bits));
-        const uint64_t kept = excess > 0 ? bits >> excess << excess : bits;
-        return {negative ? -static_cast<double>(0 - kept) : static_cast<double>(kept),
-                static_cast<uint32_t>(bits - kept)};
+        return sw_exact_integer(&type, key);
     }
-}
-
-SW_DEVICE double sw_float_as_f64(const sw_real_type &type, uint64_t bits) {
-    return type.type == SW_F64 ? sw_bit_cast<double>(bits)
-                               : sw_as_f32(type.type, static_cast<uint32_t>(bits));
-}
-
-SW_DEVICE sw_exact_value sw_value_of(const sw_real_type &type, uint64_t bits) {
-    return type.is_float ? sw_exact_value{sw_float_as_f64(type, bits), 0}
-                         : sw_value_of_key(type, bits ^ type.sign_bit);
 }
 
 /* `method` and `Real` are constants in binners.cuh. */
@@ -189,7 +132,7 @@ SW_DEVICE Slot sw_slot_of_integer(const sw_binning &binning, sw_bin_method metho
     case SW_BIN_CORRECT:
         return sw_bin_by_correction<Slot>(binning, distance);
     case SW_BIN_SEARCH:
-        return static_cast<Slot>(sw_bin_by_search(binning, value()));
+        return static_cast<Slot>(sw_bin_by_search(&binning, value()));
     default:
         const sw_bin_estimate<Slot, Real> estimate(binning, static_cast<Real>(distance));
         return estimate.is_clear_of_edge(binning) ? estimate.bin()
@@ -208,7 +151,7 @@ SW_DEVICE Slot sw_slot_of_float(const sw_binning &binning, sw_bin_method method,
         return estimate.bin();
     }
     if (is_in_range) {
-        return method == SW_BIN_SEARCH ? static_cast<Slot>(sw_bin_by_search(binning, sample))
+        return method == SW_BIN_SEARCH ? static_cast<Slot>(sw_bin_by_search(&binning, sample))
                                        : estimate.bin_beside_edge(binning, sample);
     }
     if (sample < first) {

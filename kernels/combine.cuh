@@ -6,8 +6,6 @@
 #include "scatter.h"
 #include "sums.cuh"
 
-#include <cmath>
-
 /* ---- In one word: anything but adding floats ------------------------------------------------ */
 
 SW_DEVICE uint64_t sw_word_of(const sw_combiner &combiner, uint64_t bits) {
@@ -28,33 +26,9 @@ SW_DEVICE uint64_t sw_bits_of_word(const sw_combiner &combiner, uint64_t word) {
 
 /* ---- Adding floats -------------------------------------------------------------------------- */
 
-/* To a narrower type. `value` is not an f64 subnormal, which no sum of that type's values is. */
-SW_DEVICE uint32_t sw_round_f64(double value, sw_format format) {
-    const auto bits = sw_bit_cast<uint64_t>(value);
-    const auto field = static_cast<int>(bits >> 52 & 0x7ff);
-    const sw_leading leading = {field > 0 ? bits << 11 | uint64_t{1} << 63 : 0, 0, field - 1023,
-                                false};
-    return static_cast<uint32_t>(std::isnan(value) ? sw_format_nan(format)
-                                                   : sw_round_magnitude(leading, format) |
-                                                         (bits >> 63 ? sw_format_sign(format) : 0));
-}
-
-/* An f64 has over twice the bits of a narrower float, and then the rounding of a sum of two to f64
- * is known never to change the rounding that follows. */
-SW_DEVICE uint64_t sw_add_two_floats(const sw_combiner &combiner, uint64_t one, uint64_t other) {
-    const sw_type type = combiner.type.type;
-    if (type == SW_F64) {
-        const double sum = sw_bit_cast<double>(one) + sw_bit_cast<double>(other);
-        return std::isnan(sum) ? sw_format_nan(sw_format_of(SW_F64)) : sw_bit_cast<uint64_t>(sum);
-    }
-    return sw_round_f64(double{sw_as_f32(type, static_cast<uint32_t>(one))} +
-                            double{sw_as_f32(type, static_cast<uint32_t>(other))},
-                        combiner.recipe.result_format);
-}
-
 /* `total` is the exact sum of some elements, so it has no bit below the window's unit. */
 SW_DEVICE sw_addend sw_addend_of_total(const sw_combiner &combiner, double total) {
-    sw_addend term = sw_addend_of(combiner.totals, sw_bit_cast<uint64_t>(total));
+    sw_addend term = sw_addend_of(&combiner.totals, sw_bit_cast<uint64_t>(total));
     if (term.shift < 0) {
         term.magnitude >>= sw_lesser(-term.shift, 63);
         term.shift = 0;
@@ -67,7 +41,7 @@ SW_DEVICE sw_addend sw_addend_of_total(const sw_combiner &combiner, double total
 /* The result may have bits above the element's. */
 SW_DEVICE uint64_t sw_combine_two(const sw_combiner &combiner, uint64_t one, uint64_t other) {
     return combiner.adds_floats
-               ? sw_add_two_floats(combiner, one, other)
+               ? sw_add_two_floats(combiner.type.type, &combiner.recipe.result_format, one, other)
                : sw_bits_of_word(combiner, sw_merge_words(combiner, sw_word_of(combiner, one),
                                                           sw_word_of(combiner, other)));
 }
@@ -85,7 +59,7 @@ SW_DEVICE void sw_combine_with_sum(const sw_combiner &combiner, sw_sum_cell sum,
     const uint32_t width = combiner.type.width;
     uint64_t bits = sw_load_bits(element, width);
     if (combiner.adds_floats) {
-        sum.add(sw_addend_of(combiner.elements, bits));
+        sum.add(sw_addend_of(&combiner.elements, bits));
         sw_recipe recipe = combiner.recipe;
         recipe.op = SW_SUM; /* as a constant, so that no code is made for the others */
         bits = sw_float_result(sum.total(recipe.window), &recipe);

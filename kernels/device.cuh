@@ -4,6 +4,7 @@
 
 #include "vendor.h"
 
+#include "element.h"
 #include "gpu.h"
 
 #include <string.h>
@@ -76,19 +77,6 @@ SW_DEVICE Number sw_greater(Number one, Number other) {
     return one > other ? one : other;
 }
 
-SW_DEVICE float sw_f16_as_f32(uint32_t bits) {
-    const uint32_t shifted = (bits & 0x7fffU) << 13;
-    const float magnitude = shifted >= 0x7c00U << 13 ? sw_bit_cast<float>(shifted | 0x7f800000U)
-                                                     : sw_bit_cast<float>(shifted) * 0x1p112F;
-    return bits & 0x8000U ? -magnitude : magnitude;
-}
-
-/* For the float types narrower than f64. */
-SW_DEVICE float sw_as_f32(sw_type type, uint32_t bits) {
-    return type == SW_F16 ? sw_f16_as_f32(bits)
-                          : sw_bit_cast<float>(type == SW_BF16 ? bits << 16 : bits);
-}
-
 /* ---- Vectors -------------------------------------------------------------------------------- */
 
 struct alignas(SW_VECTOR_BYTES) sw_vector {
@@ -150,36 +138,6 @@ struct sw_few {
         }
     }
 };
-
-/* `width` is 1, 2, 4 or 8. A constant one compiles to a single access. */
-SW_DEVICE uint64_t sw_load_bits(const void *from, uint32_t width) {
-    switch (width) {
-    case 1:
-        return *static_cast<const uint8_t *>(from);
-    case 2:
-        return *static_cast<const uint16_t *>(from);
-    case 4:
-        return *static_cast<const uint32_t *>(from);
-    default:
-        return *static_cast<const uint64_t *>(from);
-    }
-}
-
-SW_DEVICE void sw_store_bits(void *to, uint32_t width, uint64_t bits) {
-    switch (width) {
-    case 1:
-        *static_cast<uint8_t *>(to) = static_cast<uint8_t>(bits);
-        break;
-    case 2:
-        *static_cast<uint16_t *>(to) = static_cast<uint16_t>(bits);
-        break;
-    case 4:
-        *static_cast<uint32_t *>(to) = static_cast<uint32_t>(bits);
-        break;
-    default:
-        *static_cast<uint64_t *>(to) = bits;
-    }
-}
 
 /* The first `count` elements come from memory, `step` bytes apart. */
 template <int Width, int Elements>

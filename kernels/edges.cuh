@@ -4,18 +4,6 @@
 
 #include "binning.cuh"
 
-SW_DEVICE sw_exact_value sw_edge_at(const sw_edges &edges, uint64_t i) {
-    return sw_value_of(
-        edges.type,
-        sw_load_bits(edges.start + static_cast<int64_t>(i) * edges.stride, edges.type.width));
-}
-
-/* Whether a sample is in bin i or a later slot. */
-SW_DEVICE bool sw_reaches_edge(const sw_binning &binning, sw_exact_value sample,
-                               sw_exact_value edge, uint64_t i) {
-    return i == binning.bins && binning.edges.closed ? edge < sample : !(sample < edge);
-}
-
 /* From how many edges a sample reaches. */
 template <class Slot>
 SW_DEVICE Slot sw_slot_past_edges(const sw_binning &binning, Slot reached) {
@@ -25,19 +13,11 @@ SW_DEVICE Slot sw_slot_past_edges(const sw_binning &binning, Slot reached) {
 }
 
 SW_DEVICE uint64_t sw_slot_by_edges(const sw_binning &binning, uint64_t bits) {
-    const sw_exact_value sample = sw_value_of(binning.samples, bits);
+    const sw_exact_value sample = sw_exact_value_of(&binning.samples, bits);
     if (std::isnan(sample.floor)) {
         return sw_outside_slot<uint64_t>(binning, SW_OUTSIDE_NAN);
     }
-    uint64_t reached = 0;
-    SW_NO_UNROLL
-    for (uint64_t unknown = binning.bins + 2; unknown > 1; unknown -= unknown / 2) {
-        const uint64_t i = reached + unknown / 2 - 1;
-        if (sw_reaches_edge(binning, sample, sw_edge_at(binning.edges, i), i)) {
-            reached = i + 1;
-        }
-    }
-    return sw_slot_past_edges(binning, reached);
+    return sw_slot_past_edges(binning, sw_edges_reached(&binning, sample));
 }
 
 /* For any type, and any method but SW_BIN_ESTIMATE32. */
@@ -47,7 +27,7 @@ SW_DEVICE uint64_t sw_slot_of_any(const sw_binning &binning, uint64_t bits) {
     }
     return binning.samples.is_float
                ? sw_slot_of_float<uint64_t>(binning, binning.method,
-                                            sw_float_as_f64(binning.samples, bits))
+                                            sw_float_as_f64(binning.samples.type, bits))
                : sw_slot_of_integer<uint64_t, double>(binning, binning.method, bits);
 }
 
@@ -146,10 +126,10 @@ class sw_edge_tree {
     }
 
     SW_DEVICE bool find_key(const sw_binning &binning, uint32_t i, key_t *found) const {
-        const sw_exact_value edge = sw_edge_at(binning.edges, i);
+        const sw_exact_value edge = sw_edge_at(&binning.edges, i);
         const auto reaches = [&](key_t key) {
             const key_t bits = key ^ flip ^ (key & sign ? 0 : negative_flip);
-            return sw_reaches_edge(binning, sw_value_of(binning.samples, bits), edge, i);
+            return sw_reaches_edge(&binning, sw_exact_value_of(&binning.samples, bits), edge, i);
         };
         if (!reaches(highest)) {
             return false;

@@ -6,8 +6,7 @@ namespace {
 SW_KERNEL(SW_STRIDED_THREADS) check_edges(const sw_check_edges_args args) {
     sw_fault_tally bad;
     sw_each_position(0, args.count, [&](uint64_t i) {
-        const sw_exact_value edge = sw_edge_at(args.edges, i);
-        if (std::isnan(edge.floor) || (i > 0 && edge < sw_edge_at(args.edges, i - 1))) {
+        if (sw_is_bad_edge(&args.edges, i)) {
             bad.note(i);
         }
     });

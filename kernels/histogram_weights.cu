@@ -39,7 +39,7 @@ SW_DEVICE void add_points(const sw_weights_args &given, const sw_cached &cache, 
             placed.rows.shift() * sw_slots_of(&tallies) + in_row - args.first_slot;
         if (slot < args.slots) {
             add_weight(args, cache, slot,
-                       in_row < tallies.bins ? sw_addend_of(args.weight_terms, bits)
+                       in_row < tallies.bins ? sw_addend_of(&args.weight_terms, bits)
                                              : sw_addend{1, 0, SW_SAW_POSITIVE});
         }
     }
@@ -80,7 +80,7 @@ SW_DEVICE bool store_bin(const sw_weights_args &args, sw_sum_cell sum, char *bin
         return false;
     }
     if (args.accumulates) {
-        sum.add(sw_addend_of(args.old_terms, sw_load_bits(bin, width)));
+        sum.add(sw_addend_of(&args.old_terms, sw_load_bits(bin, width)));
     }
     const sw_total total = sum.total(args.recipe.window);
     bool overflows = false;

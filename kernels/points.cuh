@@ -86,8 +86,8 @@ class sw_placed {
         }
         if (binning.method == SW_BIN_ESTIMATE64 && binning.samples.is_float) {
             return sw_batch::from([&](int i) {
-                return sw_slot_of_float<uint64_t>(binning, SW_BIN_ESTIMATE64,
-                                                  sw_float_as_f64(binning.samples, bits.of[i]));
+                return sw_slot_of_float<uint64_t>(
+                    binning, SW_BIN_ESTIMATE64, sw_float_as_f64(binning.samples.type, bits.of[i]));
             });
         }
         return bits.changed_in_turn([&](uint64_t each) { return sw_slot_of_any(binning, each); });

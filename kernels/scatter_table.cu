@@ -114,7 +114,7 @@ SW_DEVICE void add_to_sum(const sw_table_args &args, const sw_cached &cache, uin
     const uint32_t entry = cache.claim(number);
     if constexpr (AddsFloats) {
         const sw_addend term = is_earlier ? sw_addend{0, 0, named_earlier}
-                                          : sw_addend_of(args.combiner.elements, bits);
+                                          : sw_addend_of(&args.combiner.elements, bits);
         if (entry != sw_cached::none) {
             cached_sum(args, cache, entry).add_in_shared(term);
         } else {

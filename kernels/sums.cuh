@@ -5,50 +5,20 @@
 #include "device.cuh"
 #include "sums.h"
 
-/* magnitude * 2^shift units. Its flags are never 0, so they also show that a sum has a term. */
-struct sw_addend {
-    uint64_t magnitude;
-    int shift;
-    uint32_t flags;
-
-    /* add(word, digit) gets the nonzero digits, each below 2^32 in size. */
-    template <class Add>
-    SW_DEVICE void each_digit(Add add) const {
-        const int within = shift % SW_DIGIT_BITS;
-        const uint64_t upper = magnitude >> (SW_DIGIT_BITS - within);
-        const uint32_t digits[] = {static_cast<uint32_t>(magnitude << within),
-                                   static_cast<uint32_t>(upper),
-                                   static_cast<uint32_t>(upper >> 32)};
-        SW_UNROLL
-        for (int i = 0; i < 3; i++) {
-            if (digits[i] != 0) {
-                add(static_cast<uint32_t>(1 + shift / SW_DIGIT_BITS + i),
-                    flags == SW_SAW_NEGATIVE ? -int64_t{digits[i]} : int64_t{digits[i]});
-            }
+/* add(word, digit) gets the nonzero digits, each below 2^32 in size. */
+template <class Add>
+SW_DEVICE void sw_each_digit(const sw_addend &term, Add add) {
+    const int within = term.shift % SW_DIGIT_BITS;
+    const uint64_t upper = term.magnitude >> (SW_DIGIT_BITS - within);
+    const uint32_t digits[] = {static_cast<uint32_t>(term.magnitude << within),
+                               static_cast<uint32_t>(upper), static_cast<uint32_t>(upper >> 32)};
+    SW_UNROLL
+    for (int i = 0; i < 3; i++) {
+        if (digits[i] != 0) {
+            add(static_cast<uint32_t>(1 + term.shift / SW_DIGIT_BITS + i),
+                term.flags == SW_SAW_NEGATIVE ? -int64_t{digits[i]} : int64_t{digits[i]});
         }
     }
-};
-
-SW_DEVICE sw_addend sw_addend_of(const sw_addends &addends, uint64_t bits) {
-    if (!addends.type.is_float) {
-        const uint64_t sign_bit = addends.type.sign_bit;
-        return bits & sign_bit ? sw_addend{2 * sign_bit - bits, 0, SW_SAW_NEGATIVE}
-                               : sw_addend{bits, 0, SW_SAW_POSITIVE};
-    }
-    const sw_format format = addends.format;
-    const bool negative = (bits & sw_format_sign(format)) != 0;
-    const uint64_t magnitude = bits & (sw_format_sign(format) - 1);
-    if (magnitude >= sw_format_infinity(format)) {
-        /* Both infinities make a NaN. */
-        const bool is_nan = magnitude > sw_format_infinity(format);
-        return {0, 0,
-                (is_nan || negative ? uint32_t{SW_SAW_NEGATIVE_INFINITY} : 0) |
-                    (is_nan || !negative ? uint32_t{SW_SAW_POSITIVE_INFINITY} : 0)};
-    }
-    const int binade = sw_greater(static_cast<int>(magnitude >> format.fraction_bits) - 1, 0);
-    return {magnitude - (static_cast<uint64_t>(binade) << format.fraction_bits),
-            binade + addends.shift,
-            negative ? uint32_t{SW_SAW_NEGATIVE} : uint32_t{SW_SAW_POSITIVE}};
 }
 
 /* One sum, whose words lie `stride` apart. All of them are within 2^31 words. */
@@ -62,13 +32,14 @@ struct sw_sum_cell {
 
     SW_DEVICE void add_in_shared(sw_addend term) const {
         atomicOr(reinterpret_cast<uint32_t *>(words), term.flags);
-        term.each_digit(
-            [&](uint32_t word, int64_t digit) { sw_add_to_shared(words[word * stride], digit); });
+        sw_each_digit(term, [&](uint32_t word, int64_t digit) {
+            sw_add_to_shared(words[word * stride], digit);
+        });
     }
 
     SW_DEVICE void add_in_global(sw_addend term) const {
         atomicOr(sw_atomic(words), term.flags);
-        term.each_digit([&](uint32_t word, int64_t digit) {
+        sw_each_digit(term, [&](uint32_t word, int64_t digit) {
             atomicAdd(sw_atomic(words + word * stride), static_cast<sw_atomic64>(digit));
         });
     }
@@ -76,7 +47,7 @@ struct sw_sum_cell {
     /* For the rest, no other thread may be using this sum. */
     SW_DEVICE void add(sw_addend term) const {
         words[0] |= term.flags;
-        term.each_digit([&](uint32_t word, int64_t digit) { words[word * stride] += digit; });
+        sw_each_digit(term, [&](uint32_t word, int64_t digit) { words[word * stride] += digit; });
     }
 
     /* Adds it to a sum in global memory, and clears it. */

@@ -29,6 +29,7 @@ is_present() {
     libmpfr-dev) pkg-config --exists mpfr ;;
     libopenmpi-dev) command -v mpicc ;;
     openmpi-bin) command -v mpirun ;;
+    libpthreadpool-dev) "${CC:-cc}" -E -include pthreadpool.h -x c /dev/null ;;
     libxml2-dev) pkg-config --exists libxml-2.0 ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     python3-pyelftools) "$python" -c 'import elftools' ;;
@@ -64,7 +65,8 @@ install_missing() {
 
 # shellcheck disable=SC2034 # for the scripts that read this file
 {
-    build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libxml2-dev libxxhash-dev)
+    build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libpthreadpool-dev
+        libxml2-dev libxxhash-dev)
     test_packages=(g++ check libgmp-dev libmpfr-dev libopenmpi-dev openmpi-bin python3-msgpack
         python3-numpy python3-pyelftools python3-pytest)
     hip_packages=(hipcc libamdhip64-dev libhiprand-dev librocrand-dev rocm-device-libs)

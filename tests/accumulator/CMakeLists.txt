@@ -14,10 +14,8 @@ add_test(NAME accumulator_format COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p
 
 # These take their backend from the environment.
 foreach(topic exports values)
-    foreach(backend cpu emu64)
-        if(backend STREQUAL "cpu" AND NOT TARGET spanwide-cpu)
-            continue()
-        elseif(backend STREQUAL "emu64" AND NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+    foreach(backend cpu cpu_small emu64)
+        if(backend STREQUAL "emu64" AND NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
             continue()
         endif()
         add_test(NAME ${backend}_accumulator_${topic} COMMAND test_accumulator_${topic})

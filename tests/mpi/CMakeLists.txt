@@ -14,6 +14,7 @@ if(TARGET spanwide-emu32)
     list(APPEND backends emu32 emu64)
     list(APPEND environment "SPANWIDE_BACKEND_PATH=$<TARGET_FILE_DIR:spanwide-emu32>")
 endif()
+list(APPEND backends cpu)
 
 add_executable(mpi_ranks ranks.c)
 target_link_libraries(mpi_ranks PRIVATE spanwide_mpi spanwide_cpu_ref m)

@@ -273,13 +273,16 @@ typedef struct sw_call {
     uint64_t ticket;
 } sw_call;
 
-/* Zeroed by the library. Strings must end in a NUL. */
+#define SW_MAX_THREADS 1024
+
+/* Zeroed by the library, but for `threads`. Strings must end in a NUL. */
 typedef struct sw_device_description {
     size_t size;
     char name[256];
     char driver[64];
     char runtime[64];
     int64_t host_memory; /* nonzero: any host pointer is valid as device memory */
+    int64_t threads;     /* for `open` to read: SPANWIDE_THREADS, or 0 if that leaves it free */
 } sw_device_description;
 
 /* ---- The table ------------------------------------------------------------------------------ */

@@ -16,12 +16,17 @@
 #define SW_RECIPE static inline
 #endif
 
+/* A backend may define all four, with the same results, in forms that suit its vectors. */
+#ifndef SW_RECIPE_F64
+#define SW_RECIPE_UNROLL
+#define SW_RECIPE_F64(integer) (double)(integer) /* of an int64_t */
 #ifdef __CUDACC__
 #define SW_RECIPE_CLZ32(word) __clz((int)(word))
 #define SW_RECIPE_CLZ64(word) __clzll((long long)(word))
 #else
 #define SW_RECIPE_CLZ32(word) __builtin_clz(word)
 #define SW_RECIPE_CLZ64(word) __builtin_clzll(word)
+#endif
 #endif
 
 /* Whether a fill that reads this value from its counter may go ahead. */
@@ -38,7 +43,7 @@ SW_RECIPE float sw_uniform_f32(uint32_t word) {
 }
 
 SW_RECIPE double sw_uniform_f64(uint64_t word) {
-    return (double)(int64_t)(word >> 11) * 0x1p-53;
+    return SW_RECIPE_F64((int64_t)(word >> 11)) * 0x1p-53;
 }
 
 /* ---- Normal --------------------------------------------------------------------------------- */
@@ -49,7 +54,7 @@ SW_RECIPE double sw_uniform_f64(uint64_t word) {
 #define SW_NORMAL_PAIR sw_normal_pair_f32
 #define SW_NORMAL_REAL float
 #define SW_NORMAL_WORD uint32_t
-#define SW_NORMAL_SIGNED int32_t
+#define SW_NORMAL_SIGNED(word) (float)(int32_t)(word)
 #define SW_NORMAL_CLZ SW_RECIPE_CLZ32
 #define SW_NORMAL_ULP 0x1p-32F
 #define SW_NORMAL_ROOT_HALF 0xb504f334U
@@ -66,7 +71,7 @@ SW_RECIPE double sw_uniform_f64(uint64_t word) {
 #define SW_NORMAL_PAIR sw_normal_pair_f64
 #define SW_NORMAL_REAL double
 #define SW_NORMAL_WORD uint64_t
-#define SW_NORMAL_SIGNED int64_t
+#define SW_NORMAL_SIGNED(word) SW_RECIPE_F64((int64_t)(word))
 #define SW_NORMAL_CLZ SW_RECIPE_CLZ64
 #define SW_NORMAL_ULP 0x1p-64
 #define SW_NORMAL_ROOT_HALF UINT64_C(0xb504f333f9de6485)

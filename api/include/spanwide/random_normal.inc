@@ -17,8 +17,9 @@ SW_RECIPE void SW_NORMAL_PAIR(SW_NORMAL_WORD radial, SW_NORMAL_WORD angular, SW_
         shifted <<= 1;
         k++;
     }
-    const real f = (real)(SW_NORMAL_SIGNED)shifted * SW_NORMAL_ULP;
+    const real f = SW_NORMAL_SIGNED(shifted) * SW_NORMAL_ULP;
     real logarithm = log_terms[0];
+    SW_RECIPE_UNROLL
     for (size_t i = 1; i < sizeof log_terms / sizeof(real); i++) {
         logarithm = logarithm * f + log_terms[i];
     }
@@ -37,7 +38,7 @@ SW_RECIPE void SW_NORMAL_PAIR(SW_NORMAL_WORD radial, SW_NORMAL_WORD angular, SW_
     const real radius = rough + (real)0.5 * inverse * (square - rough * rough);
 
     /* An angle of y quarter turns, within an eighth of a turn of an axis that two bits choose. */
-    const real y = (real)(SW_NORMAL_SIGNED)(angular << 2 | 2U) * SW_NORMAL_ULP;
+    const real y = SW_NORMAL_SIGNED(angular << 2 | 2U) * SW_NORMAL_ULP;
     const real y_squared = y * y;
     real sine = sine_terms[0];
     real cosine = cosine_terms[0];

@@ -1,0 +1,61 @@
+/* Merging and rounding an accumulator's cells. Filling them is a reduction: see reduce.c. */
+#include "faults.h"
+#include "outputs.h"
+#include "slots.h"
+#include "threads.h"
+
+enum {
+    BYTES_FOR_A_WORD = 32 /* whose reading takes as long as carrying it */
+};
+
+static void merge_range(void *context, int64_t first, int64_t count, int64_t worker) {
+    (void)worker;
+    const sw_merge_problem *problem = context;
+    const sw_cell_form form = problem->form;
+    for (int64_t at = first * form.words; at < (first + count) * form.words; at += form.words) {
+        sw_merge_cells(problem->into + at, problem->from ? problem->from + at : NULL, &form);
+    }
+}
+
+sw_status cpu_merge_cells(const sw_call *call, const sw_merge_problem *problem) {
+    const int64_t threads =
+        cpu_threads_for(call->device, problem->count, problem->form.words * BYTES_FOR_A_WORD);
+    cpu_run_ranges(threads, problem->count, 1, merge_range, (void *)problem);
+    return SW_OK;
+}
+
+typedef struct rounding {
+    int64_t *cells;
+    cpu_outputs outputs;
+    sw_cell_rules rules;
+    cpu_faults overflows;
+} rounding;
+
+static void round_range(void *context, int64_t first, int64_t count, int64_t worker) {
+    (void)worker;
+    rounding *job = context;
+    const sw_cell_rules *rules = &job->rules;
+    for (int64_t result = first; result < first + count; result++) {
+        int64_t *cell = job->cells + result * rules->form.words;
+        if (sw_is_sum(rules->form.op)) {
+            bool overflows = false;
+            cpu_write_value(&job->outputs, result, rules->recipe.result_width,
+                            sw_round_sum_cell(cell, rules, &overflows));
+            cpu_add_faults(&job->overflows, overflows, result);
+        } else {
+            cpu_write_extreme(&job->outputs, result, cell, rules);
+        }
+    }
+}
+
+sw_status cpu_round_cells(const sw_call *call, const sw_round_problem *problem) {
+    rounding job = {.cells = problem->cells,
+                    .outputs = CPU_OUTPUTS_OF(problem),
+                    .rules = sw_cell_rules_of(&problem->form, problem->value_type)};
+    const int64_t count = problem->kept.count;
+    const int64_t threads =
+        cpu_threads_for(call->device, count, problem->form.words * BYTES_FOR_A_WORD);
+    cpu_run_ranges(threads, count, 1, round_range, &job);
+    cpu_report_faults(call, SW_FAULT_OVERFLOW, &job.overflows);
+    return SW_OK;
+}

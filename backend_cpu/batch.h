@@ -1,0 +1,57 @@
+/* Histograms and scatters both send items to slots. One stage finds the slots of a batch of items,
+ * and another does something with them, so each loop is short and has one job. */
+#ifndef SW_CPU_BATCH_H
+#define SW_CPU_BATCH_H
+
+#include "device.h"
+
+enum {
+    CPU_BATCH = 256
+};
+
+typedef struct cpu_span {
+    int64_t first;
+    int64_t count;
+} cpu_span;
+
+typedef struct cpu_batch {
+    const uint64_t *slots;
+    int64_t count;      /* at most CPU_BATCH */
+    const char *values; /* the first item's, if items have any */
+    int64_t stride;     /* bytes between values */
+    bool is_good;       /* of indices: they have been checked, and none is bad */
+} cpu_batch;
+
+typedef void cpu_batch_visitor(void *state, const cpu_batch *batch);
+
+/* The threads and the memory that some work may use. */
+typedef struct cpu_means {
+    const cpu_device *device;
+    int64_t threads;
+    char *scratch;
+    int64_t bytes;
+} cpu_means;
+
+static inline cpu_means cpu_means_of(const sw_call *call, int64_t threads) {
+    return (cpu_means){call->device, threads, call->scratch,
+                       (int64_t)sw_min(call->scratch_bytes, INT64_MAX)};
+}
+
+static inline bool cpu_holds(cpu_span span, uint64_t slot) {
+    return slot - (uint64_t)span.first < (uint64_t)span.count;
+}
+
+/* One of `shares` nearly equal parts of [0, count). */
+static inline cpu_span cpu_share_of(int64_t count, int64_t share, int64_t shares) {
+    const int64_t longer = count % shares;
+    return (cpu_span){share * (count / shares) + cpu_min(share, longer),
+                      count / shares + (share < longer)};
+}
+
+/* Of two counts; or `most`, if that is less. */
+static inline int64_t cpu_product_up_to(int64_t one, int64_t other, int64_t most) {
+    int64_t product = 0;
+    return __builtin_mul_overflow(one, other, &product) ? most : cpu_min(product, most);
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* From samples to their places. A place is how many edges a sample reaches: 0 is below the bins,
+ * i + 1 is bin i, and bins + 1 is above them. NaN's is bins + 2. */
+#ifndef SW_CPU_BINNER_H
+#define SW_CPU_BINNER_H
+
+#include "batch.h"
+#include "binning.h"
+#include "simd.h"
+
+typedef struct cpu_binner cpu_binner;
+
+/* For a batch of contiguous samples. It reads and writes a multiple of CPU_BINNER_STEP. */
+typedef void cpu_binner_loop(const cpu_binner *binner, const char *samples, int64_t count,
+                             uint64_t *places);
+
+enum {
+    CPU_BINNER_STEP = 8
+};
+
+struct cpu_binner {
+    cpu_binner_loop *loop;
+    sw_binning plan;
+    double lo;   /* the float rule's range, */
+    double last; /* with both ends in it */
+    /* For each explicit edge, the least f64 that reaches it, or NaN if none does. May be NULL. */
+    const double *thresholds;
+};
+
+typedef struct cpu_binner_loops {
+    cpu_binner_loop *by_multiplying; /* SW_BIN_MULTIPLY, with a `whole` below 2^32 */
+    cpu_binner_loop *by_estimate;    /* SW_BIN_ESTIMATE64 */
+    cpu_binner_loop *by_thresholds;
+    cpu_binner_loop *by_pattern; /* not a rule: a byte's bits are its place */
+} cpu_binner_loops;
+CPU_DECLARE_SIMD(const cpu_binner_loops, cpu_binners);
+
+/* The edges must be good. `thresholds` has room for all of them, or is NULL. */
+cpu_binner cpu_binner_of(const cpu_device *device, const sw_histogram_variable *variable,
+                         double *thresholds);
+
+/* For up to CPU_BATCH samples. `places` has room for that many. */
+void cpu_find_places(const cpu_binner *binner, const char *samples, int64_t stride, int64_t count,
+                     uint64_t *places);
+
+#endif

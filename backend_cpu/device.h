@@ -1,0 +1,34 @@
+/* An open device: what call->device points to. It never changes, so a slot and its scratch slot
+ * come to the same plan. */
+#ifndef SW_CPU_DEVICE_H
+#define SW_CPU_DEVICE_H
+
+#include "anywhere.h"
+
+typedef struct cpu_device {
+    int64_t threads; /* the most that one operation may use: 1 to SW_MAX_THREADS */
+    bool avx2;
+    bool has_inexact_flag;
+    int shrink; /* see cpu_tuned */
+} cpu_device;
+
+/* A size that only affects speed, such as where a path for large inputs begins. It is `size`
+ * itself, except in the tests' builds, which divide it by 2^10 so that small cases take every
+ * path. Never below 1. */
+static inline int64_t cpu_tuned(const cpu_device *device, int64_t size) {
+    return size >> device->shrink > 0 ? size >> device->shrink : 1;
+}
+
+static inline int64_t cpu_min(int64_t one, int64_t other) {
+    return one < other ? one : other;
+}
+
+static inline int64_t cpu_max(int64_t one, int64_t other) {
+    return one > other ? one : other;
+}
+
+static inline int64_t cpu_divide_up(int64_t count, int64_t divisor) {
+    return (int64_t)sw_divide_up((uint64_t)count, (uint64_t)divisor);
+}
+
+#endif

@@ -1,0 +1,412 @@
+/* Exact sums of a run of floats, or of their squares, a block at a time.
+ *
+ * Most blocks can simply be added up in f64, which has bits to spare, and the inexact flag shows
+ * that nothing was rounded. The others, and all squares, take two passes.
+ *
+ * The first finds the block's largest and smallest exponents, which bound the bits that its
+ * terms occupy. The second, from the cache, cuts each term into slices of 52 bits at places that
+ * the whole block shares, and adds the slices as integers. To cut at 2^u, add 1.5 * 2^(u + 52): the
+ * result's bits, less that constant's, count the term in units of 2^u, and what was rounded away is
+ * the exact rest. A slice is at most 2^51, so 2^11 of them fit a sum.
+ *
+ * Usual data has one slice, or two for f64 and for squares. */
+#include "bits.h"
+#include "float_terms.h"
+#include "inexact.h"
+#include "loops.h"
+#include "vector.h"
+
+#include <math.h>
+
+enum {
+    BLOCK_BYTES = 4096, /* at most 2^11 elements */
+    FEWEST_IN_A_BLOCK = 16,
+    SLICE_BITS = 52,
+    MOST_SLICES_OF_F64 = 6, /* past this, binades are faster */
+    HIGHEST_CUT = 1023 - SLICE_BITS - 1,
+    WIDTH = CPU_WIDE_LANES,
+    TERMS_AT_ONCE = 512,
+    SUMS_AT_ONCE = 4, /* hides the latency of an addition */
+    MOST_BLOCKS_BETWEEN_TRIES = 64
+};
+
+/* Squares of narrow floats are exact in f64. */
+CPU_INLINE cpu_f64s terms_at(const char *from, int64_t index, sw_type type, bool squares) {
+    cpu_f64s values;
+#ifdef CPU_AVX2
+    if (type == SW_F64) {
+        values = _mm256_loadu_pd((const double *)from + index);
+    } else if (type == SW_F32) {
+        values = cpu_load_f32_widened(from + 4 * index);
+    } else {
+        const __m128i halves = _mm_loadu_si64(from + 2 * index);
+        values = _mm256_cvtps_pd(
+            type == SW_F16 ? _mm_cvtph_ps(halves)
+                           : _mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), halves)));
+    }
+#else
+    values = (cpu_f64s){cpu_real_at(from, index, type), cpu_real_at(from, index + 1, type)};
+#endif
+    return squares ? values * values : values;
+}
+
+/* ---- Plain sums ----------------------------------------------------------------------------- */
+
+CPU_INLINE void add_terms(cpu_f64s *upper, cpu_f64s *lower, cpu_f64s terms, sw_type type) {
+    if (type == SW_F64) {
+        const cpu_f64s leading = (cpu_f64s)((cpu_u64s)terms & CPU_UPPER_BITS);
+        *lower += terms - leading;
+        terms = leading;
+    }
+    *upper += terms;
+}
+
+/* Sets the two sums. The first is -0 only if every element is negative. */
+CPU_INLINE void sum_plainly(const char *from, int64_t count, sw_type type, double *sums) {
+    const int64_t width = (int64_t)sw_type_bytes(type);
+    const int64_t step = CPU_LINE_BYTES * 2 / width;
+    const cpu_f64s none = -(cpu_f64s){0};
+    cpu_f64s upper[SUMS_AT_ONCE] = {none, none, none, none};
+    cpu_f64s lower[SUMS_AT_ONCE] = {none, none, none, none};
+    int64_t at = 0;
+    for (; at + step <= count; at += step) {
+        cpu_read_ahead(from + at * width, CPU_LINE_BYTES * 2);
+#pragma GCC unroll 32
+        for (int64_t next = 0; next < step / WIDTH; next++) {
+            add_terms(&upper[next % SUMS_AT_ONCE], &lower[next % SUMS_AT_ONCE],
+                      terms_at(from, at + next * WIDTH, type, false), type);
+        }
+    }
+    cpu_f64s all_upper = (upper[0] + upper[1]) + (upper[2] + upper[3]);
+    cpu_f64s all_lower = (lower[0] + lower[1]) + (lower[2] + lower[3]);
+    cpu_read_ahead(from + at * width, (count - at) * width);
+    for (; at + WIDTH <= count; at += WIDTH) {
+        add_terms(&all_upper, &all_lower, terms_at(from, at, type, false), type);
+    }
+    for (; at < count; at++) {
+        cpu_f64s term = none;
+        term[0] = cpu_real_at(from, at, type);
+        add_terms(&all_upper, &all_lower, term, type);
+    }
+    sums[0] = all_upper[0];
+    sums[1] = all_lower[0];
+    for (int lane = 1; lane < WIDTH; lane++) {
+        sums[0] += all_upper[lane];
+        sums[1] += all_lower[lane];
+    }
+}
+
+/* False, with nothing added, if the sum was rounded or is not finite. */
+static bool add_plainly(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count) {
+    double sums[2];
+    cpu_clear_inexact();
+    switch (rules->element.type) {
+    case SW_F16:
+        return false; /* it is always one slice, and cpu_real_at would hide an infinity */
+    case SW_BF16:
+        sum_plainly(from, count, SW_BF16, sums);
+        break;
+    case SW_F32:
+        sum_plainly(from, count, SW_F32, sums);
+        break;
+    default:
+        sum_plainly(from, count, SW_F64, sums);
+    }
+    if (!cpu_is_exact(sums) || !isfinite(sums[0] - sums[1])) {
+        return false;
+    }
+    cpu_add_pair(rules, sum, sums[0], sums[1]);
+    return true;
+}
+
+/* ---- The first pass ------------------------------------------------------------------------- */
+
+/* Exponent fields, in which a subnormal has 1. `low` may be 1 too small. */
+typedef struct span {
+    int low; /* of the elements that are not zero */
+    int high;
+    bool is_all_zeros;
+} span;
+
+/* A field lies within an element's top 16 bits, so one loop serves every type. Adding the mask
+ * takes 1 from a magnitude and turns it negative, but makes a zero the largest number. */
+static span span_of(const cpu_rules *rules, const char *from, int64_t count) {
+    const int64_t width = rules->element.width;
+    const int64_t last = count * width - CPU_VECTOR_BYTES;
+    const cpu_u64s mask = (cpu_u64s){0} + (width == 2   ? UINT64_C(0x7fff7fff7fff7fff)
+                                           : width == 4 ? UINT64_C(0x7fffffff7fffffff)
+                                                        : UINT64_C(0x7fffffffffffffff));
+    const cpu_u64s tail = (cpu_u64s)cpu_load_vector(from + last) & mask;
+    cpu_i16s largest = (cpu_i16s)tail;
+    cpu_i16s smallest = (cpu_i16s)(tail + mask);
+    int64_t at = 0;
+    for (; at + CPU_LINE_BYTES * 2 <= count * width; at += CPU_LINE_BYTES * 2) {
+        cpu_prefetch(from, CPU_READ_AHEAD_BYTES + at / 2);
+#pragma GCC unroll 8
+        for (int64_t next = 0; next < CPU_LINE_BYTES * 2; next += CPU_VECTOR_BYTES) {
+            const cpu_u64s magnitudes = (cpu_u64s)cpu_load_vector(from + at + next) & mask;
+            largest = cpu_max_i16s(largest, (cpu_i16s)magnitudes);
+            smallest = cpu_min_i16s(smallest, (cpu_i16s)(magnitudes + mask));
+        }
+    }
+    for (; at < last; at += CPU_VECTOR_BYTES) {
+        const cpu_u64s magnitudes = (cpu_u64s)cpu_load_vector(from + at) & mask;
+        largest = cpu_max_i16s(largest, (cpu_i16s)magnitudes);
+        smallest = cpu_min_i16s(smallest, (cpu_i16s)(magnitudes + mask));
+    }
+    for (int64_t bits = 32; bits >= 8 * width; bits /= 2) {
+        largest = cpu_max_i16s(largest, (cpu_i16s)((cpu_u64s)largest << bits));
+        smallest = cpu_min_i16s(smallest, (cpu_i16s)((cpu_u64s)smallest << bits));
+    }
+    int64_t high = 0;
+    int64_t low = INT16_MAX;
+    for (int word = 0; word < WIDTH; word++) {
+        high = cpu_max(high, largest[4 * word + 3]);
+        low = cpu_min(low, smallest[4 * word + 3]);
+    }
+    const int below_field = 15 - rules->format.exponent_bits;
+    return (span){(int)cpu_max((low & INT16_MAX) >> below_field, 1),
+                  (int)cpu_max(high >> below_field, 1), low == INT16_MAX};
+}
+
+/* Copies a block with -0 for each element that is not finite, and notes those in the sum. */
+CPU_INLINE void keep_finite_of(const cpu_rules *rules, cpu_partial *sum, void *restrict to,
+                               const void *restrict from, int64_t count, int64_t width) {
+    const uint64_t sign = sw_format_sign(rules->format);
+    const uint64_t infinity = sw_format_infinity(rules->format);
+    uint32_t nans = 0; /* of one block */
+    uint32_t plus = 0;
+    uint32_t minus = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t bits = cpu_word_at(from, i, width);
+        const uint64_t magnitude = bits & (sign - 1);
+        const bool is_finite =
+            width < 8 ? (int32_t)magnitude < (int32_t)infinity : magnitude < infinity;
+        const bool is_infinite =
+            width < 8 ? (int32_t)magnitude == (int32_t)infinity : magnitude == infinity;
+        const uint32_t negative = (uint32_t)(bits >> (8 * width - 1));
+        nans += !is_finite & !is_infinite;
+        plus |= is_infinite & ~negative;
+        minus |= is_infinite & negative;
+        cpu_set_word(to, i, width, is_finite ? bits : sign);
+    }
+    sum->nans += nans;
+    sum->flags |= plus || (minus && rules->recipe.squares) ? SW_SAW_POSITIVE_INFINITY : 0;
+    sum->flags |= minus && !rules->recipe.squares ? SW_SAW_NEGATIVE_INFINITY : 0;
+}
+
+static void keep_finite(const cpu_rules *rules, cpu_partial *sum, void *to, const void *from,
+                        int64_t count) {
+    if (rules->element.width == 2) {
+        keep_finite_of(rules, sum, to, from, count, 2);
+    } else if (rules->element.width == 4) {
+        keep_finite_of(rules, sum, to, from, count, 4);
+    } else {
+        keep_finite_of(rules, sum, to, from, count, 8);
+    }
+}
+
+/* ---- The second pass ------------------------------------------------------------------------ */
+
+static double cutter_at(int cut) {
+    return sw_f64_of_bits((uint64_t)(cut + SLICE_BITS + 1023) << 52 | UINT64_C(1) << 51);
+}
+
+/* `bits` is the sum of those of `count` terms, each with the cutter added. */
+CPU_INLINE void add_slice(const cpu_rules *rules, cpu_partial *sum, cpu_u64s bits, int64_t count,
+                          int cut) {
+    uint64_t total = 0 - (uint64_t)count * sw_bits_of_f64(cutter_at(cut));
+    for (int lane = 0; lane < WIDTH; lane++) {
+        total += bits[lane];
+    }
+    cpu_add_scaled(rules, sum, (int64_t)total, cut);
+}
+
+typedef struct block {
+    const char *from;
+    int64_t count; /* a multiple of WIDTH */
+    int unit;      /* the lowest cut */
+    int slices;
+} block;
+
+typedef struct slicer {
+    double upper_cutter;
+    double lower_cutter;
+    cpu_u64s upper;
+    cpu_u64s lower;
+} slicer;
+
+CPU_INLINE void slice_terms(slicer *state, cpu_f64s terms, bool in_two) {
+    if (in_two) {
+        const cpu_f64s cut = terms + state->upper_cutter;
+        state->upper += (cpu_u64s)cut;
+        terms -= cut - state->upper_cutter;
+    }
+    state->lower += (cpu_u64s)(terms + state->lower_cutter);
+}
+
+CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const block *work,
+                                 sw_type type, bool squares) {
+    const bool in_two = squares || type == SW_F64;
+    const int64_t width = (int64_t)sw_type_bytes(type);
+    const int64_t step = CPU_LINE_BYTES * 2 / width;
+    const int64_t count = work->count;
+    const char *from = work->from;
+    slicer state = {cutter_at(work->unit + SLICE_BITS), cutter_at(work->unit), {0}, {0}};
+    int64_t at = 0;
+    for (; at + step <= count; at += step) {
+        cpu_prefetch(from, CPU_READ_AHEAD_BYTES + (count + at) * width / 2);
+#pragma GCC unroll 4
+        for (int64_t next = 0; next < step; next += WIDTH) {
+            slice_terms(&state, terms_at(from, at + next, type, squares), in_two);
+        }
+    }
+    for (; at < count; at += WIDTH) {
+        slice_terms(&state, terms_at(from, at, type, squares), in_two);
+    }
+    add_slice(rules, sum, state.lower, count, work->unit);
+    if (in_two) {
+        add_slice(rules, sum, state.upper, count, work->unit + SLICE_BITS);
+    }
+}
+
+/* Takes off one slice in each pass, from the top. */
+static void peel_slices(const cpu_rules *rules, cpu_partial *sum, const block *work,
+                        cpu_f64s *terms, int64_t count) {
+    for (int slice = work->slices - 1; slice >= 0; slice--) {
+        const int cut = work->unit + slice * SLICE_BITS;
+        const double cutter = cutter_at(cut);
+        cpu_u64s bits = {0};
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count / WIDTH; i++) {
+            const cpu_f64s with_cutter = terms[i] + cutter;
+            bits += (cpu_u64s)with_cutter;
+            terms[i] -= with_cutter - cutter;
+        }
+        add_slice(rules, sum, bits, count, cut);
+    }
+}
+
+CPU_INLINE void add_slices_of(const cpu_rules *rules, cpu_partial *sum, const block *work,
+                              sw_type type, bool squares) {
+    if (work->slices <= (squares || type == SW_F64 ? 2 : 1)) {
+        add_usual_slices(rules, sum, work, type, squares);
+        return;
+    }
+    cpu_f64s terms[TERMS_AT_ONCE / WIDTH];
+    for (int64_t first = 0; first < work->count; first += TERMS_AT_ONCE) {
+        const int64_t count = cpu_min(TERMS_AT_ONCE, work->count - first);
+        for (int64_t i = 0; i < count / WIDTH; i++) {
+            terms[i] = terms_at(work->from, first + i * WIDTH, type, squares);
+        }
+        peel_slices(rules, sum, work, terms, count);
+    }
+}
+
+CPU_INLINE void add_narrow_slices(const cpu_rules *rules, cpu_partial *sum, const block *work,
+                                  sw_type type) {
+    if (rules->recipe.squares) {
+        add_slices_of(rules, sum, work, type, true);
+    } else {
+        add_slices_of(rules, sum, work, type, false);
+    }
+}
+
+/* False, with nothing added, for f64 that is squared, or too large or too spread to slice. */
+static bool add_slices(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count,
+                       span fields) {
+    const int power = rules->recipe.squares ? 2 : 1;
+    const int bits = power * (fields.high - fields.low + rules->format.fraction_bits + 1);
+    const block work = {from, count / WIDTH * WIDTH,
+                        power * (sw_format_lowest(rules->format) + fields.low - 1),
+                        bits / SLICE_BITS + 1};
+    switch (rules->element.type) {
+    case SW_F16:
+        add_narrow_slices(rules, sum, &work, SW_F16);
+        break;
+    case SW_BF16:
+        add_narrow_slices(rules, sum, &work, SW_BF16);
+        break;
+    case SW_F32:
+        add_narrow_slices(rules, sum, &work, SW_F32);
+        break;
+    default:
+        if (rules->recipe.squares || work.slices > MOST_SLICES_OF_F64 ||
+            work.unit + bits > HIGHEST_CUT) {
+            return false;
+        }
+        add_slices_of(rules, sum, &work, SW_F64, false);
+    }
+    if (work.count < count) {
+        cpu_add_each_float(rules, sum, from + work.count * rules->element.width,
+                           count - work.count);
+    }
+    return true;
+}
+
+/* ---- A run ---------------------------------------------------------------------------------- */
+
+static void note_zeros(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count) {
+    const int64_t width = rules->element.width;
+    if (!(sum->flags & SW_SAW_POSITIVE)) {
+        const bool all_negative = !rules->recipe.squares && cpu_word_at(from, 0, width) != 0 &&
+                                  memcmp(from, from + width, (size_t)((count - 1) * width)) == 0;
+        sum->flags |= all_negative ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE;
+    }
+}
+
+static void add_in_two_passes(const cpu_rules *rules, cpu_partial *sum, cpu_binades *binades,
+                              const char *from, int64_t count, int64_t left_in_run) {
+    _Alignas(CPU_LINE_BYTES) char finite[BLOCK_BYTES];
+    span fields = span_of(rules, from, count);
+    if (fields.high + 1 == 1 << rules->format.exponent_bits) {
+        keep_finite(rules, sum, finite, from, count);
+        from = finite;
+        fields = span_of(rules, from, count);
+    }
+    if (fields.is_all_zeros) {
+        note_zeros(rules, sum, from, count);
+        return;
+    }
+    sum->flags |= SW_SAW_POSITIVE; /* a sum of zero will be +0 */
+    if (add_slices(rules, sum, from, count, fields)) {
+        return;
+    }
+    /* A binade costs a few times what an element does to put in the limbs. */
+    if (binades->low < binades->high || left_in_run > 4 * (fields.high - fields.low)) {
+        cpu_add_to_binades(binades, rules->recipe.squares, from, count, fields.low,
+                           fields.high + 1);
+    } else {
+        cpu_add_each_float(rules, sum, from, count);
+    }
+}
+
+void CPU_SIMD(cpu_float_run)(const cpu_rules *rules, cpu_partial *sum, const char *from,
+                             int64_t count, int64_t position) {
+    (void)position;
+    cpu_binades binades;
+    binades.low = binades.high = 0;
+    const int64_t width = rules->element.width;
+    const int64_t most = BLOCK_BYTES >> sw_floor_log2((uint64_t)width);
+    int64_t failures = 0; /* of plain sums, in a row: each puts off the next try for longer */
+    int64_t next_try = rules->adds_plainly ? 0 : INT64_MAX;
+    for (int64_t first = 0; first < count; first += most) {
+        const char *elements = from + first * width;
+        const int64_t length = cpu_min(most, count - first);
+        if (first >= next_try) {
+            if (add_plainly(rules, sum, elements, length)) {
+                failures = 0;
+                continue;
+            }
+            next_try = first + cpu_min(++failures, MOST_BLOCKS_BETWEEN_TRIES) * most;
+        }
+        if (length >= FEWEST_IN_A_BLOCK) {
+            add_in_two_passes(rules, sum, &binades, elements, length, count - first);
+        } else {
+            cpu_add_each_float(rules, sum, elements, length);
+        }
+    }
+    if (binades.low < binades.high) {
+        cpu_add_binades(rules, sum, &binades);
+    }
+}

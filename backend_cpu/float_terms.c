@@ -1,0 +1,87 @@
+#include "float_terms.h"
+
+#include "bits.h"
+
+static void add_real(const cpu_rules *rules, cpu_partial *sum, double real) {
+    const sw_term term = sw_term_of_image(sw_bits_of_f64(real));
+    cpu_add_scaled(rules, sum, term.value, term.shift + sw_format_lowest(sw_format_of(SW_F64)));
+}
+
+void cpu_add_pair(const cpu_rules *rules, cpu_partial *sum, double upper, double lower) {
+    sum->flags |= sw_bits_of_f64(upper) == sw_bits_of_f64(-0.0) ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE;
+    add_real(rules, sum, upper);
+    add_real(rules, sum, lower);
+}
+
+void cpu_add_each_float(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count) {
+    const sw_format format = rules->format;
+    const uint64_t sign = sw_format_sign(format);
+    const uint64_t infinity = sw_format_infinity(format);
+    const int lowest = sw_format_lowest(format);
+    const bool squares = rules->recipe.squares;
+    uint64_t flags = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t bits = cpu_word_at(from, i, rules->element.width);
+        const uint64_t magnitude = bits & ~sign;
+        const bool negative = bits != magnitude && !squares;
+        if (magnitude >= infinity) {
+            sum->nans += magnitude > infinity;
+            flags |= magnitude > infinity ? 0
+                     : negative           ? SW_SAW_NEGATIVE_INFINITY
+                                          : SW_SAW_POSITIVE_INFINITY;
+            continue;
+        }
+        flags |= negative ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE;
+        const int shift = (int)sw_max(magnitude >> format.fraction_bits, 1) - 1;
+        const uint64_t significand = magnitude - ((uint64_t)shift << format.fraction_bits);
+        if (squares) {
+            cpu_add_wide(rules, sum, (unsigned __int128)significand * significand, false,
+                         2 * (lowest + shift));
+        } else {
+            const int64_t flip = -(int64_t)negative; /* signs are too random for a branch */
+            cpu_add_scaled(rules, sum, ((int64_t)significand ^ flip) - flip, lowest + shift);
+        }
+    }
+    sum->flags |= flags;
+}
+
+/* Sums are kept by shift, which is the field less 1, and 0 for subnormals too. */
+CPU_INLINE void add_significands(__int128 *sums, const uint64_t *elements, int64_t count,
+                                 bool squares) {
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t magnitude = elements[i] & INT64_MAX;
+        const uint64_t shift = (magnitude >> 52) - (magnitude >> 52 != 0);
+        const uint64_t significand = magnitude - (shift << 52);
+        const int64_t flip = (int64_t)elements[i] >> 63;
+        sums[shift] += squares ? (__int128)((unsigned __int128)significand * significand)
+                               : ((int64_t)significand ^ flip) - flip;
+    }
+}
+
+void cpu_add_to_binades(cpu_binades *binades, bool squares, const char *from, int64_t count,
+                        int low, int high) {
+    if (binades->low == binades->high) {
+        binades->low = binades->high = low;
+        binades->sums[0] = 0; /* zeros go there, whatever the range */
+    }
+    while (binades->low > low) {
+        binades->sums[--binades->low - 1] = 0;
+    }
+    while (binades->high < high) {
+        binades->sums[binades->high++ - 1] = 0;
+    }
+    if (squares) {
+        add_significands(binades->sums, (const uint64_t *)from, count, true);
+    } else {
+        add_significands(binades->sums, (const uint64_t *)from, count, false);
+    }
+}
+
+void cpu_add_binades(const cpu_rules *rules, cpu_partial *sum, const cpu_binades *binades) {
+    for (int field = binades->low; field < binades->high; field++) {
+        const __int128 total = binades->sums[field - 1];
+        const int exponent = sw_format_lowest(rules->format) + field - 1;
+        cpu_add_wide(rules, sum, (unsigned __int128)(total < 0 ? -total : total), total < 0,
+                     rules->recipe.squares ? 2 * exponent : exponent);
+    }
+}

@@ -1,0 +1,28 @@
+/* Adding floats one at a time, as integers: for those that vectors cannot take. */
+#ifndef SW_CPU_FLOAT_TERMS_H
+#define SW_CPU_FLOAT_TERMS_H
+
+#include "partial.h"
+
+/* The exact sum of some elements, as two finite f64. `upper` is -0 only if all are negative. */
+void cpu_add_pair(const cpu_rules *rules, cpu_partial *sum, double upper, double lower);
+
+/* Any elements, straight into the limbs. */
+void cpu_add_each_float(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count);
+
+/* A sum of significands, or of their squares, for each exponent field of f64. It takes
+ * CPU_MOST_UNCOUNTED elements: 2^21 squares of 106 bits. */
+typedef struct cpu_binades {
+    int low; /* only the fields from here to below `high` are in use */
+    int high;
+    __int128 sums[1 << 11];
+} cpu_binades;
+
+/* The elements are finite, and those that are not zero have fields from `low` to below `high`. A
+ * subnormal counts as having field 1. */
+void cpu_add_to_binades(cpu_binades *binades, bool squares, const char *from, int64_t count,
+                        int low, int high);
+
+void cpu_add_binades(const cpu_rules *rules, cpu_partial *sum, const cpu_binades *binades);
+
+#endif

@@ -1,0 +1,18 @@
+/* histogram.c cuts the rows into groups, and these two fill in one group. Each adds to its outputs,
+ * which have been cleared if they need to be. */
+#ifndef SW_CPU_HISTOGRAM_H
+#define SW_CPU_HISTOGRAM_H
+
+#include "faults.h"
+#include "points.h"
+
+sw_scratch cpu_counts_scratch(const cpu_points *points, int64_t rows, const cpu_means *means);
+void cpu_count_rows(const cpu_points *points, cpu_span rows, const cpu_means *means);
+
+/* What a slot's sum takes. */
+int64_t cpu_weights_slot_bytes(const cpu_points *points);
+sw_scratch cpu_weights_scratch(const cpu_points *points, int64_t rows, const cpu_means *means);
+void cpu_weigh_rows(const cpu_points *points, cpu_span rows, const cpu_means *means,
+                    cpu_faults *overflows);
+
+#endif

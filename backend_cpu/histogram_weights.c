@@ -1,0 +1,92 @@
+/* Weighted histograms: binning, and then the sums of slot_sums.h. The places outside the bins get
+ * sums too, of which only the number of terms is used. */
+#include "histogram.h"
+
+#include "cells.h"
+#include "slot_sums.h"
+
+typedef struct weighing {
+    const cpu_points *points;
+    cpu_span rows;
+    sw_recipe recipe;
+    sw_addends old_values;
+    cpu_faults *overflows;
+} weighing;
+
+static bool has_cells(const sw_histogram_problem *problem) {
+    return problem->cells.words > 0;
+}
+
+static bool adds_old_values(const sw_histogram_problem *problem) {
+    return (problem->flags & SW_ACCUMULATE) && !has_cells(problem);
+}
+
+static sw_window window_of(const sw_histogram_problem *problem) {
+    const sw_type weights = problem->weights.type;
+    return sw_window_for_terms(weights, adds_old_values(problem) ? problem->counts.type : weights);
+}
+
+static void walk(void *context, cpu_span positions, cpu_batch_visitor *visit, void *state) {
+    const weighing *self = context;
+    cpu_walk_points(self->points, self->points->binners, self->rows, positions, visit, state);
+}
+
+static void store(void *context, int64_t slot, int64_t column, cpu_slot_sum *sum) {
+    (void)column;
+    const weighing *self = context;
+    const cpu_points *points = self->points;
+    const sw_histogram_problem *problem = &points->problem;
+    const int64_t row = self->rows.first + slot / points->places;
+    const int64_t place = slot % points->places;
+    void *output = cpu_output_at(points, cpu_outputs_of(points, row), place);
+    if (!cpu_is_bin(points, place)) {
+        if (output) {
+            *(uint64_t *)output += sum->terms;
+        }
+    } else if (has_cells(problem)) {
+        const sw_partial_sum partial = {.limbs = sum->limbs,
+                                        .stride = 1,
+                                        .window = self->recipe.window,
+                                        .flags = cpu_flags_of(sum),
+                                        .terms = sum->terms};
+        sw_add_to_sum_cell(output, &partial, &problem->cells);
+    } else if (cpu_round_into(output, sum, adds_old_values(problem) ? &self->old_values : NULL,
+                              &self->recipe)) {
+        cpu_add_faults(self->overflows, 1, row * points->bins.count + place - 1);
+    }
+}
+
+static cpu_summing summing_of(const cpu_points *points, int64_t rows, weighing *context) {
+    static const sw_layout one_column = {1, 1, {1}, {{0}, {0}}};
+    const sw_histogram_problem *problem = &points->problem;
+    return (cpu_summing){.slots = rows * points->places,
+                         .positions = problem->counted.count,
+                         .items = rows * problem->counted.count,
+                         .row = &one_column,
+                         .type = problem->weights.type,
+                         .window = window_of(problem),
+                         .context = context,
+                         .walk = walk,
+                         .store = store};
+}
+
+int64_t cpu_weights_slot_bytes(const cpu_points *points) {
+    return cpu_slot_sum_bytes(window_of(&points->problem));
+}
+
+sw_scratch cpu_weights_scratch(const cpu_points *points, int64_t rows, const cpu_means *means) {
+    const cpu_summing work = summing_of(points, rows, NULL);
+    return cpu_summing_scratch(&work, means);
+}
+
+void cpu_weigh_rows(const cpu_points *points, cpu_span rows, const cpu_means *means,
+                    cpu_faults *overflows) {
+    const sw_histogram_problem *problem = &points->problem;
+    const sw_window window = window_of(problem);
+    weighing context = {points, rows,
+                        sw_recipe_of(SW_SUM, problem->weights.type, problem->counts.type, 0),
+                        sw_addends_of(problem->counts.type, window), overflows};
+    context.recipe.window = window;
+    const cpu_summing work = summing_of(points, rows.count, &context);
+    cpu_sum_by_slot(&work, means);
+}

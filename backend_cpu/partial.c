@@ -1,0 +1,63 @@
+#include "partial.h"
+
+void cpu_keep_limbs(cpu_partial *sum, int low, int high) {
+    if (sum->low == sum->high) {
+        sum->low = sum->high = low;
+    }
+    /* Volatile, or each loop of a few turns becomes a call of memset. */
+    volatile int64_t *limbs = sum->limbs;
+    while (sum->low > low) {
+        limbs[--sum->low] = 0;
+    }
+    while (sum->high < high) {
+        limbs[sum->high++] = 0;
+    }
+}
+
+sw_window cpu_settle_sum(const cpu_rules *rules, cpu_partial *sum) {
+    const sw_window whole = rules->recipe.window;
+    if (sum->low < sum->high) {
+        cpu_keep_limbs(sum, sum->low, (int)cpu_min(sum->high + 2, whole.limbs));
+    }
+    return (sw_window){whole.unit + sum->low * SW_DIGIT_BITS, sum->high - sum->low};
+}
+
+/* Leaves each limb with one digit, the last of them signed. */
+static void carry_limbs(const cpu_rules *rules, cpu_partial *sum) {
+    for (int limb = sum->low; limb < sum->high; limb++) {
+        const int64_t value = sum->limbs[limb];
+        if (limb + 1 == sum->high) {
+            if (value == (int32_t)value || sum->high == rules->recipe.window.limbs) {
+                break;
+            }
+            cpu_keep_limbs(sum, sum->low, sum->high + 1);
+        }
+        sum->limbs[limb] = value & SW_DIGIT_MASK;
+        sum->limbs[limb + 1] += value >> SW_DIGIT_BITS;
+    }
+}
+
+/* An element gives a limb at most a few digits, and a limb holds 2^30. */
+void cpu_count_terms(const cpu_rules *rules, cpu_partial *partial, int64_t terms) {
+    if (partial->terms % CPU_MOST_UNCOUNTED + terms >= CPU_MOST_UNCOUNTED) {
+        carry_limbs(rules, partial);
+    }
+    partial->terms += terms;
+}
+
+void cpu_merge_partials(const cpu_rules *rules, cpu_partial *into, const cpu_partial *from) {
+    into->terms += from->terms;
+    if (!rules->is_sum) {
+        sw_merge_cells(into->extreme, from->extreme, &rules->extreme_form);
+        return;
+    }
+    into->flags |= from->flags;
+    into->nans += from->nans;
+    if (from->low < from->high) {
+        cpu_keep_limbs(into, from->low, from->high);
+        for (int limb = from->low; limb < from->high; limb++) {
+            into->limbs[limb] += from->limbs[limb];
+        }
+        carry_limbs(rules, into);
+    }
+}

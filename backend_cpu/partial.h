@@ -1,0 +1,94 @@
+/* What some of one result's elements come to. Partial results merge exactly, in any order, which is
+ * why the bits do not depend on the threads. */
+#ifndef SW_CPU_PARTIAL_H
+#define SW_CPU_PARTIAL_H
+
+#include "cells.h"
+#include "device.h"
+
+typedef struct cpu_rules {
+    sw_real_type element;
+    sw_format format; /* of floats */
+    bool is_sum;
+    bool finds_position;
+    bool adds_plainly; /* floats first go through f64 additions, under the inexact flag */
+    sw_recipe recipe;  /* of a sum */
+    sw_search search;  /* of an extreme */
+    sw_cell_form extreme_form;
+} cpu_rules;
+
+typedef struct cpu_partial {
+    int64_t terms;
+    union {
+        struct { /* a sum */
+            uint64_t flags;
+            uint64_t nans;
+        };
+        int64_t extreme[SW_CELL_SECOND + 1]; /* a cell */
+    };
+    /* A sum is the accumulator of exact.h. Most data reaches few of its limbs, so only those from
+     * `low` to below `high` are kept; the others count as 0, and need not be allocated. */
+    int low;
+    int high;
+    int64_t limbs[SW_EXACT_MOST_LIMBS];
+} cpu_partial;
+
+/* What one takes in an array, which leaves out the limbs that these rules never reach. */
+static inline int64_t cpu_partial_bytes(const cpu_rules *rules) {
+    const int64_t limbs = rules->is_sum ? rules->recipe.window.limbs : 0;
+    return (int64_t)offsetof(cpu_partial, limbs) + limbs * (int64_t)sizeof(int64_t);
+}
+
+static inline cpu_partial *cpu_partial_at(const cpu_rules *rules, void *partials, int64_t index) {
+    return (cpu_partial *)((char *)partials + index * cpu_partial_bytes(rules));
+}
+
+static inline void cpu_clear_partial(cpu_partial *partial) {
+    memset(partial, 0, offsetof(cpu_partial, limbs));
+}
+
+void cpu_keep_limbs(cpu_partial *sum, int low, int high);
+
+/* Adds value * 2^exponent, which is a whole number of the window's units. */
+static inline void cpu_add_scaled(const cpu_rules *rules, cpu_partial *sum, int64_t value,
+                                  int exponent) {
+    if (value == 0) {
+        return;
+    }
+    const int shift = exponent - rules->recipe.window.unit;
+    const sw_digits digits =
+        sw_digits_of(shift < 0 ? (sw_term){value >> -shift, 0} : (sw_term){value, shift});
+    if (digits.limb < sum->low || digits.limb + 3 > sum->high) {
+        cpu_keep_limbs(sum, digits.limb, digits.limb + 3);
+    }
+    sum->limbs[digits.limb] += digits.low;
+    sum->limbs[digits.limb + 1] += digits.middle;
+    sum->limbs[digits.limb + 2] += digits.high;
+}
+
+static inline void cpu_add_wide(const cpu_rules *rules, cpu_partial *sum,
+                                unsigned __int128 magnitude, bool negative, int exponent) {
+    for (; magnitude != 0; magnitude >>= 63, exponent += 63) {
+        const int64_t piece = (int64_t)(magnitude & INT64_MAX);
+        cpu_add_scaled(rules, sum, negative ? -piece : piece, exponent);
+    }
+}
+
+/* The SW_CELL_SECOND of a key's position. A skipped NaN has none. */
+static inline uint64_t cpu_position_word(const cpu_rules *rules, uint64_t key, int64_t position) {
+    return key == 0 && rules->element.is_float ? 0 : (uint64_t)(INT64_MAX - position);
+}
+
+enum {
+    CPU_MOST_UNCOUNTED = 1 << 21
+};
+
+/* To be called after taking in that many elements, which is at most CPU_MOST_UNCOUNTED. */
+void cpu_count_terms(const cpu_rules *rules, cpu_partial *partial, int64_t terms);
+
+void cpu_merge_partials(const cpu_rules *rules, cpu_partial *into, const cpu_partial *from);
+
+/* Keeps enough limbs for the sum to fit, and returns their window. They start at `low`. */
+sw_window cpu_settle_sum(const cpu_rules *rules, cpu_partial *sum);
+
+#endif

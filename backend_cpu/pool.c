@@ -1,0 +1,226 @@
+/* pthreadpool_create does not check that its threads start, and waits for ever if one does not.
+ * So a founder thread first counts how many the system allows, and then makes a pool of that size.
+ * If something else takes them in between, only the founder is left waiting.
+ *
+ * Workers inherit the founder's state: no signals, the default floating-point mode, and the
+ * processors of the process, whatever the calling thread is pinned to. */
+#include "pool.h"
+
+#include "processors.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <pthreadpool.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    PATIENCE_SECONDS = 2,
+    RETRY_SECONDS = 1,
+    LOOKS_BEFORE_SLEEP = 1 << 15 /* about as long as being woken takes */
+};
+
+static struct {
+    pthread_mutex_t lock; /* held while the pool works */
+    int64_t devices;
+    int64_t wanted;   /* by the devices */
+    int64_t insisted; /* by SPANWIDE_THREADS, however few the processors are */
+    pthreadpool_t threads;
+    int64_t founded_for; /* it may have got fewer */
+    cpu_affinity founded_on;
+    time_t retry_at;
+    bool has_founder; /* that has not been joined yet */
+    pthread_t founder;
+    pthreadpool_t inherited; /* has no threads after a fork, and so cannot be destroyed */
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void *wait_at_gate(void *gate) {
+    while (sem_wait(gate) != 0) {
+    }
+    return NULL;
+}
+
+static int64_t count_possible_threads(int64_t most) {
+    pthread_t started[SW_MAX_THREADS];
+    sem_t gate;
+    sem_init(&gate, 0, 0);
+    int64_t count = 0;
+    while (count < most && pthread_create(&started[count], NULL, wait_at_gate, &gate) == 0) {
+        count++;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        sem_post(&gate);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        pthread_join(started[i], NULL);
+    }
+    sem_destroy(&gate);
+    return count;
+}
+
+static void *found_pool(void *unused) {
+    (void)unused;
+    cpu_set_affinity(&pool.founded_on);
+    fesetenv(FE_DFL_ENV); /* a fill or a copy runs in the host's mode */
+    pthread_setname_np(pthread_self(), "spanwide");
+    const int64_t helpers = pool.founded_for - 1;
+    const int64_t possible = count_possible_threads(helpers);
+    /* Near a limit, the host needs threads too. */
+    const int64_t taken = possible == helpers ? helpers : possible / 2;
+    return taken > 0 ? pthreadpool_create((size_t)taken + 1) : NULL;
+}
+
+static time_t seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec;
+}
+
+static void wait_for_founder(time_t seconds) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds;
+    void *founded = NULL;
+    if (pool.has_founder && pthread_timedjoin_np(pool.founder, &founded, &deadline) == 0) {
+        pool.has_founder = false;
+        pool.threads = founded;
+    }
+}
+
+static void end_threads(void) {
+    wait_for_founder(0);
+    pthreadpool_destroy(pool.threads);
+    pool.threads = NULL;
+    pool.retry_at = 0;
+}
+
+static void start_threads(void) {
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    /* A thread's own faults must still reach the host's handlers, as for a mapped file. */
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    pool.has_founder = pthread_create(&pool.founder, NULL, found_pool, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    wait_for_founder(PATIENCE_SECONDS);
+    pool.retry_at = seconds_now() + RETRY_SECONDS + 1;
+}
+
+static void provide_threads(void) {
+    wait_for_founder(0);
+    if (pool.has_founder) {
+        return;
+    }
+    cpu_affinity affinity;
+    const int64_t size = cpu_min(pool.wanted, cpu_max(pool.insisted, cpu_get_affinity(&affinity)));
+    if (size != pool.founded_for || memcmp(&affinity, &pool.founded_on, sizeof affinity) != 0) {
+        end_threads();
+        pool.founded_for = size;
+        pool.founded_on = affinity;
+    }
+    if (!pool.threads && size > 1 && seconds_now() >= pool.retry_at) {
+        start_threads();
+    }
+}
+
+/* One use of the pool, with a part for each of its threads at least. */
+typedef struct errand {
+    cpu_pool_work *work;
+    void *context;
+    int64_t workers;
+    pthread_t caller;
+    _Atomic int64_t unfinished; /* also shows ThreadSanitizer the order that pthreadpool keeps */
+    sem_t finished;
+} errand;
+
+/* The caller sleeps here until the others are done. In pthreadpool it would spin for tens of
+ * milliseconds, on a processor that they may be waiting for. */
+static void take_part(void *context, size_t part) {
+    errand *all = context;
+    (void)atomic_load(&all->unfinished);
+    const bool is_caller = pthread_equal(pthread_self(), all->caller);
+    if ((int64_t)part < all->workers) {
+        all->work(all->context, (int64_t)part);
+    }
+    if (--all->unfinished == 0) {
+        sem_post(&all->finished);
+    }
+    for (int64_t looks = 0; is_caller && all->unfinished > 0; looks++) {
+        if (looks >= LOOKS_BEFORE_SLEEP) {
+            sem_wait(&all->finished);
+        }
+    }
+}
+
+static void run_parts(int64_t workers, cpu_pool_work *work, void *context) {
+    const int64_t parts = cpu_max(workers, (int64_t)pthreadpool_get_threads_count(pool.threads));
+    errand all = {.work = work, .context = context, .workers = workers, .caller = pthread_self()};
+    sem_init(&all.finished, 0, 0);
+    all.unfinished = parts;
+    /* Without the flag, idle workers spin on processors that are the host's. */
+    pthreadpool_parallelize_1d(pool.threads, take_part, &all, (size_t)parts,
+                               PTHREADPOOL_FLAG_YIELD_WORKERS);
+    (void)atomic_load(&all.unfinished);
+    sem_destroy(&all.finished);
+}
+
+/* Waiting is a cancellation point, and a cancelled caller would keep the lock. */
+static int defer_cancellation(void) {
+    int before = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
+    return before;
+}
+
+bool cpu_pool_try(int64_t workers, cpu_pool_work *work, void *context) {
+    if (pthread_mutex_trylock(&pool.lock) != 0) {
+        return false;
+    }
+    const int cancellation = defer_cancellation();
+    provide_threads();
+    const bool has_threads = pool.threads != NULL;
+    if (has_threads) {
+        run_parts(workers, work, context);
+    }
+    pthread_mutex_unlock(&pool.lock);
+    pthread_setcancelstate(cancellation, NULL);
+    return has_threads;
+}
+
+/* The child has only the thread that forked, whatever the others were doing. */
+static void start_afresh(void) {
+    pthread_mutex_init(&pool.lock, NULL);
+    pool.inherited = pool.threads ? pool.threads : pool.inherited;
+    pool.threads = NULL;
+    pool.has_founder = false;
+    pool.retry_at = 0;
+}
+
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, start_afresh);
+}
+
+void cpu_pool_join(int64_t threads, bool insists) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    pthread_mutex_lock(&pool.lock);
+    pool.devices++;
+    pool.wanted = cpu_max(pool.wanted, threads);
+    pool.insisted = cpu_max(pool.insisted, insists ? threads : 0);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void cpu_pool_leave(void) {
+    const int cancellation = defer_cancellation();
+    pthread_mutex_lock(&pool.lock);
+    if (--pool.devices == 0) {
+        end_threads();
+        pool.wanted = pool.insisted = 0;
+    }
+    pthread_mutex_unlock(&pool.lock);
+    pthread_setcancelstate(cancellation, NULL);
+}

@@ -1,0 +1,17 @@
+/* The elements of a random fill, by whole blocks of Philox. */
+#ifndef SW_CPU_RANDOM_H
+#define SW_CPU_RANDOM_H
+
+#include "simd.h"
+
+enum {
+    CPU_BLOCK_BYTES = 16,
+    CPU_MOST_BLOCKS = 192 /* a whole number of the generator's turns, at every SIMD level */
+};
+
+/* Gives the elements of `count` blocks, side by side. `to` has room for CPU_MOST_BLOCKS. */
+typedef void cpu_draw_loop(const sw_random_problem *problem, uint64_t first_block, int64_t count,
+                           void *to);
+CPU_DECLARE_SIMD(cpu_draw_loop, cpu_draw);
+
+#endif

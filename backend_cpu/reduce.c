@@ -1,0 +1,158 @@
+/* The slots that reduce: choosing a way, and how many threads. */
+#include "reduction.h"
+#include "slots.h"
+#include "threads.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    LONGEST_PACKED = 96,
+    FEWEST_PACKED = 4,
+    NARROWEST_COLUMNS_BYTES = 64,
+    /* A batch of long columns reads this much of each row. Less would waste the memory's speed. */
+    LEAST_ROW_BYTES = 1024,
+    MOST_ROW_BYTES = 4096,
+    BYTES_FOR_A_RESULT = 32 /* whose reading takes as long as finishing it */
+};
+
+static cpu_rules rules_of(const cpu_device *device, const sw_reduce_problem *problem) {
+    const sw_reduce_op op = problem->op;
+    return (cpu_rules){.element = sw_real_type_of(problem->type),
+                       .format = sw_format_of(problem->type),
+                       .is_sum = sw_is_sum(op),
+                       .finds_position = op == SW_ARGMIN || op == SW_ARGMAX,
+                       .adds_plainly = device->has_inexact_flag && (op == SW_SUM || op == SW_MEAN),
+                       .recipe =
+                           sw_recipe_of(op, problem->type, problem->value_type, problem->flags),
+                       .search = sw_search_of(op, problem->type, problem->flags),
+                       .extreme_form = {op, problem->type, problem->flags, SW_CELL_SECOND + 1, 0}};
+}
+
+static int64_t threads_for(const cpu_device *device, const sw_reduce_problem *problem) {
+    const int64_t width = (int64_t)sw_type_bytes(problem->type);
+    const int64_t elements = problem->layout.count * (problem->offsets ? 1 : problem->kept.count);
+    return cpu_max(cpu_threads_for(device, elements, width),
+                   cpu_threads_for(device, problem->kept.count, BYTES_FOR_A_RESULT));
+}
+
+static cpu_way way_of(const cpu_reduction *job) {
+    const sw_layout *reduced = &job->problem->layout;
+    const sw_layout *kept = &job->problem->kept;
+    const int64_t width = job->rules.element.width;
+    const int64_t step = cpu_last_stride(kept);
+    const bool has_lanes = cpu_has_lane_loop(&job->rules);
+    if (kept->count == 1 && !job->problem->offsets) {
+        return CPU_RUNS;
+    }
+    if (job->problem->offsets) {
+        return CPU_SEGMENTS;
+    }
+    if (has_lanes && step == width &&
+        kept->shape[kept->ndim - 1] >= NARROWEST_COLUMNS_BYTES / width) {
+        return CPU_COLUMNS;
+    }
+    if (reduced->count <= LONGEST_PACKED) {
+        return has_lanes && kept->count >= FEWEST_PACKED ? CPU_PACKED : CPU_RUNS;
+    }
+    return llabs(step) < llabs(cpu_last_stride(reduced)) ? CPU_BUNDLES : CPU_RUNS;
+}
+
+static int64_t batch_size_of(const cpu_reduction *job, int64_t threads) {
+    const int64_t width = job->rules.element.width;
+    const int64_t length = job->problem->layout.count;
+    switch (job->way) {
+    case CPU_BUNDLES:
+        return CPU_MOST_BUNDLED;
+    case CPU_PACKED:
+        return cpu_min(CPU_TILE_BYTES / (length * width), CPU_MOST_LANES);
+    case CPU_COLUMNS: {
+        /* Narrow enough, if they can be, that no batch has to be shared between threads. */
+        const int64_t share = job->problem->kept.count / (8 * threads) * width & -LEAST_ROW_BYTES;
+        const int64_t bytes = threads > 1 ? cpu_max(share, LEAST_ROW_BYTES) : MOST_ROW_BYTES;
+        return cpu_min(cpu_min(bytes, MOST_ROW_BYTES) / width, CPU_MOST_LANES);
+    }
+    default:
+        return 1;
+    }
+}
+
+static void plan(cpu_reduction *job, int64_t threads) {
+    const sw_layout *kept = &job->problem->kept;
+    const bool keeps_to_lines = job->way == CPU_BUNDLES || job->way == CPU_COLUMNS;
+    job->line_length = keeps_to_lines ? kept->shape[kept->ndim - 1] : kept->count;
+    job->batch_size = cpu_min(batch_size_of(job, threads), job->line_length);
+    job->batches_a_line = cpu_divide_up(job->line_length, job->batch_size);
+    job->batches = kept->count / job->line_length * job->batches_a_line;
+}
+
+static uint64_t scratch_for(cpu_reduction *job, int64_t threads) {
+    plan(job, threads);
+    return cpu_reduction_scratch(job, threads);
+}
+
+static void start_job(cpu_reduction *job, const cpu_device *device,
+                      const sw_reduce_problem *problem) {
+    *job =
+        (cpu_reduction){.device = device, .problem = problem, .rules = rules_of(device, problem)};
+    if (!job->rules.is_sum) {
+        job->run_loop = CPU_PICK(device, cpu_extreme_run);
+        job->lane_loop = CPU_PICK(device, cpu_extreme_lanes);
+    } else if (job->rules.element.is_float) {
+        job->run_loop = CPU_PICK(device, cpu_float_run);
+        job->lane_loop = CPU_PICK(device, cpu_float_lanes);
+    } else {
+        job->run_loop = CPU_PICK(device, cpu_integer_run);
+        job->lane_loop = CPU_PICK(device, cpu_integer_lanes);
+    }
+    job->way = way_of(job);
+}
+
+sw_scratch cpu_reduce_scratch(void *device, const sw_reduce_problem *problem) {
+    const int64_t threads = threads_for(device, problem);
+    if (threads == 1 && problem->kept.count == 1 && !problem->offsets) {
+        return (sw_scratch){0, 0};
+    }
+    cpu_reduction job;
+    start_job(&job, device, problem);
+    const uint64_t least = scratch_for(&job, 1);
+    return (sw_scratch){least, sw_max(least, scratch_for(&job, threads))};
+}
+
+static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem,
+                        const sw_accumulate_problem *accumulation) {
+    if (problem->op < SW_SUM || problem->op > SW_NORM2) {
+        snprintf(call->why->text, sizeof call->why->text, "the cpu backend has no reduction %d",
+                 (int)problem->op);
+        return SW_ERROR_UNSUPPORTED;
+    }
+    cpu_reduction job;
+    start_job(&job, call->device, problem);
+    job.accumulation = accumulation;
+    int64_t threads = threads_for(call->device, problem);
+    while (scratch_for(&job, threads) > call->scratch_bytes && threads > 1) {
+        threads /= 2;
+    }
+    cpu_faults bad_offsets = {0};
+    if (problem->offsets && !accumulation) {
+        cpu_check_offsets(problem, cpu_threads_for(call->device, problem->kept.count, 16),
+                          &bad_offsets);
+        job.has_bad_offsets = bad_offsets.count > 0;
+    }
+    cpu_share_reduction(&job, threads, call->scratch);
+    cpu_report_faults(call, job.has_bad_offsets ? SW_FAULT_OFFSET : SW_FAULT_OVERFLOW,
+                      job.has_bad_offsets ? &bad_offsets : &job.overflows);
+    return SW_OK;
+}
+
+sw_status cpu_reduce(const sw_call *call, const sw_reduce_problem *problem) {
+    return reduce(call, problem, NULL);
+}
+
+sw_scratch cpu_accumulate_scratch(void *device, const sw_accumulate_problem *problem) {
+    return cpu_reduce_scratch(device, problem->chunk);
+}
+
+sw_status cpu_accumulate(const sw_call *call, const sw_accumulate_problem *problem) {
+    return reduce(call, problem->chunk, problem);
+}

@@ -1,0 +1,107 @@
+/* From partial results and lanes to the outputs, or to an accumulator's cells. */
+#include "outputs.h"
+#include "reduction.h"
+#include "strided.h"
+#include "walk.h"
+
+static void add_to_cell(const cpu_reduction *job, cpu_partial *partial, int64_t result) {
+    const sw_accumulate_problem *into = job->accumulation;
+    const sw_reduce_problem *chunk = job->problem;
+    int64_t *cell = (int64_t *)((char *)chunk->value + sw_layout_offset(&chunk->kept, 1, result));
+    if (job->rules.is_sum) {
+        const sw_window window = cpu_settle_sum(&job->rules, partial);
+        const sw_partial_sum sum = {
+            partial->limbs + partial->low, 1, window, partial->flags, partial->nans,
+            (uint64_t)partial->terms};
+        sw_add_to_sum_cell(cell, &sum, &into->form);
+        return;
+    }
+    const int64_t position = sw_position_of_cell(partial->extreme);
+    if (job->rules.finds_position && position >= 0) {
+        partial->extreme[SW_CELL_SECOND] =
+            INT64_MAX - (into->first + sw_layout_offset(&into->positions, 0, position));
+    }
+    sw_merge_cells(cell, partial->extreme, &into->form);
+}
+
+void cpu_finish(cpu_reduction *job, cpu_partial *partial, int64_t result) {
+    const cpu_rules *rules = &job->rules;
+    const cpu_outputs outputs = CPU_OUTPUTS_OF(job->problem);
+    if (job->accumulation) {
+        add_to_cell(job, partial, result);
+        return;
+    }
+    if (!rules->is_sum) {
+        const sw_cell_rules cell_rules = {.form = rules->extreme_form, .search = rules->search};
+        cpu_write_extreme(&outputs, result, partial->extreme, &cell_rules);
+        return;
+    }
+    const sw_window window = cpu_settle_sum(rules, partial);
+    const uint64_t terms = (uint64_t)partial->terms;
+    /* A NaN may have been added as -0, which must not give the sum of no terms a sign. */
+    const sw_total total = {sw_leading_of_limbs(partial->limbs + partial->low, 1, window),
+                            partial->nans < terms ? partial->flags : 0, partial->nans, terms};
+    bool overflows = false;
+    cpu_write_value(&outputs, result, rules->recipe.result_width,
+                    sw_result_of(total, &rules->recipe, &overflows));
+    cpu_add_faults(&job->overflows, overflows, result);
+}
+
+static void write_packed(void *output, const sw_layout *layout, const cpu_results *batch,
+                         const char *packed, int64_t width) {
+    for (cpu_walk walk = cpu_walk_from(layout, batch->first, batch->count); walk.length > 0;
+         cpu_walk_on(&walk)) {
+        cpu_move((char *)output + walk.offsets[1], walk.strides[1],
+                 packed + (walk.position - batch->first) * width, width, walk.length, width);
+    }
+}
+
+CPU_INLINE void write_extremes(const cpu_reduction *job, cpu_workspace *space,
+                               const cpu_results *batch, int64_t width) {
+    const sw_reduce_problem *problem = job->problem;
+    const sw_search search = job->rules.search;
+    const cpu_lanes *lanes = &space->lanes;
+    const int64_t count = batch->count;
+    char *results = space->results.packed;
+    if (problem->value) {
+        for (int64_t lane = 0; lane < count; lane++) {
+            const uint64_t key = cpu_word_at(lanes->first.packed, lane, width);
+            cpu_set_word(results, lane, width, sw_bits_of_key(key, &search.first));
+        }
+        write_packed(problem->value, &problem->kept, batch, results, width);
+    }
+    if (problem->maximum) {
+        for (int64_t lane = 0; lane < count; lane++) {
+            const uint64_t key = cpu_word_at(lanes->second.packed, lane, width);
+            cpu_set_word(results, lane, width, sw_bits_of_key(key, &search.second));
+        }
+        write_packed(problem->maximum, &problem->kept_second, batch, results, width);
+    }
+    if (problem->position) {
+        for (int64_t lane = 0; lane < count; lane++) {
+            const bool is_skipped =
+                search.first.is_float && cpu_word_at(lanes->first.packed, lane, width) == 0;
+            const uint64_t row = cpu_word_at(lanes->second.packed, lane, width);
+            space->results.integers[lane] = is_skipped ? -1 : (int64_t)row;
+        }
+        write_packed(problem->position, &problem->kept_second, batch, results, sizeof(int64_t));
+    }
+}
+
+void cpu_write_lanes(const cpu_reduction *job, cpu_workspace *space, const cpu_results *batch) {
+    const cpu_rules *rules = &job->rules;
+    if (rules->is_sum) {
+        CPU_PICK(job->device, cpu_round_lanes)
+        (rules, &space->lanes, batch->count, space->terms, &space->results);
+        write_packed(job->problem->value, &job->problem->kept, batch, space->results.packed,
+                     rules->recipe.result_width);
+    } else if (rules->element.width == 1) {
+        write_extremes(job, space, batch, 1);
+    } else if (rules->element.width == 2) {
+        write_extremes(job, space, batch, 2);
+    } else if (rules->element.width == 4) {
+        write_extremes(job, space, batch, 4);
+    } else {
+        write_extremes(job, space, batch, 8);
+    }
+}

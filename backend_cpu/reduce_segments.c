@@ -1,0 +1,130 @@
+/* Segments. The short ones of a batch become lanes, padded to the longest with elements that change
+ * nothing. The others are marked as failed lanes, and so are done as runs. */
+#include "bits.h"
+#include "reduction.h"
+#include "threads.h"
+
+CPU_INLINE int64_t offset_at(const sw_reduce_problem *problem, int64_t index) {
+    const char *at = (const char *)problem->offsets + index * problem->offsets_stride;
+    const uint64_t given = problem->offsets_type == SW_I32   ? (uint64_t) * (const int32_t *)at
+                           : problem->offsets_type == SW_U32 ? *(const uint32_t *)at
+                                                             : *(const uint64_t *)at;
+    const uint64_t offset = given - (uint64_t)problem->offsets_base;
+    return offset <= (uint64_t)problem->layout.count ? (int64_t)offset : -1;
+}
+
+int64_t cpu_offset_at(const sw_reduce_problem *problem, int64_t index) {
+    return offset_at(problem, index);
+}
+
+/* Negative if the offsets are bad. */
+CPU_INLINE int64_t length_between(int64_t begin, int64_t end) {
+    return begin < 0 || end < 0 ? -1 : end - begin;
+}
+
+cpu_results cpu_single_result(const sw_reduce_problem *problem, int64_t result) {
+    const char *input = problem->input;
+    if (!problem->offsets) {
+        return (cpu_results){result, 1, problem->layout.count,
+                             input + sw_layout_offset(&problem->kept, 0, result)};
+    }
+    const int64_t begin = offset_at(problem, result);
+    const int64_t length = length_between(begin, offset_at(problem, result + 1));
+    return length > 0
+               ? (cpu_results){result, 1, length, input + begin * problem->layout.strides[0][0]}
+               : (cpu_results){result, 1, 0, input};
+}
+
+typedef struct offset_check {
+    const sw_reduce_problem *problem;
+    cpu_faults *faults;
+} offset_check;
+
+static void check_range(void *context, int64_t first, int64_t count, int64_t worker) {
+    (void)worker;
+    const offset_check *check = context;
+    int64_t bad = 0;
+    int64_t first_bad = 0;
+    int64_t begin = offset_at(check->problem, first);
+    for (int64_t segment = first; segment < first + count; segment++) {
+        const int64_t end = offset_at(check->problem, segment + 1);
+        if (length_between(begin, end) < 0) {
+            first_bad = bad++ == 0 ? segment : first_bad;
+        }
+        begin = end;
+    }
+    cpu_add_faults(check->faults, bad, first_bad);
+}
+
+void cpu_check_offsets(const sw_reduce_problem *problem, int64_t threads, cpu_faults *faults) {
+    offset_check check = {problem, faults};
+    cpu_run_ranges(threads, problem->kept.count, 1, check_range, &check);
+}
+
+/* Every lane takes the same number of turns, so no branch depends on a length. */
+CPU_INLINE void pack_segments(const cpu_reduction *job, cpu_workspace *space,
+                              const cpu_results *batch, const char *const *starts, int64_t width) {
+    const int64_t stride = job->problem->layout.strides[0][0];
+    const int64_t lanes = batch->count;
+    const int64_t rows = batch->length;
+    const uint64_t neutral = cpu_word_at(space->neutral.packed, 0, width);
+    const uint64_t is_padded = job->rules.is_sum ? UINT64_MAX : 0; /* or the last one repeats */
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        const char *start = starts[lane];
+        const int64_t last = space->terms[lane] - 1;
+        for (int64_t row = 0; row < rows; row++) {
+            const uint64_t bits = cpu_word_at(start + cpu_min(row, last) * stride, 0, width);
+            const uint64_t padding = (uint64_t)((last - row) >> 63) & is_padded;
+            cpu_set_word(space->tile, row * lanes + lane, width,
+                         bits ^ ((bits ^ neutral) & padding));
+        }
+    }
+}
+
+static void reduce_batch(cpu_reduction *job, cpu_workspace *space, int64_t first, int64_t count) {
+    const sw_reduce_problem *problem = job->problem;
+    const int64_t width = job->rules.element.width;
+    const char *starts[CPU_SEGMENTS_AT_ONCE];
+    bool is_left[CPU_SEGMENTS_AT_ONCE];
+    cpu_results batch = {first, count, 0, NULL};
+    int64_t begin = offset_at(problem, first);
+    for (int64_t lane = 0; lane < count; lane++) {
+        const int64_t end = offset_at(problem, first + lane + 1);
+        const int64_t length = length_between(begin, end);
+        const bool is_short = length > 0 && length <= CPU_LONGEST_PACKED_SEGMENT;
+        is_left[lane] = !is_short;
+        starts[lane] = is_short
+                           ? (const char *)problem->input + begin * problem->layout.strides[0][0]
+                           : space->neutral.packed;
+        space->terms[lane] = (uint16_t)(is_short ? length : 1);
+        batch.length = cpu_max(batch.length, is_short ? length : 0);
+        begin = end;
+    }
+    if (batch.length == 0 || !cpu_has_lane_loop(&job->rules)) {
+        for (int64_t lane = 0; lane < count; lane++) {
+            const cpu_results single = cpu_single_result(problem, first + lane);
+            cpu_reduce_run(job, &single);
+        }
+        return;
+    }
+    if (width == 1) {
+        pack_segments(job, space, &batch, starts, 1);
+    } else if (width == 2) {
+        pack_segments(job, space, &batch, starts, 2);
+    } else if (width == 4) {
+        pack_segments(job, space, &batch, starts, 4);
+    } else {
+        pack_segments(job, space, &batch, starts, 8);
+    }
+    cpu_search_tile(job, space, &batch);
+    for (int64_t lane = 0; lane < count; lane++) {
+        space->lanes.failed[lane] |= is_left[lane];
+    }
+    cpu_finish_lanes(job, space, &batch);
+}
+
+void cpu_reduce_segments(cpu_reduction *job, cpu_workspace *space, int64_t first, int64_t count) {
+    for (int64_t done = 0; done < count; done += CPU_SEGMENTS_AT_ONCE) {
+        reduce_batch(job, space, first + done, cpu_min(CPU_SEGMENTS_AT_ONCE, count - done));
+    }
+}

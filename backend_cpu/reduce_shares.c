@@ -1,0 +1,230 @@
+/* Sharing a reduction out by elements. The batches are laid end to end, and cut into equal tasks. A
+ * batch that is cut has a meeting place, where its pieces merge, and the last to come finishes it.
+ *
+ * Scratch holds each thread's workspace, then the meeting places, then the cuts. They
+ * begin at its first whole cache line. */
+#include "reduction.h"
+#include "threads.h"
+
+#include <pthread.h>
+
+enum {
+    TASKS_FOR_A_THREAD = 8,
+    ELEMENTS_FOR_A_SEGMENT = 32 /* that take as long as starting and finishing it */
+};
+
+typedef struct meeting {
+    pthread_mutex_t lock;
+    int64_t arrived; /* elements of each result */
+    _Alignas(CPU_LINE_BYTES) char partials[];
+} meeting;
+
+typedef struct cut {
+    int64_t batch;
+    int64_t position;
+    meeting *place; /* if the position is not 0 */
+} cut;
+
+typedef struct shares {
+    cpu_reduction *job;
+    char *workspaces;
+    int64_t workspace_bytes;
+    const cut *cuts;
+} shares;
+
+/* ---- Sizes ---------------------------------------------------------------------------------- */
+
+static int64_t partials_bytes(const cpu_reduction *job) {
+    return cpu_whole_lines(job->batch_size * cpu_partial_bytes(&job->rules));
+}
+
+static bool is_short(const cpu_reduction *job) {
+    return job->way == CPU_PACKED ||
+           (job->way == CPU_COLUMNS && job->problem->layout.count <= CPU_MOST_ROWS);
+}
+
+static int64_t workspace_bytes(const cpu_reduction *job) {
+    return job->way == CPU_RUNS
+               ? 0
+               : (int64_t)sizeof(cpu_workspace) + (is_short(job) ? 0 : partials_bytes(job));
+}
+
+static int64_t meeting_bytes(const cpu_reduction *job) {
+    return (int64_t)sizeof(meeting) + partials_bytes(job);
+}
+
+/* With a batch for each task, none is cut. */
+static int64_t most_meetings(const cpu_reduction *job, int64_t tasks) {
+    if (job->way == CPU_SEGMENTS) {
+        return cpu_min(job->batches, tasks);
+    }
+    return is_short(job) || job->batches >= tasks ? 0 : job->batches;
+}
+
+uint64_t cpu_reduction_scratch(const cpu_reduction *job, int64_t threads) {
+    const int64_t tasks = threads * TASKS_FOR_A_THREAD;
+    const int64_t sharing =
+        most_meetings(job, tasks) * meeting_bytes(job) + (tasks + 1) * (int64_t)sizeof(cut);
+    const int64_t bytes = threads * workspace_bytes(job) + (threads > 1 ? sharing : 0);
+    return (uint64_t)(bytes > 0 ? bytes + CPU_LINE_BYTES - SW_WORKSPACE_ALIGNMENT : 0);
+}
+
+/* ---- Doing a share -------------------------------------------------------------------------- */
+
+static cpu_results batch_at(const cpu_reduction *job, int64_t index) {
+    if (job->batch_size == 1) {
+        return cpu_single_result(job->problem, index);
+    }
+    const int64_t along = index % job->batches_a_line * job->batch_size;
+    cpu_results batch =
+        cpu_single_result(job->problem, index / job->batches_a_line * job->line_length + along);
+    batch.count = cpu_min(job->batch_size, job->line_length - along);
+    return batch;
+}
+
+/* Fills the partials with a piece of a batch. */
+static void take_piece(const cpu_reduction *job, cpu_workspace *space, const cpu_results *batch,
+                       void *partials, int64_t first, int64_t count) {
+    for (int64_t i = 0; i < batch->count; i++) {
+        cpu_clear_partial(cpu_partial_at(&job->rules, partials, i));
+    }
+    if (job->way == CPU_COLUMNS) {
+        cpu_take_columns(job, space, batch, partials, first, count);
+    } else if (job->way == CPU_BUNDLES) {
+        cpu_take_bundle(job, space, batch, partials, first, count);
+    } else {
+        cpu_take_run(job, partials, batch->start, first, count);
+    }
+}
+
+static void finish_batch(cpu_reduction *job, const cpu_results *batch, void *partials) {
+    for (int64_t i = 0; i < batch->count; i++) {
+        cpu_finish(job, cpu_partial_at(&job->rules, partials, i), batch->first + i);
+    }
+}
+
+static void reduce_batches(cpu_reduction *job, cpu_workspace *space, int64_t first, int64_t end) {
+    if (job->way == CPU_SEGMENTS) {
+        cpu_reduce_segments(job, space, first, end - first);
+        return;
+    }
+    for (int64_t index = first; index < end; index++) {
+        const cpu_results batch = batch_at(job, index);
+        if (job->way == CPU_RUNS) {
+            cpu_reduce_run(job, &batch);
+        } else if (is_short(job)) {
+            cpu_reduce_short(job, space, &batch);
+        } else {
+            take_piece(job, space, &batch, space->partials, 0, batch.length);
+            finish_batch(job, &batch, space->partials);
+        }
+    }
+}
+
+/* From `first` to `end`, or to the batch's own end if that is sooner. */
+static void reduce_piece(cpu_reduction *job, cpu_workspace *space, const cut *at, int64_t first,
+                         int64_t end) {
+    const cpu_results batch = batch_at(job, at->batch);
+    const int64_t count = cpu_min(end, batch.length) - first;
+    if (count == 0) {
+        return;
+    }
+    cpu_partial single;
+    void *partials = space ? (void *)space->partials : &single;
+    take_piece(job, space, &batch, partials, first, count);
+    meeting *place = at->place;
+    pthread_mutex_lock(&place->lock);
+    for (int64_t i = 0; i < batch.count; i++) {
+        cpu_partial *merged = cpu_partial_at(&job->rules, place->partials, i);
+        if (place->arrived == 0) {
+            cpu_clear_partial(merged);
+        }
+        cpu_merge_partials(&job->rules, merged, cpu_partial_at(&job->rules, partials, i));
+    }
+    place->arrived += count;
+    const bool is_last = place->arrived == batch.length;
+    pthread_mutex_unlock(&place->lock);
+    if (is_last) {
+        pthread_mutex_destroy(&place->lock);
+        finish_batch(job, &batch, place->partials);
+    }
+}
+
+static void run_task(void *context, int64_t task, int64_t worker) {
+    const shares *all = context;
+    cpu_reduction *job = all->job;
+    const cut *from = &all->cuts[task];
+    const cut *to = from + 1;
+    cpu_workspace *space = NULL;
+    if (job->way != CPU_RUNS) {
+        space = (cpu_workspace *)(all->workspaces + worker * all->workspace_bytes);
+        cpu_prepare_workspace(job, space);
+    }
+    if (from->position > 0) {
+        reduce_piece(job, space, from, from->position,
+                     to->batch == from->batch ? to->position : INT64_MAX);
+    }
+    const int64_t first_whole = from->batch + (from->position > 0);
+    if (first_whole < to->batch) {
+        reduce_batches(job, space, first_whole, to->batch);
+    }
+    if (to->position > 0 && first_whole <= to->batch) {
+        reduce_piece(job, space, to, 0, to->position);
+    }
+}
+
+/* ---- Cutting -------------------------------------------------------------------------------- */
+
+static __int128 work_before(const cpu_reduction *job, int64_t batch) {
+    const sw_reduce_problem *problem = job->problem;
+    return job->way != CPU_SEGMENTS ? (__int128)batch * problem->layout.count
+                                    : cpu_offset_at(problem, batch) - cpu_offset_at(problem, 0) +
+                                          (__int128)batch * ELEMENTS_FOR_A_SEGMENT;
+}
+
+static cut cut_before(const cpu_reduction *job, int64_t task, int64_t tasks) {
+    if (job->has_bad_offsets || most_meetings(job, tasks) == 0) {
+        return (cut){.batch = (int64_t)((__int128)job->batches * task / tasks)};
+    }
+    const __int128 work = work_before(job, job->batches) * task / tasks;
+    int64_t batch = 0;
+    for (int64_t end = job->batches; end - batch > 1;) {
+        const int64_t middle = batch + (end - batch) / 2;
+        *(work_before(job, middle) <= work ? &batch : &end) = middle;
+    }
+    const __int128 position = work - work_before(job, batch);
+    if (position >= batch_at(job, batch).length) {
+        return (cut){.batch = batch + 1};
+    }
+    return (cut){batch, (int64_t)position & -cpu_tuned(job->device, CPU_MOST_ROWS), NULL};
+}
+
+void cpu_share_reduction(cpu_reduction *job, int64_t threads, void *scratch) {
+    const cut whole[2] = {{0}, {.batch = job->batches}};
+    shares all = {job, scratch, workspace_bytes(job), whole};
+    if (scratch) {
+        all.workspaces += (0 - (uintptr_t)scratch) % CPU_LINE_BYTES;
+    }
+    if (threads == 1) {
+        run_task(&all, 0, 0);
+        return;
+    }
+    const int64_t tasks = threads * TASKS_FOR_A_THREAD;
+    char *unused_place = all.workspaces + threads * all.workspace_bytes;
+    cut *cuts = (cut *)(unused_place + most_meetings(job, tasks) * meeting_bytes(job));
+    cuts[0] = whole[0];
+    cuts[tasks] = whole[1];
+    for (int64_t task = 1; task < tasks; task++) {
+        cut *next = &cuts[task];
+        *next = cut_before(job, task, tasks);
+        next->place = next[-1].batch == next->batch ? next[-1].place : NULL;
+        if (next->position > 0 && !next->place) {
+            next->place = (meeting *)unused_place;
+            unused_place += meeting_bytes(job);
+            pthread_mutex_init(&next->place->lock, NULL);
+            next->place->arrived = 0;
+        }
+    }
+    all.cuts = cuts;
+    cpu_run_tasks(threads, tasks, run_task, &all);
+}

@@ -1,0 +1,129 @@
+/* A reduction under way. reduce.c plans it, reduce_shares.c shares it out between threads, and the
+ * other reduce_*.c feed the loops of loops.h and write the results. */
+#ifndef SW_CPU_REDUCTION_H
+#define SW_CPU_REDUCTION_H
+
+#include "faults.h"
+#include "loops.h"
+
+typedef enum cpu_way {
+    CPU_RUNS,    /* one result at a time */
+    CPU_BUNDLES, /* a few results whose elements interleave, transposed into runs */
+    CPU_COLUMNS, /* results that lie side by side, as lanes */
+    CPU_PACKED,  /* short results, transposed into lanes */
+    CPU_SEGMENTS /* short ones as lanes, and the others as runs */
+} cpu_way;
+
+enum {
+    CPU_TILE_BYTES = 1 << 14,
+    CPU_MOST_BUNDLED = 16
+};
+
+typedef struct cpu_reduction {
+    const cpu_device *device;
+    const sw_reduce_problem *problem;
+    const sw_accumulate_problem *accumulation; /* NULL unless the results go to cells */
+    cpu_rules rules;
+    cpu_run_loop *run_loop;
+    cpu_lane_loop *lane_loop;
+
+    /* Results are done in batches. Those of bundles and columns stay within a line, which is a run
+     * along the last kept axis. */
+    cpu_way way;
+    int64_t batch_size;
+    int64_t line_length;
+    int64_t batches_a_line;
+    int64_t batches;
+
+    bool has_bad_offsets;
+    cpu_faults overflows;
+} cpu_reduction;
+
+/* Results with the same number of elements. */
+typedef struct cpu_results {
+    int64_t first;
+    int64_t count;
+    int64_t length;
+    const char *start; /* of the first one's elements */
+} cpu_results;
+
+/* A thread's scratch, for every way but CPU_RUNS. */
+typedef struct cpu_workspace {
+    cpu_lanes lanes;
+    _Alignas(CPU_LINE_BYTES) char tile[CPU_TILE_BYTES];
+    cpu_lane_words results;
+    cpu_lane_words neutral; /* elements that leave a sum as it is */
+    uint16_t terms[CPU_MOST_LANES];
+    cpu_rows rows;
+    _Alignas(CPU_LINE_BYTES) char partials[]; /* a batch's, if they take more than one tile */
+} cpu_workspace;
+
+static inline int64_t cpu_last_stride(const sw_layout *layout) {
+    return layout->strides[0][layout->ndim - 1];
+}
+
+/* ---- reduce_shares.c ------------------------------------------------------------------------ */
+
+uint64_t cpu_reduction_scratch(const cpu_reduction *job, int64_t threads);
+void cpu_share_reduction(cpu_reduction *job, int64_t threads, void *scratch);
+
+/* ---- reduce_runs.c -------------------------------------------------------------------------- */
+
+/* These take in `count` elements of each result, from position `first`. */
+void cpu_take_run(const cpu_reduction *job, cpu_partial *partial, const char *start, int64_t first,
+                  int64_t count);
+void cpu_take_bundle(const cpu_reduction *job, cpu_workspace *space, const cpu_results *batch,
+                     void *partials, int64_t first, int64_t count);
+
+/* The whole of a batch of one result. */
+void cpu_reduce_run(cpu_reduction *job, const cpu_results *batch);
+
+/* Copies such elements of `results` results of one line to the tile, `result_pitch` and
+ * `element_pitch` bytes apart. */
+void cpu_pack_tile(const cpu_reduction *job, char *tile, int64_t result_pitch,
+                   int64_t element_pitch, const char *start, int64_t results, int64_t first,
+                   int64_t count);
+
+/* ---- reduce_lanes.c ------------------------------------------------------------------------- */
+
+void cpu_prepare_workspace(const cpu_reduction *job, cpu_workspace *space);
+
+void cpu_take_columns(const cpu_reduction *job, cpu_workspace *space, const cpu_results *batch,
+                      void *partials, int64_t first, int64_t count);
+
+/* The whole of a batch of columns or packed results that have at most CPU_MOST_ROWS elements. */
+void cpu_reduce_short(cpu_reduction *job, cpu_workspace *space, const cpu_results *batch);
+
+/* Runs the lane loop on a batch in the tile, whose rows have no gaps between them. */
+void cpu_search_tile(const cpu_reduction *job, cpu_workspace *space, const cpu_results *batch);
+
+/* Writes the results of the lanes, which hold all of space->terms[i] elements, and does the failed
+ * ones again. */
+void cpu_finish_lanes(cpu_reduction *job, cpu_workspace *space, const cpu_results *batch);
+
+/* ---- reduce_segments.c ---------------------------------------------------------------------- */
+
+enum {
+    CPU_LONGEST_PACKED_SEGMENT = 32,
+    CPU_SEGMENTS_AT_ONCE = CPU_TILE_BYTES / CPU_LONGEST_PACKED_SEGMENT / sizeof(int64_t)
+};
+
+void cpu_check_offsets(const sw_reduce_problem *problem, int64_t threads, cpu_faults *faults);
+
+/* A result as a batch of one. A segment with bad offsets is empty. */
+cpu_results cpu_single_result(const sw_reduce_problem *problem, int64_t result);
+
+/* Less the base. An offset outside the input gives -1. */
+int64_t cpu_offset_at(const sw_reduce_problem *problem, int64_t index);
+
+void cpu_reduce_segments(cpu_reduction *job, cpu_workspace *space, int64_t first, int64_t count);
+
+/* ---- reduce_results.c ----------------------------------------------------------------------- */
+
+/* Writes a result, or merges it into its cell. The partial is used up. */
+void cpu_finish(cpu_reduction *job, cpu_partial *partial, int64_t result);
+
+/* Writes the results of all the lanes, and marks as failed those that it got wrong. */
+void cpu_write_lanes(const cpu_reduction *job, cpu_workspace *space, const cpu_results *batch);
+
+#endif

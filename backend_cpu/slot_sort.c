@@ -1,0 +1,247 @@
+/* Sums by sorting. The slots are cut into 256 buckets, and a first reading of the items counts
+ * them. A second copies those of as many buckets as fit into scratch. Then a thread takes a bucket,
+ * sorts it by the remaining bits, and sums each run. A bucket that does not fit by itself is a
+ * smaller problem of the same kind. */
+#include "slot_sums.h"
+
+#include "threads.h"
+
+enum {
+    DIGIT_BITS = 8,
+    BUCKETS = 1 << DIGIT_BITS,
+    FEW_RECORDS = 32,      /* are sorted by insertion */
+    ROW_SUM_BYTES = 16384, /* on the stack, for the columns that are summed at one time */
+    LEAST_THREAD_BYTES = 8 * CPU_SORT_THREAD_BYTES
+};
+
+typedef struct record {
+    uint64_t slot; /* within the range */
+    union {
+        uint64_t value; /* with one column: its bytes, at the start */
+        const char *row;
+    };
+} record;
+
+typedef struct bucket_sizes {
+    int64_t of[BUCKETS];
+} bucket_sizes;
+
+_Static_assert(CPU_SORT_ITEM_BYTES == 2 * sizeof(record), "a record, and room to sort it");
+_Static_assert(CPU_SORT_THREAD_BYTES == sizeof(bucket_sizes), "one for each share of the items");
+
+typedef struct sorting {
+    const cpu_summing *work;
+    cpu_span slots;
+    uint32_t shift; /* from a slot to its bucket */
+    int64_t shares;
+    bucket_sizes *cursors; /* for each share: its sizes, and then where its next records go */
+    record *records;
+    record *spare;
+    bucket_sizes sizes;
+    bucket_sizes starts;
+    cpu_span buckets; /* that are in scratch */
+} sorting;
+
+/* ---- Into buckets --------------------------------------------------------------------------- */
+
+typedef struct sharer {
+    const sorting *plan;
+    int64_t *cursors;
+} sharer;
+
+static void count_batch(void *state, const cpu_batch *batch) {
+    const sharer self = *(const sharer *)state;
+    const cpu_span slots = self.plan->slots;
+    const uint32_t shift = self.plan->shift;
+    for (int64_t i = 0; i < batch->count; i++) {
+        if (cpu_holds(slots, batch->slots[i])) {
+            self.cursors[(batch->slots[i] - (uint64_t)slots.first) >> shift]++;
+        }
+    }
+}
+
+static void place_batch(void *state, const cpu_batch *batch) {
+    const sharer self = *(const sharer *)state;
+    const sorting *plan = self.plan;
+    const uint32_t shift = plan->shift;
+    const uint32_t width = (uint32_t)sw_type_bytes(plan->work->type);
+    const bool has_rows = plan->work->row->count > 1;
+    const uint64_t origin = (uint64_t)plan->slots.first;
+    const int64_t skipped = plan->buckets.first << shift;
+    const cpu_span wanted = {plan->slots.first + skipped,
+                             (int64_t)sw_min((uint64_t)plan->buckets.count << shift,
+                                             (uint64_t)(plan->slots.count - skipped))};
+    record *records = plan->records;
+    const cpu_batch items = *batch;
+    for (int64_t i = 0; i < items.count; i++) {
+        if (cpu_holds(wanted, items.slots[i])) {
+            const uint64_t slot = items.slots[i] - origin;
+            const char *value = items.values + i * items.stride;
+            record *to = &records[self.cursors[slot >> shift]++];
+            to->slot = slot;
+            if (has_rows) {
+                to->row = value;
+            } else {
+                sw_store_bits(&to->value, width, sw_load_bits(value, width));
+            }
+        }
+    }
+}
+
+static void read_share(void *context, int64_t share, int64_t worker) {
+    (void)worker;
+    const sorting *plan = context;
+    const cpu_summing *work = plan->work;
+    sharer self = {plan, plan->cursors[share].of};
+    work->walk(work->context, cpu_share_of(work->positions, share, plan->shares),
+               plan->buckets.count > 0 ? place_batch : count_batch, &self);
+}
+
+/* ---- One bucket ----------------------------------------------------------------------------- */
+
+static void sort_by_insertion(record *records, int64_t count) {
+    for (int64_t i = 1; i < count; i++) {
+        const record next = records[i];
+        int64_t at = i;
+        for (; at > 0 && records[at - 1].slot > next.slot; at--) {
+            records[at] = records[at - 1];
+        }
+        records[at] = next;
+    }
+}
+
+/* By the low `bits` of their slots. Returns whichever of the two arrays has the result. */
+static record *sort(record *records, record *spare, int64_t count, uint32_t bits) {
+    if (count <= FEW_RECORDS) {
+        sort_by_insertion(records, count);
+        return records;
+    }
+    for (uint32_t shift = 0; shift < bits; shift += DIGIT_BITS) {
+        int64_t cursors[BUCKETS] = {0};
+        for (int64_t i = 0; i < count; i++) {
+            cursors[records[i].slot >> shift & (BUCKETS - 1)]++;
+        }
+        for (int64_t digit = BUCKETS - 1, end = count; digit >= 0; digit--) {
+            cursors[digit] = end -= cursors[digit];
+        }
+        for (int64_t i = 0; i < count; i++) {
+            spare[cursors[records[i].slot >> shift & (BUCKETS - 1)]++] = records[i];
+        }
+        record *sorted = spare;
+        spare = records;
+        records = sorted;
+    }
+    return records;
+}
+
+/* `sums` are empty, before and after. */
+static void sum_run(const cpu_summing *work, const sw_addends *addends, int64_t slot,
+                    const record *run, int64_t count, char *sums) {
+    const int limbs = work->window.limbs;
+    if (work->row->count == 1) {
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t bits = sw_load_bits(&run[i].value, addends->type.width);
+            cpu_add_term((cpu_slot_sum *)sums, sw_addend_of(addends, bits), limbs);
+        }
+        work->store(work->context, slot, 0, (cpu_slot_sum *)sums);
+        cpu_clear_slot_sum((cpu_slot_sum *)sums, limbs);
+        return;
+    }
+    const int64_t sum_bytes = cpu_slot_sum_bytes(work->window);
+    for (int64_t first = 0, width = 0; first < work->row->count; first += width) {
+        width = cpu_min(ROW_SUM_BYTES / sum_bytes, work->row->count - first);
+        const cpu_walk columns = cpu_walk_from(work->row, first, width);
+        for (int64_t i = 0; i < count; i++) {
+            cpu_add_row(sums, run[i].row, &columns, addends, work->window);
+        }
+        for (int64_t column = 0; column < width; column++) {
+            cpu_slot_sum *sum = (cpu_slot_sum *)(sums + column * sum_bytes);
+            work->store(work->context, slot, first + column, sum);
+            cpu_clear_slot_sum(sum, limbs);
+        }
+    }
+}
+
+static void sum_bucket(void *context, int64_t task, int64_t worker) {
+    (void)worker;
+    const sorting *plan = context;
+    const cpu_summing *work = plan->work;
+    const int64_t start = plan->starts.of[plan->buckets.first + task];
+    const int64_t count = plan->sizes.of[plan->buckets.first + task];
+    if (count == 0) {
+        return;
+    }
+    const record *sorted = sort(plan->records + start, plan->spare + start, count, plan->shift);
+    const sw_addends addends = sw_addends_of(work->type, work->window);
+    _Alignas(cpu_slot_sum) char sums[ROW_SUM_BYTES];
+    memset(
+        sums, 0,
+        (size_t)cpu_product_up_to(work->row->count, cpu_slot_sum_bytes(work->window), sizeof sums));
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        const record *run = &sorted[first];
+        for (end = first + 1; end < count && sorted[end].slot == run->slot;) {
+            end++;
+        }
+        const int64_t slot = plan->slots.first + (int64_t)run->slot;
+        if (end - first == 1 && work->store_lone) {
+            work->store_lone(work->context, slot,
+                             work->row->count > 1 ? run->row : (const char *)&run->value);
+        } else {
+            sum_run(work, &addends, slot, run, end - first, sums);
+        }
+    }
+}
+
+/* ---- All of them ---------------------------------------------------------------------------- */
+
+/* Takes buckets from `first` on while they fit, and returns how many records they have. */
+static int64_t take_buckets(sorting *plan, int64_t first, int64_t room) {
+    int64_t taken = 0;
+    int64_t bucket = first;
+    for (; bucket < BUCKETS && plan->sizes.of[bucket] <= room - taken; bucket++) {
+        plan->starts.of[bucket] = taken;
+        for (int64_t share = 0; share < plan->shares; share++) {
+            const int64_t size = plan->cursors[share].of[bucket];
+            plan->cursors[share].of[bucket] = taken;
+            taken += size;
+        }
+    }
+    plan->buckets = (cpu_span){first, bucket - first};
+    return taken;
+}
+
+void cpu_sort_range(const cpu_summing *work, const cpu_means *means, cpu_span slots) {
+    const uint32_t bits = sw_ceil_log2((uint64_t)slots.count);
+    sorting plan = {.work = work,
+                    .slots = slots,
+                    .shift = bits > DIGIT_BITS ? bits - DIGIT_BITS : 0,
+                    .shares =
+                        cpu_max(1, cpu_min(means->threads, means->bytes / LEAST_THREAD_BYTES)),
+                    .cursors = (bucket_sizes *)means->scratch};
+    const int64_t room = (means->bytes - plan.shares * CPU_SORT_THREAD_BYTES) / CPU_SORT_ITEM_BYTES;
+    plan.records = (record *)(plan.cursors + plan.shares);
+    memset(plan.cursors, 0, (size_t)plan.shares * sizeof *plan.cursors);
+    cpu_run_tasks(plan.shares, plan.shares, read_share, &plan);
+    for (int64_t share = 0; share < plan.shares; share++) {
+        for (int64_t bucket = 0; bucket < BUCKETS; bucket++) {
+            plan.sizes.of[bucket] += plan.cursors[share].of[bucket];
+        }
+    }
+    for (int64_t first = 0; first < BUCKETS; first += cpu_max(plan.buckets.count, 1)) {
+        const int64_t taken = take_buckets(&plan, first, room);
+        if (taken > 0) {
+            plan.spare = plan.records + taken;
+            cpu_run_tasks(plan.shares, plan.shares, read_share, &plan);
+            cpu_run_tasks(means->threads, plan.buckets.count, sum_bucket, &plan);
+        }
+    }
+    /* These come last, because they overwrite the cursors. */
+    for (int64_t bucket = 0; bucket < BUCKETS; bucket++) {
+        if (plan.sizes.of[bucket] > room) {
+            const int64_t first = bucket << plan.shift;
+            const cpu_span part = {slots.first + first,
+                                   cpu_min(INT64_C(1) << plan.shift, slots.count - first)};
+            cpu_sum_range(work, means, part, plan.sizes.of[bucket]);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+/* A table of sums for each thread, which takes a share of the items. Then the tables are merged. */
+#include "slot_sums.h"
+
+#include "threads.h"
+#include "walk.h"
+
+enum {
+    MOST_TABLE_BYTES = 16 << 20,
+    TABLE_BYTES_FOR_AN_ITEM = 64, /* in one column. Clearing more takes longer than sorting */
+    LEAST_SCRATCH = 64 << 10,
+    MOST_SCRATCH = 1 << 30,
+    MOST_SHARES = 256 /* the least scratch holds this part of the table, or of the items */
+};
+
+static int64_t table_bytes(const cpu_summing *work, int64_t slots) {
+    const int64_t sums = cpu_product_up_to(slots, work->row->count, INT64_MAX);
+    return cpu_product_up_to(sums, cpu_slot_sum_bytes(work->window), INT64_MAX);
+}
+
+/* How many tables the items are worth, which may be none. */
+static int64_t tables_worth(const cpu_summing *work, const cpu_means *means, int64_t slots,
+                            int64_t items) {
+    if (table_bytes(work, slots) > cpu_tuned(means->device, MOST_TABLE_BYTES)) {
+        return 0;
+    }
+    const int64_t column_bytes = slots * cpu_slot_sum_bytes(work->window);
+    return cpu_min(means->threads, items / cpu_divide_up(column_bytes, TABLE_BYTES_FOR_AN_ITEM));
+}
+
+sw_scratch cpu_summing_scratch(const cpu_summing *work, const cpu_means *means) {
+    const int64_t tables = tables_worth(work, means, work->slots, work->items);
+    const int64_t whole = tables > 0 || work->slots == 1
+                              ? cpu_min(table_bytes(work, work->slots), MOST_TABLE_BYTES)
+                              : cpu_product_up_to(work->items, CPU_SORT_ITEM_BYTES, INT64_MAX / 2) +
+                                    CPU_SORT_THREAD_BYTES;
+    const int64_t least = cpu_min(whole, cpu_max(LEAST_SCRATCH, whole / MOST_SHARES));
+    const int64_t preferred =
+        tables > 0 ? tables * whole
+                   : cpu_min(whole, MOST_SCRATCH) + (means->threads - 1) * CPU_SORT_THREAD_BYTES;
+    return (sw_scratch){(uint64_t)least,
+                        (uint64_t)cpu_max(least, cpu_min(preferred, MOST_SCRATCH))};
+}
+
+/* The sums that the tables hold at one time. */
+typedef struct tabling {
+    const cpu_summing *work;
+    cpu_span slots;
+    cpu_span columns;
+    int64_t sum_bytes;
+    int64_t bytes; /* of one table */
+    int64_t tables;
+    char *start;
+} tabling;
+
+CPU_INLINE void add_values(const tabling *table, const cpu_batch *batch, sw_type type) {
+    const sw_window window = table->work->window;
+    const sw_addends addends = sw_addends_of(type, window);
+    const cpu_span slots = table->slots;
+    const int64_t sum_bytes = table->sum_bytes;
+    const cpu_batch items = *batch;
+    char *start = table->start;
+    for (int64_t i = 0; i < items.count; i++) {
+        if (cpu_holds(slots, items.slots[i])) {
+            const uint64_t bits = sw_load_bits(items.values + i * items.stride, addends.type.width);
+            cpu_add_term((void *)(start + ((int64_t)items.slots[i] - slots.first) * sum_bytes),
+                         sw_addend_of(&addends, bits), window.limbs);
+        }
+    }
+}
+
+static void add_elements(void *state, const cpu_batch *batch) {
+    const tabling *table = state;
+    if (table->work->type == SW_F32) {
+        add_values(table, batch, SW_F32);
+    } else if (table->work->type == SW_F64) {
+        add_values(table, batch, SW_F64);
+    } else {
+        add_values(table, batch, table->work->type);
+    }
+}
+
+static void add_rows(void *state, const cpu_batch *batch) {
+    const tabling *table = state;
+    const int64_t row_bytes = table->columns.count * table->sum_bytes;
+    const sw_addends addends = sw_addends_of(table->work->type, table->work->window);
+    const cpu_walk columns =
+        cpu_walk_from(table->work->row, table->columns.first, table->columns.count);
+    for (int64_t i = 0; i < batch->count; i++) {
+        if (cpu_holds(table->slots, batch->slots[i])) {
+            cpu_add_row(table->start + ((int64_t)batch->slots[i] - table->slots.first) * row_bytes,
+                        batch->values + i * batch->stride, &columns, &addends, table->work->window);
+        }
+    }
+}
+
+static void fill_table(void *context, int64_t task, int64_t worker) {
+    (void)worker;
+    tabling table = *(const tabling *)context;
+    const cpu_summing *work = table.work;
+    table.start += task * table.bytes;
+    memset(table.start, 0, (size_t)table.bytes);
+    work->walk(work->context, cpu_share_of(work->positions, task, table.tables),
+               work->row->count == 1 ? add_elements : add_rows, &table);
+}
+
+static void store_sums(void *context, int64_t first, int64_t count, int64_t worker) {
+    (void)worker;
+    const tabling *table = context;
+    const cpu_summing *work = table->work;
+    for (int64_t i = first; i < first + count; i++) {
+        char *sum = table->start + i * table->sum_bytes;
+        for (int64_t other = 1; other < table->tables; other++) {
+            const cpu_slot_sum *more = (const void *)(sum + other * table->bytes);
+            if (more->terms > 0) {
+                cpu_merge_slot_sums((cpu_slot_sum *)sum, more, work->window.limbs);
+            }
+        }
+        if (((cpu_slot_sum *)sum)->terms > 0) {
+            work->store(work->context, table->slots.first + i / table->columns.count,
+                        table->columns.first + i % table->columns.count, (cpu_slot_sum *)sum);
+        }
+    }
+}
+
+/* Sorting calls back with at most a 128th of the slots, so the calls nest at most 9 deep. */
+void cpu_sum_range(const cpu_summing *work, const cpu_means *means, cpu_span slots, int64_t items) {
+    const int64_t tables = tables_worth(work, means, slots.count, items);
+    if (tables == 0 && slots.count > 1) {
+        cpu_sort_range(work, means, slots);
+        return;
+    }
+    tabling table = {
+        .work = work, .sum_bytes = cpu_slot_sum_bytes(work->window), .start = means->scratch};
+    const int64_t room = means->bytes / table.sum_bytes;
+    const int64_t width = cpu_min(work->row->count, room);
+    const int64_t height = room / width;
+    for (int64_t slot = 0; slot < slots.count; slot += height) {
+        table.slots = (cpu_span){slots.first + slot, cpu_min(height, slots.count - slot)};
+        for (int64_t column = 0; column < work->row->count; column += width) {
+            table.columns = (cpu_span){column, cpu_min(width, work->row->count - column)};
+            const int64_t sums = table.slots.count * table.columns.count;
+            table.bytes = sums * table.sum_bytes;
+            table.tables = cpu_max(1, cpu_min(tables, room / sums));
+            cpu_run_tasks(table.tables, table.tables, fill_table, &table);
+            cpu_run_ranges(cpu_min(means->threads,
+                                   cpu_threads_for(means->device, table.bytes, table.tables + 1)),
+                           sums, 1, store_sums, &table);
+        }
+    }
+}
+
+void cpu_sum_by_slot(const cpu_summing *work, const cpu_means *means) {
+    cpu_sum_range(work, means, (cpu_span){0, work->slots}, work->items);
+}

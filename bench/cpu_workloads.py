@@ -1,0 +1,227 @@
+"""The work of the CPU benchmark: spanwide's call, a peer's, and a check of spanwide's result."""
+
+import ctypes
+import importlib
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Callable, Optional
+
+import numpy as np
+from binding import COMBINES, DISTRIBUTIONS, LOCALITIES, OPS, TYPES, Backend, Work
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+SEED = 1
+CHUNK = 1 << 20
+CHECKED_RESULTS = 64  # where there are many, spread evenly
+
+
+@dataclass
+class Workload:
+    data: Array  # whose size the rate is given for
+    ours: Callable[[Backend], None]
+    output: Array
+    is_right: Callable[[], bool]
+    peer: Optional[Work]  # None if it is not installed
+    peer_name: str = "NumPy"
+
+
+def call(name: str, *arguments: Any) -> Callable[[Backend], None]:
+    def to_c(argument: Any) -> Any:
+        if isinstance(argument, np.ndarray):
+            return argument.ctypes.data_as(ctypes.c_void_p)
+        if isinstance(argument, np.dtype):
+            return ctypes.c_int(TYPES[argument.name])
+        return ctypes.c_int64(argument)
+
+    converted = [to_c(argument) for argument in arguments]
+    return lambda backend: backend.call(name, *converted)
+
+
+def draw(count: int, dtype: str, pattern: str = "normal") -> Array:
+    generator = np.random.default_rng(SEED)
+    if np.dtype(dtype).kind != "f":
+        return np.asarray(generator.integers(0, 256, count, dtype=np.dtype(dtype)))
+    values: Array = np.empty(count, dtype)
+    limits = np.finfo(values.dtype)
+    for first in range(0, count, CHUNK):
+        chunk = generator.standard_normal(min(CHUNK, count - first))
+        if pattern == "spread":  # as widely as leaves the sum finite
+            exponents = generator.integers(limits.minexp, limits.maxexp - 32, len(chunk))
+            chunk = np.ldexp(chunk, exponents.astype(np.int32))
+        values[first:][:CHUNK] = chunk
+    if pattern == "cancelling":
+        halves = values.reshape(2, -1)
+        halves[1, 1:] = -halves[0, 1:]
+    return values
+
+
+def exact_sum(values: Array) -> Fraction:
+    """Adds the upper and lower halves of the significands, for each exponent apart."""
+    if values.dtype.kind != "f":
+        return Fraction(int(values.sum(dtype=np.int64)))
+    sums = np.zeros((2, 2100), np.int64)
+    for first in range(0, len(values), CHUNK):
+        fractions, exponents = np.frexp(values[first:][:CHUNK].astype(np.float64))
+        significands = np.ldexp(fractions, 53).astype(np.int64)
+        for total, half in zip(sums, (significands >> 26, significands & (2**26 - 1))):
+            total += np.bincount(exponents + 1074, half, len(total)).astype(np.int64)
+    digits = enumerate(zip(sums[0].tolist(), sums[1].tolist()))
+    whole = sum(((upper << 26) + lower) << place for place, (upper, lower) in digits)
+    return Fraction(whole, 2 ** (1074 + 53))
+
+
+def is_rounding_of(result: Array, exact: Fraction) -> bool:
+    """Whether a one-element array is the nearest value of its type, with ties to even."""
+    if result.dtype.kind != "f":
+        return bool(result.item() == exact)
+    if not math.isfinite(result.item()):
+        return False
+    is_odd = result.view(f"u{result.itemsize}").item() % 2
+    neighbours = np.nextafter(result, np.array([-np.inf, np.inf], result.dtype)).tolist()
+    nearest_other = min(abs(Fraction(neighbour) - exact) for neighbour in neighbours)
+    error = abs(Fraction(result.item()) - exact)
+    return error < nearest_other or (error == nearest_other and not is_odd)
+
+
+def are_sums(results: Array, elements_of: Callable[[int], Array], divisor: int = 1) -> bool:
+    checked = np.unique(np.linspace(0, len(results) - 1, CHECKED_RESULTS).astype(np.int64))
+    return all(
+        is_rounding_of(results[i:][:1], exact_sum(elements_of(i)) / divisor) for i in checked
+    )
+
+
+def sum_of(count: int, dtype: str, pattern: str = "normal") -> Workload:
+    values = draw(count, dtype, pattern)
+    is_float = values.dtype.kind == "f"
+    result = np.zeros(1, f"{values.dtype.kind}{max(values.itemsize, 4) if is_float else 8}")
+    ours = call("reduce", OPS["sum"], values, values.dtype, count, result, result.dtype)
+    exact = exact_sum(values)
+    return Workload(
+        values,
+        ours,
+        result,
+        lambda: is_rounding_of(result, exact),
+        lambda: values.sum(dtype=result.dtype),
+    )
+
+
+def sum_of_squares(count: int) -> Workload:
+    values, result = draw(count, "float32"), np.zeros(1, np.float32)
+    ours = call("reduce", OPS["sumsq"], values, values.dtype, count, result, result.dtype)
+    exact = exact_sum(np.square(values, dtype=np.float64))
+    return Workload(
+        values,
+        ours,
+        result,
+        lambda: is_rounding_of(result, exact),
+        lambda: np.einsum("i,i", values, values),
+    )
+
+
+def extreme(count: int, dtype: str, op: str) -> Workload:
+    values = draw(count, dtype)
+    peer = getattr(values, op)
+    result = np.zeros(1, peer().dtype)
+    ours = call("reduce", OPS[op], values, values.dtype, count, result, result.dtype)
+    return Workload(values, ours, result, lambda: bool(result[0] == peer()), peer)
+
+
+def along_axis(count: int, dtype: str, columns: int, axis: int, op: str = "sum") -> Workload:
+    matrix = draw(count, dtype).reshape(-1, columns)
+    lines = matrix if axis == 1 else matrix.T
+    results = np.zeros(len(lines), dtype)
+    shape = matrix.shape
+    ours = call("reduce_axis", OPS[op], matrix, matrix.dtype, *shape, axis, results, results.dtype)
+    return Workload(
+        matrix,
+        ours,
+        results,
+        lambda: are_sums(results, lambda i: lines[i], shape[axis] if op == "mean" else 1),
+        lambda: getattr(matrix, op)(axis),
+    )
+
+
+def segment_sums(count: int, mean_length: int) -> Workload:
+    values = draw(count, "float32")
+    lengths = np.random.default_rng(SEED).integers(1, 2 * mean_length, count // mean_length)
+    offsets = np.concatenate(([0], np.cumsum(lengths))).astype(np.int32)
+    offsets = offsets[offsets < count]
+    results = np.zeros(len(offsets) - 1, np.float32)
+    return Workload(
+        values,
+        call("segment_sums", values, count, offsets, len(results), results),
+        results,
+        lambda: are_sums(results, lambda i: values[slice(offsets[i], offsets[i + 1])]),
+        lambda: np.add.reduceat(values, offsets),
+    )
+
+
+def histogram(count: int, bins: int) -> Workload:
+    samples, counts = draw(count, "float32"), np.zeros(bins, np.uint64)
+    lo, hi = -4, 4
+    expected = np.zeros(bins + 2, np.int64)
+    for first in range(0, count, CHUNK):
+        slots = np.searchsorted(np.linspace(lo, hi, bins + 1), samples[first:][:CHUNK], "right")
+        expected += np.bincount(slots, minlength=len(expected))
+    ours = call("histogram", samples, samples.dtype, count, 1, counts, bins, lo, hi)
+    work = Workload(
+        samples,
+        ours,
+        counts,
+        lambda: np.array_equal(counts, expected[1:-1]),
+        None,
+        "fast-histogram",
+    )
+    try:
+        peer = importlib.import_module("fast_histogram")
+    except ImportError:
+        return work
+    work.peer = lambda: peer.histogram1d(samples, bins, (lo, hi))
+    return work
+
+
+def scatter(count: int) -> Workload:
+    """With repeated indices, of which NumPy too keeps the last."""
+    values = draw(count, "float32")
+    index = np.random.default_rng(SEED).integers(0, count, count)
+    table, expected = np.zeros_like(values), np.zeros_like(values)
+    manner = COMBINES["replace"], 0, LOCALITIES["auto"]
+    ours = call("index", 1, table, table.dtype, count, 1, index, values, count, *manner)
+    return Workload(
+        values,
+        ours,
+        table,
+        lambda: np.array_equal(table, expected),
+        lambda: expected.put(index, values),
+    )
+
+
+def random_fill(count: int, distribution: str, reference: Backend) -> Workload:
+    values, expected = np.zeros(count, np.float32), np.zeros(min(count, CHUNK), np.float32)
+    recipe = DISTRIBUTIONS[distribution], values.dtype, SEED, 0
+    offset = count - len(expected)
+    call("random", expected, len(expected), offset, *recipe)(reference)
+    generator = np.random.Generator(np.random.Philox(SEED))
+    peer: Any = generator.random if distribution == "uniform" else generator.standard_normal
+    drawn = np.zeros_like(values)
+    return Workload(
+        values,
+        call("random", values, count, 0, *recipe),
+        values,
+        lambda: np.array_equal(values[offset:], expected),
+        lambda: peer(dtype=np.float32, out=drawn),
+    )
+
+
+def transposing_copy(count: int, columns: int) -> Workload:
+    source = draw(count, "float32").reshape(columns, -1).T
+    copied, expected = np.zeros(source.shape, np.float32), np.zeros(source.shape, np.float32)
+    return Workload(
+        source,
+        call("copy", copied, source, source.dtype, *source.shape, 1),
+        copied,
+        lambda: np.array_equal(copied, expected),
+        lambda: np.copyto(expected, source),
+    )
