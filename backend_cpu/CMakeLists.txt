@@ -3,10 +3,10 @@ set(simd_sources
     binner_simd.c extreme_simd.c float_lanes_simd.c float_run_simd.c integer_simd.c random_simd.c
     round_lanes_simd.c transpose_simd.c)
 set(sources
-    accumulator.c binner.c combine.c copy.c fill.c float_terms.c histogram.c histogram_counts.c
-    histogram_weights.c items.c memory.c partial.c points.c pool.c processors.c random.c reduce.c
-    reduce_lanes.c reduce_results.c reduce_runs.c reduce_segments.c reduce_shares.c scatter.c
-    scatter_move.c scatter_sums.c slot_sort.c slot_sum.c slot_sums.c threads.c
+    accumulator.c binner.c combine.c copy.c errand.c fill.c float_terms.c histogram.c
+    histogram_counts.c histogram_weights.c items.c memory.c partial.c points.c pool.c processors.c
+    random.c reduce.c reduce_lanes.c reduce_results.c reduce_runs.c reduce_segments.c
+    reduce_shares.c scatter.c scatter_move.c scatter_sums.c slot_sort.c slot_sum.c slot_sums.c threads.c
     ../arithmetic/binning.c ../backend_cpu_ref/free_memory.c)
 
 # GCC only turns the normal recipe into vectors if it may work out both sides of a choice.

@@ -6,21 +6,19 @@
  * processors of the process, whatever the calling thread is pinned to. */
 #include "pool.h"
 
+#include "errand.h"
 #include "processors.h"
 
 #include <fenv.h>
 #include <pthread.h>
-#include <pthreadpool.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 
 enum {
     PATIENCE_SECONDS = 2,
-    RETRY_SECONDS = 1,
-    LOOKS_BEFORE_SLEEP = 1 << 15 /* about as long as being woken takes */
+    RETRY_SECONDS = 1
 };
 
 static struct {
@@ -64,7 +62,7 @@ static int64_t count_possible_threads(int64_t most) {
 static void *found_pool(void *unused) {
     (void)unused;
     cpu_set_affinity(&pool.founded_on);
-    fesetenv(FE_DFL_ENV); /* a fill or a copy runs in the host's mode */
+    fesetenv(FE_DFL_ENV); /* an upload or a download runs in the host's mode */
     pthread_setname_np(pthread_self(), "spanwide");
     const int64_t helpers = pool.founded_for - 1;
     const int64_t possible = count_possible_threads(helpers);
@@ -128,47 +126,6 @@ static void provide_threads(void) {
     }
 }
 
-/* One use of the pool, with a part for each of its threads at least. */
-typedef struct errand {
-    cpu_pool_work *work;
-    void *context;
-    int64_t workers;
-    pthread_t caller;
-    _Atomic int64_t unfinished; /* also shows ThreadSanitizer the order that pthreadpool keeps */
-    sem_t finished;
-} errand;
-
-/* The caller sleeps here until the others are done. In pthreadpool it would spin for tens of
- * milliseconds, on a processor that they may be waiting for. */
-static void take_part(void *context, size_t part) {
-    errand *all = context;
-    (void)atomic_load(&all->unfinished);
-    const bool is_caller = pthread_equal(pthread_self(), all->caller);
-    if ((int64_t)part < all->workers) {
-        all->work(all->context, (int64_t)part);
-    }
-    if (--all->unfinished == 0) {
-        sem_post(&all->finished);
-    }
-    for (int64_t looks = 0; is_caller && all->unfinished > 0; looks++) {
-        if (looks >= LOOKS_BEFORE_SLEEP) {
-            sem_wait(&all->finished);
-        }
-    }
-}
-
-static void run_parts(int64_t workers, cpu_pool_work *work, void *context) {
-    const int64_t parts = cpu_max(workers, (int64_t)pthreadpool_get_threads_count(pool.threads));
-    errand all = {.work = work, .context = context, .workers = workers, .caller = pthread_self()};
-    sem_init(&all.finished, 0, 0);
-    all.unfinished = parts;
-    /* Without the flag, idle workers spin on processors that are the host's. */
-    pthreadpool_parallelize_1d(pool.threads, take_part, &all, (size_t)parts,
-                               PTHREADPOOL_FLAG_YIELD_WORKERS);
-    (void)atomic_load(&all.unfinished);
-    sem_destroy(&all.finished);
-}
-
 /* Waiting is a cancellation point, and a cancelled caller would keep the lock. */
 static int defer_cancellation(void) {
     int before = 0;
@@ -184,7 +141,7 @@ bool cpu_pool_try(int64_t workers, cpu_pool_work *work, void *context) {
     provide_threads();
     const bool has_threads = pool.threads != NULL;
     if (has_threads) {
-        run_parts(workers, work, context);
+        cpu_run_errand(pool.threads, workers, work, context);
     }
     pthread_mutex_unlock(&pool.lock);
     pthread_setcancelstate(cancellation, NULL);

@@ -11,8 +11,8 @@ void cpu_pool_leave(void);
 
 typedef void cpu_pool_work(void *context, int64_t worker);
 
-/* Calls `work` for each worker below `workers`. False, with nothing called, if the pool is busy or
- * has no threads. */
+/* Calls `work` for each worker below `workers`, or below the pool's size if that is less. False,
+ * with nothing called, if the pool is busy or has no threads. */
 bool cpu_pool_try(int64_t workers, cpu_pool_work *work, void *context);
 
 #endif

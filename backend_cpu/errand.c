@@ -1,0 +1,59 @@
+/* pthreadpool's caller spins until every thread has woken and checked in. On a busy machine it then
+ * holds, for whole time slices, the processor that the last one is waiting for.
+ *
+ * So the waiting is done here. Each thread gets one part, and stays in it until all have come, or
+ * it would take a late one's. The caller stays until all have left. They nap and do not wait to be
+ * woken, because a woken caller would displace the waker just before it checks in. */
+#include "errand.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum {
+    LOOKS_BEFORE_A_NAP = 1 << 15, /* about as long as waking a thread takes */
+    NAP_NANOSECONDS = 10000,
+    MOST_NAPS = 1 << 12 /* the waits only affect speed, so none has to last */
+};
+
+/* The atomics also show ThreadSanitizer the order that pthreadpool keeps. */
+typedef struct errand {
+    cpu_pool_work *work;
+    void *context;
+    int64_t workers;
+    pthread_t caller;
+    _Atomic int64_t coming;
+    _Atomic int64_t unfinished;
+} errand;
+
+static void wait_for_zero(const _Atomic int64_t *count) {
+    for (int64_t looks = 0; *count > 0 && looks < LOOKS_BEFORE_A_NAP + MOST_NAPS; looks++) {
+        if (looks >= LOOKS_BEFORE_A_NAP) {
+            nanosleep(&(struct timespec){0, NAP_NANOSECONDS}, NULL);
+        }
+    }
+}
+
+static void take_part(void *context, size_t part) {
+    errand *all = context;
+    all->coming--;
+    const bool is_caller = pthread_equal(pthread_self(), all->caller);
+    if ((int64_t)part < all->workers) {
+        all->work(all->context, (int64_t)part);
+    }
+    wait_for_zero(&all->coming);
+    all->unfinished--;
+    if (is_caller) {
+        wait_for_zero(&all->unfinished);
+    }
+}
+
+void cpu_run_errand(pthreadpool_t threads, int64_t workers, cpu_pool_work *work, void *context) {
+    const size_t parts = pthreadpool_get_threads_count(threads);
+    errand all = {.work = work, .context = context, .workers = workers, .caller = pthread_self()};
+    all.unfinished = (int64_t)parts;
+    all.coming = (int64_t)parts;
+    /* Without the flag, idle workers spin too. */
+    pthreadpool_parallelize_1d(threads, take_part, &all, parts, PTHREADPOOL_FLAG_YIELD_WORKERS);
+    (void)atomic_load(&all.unfinished);
+}
