@@ -54,23 +54,31 @@ static inline sw_float_mode sw_default_float_mode(sw_float_mode host) {
 
 #elif defined(__aarch64__)
 
-typedef uint64_t sw_float_mode; /* FPCR */
+typedef struct sw_float_mode {
+    uint64_t control;
+    uint64_t flags;
+} sw_float_mode;
 
 static inline sw_float_mode sw_current_float_mode(void) {
-    sw_float_mode mode = 0;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(mode) : : "memory");
+    sw_float_mode mode = {0};
+    __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr"
+                     : "=r"(mode.control), "=r"(mode.flags)
+                     :
+                     : "memory");
     return mode;
 }
 
 static inline void sw_change_float_mode(sw_float_mode from, sw_float_mode to) {
-    if (from != to) {
-        __asm__ volatile("msr fpcr, %0" : : "r"(to) : "memory");
+    if (from.control != to.control) {
+        __asm__ volatile("msr fpcr, %0" : : "r"(to.control) : "memory");
+    }
+    if (from.flags != to.flags) {
+        __asm__ volatile("msr fpsr, %0" : : "r"(to.flags) : "memory");
     }
 }
 
 static inline sw_float_mode sw_default_float_mode(sw_float_mode host) {
-    (void)host;
-    return 0;
+    return (sw_float_mode){0, host.flags};
 }
 
 #else

@@ -1,33 +1,9 @@
 /* The caller's floating-point mode changes no result, and no call changes the mode. */
 #include "support/arrays.h"
+#include "support/float_mode.h"
 
 #include <fenv.h>
 #include <float.h>
-#include <fpu_control.h>
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-
-static uint64_t control_bits(void) {
-    return _mm_getcsr() & ~(unsigned)_MM_EXCEPT_MASK;
-}
-
-static void flush_subnormals(void) {
-    _mm_setcsr(_mm_getcsr() | 0x8040U); /* FTZ and DAZ */
-}
-#elif defined(__aarch64__)
-static uint64_t control_bits(void) {
-    fpu_control_t bits;
-    _FPU_GETCW(bits);
-    return bits;
-}
-
-static void flush_subnormals(void) {
-    _FPU_SETCW((fpu_control_t)control_bits() | 1U << 24); /* FZ */
-}
-#else
-#error "add this processor's way to flush subnormals"
-#endif
 
 enum {
     BINS = 49,

@@ -15,7 +15,7 @@ endfunction()
 add_build_test(configure)
 add_build_test(scripts)
 
-set(plugins "")
+set(plugins cpu)
 if(TARGET spanwide-cuda)
     list(APPEND plugins cuda)
 endif()

@@ -28,12 +28,13 @@ def test_run_paths_are_relative_to_the_file(path):
         assert all(entry.startswith("$ORIGIN/") for entry in run_path.split(":")), run_path
 
 
-def test_plugins_need_only_their_vendors_runtime():
+def test_plugins_need_only_their_runtime():
     for name, path in PLUGINS.items():
         needed = {library.split(".so")[0] for library in dynamic_entries(path, "needed")}
         others = {each for each in needed - SYSTEM_LIBRARIES if not each.startswith("ld-")}
         on_amd = name == "hip" and os.environ["HIP_PLATFORM"] == "amd"
-        assert others == ({"libamdhip64"} if on_amd else set())
+        runtime = {"libpthreadpool"} if name == "cpu" else {"libamdhip64"} if on_amd else set()
+        assert others == runtime
 
 
 def test_plugins_export_one_symbol():

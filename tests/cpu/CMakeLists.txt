@@ -20,11 +20,53 @@ function(use_cpu test backend threads)
         "SPANWIDE_BACKEND_PATH=${CMAKE_CURRENT_BINARY_DIR}" "SPANWIDE_THREADS=${threads}")
 endfunction()
 
-spanwide_add_suite(cpu_recipe test_recipe.c)
-target_link_libraries(test_cpu_recipe PRIVATE spanwide_cpu_portable)
+add_library(cpu_workers STATIC workers.c)
+target_link_libraries(cpu_workers PUBLIC PkgConfig::CHECK)
 
-spanwide_add_suite(cpu_limits test_limits.c)
-target_link_libraries(test_cpu_limits PRIVATE spanwide_test_support)
-use_cpu(cpu_limits cpu 1)
-add_test(NAME cpu_limits_threaded COMMAND test_cpu_limits)
-use_cpu(cpu_limits_threaded cpu_small 3)
+set(topics affinity float_mode limits no_threads recipe scratch threads)
+if(NOT SPANWIDE_SANITIZE) # the summary has the reason, under "FORK check"
+    list(APPEND topics fork)
+endif()
+foreach(topic IN LISTS topics)
+    spanwide_add_suite(cpu_${topic} test_${topic}.c)
+    target_link_libraries(test_cpu_${topic} PRIVATE cpu_workers host_helpers)
+    add_dependencies(test_cpu_${topic} spanwide-cpu spanwide-cpu_small spanwide-cpu_portable)
+    use_cpu(cpu_${topic} cpu 1)
+endforeach()
+target_link_libraries(test_cpu_affinity PRIVATE spanwide_cpu)
+target_include_directories(test_cpu_recipe PRIVATE
+    $<TARGET_PROPERTY:spanwide_cpu_portable,INTERFACE_INCLUDE_DIRECTORIES>)
+set_target_properties(test_cpu_no_threads PROPERTIES ENABLE_EXPORTS ON) # its pthread_create
+add_test(NAME cpu_small_limits COMMAND test_cpu_limits)
+use_cpu(cpu_small_limits cpu_small 3)
+
+spanwide_add_suite(cpu_unloading test_unloading.c)
+target_compile_definitions(test_cpu_unloading PRIVATE LIBRARY="$<TARGET_FILE:spanwide>")
+target_link_libraries(test_cpu_unloading PRIVATE cpu_workers ${CMAKE_DL_LIBS})
+target_link_options(test_cpu_unloading PRIVATE "LINKER:--as-needed") # drops libspanwide
+use_cpu(cpu_unloading cpu_small 3)
+
+# Runs the quick tier, or only the generated cases whose numbers end in one of some more digits.
+function(add_cpu_conformance backend threads)
+    set(filters "")
+    foreach(digit IN LISTS ARGN)
+        foreach(leading "" "[1-9]" "[1-9][0-9]")
+            list(APPEND filters --filter "*[a-z]-${leading}${digit}/*")
+        endforeach()
+    endforeach()
+    add_test(NAME ${backend}_conformance COMMAND spanwide_cli conformance --no-skips ${filters})
+    use_cpu(${backend}_conformance ${backend} ${threads})
+endfunction()
+
+if(SPANWIDE_SANITIZE)
+    add_cpu_conformance(cpu_small 3 1)
+    add_cpu_conformance(cpu_portable 2 6)
+    return()
+endif()
+add_cpu_conformance(cpu 2)
+add_cpu_conformance(cpu_small 3 3 8)
+add_cpu_conformance(cpu_portable 2 2 7)
+
+find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
+add_test(NAME cpu_benchmark COMMAND "${SPANWIDE_PYTHON}" -B "${PROJECT_SOURCE_DIR}/bench/cpu.py"
+    --build "${PROJECT_BINARY_DIR}" --power 18 --seconds 0)

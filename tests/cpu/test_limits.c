@@ -1,5 +1,5 @@
-/* Tables and bins past 2^32 in memory that is barely touched, limbs at their limit, a broken
- * promise, and the bounds on scratch. */
+/* Tables and bins past 2^32 in memory that is barely touched, limbs at their limit, and a
+ * broken promise. */
 #include "support/arrays.h"
 
 #include <stdlib.h>
@@ -17,14 +17,6 @@ static sw_array untouched_zeros(sw_type type, int64_t length) {
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ck_assert_ptr_ne(memory, MAP_FAILED);
     return vector(memory, type, length);
-}
-
-static sw_scratch scratch_to_add(const sw_array *table, const sw_array *index,
-                                 const sw_array *values) {
-    sw_scratch scratch = {0, 0};
-    ASSERT_OK(sw_scatter(test_stream, table, index, values,
-                         INDEX_OPTIONS(.resources.query = &scratch, .combine = SW_COMBINE_ADD)));
-    return scratch;
 }
 
 START_TEST(a_value_may_span_more_than_2_to_32_bins) {
@@ -59,7 +51,9 @@ START_TEST(crowded_items_in_a_long_table_are_rounded_once) {
     }
     const sw_array index = vector(slots, SW_I64, ROUNDS * NAMED);
     const sw_array values = vector(terms, SW_F32, ROUNDS * NAMED);
-    const sw_scratch scratch = scratch_to_add(&table, &index, &values);
+    sw_scratch scratch = {0, 0};
+    ASSERT_OK(sw_scatter(test_stream, &table, &index, &values,
+                         INDEX_OPTIONS(.resources.query = &scratch, .combine = SW_COMBINE_ADD)));
     const uint64_t bytes = _i == 0 ? scratch.least : scratch.preferred;
     void *workspace = malloc(bytes);
     ASSERT_OK(sw_scatter(
@@ -106,34 +100,10 @@ START_TEST(a_broken_promise_harms_no_other_slot) {
 }
 END_TEST
 
-START_TEST(scratch_keeps_to_its_bounds) {
-    static const int exponents[] = {1, 10, 16, 22, 33};
-    const int64_t slots = POW2(exponents[_i % LENGTH(exponents)]);
-    const int64_t items = POW2(exponents[_i / LENGTH(exponents)]);
-    const sw_array one_value = wrapped(test_device, (double[]){0}, SW_F64, 0, NULL);
-    const sw_array one_index = wrapped(test_device, (int64_t[]){0}, SW_I64, 0, NULL);
-    const sw_array values = broadcast(&one_value, SHAPE(items));
-    const sw_array index = broadcast(&one_index, SHAPE(items));
-    sw_array table = untouched_zeros(SW_F64, slots);
-    const sw_scratch adding = scratch_to_add(&table, &index, &values);
-    const uint64_t sorted = (uint64_t)items / 8 + 8;
-    ck_assert_uint_le(adding.least, sorted > POW2(16) ? sorted : POW2(16));
-    ck_assert_uint_le(adding.preferred, adding.least > POW2(30) ? adding.least : POW2(30));
-    ck_assert_uint_le(adding.preferred, 64 * (uint64_t)items + 2048 * 3);
-
-    sw_scratch counting = {1, 1};
-    table.type = SW_U64;
-    ASSERT_OK(
-        sw_bincount(test_stream, &table, &index, HISTOGRAM_OPTIONS(.resources.query = &counting)));
-    ck_assert(counting.least == 0 && counting.preferred <= POW2(28));
-}
-END_TEST
-
 void add_tests(TCase *tests) {
     use_device(tests, NULL);
     tcase_add_test(tests, a_value_may_span_more_than_2_to_32_bins);
     tcase_add_loop_test(tests, crowded_items_in_a_long_table_are_rounded_once, 0, 2);
     tcase_add_loop_test(tests, limbs_carry_before_they_overflow, 0, 64);
     tcase_add_test(tests, a_broken_promise_harms_no_other_slot);
-    tcase_add_loop_test(tests, scratch_keeps_to_its_bounds, 0, 25);
 }

@@ -1,5 +1,5 @@
 /* The kernels' binning against the contract's rules, sample by sample, with up to 2^60 bins. */
-#include "element.h"
+#include "../../backend_cpu_ref/element.h"
 #include "oracle/answers.h"
 #include "oracle/random.h"
 #include "slots.h"
