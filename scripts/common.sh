@@ -34,7 +34,9 @@ is_present() {
     libxxhash-dev) pkg-config --exists libxxhash ;;
     python3-pyelftools) "$python" -c 'import elftools' ;;
     python3-*) "$python" -c "import ${1#python3-}" ;;
-    lib* | rocm-*) [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1") == installed ]] ;;
+    lib* | rocm-* | qemu-user | gcc-aarch64-*)
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1") == installed ]]
+        ;;
     *) command -v "$1" ;;
     esac
 } >/dev/null 2>&1 </dev/null
