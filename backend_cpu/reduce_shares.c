@@ -9,7 +9,9 @@
 #include <pthread.h>
 
 enum {
+    /* Threads wait half a task for the last, on average. Cutting a run costs next to nothing. */
     TASKS_FOR_A_THREAD = 8,
+    RUN_TASKS_FOR_A_THREAD = 32,
     ELEMENTS_FOR_A_SEGMENT = 32 /* that take as long as starting and finishing it */
 };
 
@@ -33,6 +35,10 @@ typedef struct shares {
 } shares;
 
 /* ---- Sizes ---------------------------------------------------------------------------------- */
+
+static int64_t tasks_for(const cpu_reduction *job, int64_t threads) {
+    return threads * (job->way == CPU_RUNS ? RUN_TASKS_FOR_A_THREAD : TASKS_FOR_A_THREAD);
+}
 
 static int64_t partials_bytes(const cpu_reduction *job) {
     return cpu_whole_lines(job->batch_size * cpu_partial_bytes(&job->rules));
@@ -62,7 +68,7 @@ static int64_t most_meetings(const cpu_reduction *job, int64_t tasks) {
 }
 
 uint64_t cpu_reduction_scratch(const cpu_reduction *job, int64_t threads) {
-    const int64_t tasks = threads * TASKS_FOR_A_THREAD;
+    const int64_t tasks = tasks_for(job, threads);
     const int64_t sharing =
         most_meetings(job, tasks) * meeting_bytes(job) + (tasks + 1) * (int64_t)sizeof(cut);
     const int64_t bytes = threads * workspace_bytes(job) + (threads > 1 ? sharing : 0);
@@ -209,7 +215,7 @@ void cpu_share_reduction(cpu_reduction *job, int64_t threads, void *scratch) {
         run_task(&all, 0, 0);
         return;
     }
-    const int64_t tasks = threads * TASKS_FOR_A_THREAD;
+    const int64_t tasks = tasks_for(job, threads);
     char *unused_place = all.workspaces + threads * all.workspace_bytes;
     cut *cuts = (cut *)(unused_place + most_meetings(job, tasks) * meeting_bytes(job));
     cuts[0] = whole[0];
