@@ -83,8 +83,8 @@ SW_ANYWHERE uint32_t sw_round_f64(double value, sw_format format) {
     const sw_leading leading = {field > 0 ? bits << 11 | (uint64_t)1 << 63 : 0, 0, field - 1023,
                                 false};
     return (uint32_t)(isnan(value) ? sw_format_nan(format)
-                                     : sw_round_magnitude(leading, format) |
-                                           (bits >> 63 ? sw_format_sign(format) : 0));
+                                   : sw_round_magnitude(leading, format) |
+                                         (bits >> 63 ? sw_format_sign(format) : 0));
 }
 
 /* An f64 has over twice the bits of a narrower float, and then the rounding of a sum of two to f64

@@ -138,7 +138,9 @@ def along_axis(count: int, dtype: str, columns: int, axis: int, op: str = "sum")
         matrix,
         ours,
         results,
-        lambda: are_sums(results, lambda i: lines[i], shape[axis] if op == "mean" else 1),
+        lambda: are_sums(
+            results, lambda i: np.asarray(lines[i]), shape[axis] if op == "mean" else 1
+        ),
         lambda: getattr(matrix, op)(axis),
     )
 
