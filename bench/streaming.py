@@ -1,7 +1,8 @@
 """Times `spanwide reduce sum` and `spanwide histogram` on large files in the page cache.
 
-The target is 80% of the slower of a plain read and the pinned host-to-device copy. The ratio is
-to that slower speed, and leaves out the time of the same command on an input of one element.
+It checks every result. The targets are a peak under 512 MiB, and from a file 80% of the slower of a
+plain read, on one thread, and the pinned host-to-device copy. A ratio is to that slower speed.
+The net figures leave out start-up, which is the time of the same command on one element.
 """
 
 import argparse
@@ -169,6 +170,22 @@ def command_lines(options: argparse.Namespace) -> Iterator[tuple[str, str, list[
         yield name, " ".join(tuning), [program, *LINES[name], *common, *tuning]
 
 
+def time_start_up(options: argparse.Namespace) -> dict[str, float]:
+    seconds = {}
+    with repeated(bytes(4), 1, options.folder) as path:
+        for name, _, words in command_lines(options):
+            if name not in seconds:
+                times = [run_once(words, path, False).seconds for _ in range(3)]
+                seconds[name] = min(times)
+                print(f"start-up of {name}: {min(times):.3f} s, and at worst {max(times):.3f}")
+    return seconds
+
+
+def rates(total: int, seconds: float, limit: float | None) -> str:
+    speed = total / seconds if seconds > 0 else math.nan
+    return f"{seconds:8.3f} {speed / GIB:6.2f} " + (f"{speed / limit:6.2f}" if limit else "     -")
+
+
 def main() -> None:
     options = parse_arguments()
     # Multiples of 2^-16, so that the sum in f64 is exact at any size here.
@@ -178,13 +195,7 @@ def main() -> None:
     copying = copy_speed(options.build, options.backend)
     if math.isfinite(copying):
         print(f"pinned host-to-device copy: {copying / GIB:.2f} GiB/s")
-
-    start_up = {}
-    with repeated(block[:4], 1, options.folder) as path:
-        for name, _, words in command_lines(options):
-            if name not in start_up:
-                start_up[name] = min(run_once(words, path, False).seconds for _ in range(3))
-                print(f"start-up of {name}: {start_up[name]:.3f} s")
+    start_up = time_start_up(options)
 
     for size in options.sizes:
         blocks = max(1, round(size * GIB / BLOCK_BYTES))
@@ -193,18 +204,15 @@ def main() -> None:
             total = blocks * BLOCK_BYTES
             reading = total / best_time(lambda: read_plainly(path), options.repeats)
             print(f"\n{total / GIB:g} GiB of f32; plain read: {reading / GIB:.2f} GiB/s")
-            print("command    from  seconds  less start-up  GiB/s  ratio  peak MiB")
+            print("command    from  peak MiB  seconds  GiB/s  ratio    net s  GiB/s  ratio")
             for piped in [False] if options.no_pipes else [False, True]:
+                repeats, limit = (1, None) if piped else (options.repeats, min(reading, copying))
                 for name, tuning, words in command_lines(options):
-                    run = best_run(
-                        words, path, piped, 1 if piped else options.repeats, wanted[name]
-                    )
-                    net = run.seconds - start_up[name]
-                    speed = total / net if net > 0 else math.nan
+                    run = best_run(words, path, piped, repeats, wanted[name])
                     print(
-                        f"{name:10} {'pipe' if piped else 'file'} {run.seconds:8.3f} {net:14.3f}"
-                        f" {speed / GIB:6.2f} {speed / min(reading, copying):6.2f}"
-                        f" {run.peak_bytes / 2**20:9.0f}  {tuning}".rstrip(),
+                        f"{name:10} {'pipe' if piped else 'file'} {run.peak_bytes / 2**20:9.0f}",
+                        rates(total, run.seconds, limit),
+                        f"{rates(total, run.seconds - start_up[name], limit)}  {tuning}".rstrip(),
                         flush=True,
                     )
 
