@@ -9,6 +9,8 @@ set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
     OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
     ASAN_OPTIONS=detect_leaks=0)
+# Loading the modules for networks and displays would take a third of each rank's time.
+list(APPEND environment OMPI_MCA_osc=sm HWLOC_PLUGINS_PATH=none)
 set(backends cpu_ref)
 if(TARGET spanwide-emu32)
     list(APPEND backends emu32 emu64)
