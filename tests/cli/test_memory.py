@@ -47,14 +47,13 @@ def remove_the_files(in_an_empty_folder):
 
 
 def test_a_file_with_the_default_buffer_and_the_most_default_readers():
-    sparse((10 * MIB,))
-    assert within_limit("reduce max x.npy", options="--readers=8", allowance=56 * MIB) == b"7\n"
+    sparse((8 * MIB,))
+    assert within_limit("reduce max x.npy", options="--readers=8", allowance=52 * MIB) == b"7\n"
 
 
 def test_a_raw_pipe():
     source = f'head -c {8 * COUNT} /dev/zero | "$@"'
-    report = within_limit("histogram - --dtype i64 --bins 1 --range 0 1 --json", source)
-    assert b'"counts": [%d]' % COUNT in report
+    assert b'"shape": [%d]' % COUNT in within_limit("reduce max - --dtype i64 --json", source)
 
 
 def test_a_pipe_that_is_read_twice():

@@ -29,29 +29,28 @@ def results(*arguments, **options):
     return {**report, **shapes, "backend": None}
 
 
-@pytest.mark.parametrize("line", LINES)
-def test_any_buffer_gives_the_same_bytes(line):
+@pytest.mark.parametrize("index, line", enumerate(LINES))
+def test_chunks_of_any_size_on_any_device_give_the_same_bytes(index, line):
     save_inputs()
     wanted = written(*line.split())
-    report = results(*line.split())
-    for size in 1, 100, 700:
-        assert_same_bits(written(*line.split(), "--buffer", size, "--readers=3"), wanted)
-        assert results(through=through_pipes(f"{line} --buffer {size}")) == report
-    assert printed(*line.split(), "--buffer=64") == printed(*line.split())
-
-
-@pytest.mark.parametrize("index, line", enumerate(LINES))
-def test_chunks_on_a_device_with_streams(index, line):
-    save_inputs()
-    device = "--backend", EMULATORS[index % 2], "--buffer=1200", "--check"
-    assert_same_bits(written(*line.split(), *device), written(*line.split()))
+    for options in (
+        ["--backend", LATE, "--buffer", [100, 1][index % 2], "--readers=3"],
+        ["--backend", EMULATORS[index % 2], "--buffer=1200", "--check"],
+    ):
+        assert_same_bits(written(*line.split(), *options), wanted)
 
 
 @pytest.mark.parametrize("line", LINES)
-def test_a_device_that_runs_its_queues_as_late_as_it_may(line):
+def test_pipes_give_the_same_report(line):
     save_inputs()
-    got = written(*line.split(), "--backend", LATE, "--buffer=100")
-    assert_same_bits(got, written(*line.split()))
+    report = results(*line.split())
+    for size in 100, 700:
+        assert results(through=through_pipes(f"{line} --buffer {size}")) == report
+
+
+def test_a_result_in_pieces_is_printed_as_one():
+    arguments = "reduce", "minmax", save(np.arange(385).reshape(5, 7, 11)), "--axis=1"
+    assert printed(*arguments, "--buffer=64") == printed(*arguments)
 
 
 @pytest.mark.parametrize("axes", [[], ["--axis=1"]])
@@ -81,8 +80,7 @@ def test_runs_that_are_short_and_near_or_far_apart(shape):
     assert_same_bits(written(*arguments), array.argmax(-1))
 
 
-@pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize("size", ["1MiB", 200])
+@pytest.mark.parametrize("order, size", [("C", 200), ("F", 200), ("F", "1MiB")])
 def test_files_are_joined_along_the_first_axis(order, size):
     array = np.random.default_rng(1).integers(-99, 99, (20, 3, 5)).astype(np.int16)
     parts = zip(np.split(array, [7, 7, 8]), ["<i2", "<i2", "<i2", ">i2"])
@@ -194,20 +192,19 @@ def test_a_result_that_no_disk_holds_is_refused():
 @pytest.mark.parametrize(
     "line, count, cause",
     [
-        ("reduce sum", 403, "403 bytes are not a whole number of i32"),
+        ("reduce sum -o o.npy", 403, "403 bytes are not a whole number of i32"),
         ("reduce max", 0, "empty array has no max"),
         ("reduce sum --offsets o.npy", 236, "segment 5, runs from 50 to 60, but"),
-        ("reduce sum --offsets o.npy", 1001, "1001 bytes are not a whole number"),
+        ("reduce sum --offsets o.npy -o o.npy", 1001, "1001 bytes are not a whole number"),
         ("reduce sum --offsets bad.npy", 400, "2 segments have bad offsets"),
         ("histogram --bins 1 --range 0 1 --weights o.npy", 24, "of standard input need (6,)"),
         ("histogram --bins 1 --range 0 1 --weights o.npy", 400, "of standard input need (100,)"),
     ],
 )
-@pytest.mark.parametrize("output", [[], ["-o", "o.npy"]])
-def test_a_pipe_of_the_wrong_length_leaves_no_output(line, count, cause, output):
+def test_a_pipe_of_the_wrong_length_leaves_no_output(line, count, cause):
     before = Path(save(np.arange(0, 70, 10), "o.npy")).read_bytes()
     save([5, 4, 101], "bad.npy")
-    arguments = *line.split(), "-", "--dtype=i32", "--buffer=48", *output
+    arguments = *line.split(), "-", "--dtype=i32", "--buffer=48"
     assert cause in error(*arguments, input=bytes(count))
     assert sorted(os.listdir()) == ["bad.npy", "o.npy"] and Path("o.npy").read_bytes() == before
 

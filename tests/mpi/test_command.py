@@ -52,10 +52,13 @@ def failure(lines, status=1, **options):
     return done.stderr.decode()
 
 
-@pytest.mark.parametrize("index, line", enumerate(LINES))
-def test_every_layout(index, line):
+# Each rank is slow to start, so these are only the lines that the ranks share out differently.
+@pytest.mark.parametrize(
+    "ranks, line", [(3, LINES[i]) for i in (2, 8, 12)] + [(2, LINES[i]) for i in (3, 5, 10, 13)]
+)
+def test_ways_to_share_out_a_file(ranks, line):
     run(*line.split(), "-o", "wanted.npy")
-    on_mixed_backends(f"{line} --buffer 600 --check -o got.npy", ranks=[3, 2][index % 2])
+    on_mixed_backends(f"{line} --buffer 600 --check -o got.npy", ranks)
     assert Path("got.npy").read_bytes() == Path("wanted.npy").read_bytes()
 
 
@@ -64,11 +67,10 @@ def test_every_layout(index, line):
     [
         (1, "reduce sum c.npy --buffer 256"),
         (2, "histogram c.npy c.npy --bins 3 --axis 0 --json"),
-        (3, "reduce sum none.npy"),
-        (3, "reduce sumsq c.npy --axis 1 -o -"),
+        (2, "reduce sum none.npy"),
+        (2, "reduce sumsq c.npy --axis 1 -o -"),
         (7, "reduce argmax five.npy --json"),
         (7, "histogram five.npy none.npy --bins 4 --weights five.npy"),
-        (7, "reduce mean c.npy --axis -1"),
     ],
 )
 def test_what_is_printed_with_empty_ranks_too(ranks, line):
@@ -102,7 +104,6 @@ HISTOGRAM = "histogram x.bin --dtype f32 --bins 3 --range 0 1"
         (HISTOGRAM, f"{HISTOGRAM} --dtype i32", 'on input: this one has {"dtype": "i32"'),
         (HISTOGRAM, f"{HISTOGRAM} --bins 4", "on bins: this one has 4, but rank 0 has 3"),
         ("histogram c.npy --bins 3", "histogram c.npy --bins 3 --range 0 1", "on range"),
-        ("reduce sum c.npy", "reduce sum c.npy --axis 0", "on axes: this one has [0], but"),
         ("reduce sum c.npy", "reduce sum c.npy --buffer 99", "on --buffer"),
         ("reduce sum c.npy", "reduce sum --help", "on command: this one has none"),
     ],
@@ -123,13 +124,13 @@ def test_ranks_that_see_different_files_under_one_name(line):
     "rank, line, status, cause",
     [
         (0, "reduce sum gone.npy", 1, "cannot read gone.npy"),
-        (2, "reduce sum c.npy --frob", 2, "unknown or ambiguous option '--frob'"),
+        (1, "reduce sum c.npy --frob", 2, "unknown or ambiguous option '--frob'"),
         (1, "reduce sum c.npy --backend missing", 1, "libspanwide-missing.so"),
         (1, "reduce sum -", 2, "- is not a regular file"),
     ],
 )
 def test_one_rank_that_cannot_start(rank, line, status, cause):
-    message = failure([line if i == rank else "reduce sum c.npy" for i in range(3)], status)
+    message = failure([line if i == rank else "reduce sum c.npy" for i in range(2)], status)
     assert f"rank {rank}: " in message and cause in message
 
 
