@@ -134,11 +134,12 @@ static exit_status count_slots(const feed *self, int64_t most, int64_t *count) {
 }
 
 static exit_status make_slots(feed *self, const worker *consumer, int64_t readers) {
-    TRY(count_slots(self, readers + SPARE_SLOTS, &self->slot_count));
+    const int64_t most = readers + SPARE_SLOTS;
+    self->slots = or_exit(calloc((size_t)most, sizeof *self->slots));
+    TRY(count_slots(self, most, &self->slot_count));
     const size_t count = (size_t)self->slot_count;
     const size_t bytes =
         padded_capacity(self->layout, INPUT_DATA) + padded_capacity(self->layout, INPUT_WEIGHTS);
-    self->slots = or_exit(calloc(count, sizeof *self->slots));
     TRY(worker_status(consumer, sw_pinned_alloc(self->device, count * bytes, &self->pinned)));
     for (size_t i = 0; i < count; i++) {
         self->slots[i].memory = (unsigned char *)self->pinned + i * bytes;

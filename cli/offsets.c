@@ -16,7 +16,7 @@ static exit_status read_as_stored(source *offsets, int64_t first, int64_t count,
 
 static uint64_t widened(sw_type type, const unsigned char *offsets, size_t i) {
 #define WIDEN(narrow)                                                                              \
-    (uint64_t) * (narrow *)memcpy(&(narrow){0}, offsets + i * sizeof(narrow), sizeof(narrow))
+    ((uint64_t)(*(narrow *)memcpy(&(narrow){0}, offsets + i * sizeof(narrow), sizeof(narrow))))
     switch (type) {
     case SW_I8:
         return WIDEN(int8_t);
