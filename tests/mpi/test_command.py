@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "cli"))
 from harness import APART, EMULATORS, ENVIRONMENT, run, save  # noqa: E402
 from layouts import LINES, save_inputs  # noqa: E402
 
-BACKENDS = ["cpu_ref", *EMULATORS]
+BACKENDS = ["cpu", *EMULATORS, "cpu_ref"]
 # Each rank leaves its status in a file. A rank that ended with it would have mpirun kill the rest.
 RECORD_STATUS = ["bash", "-c", '"$@"; echo $? > statuses/$OMPI_COMM_WORLD_RANK', "bash"]
 
@@ -40,7 +40,7 @@ def launch(lines, status=0, before=(), env=None):
 
 
 def on_mixed_backends(line, ranks):
-    return launch([f"{line} --backend {BACKENDS[rank % 3]}" for rank in range(ranks)])
+    return launch([f"{line} --backend {BACKENDS[rank % 4]}" for rank in range(ranks)])
 
 
 def failure(lines, status=1, **options):
@@ -75,7 +75,7 @@ def test_ways_to_share_out_a_file(ranks, line):
 )
 def test_what_is_printed_with_empty_ranks_too(ranks, line):
     save([1e30, 1, -1e30, 1e30, 2], "five.npy"), save(np.zeros(0), "none.npy")
-    assert on_mixed_backends(line, ranks).stdout == run(*line.split(), "--backend=cpu_ref").stdout
+    assert on_mixed_backends(line, ranks).stdout == run(*line.split(), "--backend=cpu").stdout
 
 
 def test_each_rank_computes_only_its_share():
