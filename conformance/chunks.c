@@ -20,7 +20,8 @@ bool conf_can_chunk(const conf_case *test) {
         test->fault.kind != SW_FAULT_NONE && test->fault.kind != SW_FAULT_OVERFLOW;
     for (int member = 0; member <= test->other_count; member++) {
         const conf_operand *table = &conf_member(test, member)->operands[ROLE_INDEX];
-        has_bad_tables |= table->odds != 0 || table->pattern == PATTERN_ZIGZAG;
+        has_bad_tables |= table->odds != 0 || table->pattern == PATTERN_ZIGZAG ||
+                          table->pattern == PATTERN_BACKWARD;
     }
     return (test->op == OP_REDUCE || is_histogram) && test->status == SW_OK && !has_bad_tables &&
            (test->flags & SW_ACCUMULATE) == 0 &&
