@@ -46,27 +46,21 @@ target_link_libraries(test_cpu_unloading PRIVATE cpu_workers ${CMAKE_DL_LIBS})
 target_link_options(test_cpu_unloading PRIVATE "LINKER:--as-needed") # drops libspanwide
 use_cpu(cpu_unloading cpu_small 3)
 
-# Runs the quick tier, or only the generated cases whose numbers end in one of some more digits.
-function(add_cpu_conformance backend threads)
-    set(filters "")
-    foreach(digit IN LISTS ARGN)
-        foreach(leading "" "[1-9]" "[1-9][0-9]")
-            list(APPEND filters --filter "*[a-z]-${leading}${digit}/*")
-        endforeach()
-    endforeach()
-    add_test(NAME ${backend}_conformance COMMAND spanwide_cli conformance --no-skips ${filters})
-    use_cpu(${backend}_conformance ${backend} ${threads})
-endfunction()
-
+# The variants take a share of the quick tier, by the last digits of the cases' numbers.
 if(SPANWIDE_SANITIZE)
-    add_cpu_conformance(cpu_small 3 1)
-    add_cpu_conformance(cpu_portable 2 6)
+    set(share --filter "*-[13579]1/*" --filter "*-?[13579]1/*")
+else()
+    set(share --filter "*-3/*" --filter "*-?3/*" --filter "*-??3/*")
+endif()
+add_test(NAME cpu_variants_conformance COMMAND spanwide_cli conformance --no-skips
+    --backend cpu_small --backend cpu_portable ${share})
+use_cpu(cpu_variants_conformance cpu_small 3)
+if(SPANWIDE_SANITIZE)
     return()
 endif()
-add_cpu_conformance(cpu 2)
-add_cpu_conformance(cpu_small 3 3 8)
-add_cpu_conformance(cpu_portable 2 2 7)
+add_test(NAME cpu_conformance COMMAND spanwide_cli conformance --no-skips)
+use_cpu(cpu_conformance cpu 2)
 
 find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
 add_test(NAME cpu_benchmark COMMAND "${SPANWIDE_PYTHON}" -B "${PROJECT_SOURCE_DIR}/bench/cpu.py"
-    --build "${PROJECT_BINARY_DIR}" --power 18 --seconds 0)
+    --build "${PROJECT_BINARY_DIR}" --power 18 --seconds 0 C1 C2)

@@ -66,9 +66,7 @@ START_TEST(crowded_items_in_a_long_table_are_rounded_once) {
 }
 END_TEST
 
-/* Every bit of the term is set, and one exponent in 32 puts it at the top of a limb. */
-START_TEST(limbs_carry_before_they_overflow) {
-    double term = (_i % 2 ? -1 : 1) * 0x1.fffffffffffffp0 * (double)POW2(_i / 2);
+static void add_many_times(double term) {
     double sum = 0;
     const sw_array one_term = wrapped(test_device, &term, SW_F64, 0, NULL);
     const sw_array one_index = wrapped(test_device, (int64_t[]){0}, SW_I64, 0, NULL);
@@ -78,6 +76,14 @@ START_TEST(limbs_carry_before_they_overflow) {
     ASSERT_OK(
         sw_scatter(test_stream, &table, &index, &values, INDEX_OPTIONS(.combine = SW_COMBINE_ADD)));
     ck_assert_double_eq(sum, term * 0x1p14);
+}
+
+/* Every bit of the term is set, and one exponent in 32 puts it at the top of a limb. */
+START_TEST(limbs_carry_before_they_overflow) {
+    for (int exponent = 0; exponent < 32; exponent++) {
+        add_many_times(0x1.fffffffffffffp0 * (double)POW2(exponent));
+        add_many_times(-0x1.fffffffffffffp0 * (double)POW2(exponent));
+    }
 }
 END_TEST
 
@@ -104,6 +110,6 @@ void add_tests(TCase *tests) {
     use_device(tests, NULL);
     tcase_add_test(tests, a_value_may_span_more_than_2_to_32_bins);
     tcase_add_loop_test(tests, crowded_items_in_a_long_table_are_rounded_once, 0, 2);
-    tcase_add_loop_test(tests, limbs_carry_before_they_overflow, 0, 64);
+    tcase_add_test(tests, limbs_carry_before_they_overflow);
     tcase_add_test(tests, a_broken_promise_harms_no_other_slot);
 }

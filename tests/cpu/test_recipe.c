@@ -2,11 +2,11 @@
 #include "recipe.h"
 #include "suite.h"
 
-/* A run of ones from bit `_i` down, of each length, and its neighbours: all the ways to round. */
-START_TEST(steps_equal_the_plain_ones) {
-    for (int lowest = 0; lowest <= _i; lowest++) {
-        const uint64_t run = UINT64_MAX >> (63 - _i) >> lowest << lowest;
-        const uint64_t ends = UINT64_C(1) << _i | UINT64_C(1) << lowest;
+/* A run of ones from bit `top` down, of each length, and its neighbours: all the ways to round. */
+static void check_runs_from(int top) {
+    for (int lowest = 0; lowest <= top; lowest++) {
+        const uint64_t run = UINT64_MAX >> (63 - top) >> lowest << lowest;
+        const uint64_t ends = UINT64_C(1) << top | UINT64_C(1) << lowest;
         const uint64_t words[] = {run, run | 1, ends, ends | 1, ends + (ends >> 1), ~run | 1};
         for (size_t k = 0; k < sizeof words / sizeof *words; k++) {
             const uint64_t word = words[k] | (words[k] == 0);
@@ -18,6 +18,12 @@ START_TEST(steps_equal_the_plain_ones) {
         }
     }
 }
+
+START_TEST(steps_equal_the_plain_ones) {
+    for (int top = 0; top < 64; top++) {
+        check_runs_from(top);
+    }
+}
 END_TEST
 
 START_TEST(zero_converts_to_plus_zero) {
@@ -26,6 +32,6 @@ START_TEST(zero_converts_to_plus_zero) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, steps_equal_the_plain_ones, 0, 64);
+    tcase_add_test(tests, steps_equal_the_plain_ones);
     tcase_add_test(tests, zero_converts_to_plus_zero);
 }
