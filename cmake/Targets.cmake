@@ -53,9 +53,10 @@ function(spanwide_add_plugin name)
     set_target_properties(spanwide-${name} PROPERTIES LINK_DEPENDS "${exports}" INSTALL_RPATH "")
 endfunction()
 
+include(KernelUnits)
+
 # spanwide_add_gpu_plugin(NAME SOURCE...) builds and installs a plugin from the host half of
 # kernels/, against the vendor.h in the calling folder. The caller adds the device half.
-include("${PROJECT_SOURCE_DIR}/kernels/sources.cmake")
 function(spanwide_add_gpu_plugin name)
     spanwide_add_plugin(${name} ${ARGN} ${SPANWIDE_KERNEL_HOST_SOURCES})
     target_include_directories(spanwide-${name} PRIVATE

@@ -94,14 +94,15 @@ SW_KERNEL(SW_STRIDED_THREADS) round_cells(const sw_round_args given) {
 
 } // namespace
 
-sw_gpu_error sw_launch_absorb(const sw_launch *launch, const sw_absorb_args *args) {
+extern "C" sw_gpu_error sw_launch_absorb(const sw_launch *launch, const sw_absorb_args *args) {
     return sw_start(absorb, launch, args);
 }
 
-sw_gpu_error sw_launch_merge_cells(const sw_launch *launch, const sw_merge_problem *args) {
+extern "C" sw_gpu_error sw_launch_merge_cells(const sw_launch *launch,
+                                              const sw_merge_problem *args) {
     return sw_start(merge_cells, launch, args);
 }
 
-sw_gpu_error sw_launch_round_cells(const sw_launch *launch, const sw_round_args *args) {
+extern "C" sw_gpu_error sw_launch_round_cells(const sw_launch *launch, const sw_round_args *args) {
     return sw_start(round_cells, launch, args);
 }

@@ -214,7 +214,7 @@ SW_KERNEL(SW_BUCKET_THREADS) count_buckets(const sw_sort_args given) {
 
 } // namespace
 
-sw_gpu_error sw_launch_sort_tiles(const sw_launch *launch, const sw_sort_args *args) {
+extern "C" sw_gpu_error sw_launch_sort_tiles(const sw_launch *launch, const sw_sort_args *args) {
     const auto start = [&](auto binner) {
         return sw_start(sort_tiles<decltype(binner)>, launch, args);
     };
@@ -228,6 +228,6 @@ sw_gpu_error sw_launch_sort_tiles(const sw_launch *launch, const sw_sort_args *a
     }
 }
 
-sw_gpu_error sw_launch_count_buckets(const sw_launch *launch, const sw_sort_args *args) {
+extern "C" sw_gpu_error sw_launch_count_buckets(const sw_launch *launch, const sw_sort_args *args) {
     return sw_start(count_buckets, launch, args);
 }

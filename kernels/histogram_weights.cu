@@ -123,10 +123,12 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_weights(const sw_weights_args given) {
 
 } // namespace
 
-sw_gpu_error sw_launch_add_weights(const sw_launch *launch, const sw_weights_args *args) {
+extern "C" sw_gpu_error sw_launch_add_weights(const sw_launch *launch,
+                                              const sw_weights_args *args) {
     return sw_start(add_weights, launch, args);
 }
 
-sw_gpu_error sw_launch_finish_weights(const sw_launch *launch, const sw_weights_args *args) {
+extern "C" sw_gpu_error sw_launch_finish_weights(const sw_launch *launch,
+                                                 const sw_weights_args *args) {
     return sw_start(finish_weights, launch, args);
 }

@@ -179,7 +179,8 @@ SW_KERNEL(SW_PARTS_THREADS) seek_in_parts(const sw_parts_args args) {
 
 } // namespace
 
-sw_gpu_error sw_launch_part_extremes(const sw_launch *launch, const sw_parts_args *args) {
+extern "C" sw_gpu_error sw_launch_part_extremes(const sw_launch *launch,
+                                                const sw_parts_args *args) {
     return sw_for_keys(args->search.first, [&](auto width, auto is_float) {
         return sw_start(seek_in_parts<decltype(width)::value, decltype(is_float)::value>, launch,
                         args);

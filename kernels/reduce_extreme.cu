@@ -100,13 +100,14 @@ SW_KERNEL(SW_EXTREME_FINISH_THREADS) finish_extreme(const sw_extreme_args args) 
 
 } // namespace
 
-sw_gpu_error sw_launch_extreme(const sw_launch *launch, const sw_extreme_args *args) {
+extern "C" sw_gpu_error sw_launch_extreme(const sw_launch *launch, const sw_extreme_args *args) {
     return sw_for_keys(args->search.first, [&](auto width, auto is_float) {
         return sw_start(find_candidates<decltype(width)::value, decltype(is_float)::value>, launch,
                         args);
     });
 }
 
-sw_gpu_error sw_launch_extreme_finish(const sw_launch *launch, const sw_extreme_args *args) {
+extern "C" sw_gpu_error sw_launch_extreme_finish(const sw_launch *launch,
+                                                 const sw_extreme_args *args) {
     return sw_start(finish_extreme, launch, args);
 }

@@ -84,13 +84,14 @@ SW_KERNEL(SW_SUM_THREADS) finish_sum(const sw_sum_args args) {
 
 } // namespace
 
-sw_gpu_error sw_launch_sum(const sw_launch *launch, sw_type type, const sw_sum_args *args) {
+extern "C" sw_gpu_error sw_launch_sum(const sw_launch *launch, sw_type type,
+                                      const sw_sum_args *args) {
     return sw_for_terms(type, [&](auto terms) {
         return args->recipe.squares ? sw_start(sum_tiles<decltype(terms), true>, launch, args)
                                     : sw_start(sum_tiles<decltype(terms), false>, launch, args);
     });
 }
 
-sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *args) {
+extern "C" sw_gpu_error sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *args) {
     return sw_start(finish_sum, launch, args);
 }

@@ -80,14 +80,16 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_cut_runs(const sw_sorted_args given) {
 
 } // namespace
 
-sw_gpu_error sw_launch_find_cuts(const sw_launch *launch, const sw_sorted_args *args) {
+extern "C" sw_gpu_error sw_launch_find_cuts(const sw_launch *launch, const sw_sorted_args *args) {
     return sw_start(find_cuts, launch, args);
 }
 
-sw_gpu_error sw_launch_clear_cut_runs(const sw_launch *launch, const sw_sorted_args *args) {
+extern "C" sw_gpu_error sw_launch_clear_cut_runs(const sw_launch *launch,
+                                                 const sw_sorted_args *args) {
     return sw_start(clear_cut_runs, launch, args);
 }
 
-sw_gpu_error sw_launch_finish_cut_runs(const sw_launch *launch, const sw_sorted_args *args) {
+extern "C" sw_gpu_error sw_launch_finish_cut_runs(const sw_launch *launch,
+                                                  const sw_sorted_args *args) {
     return sw_start(finish_cut_runs, launch, args);
 }

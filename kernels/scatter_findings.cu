@@ -81,14 +81,14 @@ SW_KERNEL(SW_SAMPLE_THREADS) sample_indices(const sw_items given) {
 
 } // namespace
 
-sw_gpu_error sw_launch_find_bad_indices(const sw_launch *launch, const sw_items *items) {
+extern "C" sw_gpu_error sw_launch_find_bad_indices(const sw_launch *launch, const sw_items *items) {
     return sw_start(find_bad_indices, launch, items);
 }
 
-sw_gpu_error sw_launch_find_descent(const sw_launch *launch, const sw_items *items) {
+extern "C" sw_gpu_error sw_launch_find_descent(const sw_launch *launch, const sw_items *items) {
     return sw_start(find_descent, launch, items);
 }
 
-sw_gpu_error sw_launch_sample_indices(const sw_launch *launch, const sw_items *items) {
+extern "C" sw_gpu_error sw_launch_sample_indices(const sw_launch *launch, const sw_items *items) {
     return sw_start(sample_indices, launch, items);
 }

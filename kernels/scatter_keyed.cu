@@ -112,7 +112,7 @@ move_keyed(const sw_keyed_args given) {
 
 } // namespace
 
-sw_gpu_error sw_launch_move_keyed(const sw_launch *launch, const sw_keyed_args *args) {
+extern "C" sw_gpu_error sw_launch_move_keyed(const sw_launch *launch, const sw_keyed_args *args) {
     return sw_for_width(args->items.word_bytes, [&](auto width) {
         return sw_start(move_keyed<decltype(width)::value>, launch, args);
     });

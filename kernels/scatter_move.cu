@@ -192,7 +192,7 @@ sw_gpu_error start_dense(const sw_launch *launch, const sw_move_args *args) {
 
 } // namespace
 
-sw_gpu_error sw_launch_move_dense(const sw_launch *launch, const sw_move_args *args) {
+extern "C" sw_gpu_error sw_launch_move_dense(const sw_launch *launch, const sw_move_args *args) {
     const auto start = [&](auto constant) {
         constexpr int width = decltype(constant)::value;
         return args->items.index_width == 4 ? start_dense<width, uint32_t>(launch, args)
@@ -203,7 +203,7 @@ sw_gpu_error sw_launch_move_dense(const sw_launch *launch, const sw_move_args *a
                : sw_for_width(args->items.word_bytes, start);
 }
 
-sw_gpu_error sw_launch_move_rows(const sw_launch *launch, const sw_move_args *args) {
+extern "C" sw_gpu_error sw_launch_move_rows(const sw_launch *launch, const sw_move_args *args) {
     return args->combiner.op == SW_COMBINE_REPLACE ? sw_start(move_rows<true>, launch, args)
                                                    : sw_start(move_rows<false>, launch, args);
 }

@@ -351,20 +351,20 @@ fetch_items(const sw_radix_args given) {
 
 } // namespace
 
-sw_gpu_error sw_launch_count_digits(const sw_launch *launch, const sw_radix_args *args) {
+extern "C" sw_gpu_error sw_launch_count_digits(const sw_launch *launch, const sw_radix_args *args) {
     return sw_start(count_digits, launch, args);
 }
 
-sw_gpu_error sw_launch_scan_digits(const sw_launch *launch, const sw_radix_args *args) {
+extern "C" sw_gpu_error sw_launch_scan_digits(const sw_launch *launch, const sw_radix_args *args) {
     return sw_start(scan_digits, launch, args);
 }
 
-sw_gpu_error sw_launch_place_items(const sw_launch *launch, const sw_radix_args *args) {
+extern "C" sw_gpu_error sw_launch_place_items(const sw_launch *launch, const sw_radix_args *args) {
     return args->payload_bytes == 4 ? sw_start(place_items<uint32_t>, launch, args)
                                     : sw_start(place_items<uint64_t>, launch, args);
 }
 
-sw_gpu_error sw_launch_fetch_items(const sw_launch *launch, const sw_radix_args *args) {
+extern "C" sw_gpu_error sw_launch_fetch_items(const sw_launch *launch, const sw_radix_args *args) {
     return args->payload_bytes == 4 ? sw_start(fetch_items<uint32_t>, launch, args)
                                     : sw_start(fetch_items<uint64_t>, launch, args);
 }

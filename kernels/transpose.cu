@@ -115,7 +115,8 @@ transpose(const sw_transpose_args arguments) {
 
 } // namespace
 
-sw_gpu_error sw_launch_transpose(const sw_launch *launch, const sw_transpose_args *args) {
+extern "C" sw_gpu_error sw_launch_transpose(const sw_launch *launch,
+                                            const sw_transpose_args *args) {
     const uint32_t bytes = args->word_bytes;
     return sw_start(bytes == 1   ? transpose<uint8_t>
                     : bytes == 2 ? transpose<uint16_t>
