@@ -1,7 +1,7 @@
 /* Exact sums of a run of floats, or of their squares, a block at a time.
  *
- * Most blocks can simply be added up in f64, which has bits to spare, and the inexact flag shows
- * that nothing was rounded. The others, and all squares, take two passes.
+ * Most blocks can simply be added up: see plain_sums.h. The others, and all squares, take two
+ * passes.
  *
  * The first finds the block's largest and smallest exponents, which bound the bits that its
  * terms occupy. The second, from the cache, cuts each term into slices of 52 bits at places that
@@ -10,114 +10,17 @@
  * the exact rest. A slice is at most 2^51, so 2^11 of them fit a sum.
  *
  * Usual data has one slice, or two for f64 and for squares. */
-#include "bits.h"
-#include "float_terms.h"
-#include "inexact.h"
-#include "loops.h"
-#include "vector.h"
-
-#include <math.h>
+#include "plain_sums.h"
 
 enum {
-    BLOCK_BYTES = 4096, /* at most 2^11 elements */
     FEWEST_IN_A_BLOCK = 16,
     SLICE_BITS = 52,
     MOST_SLICES_OF_F64 = 6, /* past this, binades are faster */
     HIGHEST_CUT = 1023 - SLICE_BITS - 1,
-    WIDTH = CPU_WIDE_LANES,
     TERMS_AT_ONCE = 512,
-    SUMS_AT_ONCE = 4, /* hides the latency of an addition */
-    MOST_BLOCKS_BETWEEN_TRIES = 64
+    FEWEST_GROUPS = 16, /* shorter parts would end before reading ahead pays */
+    MOST_TURNS_BETWEEN_TRIES = 64
 };
-
-/* Squares of narrow floats are exact in f64. */
-CPU_INLINE cpu_f64s terms_at(const char *from, int64_t index, sw_type type, bool squares) {
-    cpu_f64s values;
-#ifdef CPU_AVX2
-    if (type == SW_F64) {
-        values = _mm256_loadu_pd((const double *)from + index);
-    } else if (type == SW_F32) {
-        values = cpu_load_f32_widened(from + 4 * index);
-    } else {
-        const __m128i halves = _mm_loadu_si64(from + 2 * index);
-        values = _mm256_cvtps_pd(
-            type == SW_F16 ? _mm_cvtph_ps(halves)
-                           : _mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), halves)));
-    }
-#else
-    values = (cpu_f64s){cpu_real_at(from, index, type), cpu_real_at(from, index + 1, type)};
-#endif
-    return squares ? values * values : values;
-}
-
-/* ---- Plain sums ----------------------------------------------------------------------------- */
-
-CPU_INLINE void add_terms(cpu_f64s *upper, cpu_f64s *lower, cpu_f64s terms, sw_type type) {
-    if (type == SW_F64) {
-        const cpu_f64s leading = (cpu_f64s)((cpu_u64s)terms & CPU_UPPER_BITS);
-        *lower += terms - leading;
-        terms = leading;
-    }
-    *upper += terms;
-}
-
-/* Sets the two sums. The first is -0 only if every element is negative. */
-CPU_INLINE void sum_plainly(const char *from, int64_t count, sw_type type, double *sums) {
-    const int64_t width = (int64_t)sw_type_bytes(type);
-    const int64_t step = CPU_LINE_BYTES * 2 / width;
-    const cpu_f64s none = -(cpu_f64s){0};
-    cpu_f64s upper[SUMS_AT_ONCE] = {none, none, none, none};
-    cpu_f64s lower[SUMS_AT_ONCE] = {none, none, none, none};
-    int64_t at = 0;
-    for (; at + step <= count; at += step) {
-        cpu_read_ahead(from + at * width, CPU_LINE_BYTES * 2);
-#pragma GCC unroll 32
-        for (int64_t next = 0; next < step / WIDTH; next++) {
-            add_terms(&upper[next % SUMS_AT_ONCE], &lower[next % SUMS_AT_ONCE],
-                      terms_at(from, at + next * WIDTH, type, false), type);
-        }
-    }
-    cpu_f64s all_upper = (upper[0] + upper[1]) + (upper[2] + upper[3]);
-    cpu_f64s all_lower = (lower[0] + lower[1]) + (lower[2] + lower[3]);
-    cpu_read_ahead(from + at * width, (count - at) * width);
-    for (; at + WIDTH <= count; at += WIDTH) {
-        add_terms(&all_upper, &all_lower, terms_at(from, at, type, false), type);
-    }
-    for (; at < count; at++) {
-        cpu_f64s term = none;
-        term[0] = cpu_real_at(from, at, type);
-        add_terms(&all_upper, &all_lower, term, type);
-    }
-    sums[0] = all_upper[0];
-    sums[1] = all_lower[0];
-    for (int lane = 1; lane < WIDTH; lane++) {
-        sums[0] += all_upper[lane];
-        sums[1] += all_lower[lane];
-    }
-}
-
-/* False, with nothing added, if the sum was rounded or is not finite. */
-static bool add_plainly(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count) {
-    double sums[2];
-    cpu_clear_inexact();
-    switch (rules->element.type) {
-    case SW_F16:
-        return false; /* it is always one slice, and cpu_real_at would hide an infinity */
-    case SW_BF16:
-        sum_plainly(from, count, SW_BF16, sums);
-        break;
-    case SW_F32:
-        sum_plainly(from, count, SW_F32, sums);
-        break;
-    default:
-        sum_plainly(from, count, SW_F64, sums);
-    }
-    if (!cpu_is_exact(sums) || !isfinite(sums[0] - sums[1])) {
-        return false;
-    }
-    cpu_add_pair(rules, sum, sums[0], sums[1]);
-    return true;
-}
 
 /* ---- The first pass ------------------------------------------------------------------------- */
 
@@ -258,11 +161,11 @@ CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const
         cpu_prefetch(from, CPU_READ_AHEAD_BYTES + (count + at) * width / 2);
 #pragma GCC unroll 4
         for (int64_t next = 0; next < step; next += WIDTH) {
-            slice_terms(&state, terms_at(from, at + next, type, squares), in_two);
+            slice_terms(&state, cpu_terms_at(from, at + next, type, squares), in_two);
         }
     }
     for (; at < count; at += WIDTH) {
-        slice_terms(&state, terms_at(from, at, type, squares), in_two);
+        slice_terms(&state, cpu_terms_at(from, at, type, squares), in_two);
     }
     add_slice(rules, sum, state.lower, count, work->unit);
     if (in_two) {
@@ -297,7 +200,7 @@ CPU_INLINE void add_slices_of(const cpu_rules *rules, cpu_partial *sum, const bl
     for (int64_t first = 0; first < work->count; first += TERMS_AT_ONCE) {
         const int64_t count = cpu_min(TERMS_AT_ONCE, work->count - first);
         for (int64_t i = 0; i < count / WIDTH; i++) {
-            terms[i] = terms_at(work->from, first + i * WIDTH, type, squares);
+            terms[i] = cpu_terms_at(work->from, first + i * WIDTH, type, squares);
         }
         peel_slices(rules, sum, work, terms, count);
     }
@@ -381,32 +284,68 @@ static void add_in_two_passes(const cpu_rules *rules, cpu_partial *sum, cpu_bina
     }
 }
 
+/* Each failure of a plain sum in a row puts off the next try for longer. */
+typedef struct patience {
+    int64_t failures;
+    int64_t turns_to_wait;
+} patience;
+
+CPU_INLINE bool try_plainly(patience *tries, const cpu_rules *rules, cpu_partial *sum,
+                            const char *from, int64_t count, int64_t apart) {
+    if (!rules->adds_plainly || tries->turns_to_wait-- > 0) {
+        return false;
+    }
+    const bool is_added = add_plainly(rules, sum, from, count, apart);
+    tries->failures = is_added ? 0 : tries->failures + 1;
+    tries->turns_to_wait = cpu_min(tries->failures, MOST_TURNS_BETWEEN_TRIES) - 1;
+    return is_added;
+}
+
+typedef struct run {
+    const cpu_rules *rules;
+    cpu_partial *sum;
+    patience tries;
+    cpu_binades binades;
+} run;
+
+CPU_INLINE void add_block(run *work, const char *from, int64_t count, int64_t left_in_run) {
+    if (try_plainly(&work->tries, work->rules, work->sum, from, count, 0)) {
+        return;
+    }
+    if (count >= FEWEST_IN_A_BLOCK) {
+        add_in_two_passes(work->rules, work->sum, &work->binades, from, count, left_in_run);
+    } else {
+        cpu_add_each_float(work->rules, work->sum, from, count);
+    }
+}
+
 void CPU_SIMD(cpu_float_run)(const cpu_rules *rules, cpu_partial *sum, const char *from,
                              int64_t count, int64_t position) {
     (void)position;
-    cpu_binades binades;
-    binades.low = binades.high = 0;
+    run work; /* its binades are large, and cleared as they are needed */
+    work.rules = rules;
+    work.sum = sum;
+    work.tries = (patience){0};
+    work.binades.low = work.binades.high = 0;
     const int64_t width = rules->element.width;
     const int64_t most = BLOCK_BYTES >> sw_floor_log2((uint64_t)width);
-    int64_t failures = 0; /* of plain sums, in a row: each puts off the next try for longer */
-    int64_t next_try = rules->adds_plainly ? 0 : INT64_MAX;
-    for (int64_t first = 0; first < count; first += most) {
-        const char *elements = from + first * width;
-        const int64_t length = cpu_min(most, count - first);
-        if (first >= next_try) {
-            if (add_plainly(rules, sum, elements, length)) {
-                failures = 0;
-                continue;
+    const int64_t groups = count * width / BLOCK_BYTES / SUMS_AT_ONCE;
+    int64_t first = 0;
+    if (rules->adds_plainly && groups >= FEWEST_GROUPS) {
+        const int64_t apart = groups * BLOCK_BYTES;
+        patience tries = {0};
+        for (int64_t at = 0; at < apart; at += BLOCK_BYTES, first += SUMS_AT_ONCE * most) {
+            if (!try_plainly(&tries, rules, sum, from + at, most, apart)) {
+                for (int64_t part = 0; part < SUMS_AT_ONCE; part++) {
+                    add_block(&work, from + part * apart + at, most, count - first);
+                }
             }
-            next_try = first + cpu_min(++failures, MOST_BLOCKS_BETWEEN_TRIES) * most;
-        }
-        if (length >= FEWEST_IN_A_BLOCK) {
-            add_in_two_passes(rules, sum, &binades, elements, length, count - first);
-        } else {
-            cpu_add_each_float(rules, sum, elements, length);
         }
     }
-    if (binades.low < binades.high) {
-        cpu_add_binades(rules, sum, &binades);
+    for (; first < count; first += most) {
+        add_block(&work, from + first * width, cpu_min(most, count - first), count - first);
+    }
+    if (work.binades.low < work.binades.high) {
+        cpu_add_binades(rules, sum, &work.binades);
     }
 }

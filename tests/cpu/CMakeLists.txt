@@ -23,7 +23,7 @@ endfunction()
 add_library(cpu_workers STATIC workers.c)
 target_link_libraries(cpu_workers PUBLIC PkgConfig::CHECK)
 
-set(topics affinity float_mode limits no_threads recipe scratch threads)
+set(topics affinity float_mode limits long_sums no_threads recipe scratch threads)
 if(NOT SPANWIDE_SANITIZE) # the summary has the reason, under "FORK check"
     list(APPEND topics fork)
 endif()
