@@ -20,6 +20,16 @@ function(spanwide_add_suite name)
     add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# Open MPI's settings for a small machine or a container, with all traffic in shared memory. MPI
+# leaks by design, and cannot be told apart from its callers once it has unloaded its own modules.
+set(SPANWIDE_MPI_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+    OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
+    ASAN_OPTIONS=detect_leaks=0)
+# Loading the modules for networks and displays would take a third of each rank's time.
+list(APPEND SPANWIDE_MPI_ENVIRONMENT OMPI_MCA_osc=sm HWLOC_PLUGINS_PATH=none)
+
 file(GLOB topics CONFIGURE_DEPENDS "*/CMakeLists.txt")
 foreach(topic IN LISTS topics)
     cmake_path(GET topic PARENT_PATH folder)

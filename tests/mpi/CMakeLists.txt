@@ -2,15 +2,7 @@ if(NOT TARGET spanwide_mpi)
     return() # the summary says why
 endif()
 
-# Open MPI's settings for a small machine or a container, with all traffic in shared memory. MPI
-# leaks by design, and cannot be told apart from its callers once it has unloaded its own modules.
-set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
-    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-    OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
-    ASAN_OPTIONS=detect_leaks=0)
-# Loading the modules for networks and displays would take a third of each rank's time.
-list(APPEND environment OMPI_MCA_osc=sm HWLOC_PLUGINS_PATH=none)
+set(environment ${SPANWIDE_MPI_ENVIRONMENT})
 set(backends cpu_ref)
 if(TARGET spanwide-emu32)
     list(APPEND backends emu32 emu64)
