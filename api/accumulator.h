@@ -41,7 +41,7 @@ SW_CHECKED sw_status sw_read_spec(const sw_accumulator_spec *given, sw_accumulat
 
 /* These two need the head. */
 SW_CHECKED sw_status sw_check_own_offsets(const sw_accumulator *accumulator);
-void sw_describe_accumulator(sw_accumulator *accumulator);
+void sw_describe_accumulator(sw_accumulator *self);
 
 /* ---- accumulator_head.c --------------------------------------------------------------------- */
 
@@ -76,14 +76,14 @@ int64_t sw_checksum(int64_t checksum, const void *words, int64_t count);
 
 /* ---- accumulator_export.c ------------------------------------------------------------------- */
 
-uint64_t sw_export_bytes(const sw_accumulator *accumulator);
+uint64_t sw_export_bytes(const sw_accumulator *self);
 
 /* ---- accumulator.c -------------------------------------------------------------------------- */
 
 /* All but the device's memory. Free it with sw_forget_accumulator, even after a failure. */
 SW_CHECKED sw_status sw_plan_accumulator(sw_stream *stream, const sw_accumulator_spec *spec,
                                          sw_accumulator **accumulator);
-void sw_forget_accumulator(sw_accumulator *accumulator);
+void sw_forget_accumulator(sw_accumulator *self);
 
 /* Gives a planned accumulator its memory, with these words from the host; NULL for zeros. */
 SW_CHECKED sw_status sw_house_accumulator(sw_stream *stream, sw_accumulator *accumulator,
@@ -93,10 +93,10 @@ SW_CHECKED sw_status sw_check_accumulator(const sw_stream *stream, const char *n
                                           const sw_accumulator *accumulator, sw_operand *operand);
 
 /* The cells or the counters as an array of their first words, in the shape of `like`. */
-sw_array sw_view_cells(const sw_accumulator *accumulator, const sw_array *like);
-sw_array sw_view_counters(const sw_accumulator *accumulator);
+sw_array sw_view_cells(const sw_accumulator *self, const sw_array *like);
+sw_array sw_view_counters(const sw_accumulator *self);
 
 /* One of the tables, on the device. */
-sw_array sw_view_table(const sw_accumulator *accumulator, int32_t table);
+sw_array sw_view_table(const sw_accumulator *self, int32_t table);
 
 #endif

@@ -84,6 +84,7 @@ static bool is_sum_cell(const sw_cell_form *form, const char *cell, int64_t part
 static bool is_key(const sw_cell_form *form, uint64_t key) {
     static const uint64_t lowest_keys[] = {
         [SW_F16] = 0x3ff, [SW_BF16] = 0x7f, [SW_F32] = 0x7fffff, [SW_F64] = 0xfffffffffffff};
+    /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the type has been checked */
     const uint64_t all_bits = UINT64_MAX >> (64 - 8 * sw_type_bytes(form->type));
     if (sw_type_kind_of(form->type) != SW_KIND_FLOAT) {
         return key <= all_bits;

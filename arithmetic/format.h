@@ -12,8 +12,7 @@ static inline uint64_t sw_all_bits(sw_type type) {
 
 /* 0 for a type that is not a signed integer. XORing it in turns signed order into unsigned. */
 static inline uint64_t sw_integer_sign_bit(sw_type type) {
-    return sw_type_kind_of(type) == SW_KIND_SIGNED ? UINT64_C(0x80) << 8 * (sw_type_bytes(type) - 1)
-                                                   : 0;
+    return sw_type_kind_of(type) == SW_KIND_SIGNED ? sw_all_bits(type) / 2 + 1 : 0;
 }
 
 /* What a kernel needs to know of a real type that is not a constant. */

@@ -102,6 +102,7 @@ SW_ANYWHERE uint64_t sw_round_magnitude(sw_leading number, sw_format format) {
     /* A tie counts as more than half if anything lies below, or if `kept` is odd. */
     const uint64_t rest = number.high << (64 - dropped) | (number.low != 0) | (kept & 1);
     /* The leading one adds the last 1 to the exponent field, and rounding may carry another. */
+    /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): a format has fraction bits */
     return ((uint64_t)(binade > 0 ? binade : 0) << format.fraction_bits) + kept +
            (rest > (uint64_t)1 << 63);
 }

@@ -25,10 +25,10 @@ CPU_INLINE uint64_t NAMED(best_key)(const WORD *from, int64_t count, sw_ordering
     for (int64_t i = 0; i < count / 2; i++) {
         const SIGNED one = NAMED(key)(from[i], ordering, is_float);
         const SIGNED other = NAMED(key)(from[count / 2 + i], ordering, is_float);
-        front = one > front ? one : front;
-        back = other > back ? other : back;
+        front = (SIGNED)(one > front ? one : front);
+        back = (SIGNED)(other > back ? other : back);
     }
-    return NAMED(unsigned_key)(front > back ? front : back);
+    return NAMED(unsigned_key)((SIGNED)(front > back ? front : back));
 }
 
 static uint64_t NAMED(run)(const void *from, int64_t count, const sw_ordering *ordering) {
@@ -61,7 +61,7 @@ CPU_INLINE void NAMED(search_rows)(const cpu_rows *rows, sw_ordering ordering, b
             for (int row = 0; row < CPU_ROWS_AT_ONCE; row++) {
                 const SIGNED key = NAMED(key)(((const WORD *)at[row])[lane], ordering, is_float);
                 number = key > best ? (WORD)(first + row) : number;
-                best = key > best ? key : best;
+                best = (SIGNED)(key > best ? key : best);
             }
             keys[lane] = best;
             numbers[lane] = number;

@@ -152,6 +152,7 @@ CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const
                                  sw_type type, bool squares) {
     const bool in_two = squares || type == SW_F64;
     const int64_t width = (int64_t)sw_type_bytes(type);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the type is a float */
     const int64_t step = CPU_LINE_BYTES * 2 / width;
     const int64_t count = work->count;
     const char *from = work->from;

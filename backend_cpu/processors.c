@@ -57,8 +57,8 @@ bool cpu_has_inexact_flag(void) {
     feholdexcept(&host);
     volatile double sum = 1;
     cpu_clear_inexact();
-    sum += 0x1p-100;
-    const bool is_raised = !cpu_is_exact(NULL);
+    sum = sum + 0x1p-100;
+    const bool is_raised = !cpu_is_exact(NULL) && sum == 1;
     fesetenv(&host);
     return is_raised;
 }

@@ -49,7 +49,7 @@ static cpu_way way_of(const cpu_reduction *job) {
         return CPU_SEGMENTS;
     }
     if (has_lanes && step == width &&
-        kept->shape[kept->ndim - 1] >= NARROWEST_COLUMNS_BYTES / width) {
+        kept->shape[kept->ndim - 1] * width >= NARROWEST_COLUMNS_BYTES) {
         return CPU_COLUMNS;
     }
     if (reduced->count <= LONGEST_PACKED) {
@@ -65,6 +65,7 @@ static int64_t batch_size_of(const cpu_reduction *job, int64_t threads) {
     case CPU_BUNDLES:
         return CPU_MOST_BUNDLED;
     case CPU_PACKED:
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a problem has elements */
         return cpu_min(CPU_TILE_BYTES / (length * width), CPU_MOST_LANES);
     case CPU_COLUMNS: {
         /* Narrow enough, if they can be, that no batch has to be shared between threads. */

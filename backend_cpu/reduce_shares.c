@@ -218,6 +218,7 @@ void cpu_share_reduction(cpu_reduction *job, int64_t threads, void *scratch) {
     const int64_t tasks = tasks_for(job, threads);
     char *unused_place = all.workspaces + threads * all.workspace_bytes;
     cut *cuts = (cut *)(unused_place + most_meetings(job, tasks) * meeting_bytes(job));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): several threads always have scratch */
     cuts[0] = whole[0];
     cuts[tasks] = whole[1];
     for (int64_t task = 1; task < tasks; task++) {

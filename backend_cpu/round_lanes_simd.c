@@ -50,8 +50,8 @@ static bool divide_pair(double sum, double rest, double terms, double *mean) {
     const double remainder = sum - upper * terms - (quotient - upper) * terms; /* exact */
     const double left = remainder + rest;
     const double correction = left / terms;
-    const bool is_exact = (cpu_rounding_error(remainder, rest, left) == 0) & is_short(correction) &
-                          (correction * terms == left);
+    const int is_rest_kept = cpu_rounding_error(remainder, rest, left) == 0;
+    const bool is_exact = is_rest_kept & is_short(correction) & (correction * terms == left);
     const double slack = is_exact ? 0 : SLACK;
     *mean = quotient + correction * (1 - slack);
     /* Below that bound the correction could underflow. */

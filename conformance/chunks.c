@@ -111,7 +111,7 @@ static void narrow(const chunking *self, box *of, int axis, int part, int parts)
     const int64_t share = length / (parts - 1);
     for (int cut = 0; cut < parts - 1; cut++) {
         const int64_t at =
-            first + cut * share + draw(self, (uint64_t)(10 * parts + cut), share + 1);
+            first + cut * share + draw(self, 10 * (uint64_t)parts + (uint64_t)cut, share + 1);
         of->begin[axis] = cut == part - 1 ? at : of->begin[axis];
         of->end[axis] = cut == part ? at : of->end[axis];
     }

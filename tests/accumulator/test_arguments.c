@@ -53,21 +53,22 @@ START_TEST(sizes_that_do_not_fit) {
 END_TEST
 
 START_TEST(bad_offsets) {
-#define OFFSETS(type, c_type, ...)                                                                 \
-    .offsets = &(sw_array) {                                                                       \
-        (c_type[]){__VA_ARGS__}, NULL, type, 1, {3}, {                                             \
-            1                                                                                      \
-        }                                                                                          \
-    }
-    BAD_SPEC(SPEC(SUMMING, OFFSETS(SW_I32, int32_t, -1, 0, 1)), "spec.offsets[0] is -1");
-    BAD_SPEC(SPEC(SUMMING, OFFSETS(SW_I64, int64_t, 0, 2, 1)), "spec.offsets[2] is 1", "be 2 to");
-    BAD_SPEC(SPEC(SUMMING, OFFSETS(SW_U64, uint64_t, 0, 1, UINT64_MAX)), "spec.offsets[2]");
-    BAD_SPEC(SPEC(SUMMING, .shape = {4}, .ndim = 1, OFFSETS(SW_U32, uint32_t, 0, 4, 5)), "4 to 4");
-    BAD_SPEC(SPEC(SUMMING, OFFSETS(SW_U8, uint8_t, 0, 1, 2)), "spec.offsets has type u8");
-    BAD_SPEC(SPEC(SUMMING, .shape = {2, 2}, .ndim = 2, OFFSETS(SW_I32, int32_t, 0, 1, 2)),
-             "2 axes");
-    BAD_SPEC(SPEC(COUNTING, OFFSETS(SW_I32, int32_t, 0, 1, 2)), "a histogram takes none");
-    ASSERT_OK(create(SPEC(SUMMING, OFFSETS(SW_U32, uint32_t, 0, 1U << 31, UINT32_MAX))));
+#define OFFSETS(type, c_type, ...) (&(sw_array){(c_type[]){__VA_ARGS__}, NULL, type, 1, {3}, {1}})
+    BAD_SPEC(SPEC(SUMMING, .offsets = OFFSETS(SW_I32, int32_t, -1, 0, 1)), "spec.offsets[0] is -1");
+    BAD_SPEC(SPEC(SUMMING, .offsets = OFFSETS(SW_I64, int64_t, 0, 2, 1)), "spec.offsets[2] is 1",
+             "be 2 to");
+    BAD_SPEC(SPEC(SUMMING, .offsets = OFFSETS(SW_U64, uint64_t, 0, 1, UINT64_MAX)),
+             "spec.offsets[2]");
+    BAD_SPEC(SPEC(SUMMING, .shape = {4}, .ndim = 1, .offsets = OFFSETS(SW_U32, uint32_t, 0, 4, 5)),
+             "4 to 4");
+    BAD_SPEC(SPEC(SUMMING, .offsets = OFFSETS(SW_U8, uint8_t, 0, 1, 2)),
+             "spec.offsets has type u8");
+    BAD_SPEC(
+        SPEC(SUMMING, .shape = {2, 2}, .ndim = 2, .offsets = OFFSETS(SW_I32, int32_t, 0, 1, 2)),
+        "2 axes");
+    BAD_SPEC(SPEC(COUNTING, .offsets = OFFSETS(SW_I32, int32_t, 0, 1, 2)),
+             "a histogram takes none");
+    ASSERT_OK(create(SPEC(SUMMING, .offsets = OFFSETS(SW_U32, uint32_t, 0, 1U << 31, UINT32_MAX))));
 }
 END_TEST
 

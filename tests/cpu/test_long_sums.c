@@ -39,6 +39,7 @@ static void export_sum(sw_device *device, void *data, sw_type type, int64_t coun
 START_TEST(long_runs_give_the_state_of_the_reference) {
     const uint64_t infinity = formats[_i].infinity;
     const size_t width = sw_type_bytes(formats[_i].type);
+    /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): each format is a float */
     const uint64_t sign = UINT64_C(1) << (8 * width - 1);
     const uint64_t fraction = (infinity & -infinity) - 1;
     sw_device *reference = open_device("cpu_ref");
