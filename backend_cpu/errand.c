@@ -16,15 +16,17 @@ enum {
     MOST_NAPS = 1 << 12 /* the waits only affect speed, so none has to last */
 };
 
-/* The atomics also show ThreadSanitizer the order that pthreadpool keeps. */
 typedef struct errand {
     cpu_pool_work *work;
     void *context;
     int64_t workers;
     pthread_t caller;
-    _Atomic int64_t coming;
-    _Atomic int64_t unfinished;
 } errand;
+
+/* There is one errand at a time. These also show ThreadSanitizer the order that pthreadpool keeps,
+ * which they could not do on a stack that has had plain writes. */
+static _Atomic int64_t coming;
+static _Atomic int64_t unfinished;
 
 static void wait_for_zero(const _Atomic int64_t *count) {
     for (int64_t looks = 0; *count > 0 && looks < LOOKS_BEFORE_A_NAP + MOST_NAPS; looks++) {
@@ -35,25 +37,25 @@ static void wait_for_zero(const _Atomic int64_t *count) {
 }
 
 static void take_part(void *context, size_t part) {
-    errand *all = context;
-    all->coming--;
+    const errand *all = context;
+    coming--;
     const bool is_caller = pthread_equal(pthread_self(), all->caller);
     if ((int64_t)part < all->workers) {
         all->work(all->context, (int64_t)part);
     }
-    wait_for_zero(&all->coming);
-    all->unfinished--;
+    wait_for_zero(&coming);
+    unfinished--;
     if (is_caller) {
-        wait_for_zero(&all->unfinished);
+        wait_for_zero(&unfinished);
     }
 }
 
 void cpu_run_errand(pthreadpool_t threads, int64_t workers, cpu_pool_work *work, void *context) {
     const size_t parts = pthreadpool_get_threads_count(threads);
     errand all = {.work = work, .context = context, .workers = workers, .caller = pthread_self()};
-    all.unfinished = (int64_t)parts;
-    all.coming = (int64_t)parts;
+    unfinished = (int64_t)parts;
+    coming = (int64_t)parts;
     /* Without the flag, idle workers spin too. */
     pthreadpool_parallelize_1d(threads, take_part, &all, parts, PTHREADPOOL_FLAG_YIELD_WORKERS);
-    (void)atomic_load(&all.unfinished);
+    (void)atomic_load(&unfinished);
 }

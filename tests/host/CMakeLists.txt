@@ -61,7 +61,14 @@ target_link_options(host_instrumented PUBLIC -fsanitize=thread)
 target_link_libraries(host_instrumented PUBLIC spanwide_headers PkgConfig::CHECK ${CMAKE_DL_LIBS})
 # The linter reads these sources in their own targets.
 set_target_properties(host_instrumented PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_link_libraries(test_host_threads PRIVATE host_instrumented)
+# And a copy of the cpu backend's pool.
+set(pool_sources errand.c pool.c processors.c threads.c)
+list(TRANSFORM pool_sources PREPEND "${PROJECT_SOURCE_DIR}/backend_cpu/")
+target_sources(host_instrumented PRIVATE ${pool_sources})
+target_include_directories(host_instrumented PRIVATE "${PROJECT_SOURCE_DIR}/arithmetic")
+target_include_directories(host_instrumented SYSTEM PRIVATE "${PTHREADPOOL_INCLUDE_DIR}")
+target_include_directories(test_host_threads PRIVATE "${PROJECT_SOURCE_DIR}/arithmetic")
+target_link_libraries(test_host_threads PRIVATE host_instrumented "${PTHREADPOOL_LIBRARY}" m)
 set_target_properties(test_host_threads PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 

@@ -1,4 +1,6 @@
 /* Built with its own copy of the library, under ThreadSanitizer, which fails a test that races. */
+#include "../../backend_cpu/pool.h"
+#include "../../backend_cpu/threads.h"
 #include "crowd.h"
 #include "mock.h"
 #include "support/threads.h"
@@ -7,7 +9,10 @@
 #include <stdlib.h>
 
 enum {
-    RACE_STATUS = 66 /* ThreadSanitizer's */
+    RACE_STATUS = 66, /* ThreadSanitizer's */
+    POOL_THREADS = 3,
+    ERRANDS = 100,
+    TALLIES = 500
 };
 
 START_TEST(threads_with_a_stream_each_do_not_race) {
@@ -34,9 +39,38 @@ START_TEST(threads_that_share_a_stream_are_caught) {
 }
 END_TEST
 
+static void add_one(void *tallies, int64_t first, int64_t count, int64_t worker) {
+    (void)worker;
+    for (int64_t i = first; i < first + count; i++) {
+        ((int64_t *)tallies)[i]++;
+    }
+}
+
+static void *run_errands(void *unused) {
+    (void)unused;
+    int64_t tallies[TALLIES] = {0};
+    for (int errand = 0; errand < ERRANDS; errand++) {
+        cpu_run_ranges(POOL_THREADS, TALLIES, 1, add_one, tallies);
+    }
+    for (int i = 0; i < TALLIES; i++) {
+        if (tallies[i] != ERRANDS) {
+            abort();
+        }
+    }
+    return NULL;
+}
+
+START_TEST(callers_of_the_cpu_pool_do_not_race) {
+    cpu_pool_join(POOL_THREADS, true);
+    run_in_threads(run_errands, NULL, 0, 2);
+    cpu_pool_leave();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     use_trace_folder(tests);
     tcase_add_checked_fixture(tests, register_mock, NULL);
     tcase_add_loop_test(tests, threads_with_a_stream_each_do_not_race, 0, 4);
     tcase_add_exit_test(tests, threads_that_share_a_stream_are_caught, RACE_STATUS);
+    tcase_add_test(tests, callers_of_the_cpu_pool_do_not_race);
 }
