@@ -289,8 +289,8 @@ static exit_status histogram(job *self) {
     TRY(partition_resolve(&how.parts, self, how.samples));
     if (how.weights_file.path != NULL) {
         TRY(open_weights(self, &how, &type));
+        json_object_set_new(self->terms, "--out-dtype", json_string(element_type_name(type)));
     }
-    json_object_set_new(self->terms, "--out-dtype", json_string(element_type_name(type)));
     TRY(settle_bins(self, &how));
     TRY(count(self, &how, type));
     return self->call->team->rank == 0 ? deliver(self, &how) : EXIT_OK;

@@ -104,6 +104,7 @@ HISTOGRAM = "histogram x.bin --dtype f32 --bins 3 --range 0 1"
         (HISTOGRAM, f"{HISTOGRAM} --dtype i32", 'on input: this one has {"dtype": "i32"'),
         (HISTOGRAM, f"{HISTOGRAM} --bins 4", "on bins: this one has 4, but rank 0 has 3"),
         ("histogram c.npy --bins 3", "histogram c.npy --bins 3 --range 0 1", "on range"),
+        ("histogram c.npy --bins 3", "histogram c.npy --bins 3 --weights c.npy", "on weights"),
         ("reduce sum c.npy", "reduce sum c.npy --buffer 99", "on --buffer"),
         ("reduce sum c.npy", "reduce sum --help", "on command: this one has none"),
     ],
