@@ -28,6 +28,18 @@ sw_status sw_stream_wait(const sw_stream *stream) {
                : SW_OK;
 }
 
+sw_status sw_device_sync(sw_device *device) {
+    SW_TRY(sw_require(device, "device"));
+    if (device->table.device_wait) {
+        const sw_call call = sw_call_on(device->default_stream);
+        return sw_slot_status(device, device->table.device_wait(&call), call.why);
+    }
+    return device->table.stream_create
+               ? SW_FAIL(SW_ERROR_UNSUPPORTED, "the backend %s cannot wait for a whole device",
+                         device->table.name)
+               : SW_OK;
+}
+
 sw_status sw_is_captured(const sw_stream *stream, bool *captured) {
     int32_t answer = 0;
     if (stream->device->table.stream_is_captured) {

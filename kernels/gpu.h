@@ -93,6 +93,7 @@ sw_status sw_gpu_download(const sw_call *call, void *to, const void *from, uint6
 sw_status sw_gpu_stream_create(const sw_call *call, void **stream);
 sw_status sw_gpu_stream_destroy(const sw_call *call);
 sw_status sw_gpu_stream_wait(const sw_call *call);
+sw_status sw_gpu_device_wait(const sw_call *call);
 sw_status sw_gpu_stream_is_captured(const sw_call *call, int32_t *captured);
 sw_status sw_gpu_event_create(const sw_call *call, void **event);
 sw_status sw_gpu_event_destroy(const sw_call *call, void *event);

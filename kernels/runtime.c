@@ -144,6 +144,11 @@ sw_status sw_gpu_stream_wait(const sw_call *call) {
     return SW_OK;
 }
 
+sw_status sw_gpu_device_wait(const sw_call *call) {
+    return sw_gpu_check((sw_gpu_error)GPU(DeviceSynchronize)(), SW_VENDOR_NAME "DeviceSynchronize",
+                        call->why);
+}
+
 sw_status sw_gpu_stream_is_captured(const sw_call *call, int32_t *captured) {
     enum GPU(StreamCaptureStatus) status = GPU(StreamCaptureStatusNone);
     SW_GPU_CALL(call->why, StreamIsCapturing, call->stream, &status);

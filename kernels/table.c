@@ -57,6 +57,7 @@ ON_GPU(download, (const sw_call *call, void *to, const void *from, uint64_t n), 
 ON_GPU(stream_create, (const sw_call *call, void **stream), (call, stream))
 ON_GPU(stream_destroy, (const sw_call *call), (call))
 ON_GPU(stream_wait, (const sw_call *call), (call))
+ON_GPU(device_wait, (const sw_call *call), (call))
 ON_GPU(stream_is_captured, (const sw_call *call, int32_t *captured), (call, captured))
 ON_GPU(fill, (const sw_call *call, const sw_fill_problem *problem), (call, problem))
 ON_GPU(copy, (const sw_call *call, const sw_copy_problem *problem), (call, problem))
@@ -175,6 +176,7 @@ static const sw_backend table = {
     .accumulate = accumulate_on_gpu,
     .merge_cells = merge_cells_on_gpu,
     .round_cells = round_cells_on_gpu,
+    .device_wait = device_wait_on_gpu,
 };
 
 const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {

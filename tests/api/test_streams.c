@@ -125,6 +125,25 @@ START_TEST(threads_share_a_device_that_has_no_streams) {
 }
 END_TEST
 
+static sw_status fail_to_wait(const sw_call *call) {
+    *call->why = (sw_reason){"the device is lost"};
+    return SW_ERROR_DEVICE;
+}
+
+START_TEST(a_wait_for_the_whole_device_is_the_backends) {
+    ASSERT_REFUSED(sw_device_sync(NULL), SW_ERROR_ARGUMENT, "device");
+    ASSERT_REFUSED(sw_device_sync(test_device), SW_ERROR_UNSUPPORTED, "whole device");
+    sw_backend table = spy_table();
+    table.device_wait = fail_to_wait;
+    sw_device *device = open_variant(table);
+    ASSERT_REFUSED(sw_device_sync(device), SW_ERROR_DEVICE, "the device is lost");
+    sw_close(device);
+    device = open_device("cpu_ref");
+    ASSERT_OK(sw_device_sync(device));
+    sw_close(device);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     use_spy(tests);
     tcase_add_loop_test(tests, work_goes_to_the_stream_that_was_named, 0, OPERATIONS);
@@ -135,4 +154,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_copy_is_refused_if_the_other_devices_stream_is_captured);
     tcase_add_test(tests, a_stream_is_wrapped_before_it_is_captured);
     tcase_add_test(tests, threads_share_a_device_that_has_no_streams);
+    tcase_add_test(tests, a_wait_for_the_whole_device_is_the_backends);
 }

@@ -137,6 +137,10 @@ emuError_t emuStreamSynchronize(emuStream_t stream) {
     return emuSuccess;
 }
 
+emuError_t emuDeviceSynchronize(void) {
+    return emuSuccess;
+}
+
 emuError_t emuStreamIsCapturing(emuStream_t stream, enum emuStreamCaptureStatus *status) {
     *status = emuStreamCaptureStatusNone;
     return emuSuccess;

@@ -82,6 +82,7 @@ emuError_t emuMemsetAsync(void *to, int byte, size_t bytes, emuStream_t stream);
 emuError_t emuStreamCreateWithFlags(emuStream_t *stream, unsigned flags);
 emuError_t emuStreamDestroy(emuStream_t stream);
 emuError_t emuStreamSynchronize(emuStream_t stream);
+emuError_t emuDeviceSynchronize(void);
 emuError_t emuStreamIsCapturing(emuStream_t stream, enum emuStreamCaptureStatus *status);
 emuError_t emuStreamWaitEvent(emuStream_t stream, emuEvent_t event, unsigned flags);
 
