@@ -1,0 +1,2 @@
+spanwide_add_suite(dlpack test_dlpack.c)
+target_link_libraries(test_dlpack PRIVATE spanwide_cpu_ref)
