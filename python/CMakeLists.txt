@@ -1,0 +1,73 @@
+# The Python package: in a wheel, when pip builds it, and as python/spanwide in the tests' build.
+# A sanitized library cannot be loaded into a plain interpreter.
+if(NOT SKBUILD AND (NOT SPANWIDE_TESTS OR SPANWIDE_SANITIZE))
+    return()
+endif()
+
+if(SKBUILD)
+    find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+else()
+    find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
+    set(Python_EXECUTABLE "${SPANWIDE_PYTHON}")
+    find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+    if(NOT Python_FOUND)
+        spanwide_report(python "left out: it needs Python 3.11 or later and its headers (python3-dev)")
+        return()
+    endif()
+endif()
+
+set(package "${CMAKE_CURRENT_BINARY_DIR}/spanwide")
+add_library(spanwide_python MODULE
+    native/accumulator.c native/arguments.c native/call.c native/device.c native/exchange.c
+    native/histograms.c native/module.c native/operations.c native/storage.c native/view.c)
+target_compile_definitions(spanwide_python PRIVATE Py_LIMITED_API=0x030b0000)
+target_link_libraries(spanwide_python PRIVATE spanwide Python::Module)
+set_target_properties(spanwide_python PROPERTIES
+    PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "${package}"
+    INSTALL_RPATH "$ORIGIN/lib")
+spanwide_report(python "built for CPython 3.11 and later")
+
+if(NOT SKBUILD)
+    file(MAKE_DIRECTORY "${package}")
+    file(GLOB modules CONFIGURE_DEPENDS spanwide/*.py)
+    foreach(path IN LISTS modules ITEMS "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+            "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}" "${PROJECT_BINARY_DIR}/summary.txt")
+        cmake_path(GET path FILENAME name)
+        file(CREATE_LINK "${path}" "${package}/${name}" SYMBOLIC)
+    endforeach()
+    return()
+endif()
+
+# pip hides the build's output, so what needs only a few small packages is missed loudly.
+option(SPANWIDE_COMMAND "Put the spanwide command in the wheel" ON)
+set(missing "")
+if(SPANWIDE_CPU AND NOT TARGET spanwide-cpu)
+    string(APPEND missing "\n The cpu backend: ${SPANWIDE_CPU_PROBLEM}."
+        "\n   To do with the slow cpu_ref, give pip -C cmake.define.SPANWIDE_CPU=OFF")
+endif()
+if(SPANWIDE_COMMAND AND NOT (TARGET spanwide_conformance AND LIBXML2_FOUND))
+    string(APPEND missing "\n The command: it needs pkg-config, Jansson, libxml2 and xxHash"
+        "\n   (Debian's pkg-config libjansson-dev libxml2-dev libxxhash-dev)."
+        "\n   To do without it, give pip -C cmake.define.SPANWIDE_COMMAND=OFF")
+endif()
+if(missing)
+    message(FATAL_ERROR "These parts of the Python package cannot be built.${missing}")
+endif()
+
+# A wheel holds no links, so the library goes in under its soname alone. The built files already
+# have the run paths for this layout.
+add_custom_target(wheel DEPENDS spanwide_python)
+install(TARGETS spanwide_python LIBRARY DESTINATION spanwide COMPONENT python)
+install(FILES "${PROJECT_BINARY_DIR}/summary.txt" DESTINATION spanwide COMPONENT python)
+install(PROGRAMS $<TARGET_FILE:spanwide> RENAME $<TARGET_SONAME_FILE_NAME:spanwide>
+    DESTINATION spanwide/lib COMPONENT python)
+foreach(plugin spanwide-cpu spanwide-cuda spanwide-hip)
+    if(TARGET ${plugin})
+        add_dependencies(wheel ${plugin})
+        install(TARGETS ${plugin} LIBRARY DESTINATION spanwide/lib COMPONENT python)
+    endif()
+endforeach()
+if(SPANWIDE_COMMAND)
+    add_dependencies(wheel spanwide_cli)
+    install(TARGETS spanwide_cli RUNTIME DESTINATION spanwide/bin COMPONENT python)
+endif()

@@ -1,0 +1,48 @@
+/* Running one operation to its end, and turning its failures into exceptions. */
+#include "native.h"
+
+PyObject *raise_status(sw_status status, const char *message) {
+    PyObject *type = PyExc_RuntimeError;
+    if (status == SW_ERROR_ARGUMENT || status == SW_ERROR_SIZE_OVERFLOW ||
+        status == SW_ERROR_TOO_MANY_ELEMENTS || status == SW_ERROR_SETTING) {
+        type = PyExc_ValueError;
+    } else if (status == SW_ERROR_OUT_OF_MEMORY) {
+        type = PyExc_MemoryError;
+    } else if (status == SW_ERROR_UNSUPPORTED) {
+        type = PyExc_NotImplementedError;
+    }
+    return PyErr_Format(type, "%s", message); /* which, unlike SetString, takes any bytes */
+}
+
+PyObject *raise_last_error(sw_status status) {
+    return raise_status(status, sw_last_error());
+}
+
+PyObject *raise_fault(const sw_fault *fault) {
+    PyObject *type = fault->kind == SW_FAULT_INDEX      ? PyExc_IndexError
+                     : fault->kind == SW_FAULT_OVERFLOW ? PyExc_OverflowError
+                                                        : PyExc_ValueError;
+    return PyErr_Format(type, "%s", sw_last_error());
+}
+
+static sw_status attempt(const lane *on, queuer queue, void *work, bool thorough) {
+    const sw_status status = storage_collect(on->device, on->stream, thorough);
+    return status == SW_OK ? queue(on, work) : status;
+}
+
+PyObject *run(const lane *on, queuer queue, void *work, sw_fault_kind ignored) {
+    sw_fault fault = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    sw_status status = attempt(on, queue, work, false);
+    if (status == SW_ERROR_OUT_OF_MEMORY && storage_has_garbage(on->device)) {
+        status = attempt(on, queue, work, true); /* a refused call has changed nothing */
+    }
+    if (status == SW_OK) {
+        status = sw_sync(on->stream, &fault);
+    }
+    PyEval_RestoreThread(thread);
+    if (status == SW_OK || (status == SW_ERROR_FAULT && fault.kind == ignored)) {
+        Py_RETURN_NONE;
+    }
+    return status == SW_ERROR_FAULT ? raise_fault(&fault) : raise_last_error(status);
+}

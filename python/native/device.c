@@ -1,0 +1,157 @@
+/* Devices, their streams and their memory. */
+#include "native.h"
+
+static const char device_name[] = "spanwide.device";
+static const char lane_name[] = "spanwide.stream";
+
+int to_device(PyObject *object, void *device) {
+    return (*(open_device **)device = PyCapsule_GetPointer(object, device_name)) != NULL;
+}
+
+int to_lane(PyObject *object, void *on) {
+    return (*(lane **)on = PyCapsule_GetPointer(object, lane_name)) != NULL;
+}
+
+static PyObject *py_open_device(MODULE, PyObject *arguments) {
+    const char *choice = NULL;
+    if (!PyArg_ParseTuple(arguments, "s", &choice)) {
+        return NULL;
+    }
+    sw_device *opened = NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const sw_status status = sw_open(choice, &opened);
+    PyEval_RestoreThread(thread);
+    if (status != SW_OK) {
+        return raise_last_error(status);
+    }
+    open_device *device = calloc(1, sizeof *device);
+    sw_reason why;
+    const sw_status described = device ? sw_dlpack_describe(opened, &device->dlpack, &why) : SW_OK;
+    PyObject *capsule = !device              ? PyErr_NoMemory()
+                        : described != SW_OK ? raise_status(described, why.text)
+                                             : PyCapsule_New(device, device_name, NULL);
+    if (!capsule) {
+        sw_close(opened);
+        free(device);
+    }
+    return capsule;
+}
+
+/* Only for one that has no streams or memory yet. */
+static PyObject *py_close_device(MODULE, PyObject *capsule) {
+    open_device *device = NULL;
+    if (!to_device(capsule, &device) || PyCapsule_SetName(capsule, "spanwide.closed") != 0) {
+        return NULL;
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    sw_close(device->dlpack.device);
+    PyEval_RestoreThread(thread);
+    free(device);
+    Py_RETURN_NONE;
+}
+
+static PyObject *py_device_info(MODULE, PyObject *arguments) {
+    open_device *device = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&", to_device, &device)) {
+        return NULL;
+    }
+    sw_device_info info = {.size = sizeof info};
+    const sw_status status = sw_device_get_info(device->dlpack.device, &info);
+    return status != SW_OK
+               ? raise_last_error(status)
+               : Py_BuildValue("siys(ii)", info.backend, info.ordinal, info.path, info.name,
+                               device->dlpack.place.device_type, device->dlpack.place.device_id);
+}
+
+static PyObject *py_dlpack_home(MODULE, PyObject *arguments) {
+    int type = 0;
+    int id = 0;
+    if (!PyArg_ParseTuple(arguments, "ii", &type, &id)) {
+        return NULL;
+    }
+    const DLDevice home = sw_dlpack_home((DLDevice){(DLDeviceType)type, id});
+    return Py_BuildValue("ii", home.device_type, home.device_id);
+}
+
+/* Never destroyed, because producers have been given its handle. */
+static PyObject *py_create_stream(MODULE, PyObject *arguments) {
+    lane created = {0};
+    if (!PyArg_ParseTuple(arguments, "O&", to_device, &created.device)) {
+        return NULL;
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    const sw_status status = sw_stream_create(created.device->dlpack.device, &created.stream);
+    PyEval_RestoreThread(thread);
+    if (status != SW_OK) {
+        return raise_last_error(status);
+    }
+    lane *kept = malloc(sizeof *kept);
+    PyObject *capsule = kept ? PyCapsule_New(kept, lane_name, NULL) : PyErr_NoMemory();
+    if (!capsule || !kept) {
+        sw_stream_destroy(created.stream);
+        free(kept);
+        return NULL;
+    }
+    *kept = created;
+    return Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(sw_stream_native(created.stream)));
+}
+
+static sw_status collect(const lane *on, void *thorough) {
+    return storage_collect(on->device, on->stream, *(int *)thorough);
+}
+
+/* Also serves to wait for what a producer has queued. */
+static PyObject *py_settle(MODULE, PyObject *arguments) {
+    lane *on = NULL;
+    int thorough = 0;
+    return PyArg_ParseTuple(arguments, "O&p", to_lane, &on, &thorough)
+               ? run(on, collect, &thorough, SW_FAULT_NONE)
+               : NULL;
+}
+
+static sw_status trim(const lane *on, void *keep) {
+    return sw_memory_trim(on->device->dlpack.device, *(uint64_t *)keep);
+}
+
+static PyObject *py_trim(MODULE, PyObject *arguments) {
+    lane *on = NULL;
+    uint64_t keep = 0;
+    return PyArg_ParseTuple(arguments, "O&K", to_lane, &on, &keep)
+               ? run(on, trim, &keep, SW_FAULT_NONE)
+               : NULL;
+}
+
+static PyObject *py_memory_stats(MODULE, PyObject *arguments) {
+    open_device *device = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&", to_device, &device)) {
+        return NULL;
+    }
+    sw_memory_stats stats = {.size = sizeof stats};
+    const sw_status status = sw_memory_get_stats(device->dlpack.device, &stats);
+    return status != SW_OK
+               ? raise_last_error(status)
+               : Py_BuildValue("KKKK", stats.in_use, stats.peak, stats.cached, stats.limit);
+}
+
+static PyObject *py_set_memory_limit(MODULE, PyObject *arguments) {
+    open_device *device = NULL;
+    uint64_t bytes = 0;
+    if (!PyArg_ParseTuple(arguments, "O&K", to_device, &device, &bytes)) {
+        return NULL;
+    }
+    const sw_status status = sw_memory_set_limit(device->dlpack.device, bytes);
+    return status == SW_OK ? Py_NewRef(Py_None) : raise_last_error(status);
+}
+
+PyMethodDef device_functions[] = {
+    FUNCTION(open_device),
+    {"close_device", py_close_device, METH_O, NULL},
+    FUNCTION(device_info),
+    FUNCTION(dlpack_home),
+    FUNCTION(create_stream),
+    FUNCTION(settle),
+    FUNCTION(trim),
+    FUNCTION(memory_stats),
+    FUNCTION(set_memory_limit),
+    {0},
+};

@@ -1,0 +1,86 @@
+"""Array primitives that give the same bits on every backend, for any array with DLPack."""
+
+from . import _native
+from ._accumulator import Accumulator
+from ._arguments import AxisError
+from ._array import Array
+from ._bins import Bins, Edges
+from ._counting import Counts, bin_counts, channel_counts, joint_counts
+from ._creation import asarray, copyto, empty, from_dlpack, frombuffer, full, zeros
+from ._device import Device, MemoryStats, build_summary
+from ._histograms import bincount, histogram, histogram2d, histogramdd
+from ._indexing import scatter, take
+from ._random import Generator
+from ._reductions import (
+    argmax,
+    argmax_and_max,
+    argmin,
+    argmin_and_min,
+    max,
+    mean,
+    min,
+    minmax,
+    nanargmax,
+    nanargmin,
+    nanmax,
+    nanmean,
+    nanmin,
+    nannorm,
+    nansum,
+    nansumsq,
+    norm,
+    reduce_segments,
+    sum,
+    sumsq,
+)
+
+__version__: str = _native.version
+
+__all__ = [
+    "Accumulator",
+    "Array",
+    "AxisError",
+    "Bins",
+    "Counts",
+    "Device",
+    "Edges",
+    "Generator",
+    "MemoryStats",
+    "argmax",
+    "argmax_and_max",
+    "argmin",
+    "argmin_and_min",
+    "asarray",
+    "bin_counts",
+    "bincount",
+    "build_summary",
+    "channel_counts",
+    "copyto",
+    "empty",
+    "from_dlpack",
+    "frombuffer",
+    "full",
+    "histogram",
+    "histogram2d",
+    "histogramdd",
+    "joint_counts",
+    "max",
+    "mean",
+    "min",
+    "minmax",
+    "nanargmax",
+    "nanargmin",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nannorm",
+    "nansum",
+    "nansumsq",
+    "norm",
+    "reduce_segments",
+    "scatter",
+    "sum",
+    "sumsq",
+    "take",
+    "zeros",
+]

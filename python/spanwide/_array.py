@@ -1,0 +1,224 @@
+"""The type of results, and its way out to other libraries."""
+
+from __future__ import annotations
+
+import importlib
+import math
+import operator
+import struct
+import types
+from typing import Any
+
+from . import _native
+from ._arguments import Shape, ShapeLike, axes_of, shape_of
+from ._device import HOST, Device, Place, Turn, device_at, host
+from ._dtypes import BFLOAT16, BOOL, DTYPES, DType
+
+_MOST_SHOWN = 20
+
+
+class Array:
+    """Elements on a device, with no work pending on them. Any DLPack consumer takes one."""
+
+    __slots__ = ("_view", "_dtype", "_device", "_shape", "_strides", "_address", "_is_read_only")
+
+    def __init__(self, view: _native.View, dtype: DType, device: Device) -> None:
+        """Not for users, who have `asarray` and `empty`."""
+        self._view, self._dtype, self._device = view, dtype, device
+        self._shape, self._strides, self._address, self._is_read_only = _native.describe(view)
+
+    @property
+    def shape(self) -> Shape:
+        return self._shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self._shape)
+
+    @property
+    def dtype(self) -> str:
+        """NumPy's name for the type, or "bfloat16"."""
+        return self._dtype.name
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    # ---- Views and copies ----
+
+    def _with(self, view: _native.View) -> Array:
+        return Array(view, self._dtype, self._device)
+
+    def _as(self, dtype: DType, device: Device | None = None) -> Array:
+        """The same memory, as a type of the same width or for a device that shares it."""
+        device = device or self._device
+        if dtype is self._dtype and device is self._device:
+            return self
+        return Array(_native.reinterpret(self._view, device._handle, dtype.code), dtype, device)
+
+    def reshape(self, shape: ShapeLike) -> Array:
+        """A view. Strides that cannot express the shape are a ValueError."""
+        return self._with(_native.reshape(self._view, shape_of(shape)))
+
+    def transpose(self, axes: ShapeLike | None = None) -> Array:
+        order = axes_of(axes, self.ndim)
+        if len(order) != self.ndim:
+            raise ValueError(f"axes is {axes}, and the array has {self.ndim}")
+        return self._with(_native.transpose(self._view, order[::-1] if axes is None else order))
+
+    def _copy_to(self, device: Device) -> Array:
+        if HOST not in (device._place, self._device._place) and device is not self._device:
+            return self._copy_to(host())._copy_to(device)
+        with Turn(device) as turn:
+            copy = allocate(turn, self._shape, self._dtype)
+        copy._assign(self)
+        return copy
+
+    def _assign(self, source: Array) -> None:
+        """The two are on one device, or one is in host memory."""
+        if self._device._place == HOST == source._device._place:
+            source = source._as(source._dtype, self._device)
+        with Turn(source._device if self._device._place == HOST else self._device) as turn:
+            _native.copy(turn.stream, self._view, source._view)
+
+    def copy(self) -> Array:
+        """A row-major copy on the same device."""
+        return self._copy_to(self._device)
+
+    def to_device(self, device: object) -> Array:
+        """Copies only if that device cannot reach this memory."""
+        target = Device(device)
+        if target._shares_memory(self._device):
+            return self._as(self._dtype, target)
+        return self._copy_to(target)
+
+    # ---- Python's values ----
+
+    def tobytes(self) -> bytes:
+        """The elements in row-major order."""
+        data = bytearray(self.size * self._dtype.width)
+        from_bytes(data, self._dtype).reshape(self._shape)._assign(self)
+        return bytes(data)
+
+    def _elements(self) -> list[Any]:
+        parts = [part for (part,) in struct.iter_unpack("=" + self._dtype.letter, self.tobytes())]
+        if self._dtype is BFLOAT16:
+            return [struct.unpack("=f", struct.pack("=I", bits << 16))[0] for bits in parts]
+        return list(map(complex, parts[::2], parts[1::2])) if self._dtype.kind == "c" else parts
+
+    def tolist(self) -> Any:
+        items = self._elements()
+        for axis in reversed(range(self.ndim)):
+            length, rows = self._shape[axis], math.prod(self._shape[:axis])
+            items = [items[row * length : (row + 1) * length] for row in range(rows)]
+        return items[0]
+
+    def item(self) -> Any:
+        if self.size != 1:
+            raise ValueError(f"an array of shape {self._shape} is not one number")
+        return self._elements()[0]
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __index__(self) -> int:
+        if self.ndim > 0:
+            raise TypeError(f"an array of shape {self._shape} is not an index")
+        return operator.index(self.item())
+
+    def __eq__(self, other: object) -> bool:
+        """Only for one element. Otherwise `==` would quietly compare identities."""
+        return bool(self.item() == (other.item() if isinstance(other, Array) else other))
+
+    def __format__(self, specification: str) -> str:
+        return format(self.item() if self.ndim == 0 else repr(self), specification)
+
+    def __str__(self) -> str:
+        return str(self.item()) if self.ndim == 0 else repr(self)
+
+    def __repr__(self) -> str:
+        contents = self.tolist() if 0 < self.size <= _MOST_SHOWN else f"shape={self._shape}"
+        return f"Array({contents}, dtype='{self.dtype}', device='{self._device}')"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.tobytes(), self._dtype.name, self._shape, self._device)
+
+    # ---- Other libraries ----
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        if self._device._place != HOST:
+            raise TypeError(f"the array is on {self._device}: call its to_device('host') first")
+        numpy = importlib.import_module("numpy")
+        kind = "u" if self._dtype is BFLOAT16 else self._dtype.kind
+        interface = {
+            "version": 3,
+            "typestr": f"={kind}{self._dtype.width}",
+            "shape": self._shape,
+            "strides": tuple(stride * self._dtype.width for stride in self._strides),
+            "data": (self._address, self._is_read_only),
+        }
+        if self.size == 0:  # it has no address
+            shared = numpy.empty(self._shape, interface["typestr"])
+        else:
+            shared = numpy.asarray(types.SimpleNamespace(__array_interface__=interface, of=self))
+        shared = shared.view(self.dtype)  # NumPy knows bfloat16 once ml_dtypes is imported
+        if copy is False and dtype is not None and shared.dtype != dtype:
+            raise ValueError(f"{self.dtype} cannot become {dtype} without a copy")
+        return shared.astype(shared.dtype if dtype is None else dtype, copy=bool(copy))
+
+    def __dlpack_device__(self) -> Place:
+        return self._device._place
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: Place | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """The elements are ready, so the consumer's stream has nothing to wait for."""
+        place = self._device._place if dl_device is None else (int(dl_device[0]), dl_device[1])
+        if stream is not None and (operator.index(stream) < -1 or (place == HOST and stream != -1)):
+            raise ValueError(f"stream is {stream}, which DLPack's device {place} cannot have")
+        target = self._device if place == self._device._place else device_at(place)
+        if target._place != place:
+            raise BufferError(f"an array cannot be made in DLPack's device type {place[0]}")
+        if target is not self._device and copy is False:
+            raise BufferError(f"the array is on {self._device}, and {target} needs a copy")
+        lent = self._copy_to(target) if copy or target is not self._device else self
+        is_versioned = max_version is not None and max_version[0] >= 1
+        return _native.to_capsule(
+            target._handle, lent._view, self._dtype is BOOL, is_versioned, lent is not self
+        )
+
+
+def allocate(turn: Turn, shape: Shape, dtype: DType, zeroed: bool = False) -> Array:
+    return Array(_native.allocate(turn.stream, dtype.code, shape, zeroed), dtype, turn.device)
+
+
+def view_of(array: Array | None) -> _native.View | None:
+    return None if array is None else array._view
+
+
+def from_bytes(data: Any, dtype: DType) -> Array:
+    """Contiguous host memory, without a copy, in one axis."""
+    memory = memoryview(data)
+    if memory.nbytes == 0:
+        with Turn(host()) as turn:
+            return allocate(turn, (0,), dtype)
+    return Array(_native.from_buffer(host()._handle, memory.cast("B"), dtype.code), dtype, host())
+
+
+def _restore(data: bytes, dtype: str, shape: Shape, device: Device) -> Array:
+    return from_bytes(bytearray(data), DTYPES[dtype]).reshape(shape).to_device(device)

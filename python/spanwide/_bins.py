@@ -1,0 +1,71 @@
+"""The bins of one variable."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from . import _native
+from ._arguments import in_range, integer_bound, is_integer
+from ._array import Array, allocate
+from ._call import ArrayLike, settled
+from ._device import Device, Turn, host
+from ._dtypes import dtype_of
+
+
+@dataclass(frozen=True)
+class Bins:
+    """`count` even bins on [lo, hi), or on [lo, hi] if `closed`.
+
+    Integer samples with two integer bounds are binned in exact integer arithmetic. Otherwise the
+    edges are those of NumPy's `linspace` in float64.
+    """
+
+    count: int
+    lo: float
+    hi: float
+    closed: bool = False
+
+    def edges(self, dtype: object = "float64", *, device: object = "host") -> Array:
+        """The float rule's edges as float64, or the integer rule's as an integer type."""
+        lowered = self._lower(host())
+        with Turn(host()) as turn:
+            edges = allocate(turn, (lowered[0] + 1,), dtype_of(dtype))
+        _native.bin_edges(lowered, edges._view)
+        return edges.to_device(device)
+
+    def _lower(self, device: Device) -> _native.Bins:
+        lo, hi = (
+            integer_bound(name, bound) if is_integer(bound) else float(bound)
+            for name, bound in (("lo", self.lo), ("hi", self.hi))
+        )
+        count = in_range("the number of bins", self.count, 1, 2**63 - 2)
+        return count, lo, hi, _native.SW_CLOSED if self.closed else 0, None
+
+
+class Edges:
+    """Bins between edges that do not descend, of any real type and on any device.
+
+    The last bin takes its upper edge if `closed`.
+    """
+
+    def __init__(self, edges: ArrayLike, closed: bool = False) -> None:
+        self.edges, self.closed = settled(edges), closed
+        if self.edges.ndim != 1 or self.edges.size < 2:
+            raise ValueError(
+                f"the edges have shape {self.edges.shape}, and need one axis of 2 or more"
+            )
+        self.count = self.edges.size - 1
+
+    def _lower(self, device: Device) -> _native.Bins:
+        flags = _native.SW_CLOSED if self.closed else 0
+        return self.count, None, None, flags, self.edges.to_device(device)._view
+
+
+AnyBins = Bins | Edges
+
+
+def lower(bins: AnyBins, device: Device) -> _native.Bins:
+    """As the extension takes them. The number of bins comes first."""
+    if not isinstance(bins, Bins | Edges):
+        raise TypeError(f"bins must be Bins or Edges, and is a {type(bins).__name__}")
+    return bins._lower(device)

@@ -1,0 +1,88 @@
+"""Making arrays, and filling and copying them."""
+
+import numbers
+
+from . import _native
+from ._arguments import ShapeLike, shape_of
+from ._array import Array, allocate, from_bytes
+from ._call import ArrayLike, Call, settled
+from ._device import HOST, Device, Turn
+from ._dtypes import DType, dtype_of
+from ._values import from_values, is_value
+
+
+def asarray(
+    a: ArrayLike, dtype: object = None, *, device: object = None, copy: bool | None = None
+) -> Array:
+    """`a` as an Array, on its own device or on `device`, in the same memory if it can be.
+
+    It waits for the work that the producer has queued. `dtype` only converts numbers and lists.
+    """
+    wanted = None if dtype is None else dtype_of(dtype)
+    array = settled(a, wanted)
+    if wanted not in (None, array._dtype):
+        raise TypeError(f"a is {array.dtype}, and arrays are not converted to {dtype}")
+    target = array.device if device is None else Device(device)
+    if copy is False and (is_value(a) or not target._shares_memory(array.device)):
+        raise ValueError(f"copy is False, and a is not in the memory of {target}")
+    return array._copy_to(target) if copy else array.to_device(target)
+
+
+def from_dlpack(x: ArrayLike, /, *, device: object = None, copy: bool | None = None) -> Array:
+    """`asarray`, for an object with `__dlpack__`."""
+    if not hasattr(x, "__dlpack__"):
+        raise TypeError(f"a {type(x).__name__} has no __dlpack__")
+    return asarray(x, device=device, copy=copy)
+
+
+def frombuffer(buffer: object, dtype: object = "float64") -> Array:
+    """Contiguous bytes in host memory as one axis of `dtype`, without a copy."""
+    return from_bytes(buffer, dtype_of(dtype))
+
+
+def _new(shape: ShapeLike, dtype: DType, device: object, zeroed: bool) -> Array:
+    with Turn(Device(device)) as turn:
+        return allocate(turn, shape_of(shape), dtype, zeroed)
+
+
+def empty(shape: ShapeLike, dtype: object = "float64", *, device: object = "host") -> Array:
+    """A row-major array, uninitialised."""
+    return _new(shape, dtype_of(dtype), device, False)
+
+
+def zeros(shape: ShapeLike, dtype: object = "float64", *, device: object = "host") -> Array:
+    """A row-major array, with every bit zero."""
+    return _new(shape, dtype_of(dtype), device, True)
+
+
+def _element(value: object, dtype: DType | None) -> Array:
+    element = from_values(value, dtype)
+    if element.ndim != 0:
+        raise TypeError(f"the value must be one number, and has shape {element.shape}")
+    return element
+
+
+def full(
+    shape: ShapeLike, fill_value: object, dtype: object = None, *, device: object = "host"
+) -> Array:
+    """A row-major array of one number."""
+    element = _element(fill_value, None if dtype is None else dtype_of(dtype))
+    array = _new(shape, element._dtype, device, False)
+    copyto(array, fill_value)
+    return array
+
+
+def copyto(dst: ArrayLike, src: ArrayLike) -> None:
+    """Writes `src`, which is broadcast, to `dst`. They have one type, and may be on any devices."""
+    with Call(dst) as call:
+        target = call.write("dst", dst)
+        if isinstance(src, numbers.Number):
+            _native.fill(call.stream, target._view, _element(src, target._dtype)._view)
+            return
+        _native.settle(call.stream, False)
+    source = settled(src, target._dtype)
+    if source._dtype is not target._dtype:
+        raise TypeError(f"dst is {target.dtype} and src is {source.dtype}, and nothing converts")
+    if target.device._place != HOST and source.device._place != HOST:
+        source = source.to_device(target.device)
+    target._assign(source._with(_native.broadcast(source._view, target.shape)))

@@ -1,0 +1,145 @@
+"""Devices, and the streams that calls take turns on."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from . import _native
+from ._arguments import in_range
+
+Place = tuple[int, int]  # DLPack's type and number of a device
+HOST: Place = (1, 0)
+UNNAMED_TYPE = 12  # kDLExtDev
+GPU_BACKENDS = {2: "cuda", 10: "hip"}
+
+_PACKAGE = os.path.dirname(__file__)
+_NO_LIMIT = 2**64 - 1
+_by_choice: dict[str, Device] = {}
+_by_identity: dict[tuple[str, int, bytes], Device] = {}
+
+
+def build_summary() -> str:
+    """Which backends were built into this package, and why the others were left out."""
+    with open(os.path.join(_PACKAGE, "summary.txt"), encoding="utf-8") as file:
+        return file.read()
+
+
+def _why_left_out(backend: str) -> str | None:
+    for line in build_summary().splitlines():
+        part, found, reason = line.partition(" left out: ")
+        if found and part.strip() == backend:
+            return reason
+    return None
+
+
+class MemoryStats(NamedTuple):
+    """Bytes of one device's results and scratch."""
+
+    in_use: int
+    peak: int
+    cached: int
+    limit: int | None
+
+
+class Device:
+    """A backend's device. Each is opened once, and stays open.
+
+    `choice` is "host", or any value of SPANWIDE_BACKEND: "cuda", "hip:1", "cpu_ref" or "auto".
+    None follows that variable. "host" is `cpu`, or `cpu_ref` in a package built without that.
+    """
+
+    backend: str
+    ordinal: int
+    name: str
+    _place: Place
+    _handle: _native.DeviceHandle
+    _idle_streams: list[tuple[_native.Stream, int]]
+
+    def __new__(cls, choice: object = None) -> Device:
+        if isinstance(choice, Device):
+            return choice
+        text = "" if choice is None else str(choice)
+        key = text or "=" + os.environ.get("SPANWIDE_BACKEND", "")
+        return _by_choice.get(key) or _by_choice.setdefault(key, cls._open(text))
+
+    @classmethod
+    def _open(cls, choice: str) -> Device:
+        if choice == "host":
+            choice = "cpu_ref" if _why_left_out("cpu") else "cpu"
+        self = object.__new__(cls)
+        try:
+            self._handle = _native.open_device(choice)
+        except RuntimeError as error:
+            reason = _why_left_out(choice.partition(":")[0])
+            if reason:
+                error.add_note(f"This package was built without that backend: {reason}")
+            raise
+        self.backend, self.ordinal, path, self.name, self._place = _native.device_info(self._handle)
+        self._idle_streams = []
+        first = _by_identity.setdefault((self.backend, self.ordinal, path), self)
+        if first is not self:
+            _native.close_device(self._handle)
+        return first
+
+    def __str__(self) -> str:
+        return f"{self.backend}:{self.ordinal}"
+
+    def __repr__(self) -> str:
+        return f"Device('{self}')"
+
+    def __reduce__(self) -> tuple[type[Device], tuple[str]]:
+        return Device, (str(self),)
+
+    def memory_stats(self) -> MemoryStats:
+        """Waits for the device if that lets it free results that nothing refers to."""
+        with Turn(self) as turn:
+            _native.settle(turn.stream, True)
+        in_use, peak, cached, limit = _native.memory_stats(self._handle)
+        return MemoryStats(in_use, peak, cached, None if limit == _NO_LIMIT else limit)
+
+    def set_memory_limit(self, limit: int | None) -> None:
+        """Caps the bytes in use, in place of SPANWIDE_MEMORY_LIMIT."""
+        _native.set_memory_limit(
+            self._handle, _NO_LIMIT if limit is None else in_range("limit", limit)
+        )
+
+    def trim(self, keep: int = 0) -> None:
+        """Hands unused memory back to the driver, but for `keep` bytes."""
+        with Turn(self) as turn:
+            _native.settle(turn.stream, True)
+            _native.trim(turn.stream, in_range("keep", keep))
+
+    def _shares_memory(self, other: Device) -> bool:
+        return self is other or (self._place == other._place and self._place[0] != UNNAMED_TYPE)
+
+
+def host() -> Device:
+    return Device("host")
+
+
+def device_at(place: Place) -> Device:
+    """Where work on a producer's memory runs."""
+    kind, number = _native.dlpack_home(*place)
+    if (kind, number) == HOST:
+        return host()
+    if kind not in GPU_BACKENDS:
+        raise BufferError(f"the array is on DLPack's device type {kind}, which has no backend")
+    return Device(f"{GPU_BACKENDS[kind]}:{number}")
+
+
+class Turn:
+    """The use of a stream that no other thread has."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        try:
+            self.stream, self.native_stream = device._idle_streams.pop()
+        except IndexError:
+            self.stream, self.native_stream = _native.create_stream(device._handle)
+
+    def __enter__(self) -> Turn:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.device._idle_streams.append((self.stream, self.native_stream))

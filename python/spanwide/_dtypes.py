@@ -1,0 +1,73 @@
+"""Element types, which go by NumPy's names."""
+
+from typing import NamedTuple
+
+from . import _native
+
+
+class DType(NamedTuple):
+    name: str
+    code: int  # the library's
+    kind: str  # NumPy's letter
+    width: int
+    letter: str  # the struct module's, for an element or for each half of a complex one
+
+
+DTYPES = {
+    each.name: each
+    for each in (
+        DType("bool", _native.SW_U8, "b", 1, "?"),
+        DType("int8", _native.SW_I8, "i", 1, "b"),
+        DType("int16", _native.SW_I16, "i", 2, "h"),
+        DType("int32", _native.SW_I32, "i", 4, "i"),
+        DType("int64", _native.SW_I64, "i", 8, "q"),
+        DType("uint8", _native.SW_U8, "u", 1, "B"),
+        DType("uint16", _native.SW_U16, "u", 2, "H"),
+        DType("uint32", _native.SW_U32, "u", 4, "I"),
+        DType("uint64", _native.SW_U64, "u", 8, "Q"),
+        DType("float16", _native.SW_F16, "f", 2, "e"),
+        DType("bfloat16", _native.SW_BF16, "f", 2, "H"),
+        DType("float32", _native.SW_F32, "f", 4, "f"),
+        DType("float64", _native.SW_F64, "f", 8, "d"),
+        DType("complex64", _native.SW_C64, "c", 8, "f"),
+        DType("complex128", _native.SW_C128, "c", 16, "d"),
+    )
+}
+BOOL, INT64, UINT64 = DTYPES["bool"], DTYPES["int64"], DTYPES["uint64"]
+BFLOAT16, FLOAT64, COMPLEX128 = DTYPES["bfloat16"], DTYPES["float64"], DTYPES["complex128"]
+BY_CODE = {each.code: each for each in DTYPES.values() if each is not BOOL}
+
+_ALIASES = {"bool_": BOOL, "int": INT64, "float": FLOAT64, "complex": COMPLEX128}
+_KINDS_OF_FORMATS = {
+    **dict.fromkeys("bhilqn", "i"),
+    **dict.fromkeys("BHILQN", "u"),
+    **dict.fromkeys("efd", "f"),
+    **dict.fromkeys(("Zf", "Zd", "F", "D"), "c"),
+    "?": "b",
+}
+
+
+def dtype_of(given: object) -> DType:
+    """From a name, a Python type, or a type of NumPy, CuPy, JAX or PyTorch."""
+    name = given.__name__ if isinstance(given, type) else str(given).removeprefix("torch.")
+    found = DTYPES.get(name) or _ALIASES.get(name)
+    if found is None:
+        raise TypeError(f"dtype is {given!r}, and must be one of {', '.join(DTYPES)}")
+    return found
+
+
+def dtype_of_buffer(memory: memoryview) -> DType:
+    kind = _KINDS_OF_FORMATS.get(memory.format.lstrip("@=<"))
+    for each in DTYPES.values():
+        if (each.kind, each.width) == (kind, memory.itemsize):
+            return each
+    raise TypeError(
+        f"the elements have the format {memory.format!r}, and must be numbers of at most 64 bits "
+        "in the machine's byte order"
+    )
+
+
+def result_dtype(op: int, elements: DType) -> DType:
+    if elements.kind == "c":
+        raise TypeError(f"{elements.name} can only be copied, taken and scattered")
+    return BY_CODE[_native.reduce_type(op, elements.code)]

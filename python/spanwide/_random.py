@@ -1,0 +1,103 @@
+"""Random fills."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+
+from . import _native
+from ._arguments import ShapeLike, in_range, integer_bound, shape_of
+from ._array import Array
+from ._call import ArrayLike, Call
+from ._device import Device
+from ._dtypes import BOOL, dtype_of
+
+
+class Generator:
+    """Philox draws with the same bits on every backend.
+
+    Each draw takes the seed's next sequence, from `sequence` on, so draws are independent whatever
+    their sizes and types. `offset` skips that many elements of it, to split a draw between
+    machines. A draw with `out` has that array's shape, type and device.
+    """
+
+    def __init__(self, seed: int, *, sequence: int = 0, device: object = "host") -> None:
+        self._seed, self._device = in_range("seed", seed), Device(device)
+        self._sequences = itertools.count(in_range("sequence", sequence))
+
+    def random(
+        self,
+        size: ShapeLike | None = None,
+        dtype: object = None,
+        out: ArrayLike = None,
+        *,
+        offset: int = 0,
+    ) -> Array:
+        """Uniform in [0, 1), by default as float64."""
+        return self._draw(_native.SW_RANDOM_UNIFORM, "float64", size, dtype, out, offset)
+
+    def standard_normal(
+        self,
+        size: ShapeLike | None = None,
+        dtype: object = None,
+        out: ArrayLike = None,
+        *,
+        offset: int = 0,
+    ) -> Array:
+        """Of mean 0 and variance 1, by default as float64."""
+        return self._draw(_native.SW_RANDOM_NORMAL, "float64", size, dtype, out, offset)
+
+    def bits(
+        self,
+        size: ShapeLike | None = None,
+        dtype: object = None,
+        out: ArrayLike = None,
+        *,
+        offset: int = 0,
+    ) -> Array:
+        """Philox's own words, by default as uint32."""
+        return self._draw(_native.SW_RANDOM_BITS, "uint32", size, dtype, out, offset)
+
+    def integers(
+        self,
+        low: int,
+        high: int | None = None,
+        size: ShapeLike | None = None,
+        dtype: object = None,
+        endpoint: bool = False,
+        *,
+        out: ArrayLike = None,
+        offset: int = 0,
+    ) -> Array:
+        """Uniform in [low, high), or in [0, low) with no `high`, by default as int64."""
+        low, high = (0, low) if high is None else (low, high)
+        lo = integer_bound("low", low)
+        hi = integer_bound("high", operator.index(high) + bool(endpoint))
+        return self._draw(_native.SW_RANDOM_INTEGERS, "int64", size, dtype, out, offset, lo, hi)
+
+    def _draw(
+        self,
+        distribution: int,
+        default_dtype: str,
+        size: ShapeLike | None,
+        dtype: object,
+        out: ArrayLike,
+        offset: int,
+        lo: _native.Bound = None,
+        hi: _native.Bound = None,
+    ) -> Array:
+        offset = in_range("offset", offset)
+        with Call(out, device=self._device if out is None else None) as call:
+            given = None if out is None else call.write("out", out)
+            default_shape, default_dtype = (
+                ((), default_dtype) if given is None else (given.shape, given.dtype)
+            )
+            wanted = dtype_of(default_dtype if dtype is None else dtype)
+            if wanted is BOOL:
+                raise TypeError("booleans cannot be drawn: draw integers(2) as uint8")
+            array = call.output(default_shape if size is None else shape_of(size), wanted, given)
+            sequence = in_range("sequence", next(self._sequences))
+            _native.random(
+                call.stream, distribution, array._view, self._seed, sequence, offset, lo, hi
+            )
+        return array
