@@ -91,6 +91,7 @@ else()
     spanwide_report(benchmark "built")
 endif()
 add_subdirectory(bench)
+add_subdirectory(python)
 
 if(SPANWIDE_TESTS)
     enable_testing()
