@@ -1,0 +1,94 @@
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import FLOATS, arrays
+from workloads import bits
+
+import spanwide as sw
+
+OPS = ["sum", "mean", "sumsq", "norm", "min", "max", "minmax", "argmin", "argmax"]
+
+
+def as_tuple(result):
+    return result if isinstance(result, tuple) else (result,)
+
+
+@given(
+    arrays([*FLOATS, "int32"], (5, 3)),
+    st.sampled_from(OPS),
+    st.sampled_from([None, 0, 1]),
+    st.integers(0, 5),
+)
+def test_chunks_on_two_backends_give_the_single_calls_bits(a, op, axis, cut):
+    first, second = (
+        sw.Accumulator.reduction(op, a.dtype, a.shape, axis, device=device)
+        for device in ("host", "cpu_ref")
+    )
+    first.update(a[cut:], origin=(cut, 0))
+    second.update(a[:cut], origin=(0, 0))
+    first.merge(second)
+    restored = pickle.loads(pickle.dumps(first))
+    assert bits(as_tuple(restored.result())) == bits(as_tuple(getattr(sw, op)(a, axis)))
+
+
+def test_a_running_sum_needs_no_shape_or_origin():
+    total, other = (sw.Accumulator.reduction("sum", "float32", skip_nan=True) for _ in range(2))
+    total.update(np.float32([[1e30, 1], [np.nan, 2**24]]))
+    other.update([-1e30])
+    total.merge(other)
+    assert (total.result(), total.result("float64")) == (2**24, 2**24 + 1)
+    total.reset()
+    assert total.result() == 0
+
+
+def test_segments_span_chunks():
+    sums = sw.Accumulator.reduction("sum", "int64", offsets=[0, 3, 5])
+    sums.update([4, 8, 16], origin=2)
+    sums.update([1, 2], origin=0)
+    assert sums.result().tolist() == [7, 24]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_histograms_give_the_single_calls_bits(weighted):
+    x, y, w = np.random.default_rng(0).standard_normal((3, 40, 2))
+    bins = [sw.Bins(5, -1, 1), sw.Edges([-1, 0, 2])]
+    state = sw.Accumulator.histogram(
+        bins, float, (None, 2), 0, weights_dtype=float if weighted else None
+    )
+    for part in (slice(0, 7), slice(7, 40)):
+        state.update(x[part], y[part], weights=w[part] if weighted else None)
+    assert bits(state.result()) == bits(
+        sw.joint_counts([x, y], bins, w if weighted else None, axis=0)
+    )
+
+
+def test_misuse_is_refused():
+    position, columns = sw.Accumulator.reduction("argmax", float), sw.Accumulator.reduction(
+        "sum", int, (None, 2), 0
+    )
+    with pytest.raises(TypeError, match="needs an origin"):
+        position.update([1.0])
+    with pytest.raises(TypeError, match="needs an origin"):
+        columns.update([[1]])
+    with pytest.raises(TypeError, match="2 chunks"):
+        position.update([1.0], [1.0], origin=0)
+    with pytest.raises(ValueError, match="argmax"):
+        columns.merge(position)
+    with pytest.raises(ValueError, match="itself"):
+        columns.merge(columns)
+    with pytest.raises(ValueError):
+        sw.Accumulator.frombytes(columns.tobytes()[:-8])
+    columns.update([[2**62, 0]] * 2)
+    with pytest.raises(OverflowError):
+        columns.result()
+
+
+def test_its_memory_goes_with_it():
+    before = sw.Device("host").memory_stats().in_use
+    state = sw.Accumulator.histogram(sw.Bins(10**5, 0, 1), "float32")
+    assert sw.Device("host").memory_stats().in_use >= before + 8 * 10**5
+    del state
+    assert sw.Device("host").memory_stats().in_use <= before

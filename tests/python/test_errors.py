@@ -1,0 +1,92 @@
+"""Bad input gives the usual exception, which names the cause, and harms no later call."""
+
+import numpy as np
+import pytest
+
+import spanwide as sw
+
+a = np.arange(6.0).reshape(2, 3)
+loop = []
+loop.append(loop)
+
+REFUSALS = [
+    (sw.AxisError, "axis 2", lambda: sw.sum(a, 2)),
+    (sw.AxisError, "axis 0", lambda: sw.scatter(np.zeros(()), [0], 1)),
+    (ValueError, "twice", lambda: sw.sum(a, (0, -2))),
+    (TypeError, "float", lambda: sw.sum(a, 1.0)),
+    (TypeError, "a str is not an array", lambda: sw.sum("abc")),
+    (TypeError, "NoneType", lambda: sw.sum(None)),
+    (TypeError, "complex128", lambda: sw.sum([1j])),
+    (TypeError, "is int64, not float64", lambda: sw.sum([1], dtype=float)),
+    (TypeError, "is float64, not float32", lambda: sw.max(a, out=np.zeros((), "float32"))),
+    (TypeError, "dtype is 'f4'", lambda: sw.sum(a, dtype="f4")),
+    (TypeError, "byte order", lambda: sw.sum(a.astype(">f8"))),
+    (TypeError, "format 'O'", lambda: sw.sum(a.astype(object))),
+    (TypeError, "mask", lambda: sw.sum(np.ma.masked_equal(a, 1))),
+    (ValueError, "stride of 5", lambda: sw.sum(np.zeros(3, "f4,u1")["f0"])),
+    (ValueError, "alignment", lambda: sw.sum(np.zeros(9, "u1")[1:].view("f8"))),
+    (ValueError, "ndim is 9", lambda: sw.sum(np.zeros((1,) * 9))),
+    (ValueError, "differ in length", lambda: sw.sum([[1], [1, 2]])),
+    (ValueError, "different depths", lambda: sw.sum([1, [2]])),
+    (ValueError, "nested more than 8", lambda: sw.sum(loop)),
+    (OverflowError, "overflow", lambda: sw.sum([2**62, 2**62])),
+    (OverflowError, "fit uint8", lambda: sw.full(1, 256, "uint8")),
+    (ValueError, "out has shape", lambda: sw.sum(a, 0, out=np.zeros(2))),
+    (ValueError, "read-only", lambda: sw.sum(a, 0, out=np.frombuffer(bytes(24)))),
+    (ValueError, "overlaps", lambda: sw.sum(a, 0, out=a[0])),
+    (ValueError, "strides", lambda: sw.sum(a, 0, out=np.zeros(3)[::-1])),
+    (TypeError, "cannot be a list", lambda: sw.scatter([1, 2], [0], 1)),
+    (ValueError, "only NaNs", lambda: sw.nanargmax([[1], [np.nan]], 1)),
+    (ValueError, "offsets descend", lambda: sw.reduce_segments("sum", [1, 2], [0, 3])),
+    (ValueError, "offsets has shape", lambda: sw.reduce_segments("sum", [1, 2], [])),
+    (ValueError, "op is 'prod'", lambda: sw.reduce_segments("prod", [1], [0, 1])),
+    (ValueError, "bins is 0", lambda: sw.histogram(a, 0)),
+    (TypeError, "'auto'", lambda: sw.histogram(a, "auto")),
+    (ValueError, "samples' range", lambda: sw.histogram([1, np.nan])),
+    (ValueError, "must not descend", lambda: sw.histogram(a, 2, (1, 0))),
+    (ValueError, "an edge is NaN or below", lambda: sw.histogram(a, [0, 2, 1])),
+    (ValueError, "weights", lambda: sw.histogram(a, 2, None, [1.0])),
+    (ValueError, "at most 3", lambda: sw.histogramdd(np.zeros((2, 4)))),
+    (TypeError, "Bins or Edges", lambda: sw.bin_counts(a, 3)),
+    (ValueError, "hi is", lambda: sw.bin_counts([1], sw.Bins(2, 0, 2**64 + 1))),
+    (ValueError, "17 channels", lambda: sw.channel_counts(np.zeros(17), [None] * 17)),
+    (ValueError, "negative", lambda: sw.bincount([1, -1])),
+    (TypeError, "must have integers", lambda: sw.bincount(a[0])),
+    (MemoryError, "out of memory", lambda: sw.bincount([2**55])),
+    (MemoryError, "out of memory", lambda: sw.empty(2**55)),
+    (ValueError, "overflows", lambda: sw.empty((2**40, 2**40))),
+    (ValueError, "64 bits", lambda: sw.empty(2**64)),
+    (ValueError, "negative", lambda: sw.empty(-1)),
+    (TypeError, "must have integers", lambda: sw.take(a, np.array([True]))),
+    (ValueError, "mode is 'clip'", lambda: sw.take(a, [0], mode="clip")),
+    (TypeError, "nothing converts", lambda: sw.scatter(a, [0], np.zeros(3, "float32"))),
+    (TypeError, "booleans", lambda: sw.scatter(a > 0, [0], True, "add")),
+    (TypeError, "not converted", lambda: sw.asarray(a, "int8")),
+    (ValueError, "copy is False", lambda: sw.asarray([1], copy=False)),
+    (ValueError, "whole elements", lambda: sw.frombuffer(b"abc", "int16")),
+    (ValueError, "seed is -1", lambda: sw.Generator(-1)),
+    (ValueError, "hi", lambda: sw.Generator(1).integers(300, dtype="uint8")),
+    (ValueError, "not one number", lambda: sw.asarray(a) == 1),
+    (RuntimeError, "libspanwide-nothing.so", lambda: sw.Device("nothing")),
+    (BufferError, "type 8", lambda: sw.zeros(1).__dlpack__(dl_device=(8, 0))),
+]
+
+
+@pytest.mark.parametrize("kind, words, call", REFUSALS, ids=[words for _, words, _ in REFUSALS])
+def test_refusal(kind, words, call):
+    with pytest.raises(kind, match=words):
+        call()
+    assert sw.sum(a) == 15
+
+
+def test_the_memory_limit_is_a_memory_error():
+    device = sw.Device("cpu_ref")
+    device.set_memory_limit(device.memory_stats().in_use + 4096)
+    try:
+        for _ in range(3):
+            assert sw.zeros(500, device=device).size == 500
+        with pytest.raises(MemoryError, match="limit"):
+            sw.zeros(600, device=device)
+    finally:
+        device.set_memory_limit(None)
+    assert device.memory_stats().limit is None

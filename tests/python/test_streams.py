@@ -1,0 +1,151 @@
+"""Stream order and lifetimes on a GPU, which fake_gpu.py stands in for."""
+
+import ctypes
+import gc
+
+import fake_gpu
+import numpy as np
+import pytest
+import workloads
+from capsules import IS_COPIED, Consumed, Producer
+from fake_gpu import Pending
+
+import spanwide as sw
+
+MIB = 2**20
+
+
+@pytest.fixture(scope="module", autouse=True)
+def backends():
+    fake_gpu.register()
+
+
+@pytest.fixture
+def gpu():
+    gc.collect()
+    device = sw.Device("cuda")
+    device.trim()
+    fake_gpu.steps.clear()
+    return device
+
+
+def device_waits():
+    return [name for name, _, _ in fake_gpu.steps].count("device_wait")
+
+
+@pytest.mark.parametrize("name", workloads.WORKLOADS)
+def test_calls_wait_for_producers_keep_their_inputs_and_release_the_gil(gpu, name):
+    results = workloads.run(name, Pending)
+    assert {each.device for each in results} == {gpu}
+    assert workloads.bits(results) == workloads.reference(name)
+    assert fake_gpu.steps and not any(held_gil for _, _, held_gil in fake_gpu.steps)
+
+
+def test_the_fake_notices_a_missing_wait():
+    class Careless(Pending):
+        __dlpack__ = Producer.__dlpack__
+
+    assert sw.sum(Careless(np.ones(3))) == 3 * 77
+
+
+def test_a_call_ends_with_a_wait_for_the_stream_that_the_producer_was_given(gpu):
+    producer = Pending(np.ones(3))
+    sw.sum(producer)
+    (stream,) = producer.streams
+    assert [step[:2] for step in fake_gpu.steps[-2:]] == [
+        ("reduce", stream),
+        ("stream_wait", stream),
+    ]
+    assert producer.deletions == 1
+
+
+def test_an_output_is_written_after_its_producers_work():
+    table, out, target = (Pending(np.ones(3), reused=False) for _ in range(3))
+    sw.scatter(table, [0], 5.0, "add")
+    sw.sum([[1.0, 2]] * 3, axis=1, out=out)
+    sw.copyto(target, np.arange(3.0))
+    for stream in list(fake_gpu.queued):
+        fake_gpu.drain(stream)
+    assert [each.array.tolist() for each in (table, out, target)] == [
+        [6, 1, 1],
+        [3, 3, 3],
+        [0, 1, 2],
+    ]
+
+
+@pytest.mark.parametrize(
+    "place, name", [((2, 1), "cuda:1"), ((13, 1), "cuda:1"), ((10, 0), "hip:0")]
+)
+def test_work_runs_where_the_array_is(place, name):
+    total = sw.sum(Pending(np.ones(3), place))
+    assert (total, str(total.device)) == (3, name)
+    lent = Consumed(total.__dlpack__())
+    assert (
+        tuple(lent.tensor.device)
+        == total.__dlpack_device__()
+        == (10 if place[0] == 10 else 2, place[1])
+    )
+    lent.delete()
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "float32", "complex128"])
+def test_cupys_unsigned_form_of_a_negative_stride(dtype):
+    array = np.arange(12).astype(dtype).reshape(3, 4)[:, ::-2]
+    strides = (ctypes.c_int64 * 2)(*(step % 2**64 // array.itemsize for step in array.strides))
+    assert sw.asarray(Producer(array, (2, 0), strides=strides)).tolist() == array.tolist()
+
+
+def test_arrays_move_only_when_asked_to(gpu):
+    a = sw.asarray(np.arange(6).reshape(2, 3).T, device=gpu)
+    for other in (np.array([0]), Pending(np.array([0]), (2, 1))):
+        with pytest.raises(ValueError, match="one operand is on cuda:0"):
+            sw.take(a, other)
+    with pytest.raises(TypeError, match="to_device"):
+        np.asarray(a)
+    with pytest.raises(BufferError, match="needs a copy"):
+        a.__dlpack__(dl_device=(1, 0), copy=False)
+    assert a.to_device("hip:1").to_device("host").tolist() == [[0, 3], [1, 4], [2, 5]]
+    lent = Consumed(a.__dlpack__(dl_device=(1, 0), max_version=(1, 0)))
+    assert (tuple(lent.tensor.device), lent.managed.flags) == ((1, 0), IS_COPIED)
+    assert lent.reader("int64", 6)().tolist() == [0, 3, 1, 4, 2, 5]
+    lent.delete()
+
+
+@pytest.mark.parametrize("stream", [None, -1, 1, 2, 0x7F00DEAD0000])
+def test_lent_memory_is_not_reused_before_the_consumers_kernels(gpu, stream):
+    lent = Consumed(sw.full(4, 7, device=gpu).__dlpack__(stream=stream))
+    address, read, seen = lent.tensor.data, lent.reader("int64", 4), []
+    fake_gpu.queued["a stream that it never named"].append(lambda: seen.extend(read()))
+    fake_gpu.steps.clear()
+    lent.delete()
+    assert fake_gpu.steps == []  # a deleter may run where the driver must not be called
+    sw.zeros(4, device=gpu)
+    assert address in fake_gpu.blocks and device_waits() == 0
+    gpu.trim()
+    assert address not in fake_gpu.blocks and seen == [7] * 4
+
+
+def test_bad_streams_are_refused(gpu):
+    for array, stream in [(sw.zeros(1, device=gpu), -2), (sw.zeros(1), 1)]:
+        with pytest.raises(ValueError, match="stream"):
+            array.__dlpack__(stream=stream)
+
+
+def test_one_wait_for_the_device_serves_many_loans(gpu):
+    for _ in range(10):
+        sw.empty(20 * MIB, "uint8", device=gpu)
+    assert device_waits() == 0
+    for _ in range(10):
+        Consumed(sw.empty(20 * MIB, "uint8", device=gpu).__dlpack__()).delete()
+        assert sum(fake_gpu.blocks.values()) < 85 * MIB
+    assert device_waits() == 2
+
+
+def test_lent_memory_is_taken_back_when_memory_is_short(gpu):
+    gpu.set_memory_limit(gpu.memory_stats().in_use + 3 * MIB)
+    try:
+        for _ in range(3):
+            Consumed(sw.empty(2 * MIB, "uint8", device=gpu).__dlpack__()).delete()
+    finally:
+        gpu.set_memory_limit(None)
+    assert device_waits() == 2
