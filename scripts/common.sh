@@ -32,6 +32,8 @@ is_present() {
     libpthreadpool-dev) "${CC:-cc}" -E -include pthreadpool.h -x c /dev/null ;;
     libxml2-dev) pkg-config --exists libxml-2.0 ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
+    python3-dev) test -e "$("$python" -c 'import sysconfig; print(sysconfig.get_config_h_filename())')" ;;
+    python3-venv) "$python" -c 'import ensurepip' ;;
     python3-pyelftools) "$python" -c 'import elftools' ;;
     python3-*) "$python" -c "import ${1#python3-}" ;;
     lib* | rocm-* | qemu-user | gcc-aarch64-*)
@@ -72,6 +74,7 @@ install_missing() {
     test_packages=(g++ check libgmp-dev libmpfr-dev libopenmpi-dev openmpi-bin python3-msgpack
         python3-numpy python3-pyelftools python3-pytest)
     hip_packages=(hipcc libamdhip64-dev libhiprand-dev librocrand-dev rocm-device-libs)
+    test_packages+=(git python3-dev python3-hypothesis python3-venv) # for tests/python
 }
 
 check_cmake() {
