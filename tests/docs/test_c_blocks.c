@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <spanwide/api.h>
+#include <spanwide/dlpack.h>
 #include <stdio.h>
 
 #define HOST_ARRAY(type, element, shape, ...)                                                      \
@@ -137,6 +138,15 @@ START_TEST(embedding_events) {
 }
 END_TEST
 
+START_TEST(embedding_dlpack) {
+    const DLTensor *tensor =
+        &(DLTensor){(float[]){1, 2}, {kDLCPU, 0}, 1, {kDLFloat, 32, 1}, (int64_t[]){2}, NULL, 0};
+#include "embedding_3.inc"
+    ck_assert(!failed && holds(sw_default_stream(on.device), &x, (float[]){1, 2}));
+    sw_close(on.device);
+}
+END_TEST
+
 START_TEST(random_fill) {
     sw_stream *stream = test_stream;
     const uint64_t rank = 0;
@@ -158,5 +168,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, accumulators_by_all_reduce);
     tcase_add_test(tests, embedding_table);
     tcase_add_test(tests, embedding_events);
+    tcase_add_test(tests, embedding_dlpack);
     tcase_add_test(tests, random_fill);
 }
