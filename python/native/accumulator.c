@@ -37,7 +37,7 @@ static sw_status queue_create(const lane *on, void *work) {
     return sw_accumulator_create(on->stream, &asked->spec, &asked->self);
 }
 
-static PyObject *py_accumulator_create(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     PyObject *variables = NULL;
     dimensions shape;
@@ -67,7 +67,7 @@ static sw_status queue_import(const lane *on, void *work) {
                                  &asked->self);
 }
 
-static PyObject *py_accumulator_import(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_import(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     accumulator_work asked = {0};
     return PyArg_ParseTuple(arguments, "O&y#", to_lane, &on, &asked.bytes, &asked.byte_count)
@@ -91,11 +91,11 @@ static PyObject *run_on_accumulator(PyObject *arguments, queuer queue) {
                : NULL;
 }
 
-static PyObject *py_accumulator_destroy(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_destroy(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return run_on_accumulator(arguments, queue_destroy);
 }
 
-static PyObject *py_accumulator_reset(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_reset(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return run_on_accumulator(arguments, queue_reset);
 }
 
@@ -106,7 +106,7 @@ static sw_status queue_update(const lane *on, void *work) {
     return sw_accumulator_update(on->stream, asked->self, asked->chunks, &asked->update);
 }
 
-static PyObject *py_accumulator_update(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_update(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     PyObject *chunks = NULL;
     dimensions origin;
@@ -133,7 +133,7 @@ static sw_status queue_merge(const lane *on, void *work) {
     return sw_accumulator_merge(on->stream, asked->self, asked->other);
 }
 
-static PyObject *py_accumulator_merge(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_merge(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     accumulator_work asked = {0};
     return PyArg_ParseTuple(arguments, "O&O&O&", to_lane, &on, to_accumulator, &asked.self,
@@ -149,7 +149,7 @@ static sw_status queue_round(const lane *on, void *work) {
     return sw_accumulator_round(on->stream, asked->self, asked->result, &asked->round);
 }
 
-static PyObject *py_accumulator_round(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_round(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     accumulator_work asked = {.round.size = sizeof asked.round};
     return PyArg_ParseTuple(arguments, "O&O&O&O&O&", to_lane, &on, to_accumulator, &asked.self,
@@ -168,7 +168,7 @@ static int to_info(PyObject *object, void *info) {
     return status == SW_OK || raise_last_error(status);
 }
 
-static PyObject *py_accumulator_info(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_info(PyObject *Py_UNUSED(module), PyObject *arguments) {
     sw_accumulator_info info = {.size = sizeof info};
     if (!PyArg_ParseTuple(arguments, "O&", to_info, &info)) {
         return NULL;
@@ -186,7 +186,7 @@ static sw_status queue_export(const lane *on, void *work) {
                                  (uint64_t)asked->byte_count);
 }
 
-static PyObject *py_accumulator_export(MODULE, PyObject *arguments) {
+static PyObject *py_accumulator_export(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     accumulator_work asked = {0};
     if (!PyArg_ParseTuple(arguments, "O&O&n", to_lane, &on, to_accumulator, &asked.self,

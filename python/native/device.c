@@ -12,7 +12,7 @@ int to_lane(PyObject *object, void *on) {
     return (*(lane **)on = PyCapsule_GetPointer(object, lane_name)) != NULL;
 }
 
-static PyObject *py_open_device(MODULE, PyObject *arguments) {
+static PyObject *py_open_device(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *choice = NULL;
     if (!PyArg_ParseTuple(arguments, "s", &choice)) {
         return NULL;
@@ -34,11 +34,11 @@ static PyObject *py_open_device(MODULE, PyObject *arguments) {
         sw_close(opened);
         free(device);
     }
-    return capsule;
+    return capsule; /* NOLINT(clang-analyzer-unix.Malloc): the capsule has it */
 }
 
 /* Only for one that has no streams or memory yet. */
-static PyObject *py_close_device(MODULE, PyObject *capsule) {
+static PyObject *py_close_device(PyObject *Py_UNUSED(module), PyObject *capsule) {
     open_device *device = NULL;
     if (!to_device(capsule, &device) || PyCapsule_SetName(capsule, "spanwide.closed") != 0) {
         return NULL;
@@ -50,7 +50,7 @@ static PyObject *py_close_device(MODULE, PyObject *capsule) {
     Py_RETURN_NONE;
 }
 
-static PyObject *py_device_info(MODULE, PyObject *arguments) {
+static PyObject *py_device_info(PyObject *Py_UNUSED(module), PyObject *arguments) {
     open_device *device = NULL;
     if (!PyArg_ParseTuple(arguments, "O&", to_device, &device)) {
         return NULL;
@@ -63,7 +63,7 @@ static PyObject *py_device_info(MODULE, PyObject *arguments) {
                                device->dlpack.place.device_type, device->dlpack.place.device_id);
 }
 
-static PyObject *py_dlpack_home(MODULE, PyObject *arguments) {
+static PyObject *py_dlpack_home(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int type = 0;
     int id = 0;
     if (!PyArg_ParseTuple(arguments, "ii", &type, &id)) {
@@ -74,7 +74,7 @@ static PyObject *py_dlpack_home(MODULE, PyObject *arguments) {
 }
 
 /* Never destroyed, because producers have been given its handle. */
-static PyObject *py_create_stream(MODULE, PyObject *arguments) {
+static PyObject *py_create_stream(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane created = {0};
     if (!PyArg_ParseTuple(arguments, "O&", to_device, &created.device)) {
         return NULL;
@@ -101,7 +101,7 @@ static sw_status collect(const lane *on, void *thorough) {
 }
 
 /* Also serves to wait for what a producer has queued. */
-static PyObject *py_settle(MODULE, PyObject *arguments) {
+static PyObject *py_settle(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     int thorough = 0;
     return PyArg_ParseTuple(arguments, "O&p", to_lane, &on, &thorough)
@@ -113,7 +113,7 @@ static sw_status trim(const lane *on, void *keep) {
     return sw_memory_trim(on->device->dlpack.device, *(uint64_t *)keep);
 }
 
-static PyObject *py_trim(MODULE, PyObject *arguments) {
+static PyObject *py_trim(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     uint64_t keep = 0;
     return PyArg_ParseTuple(arguments, "O&K", to_lane, &on, &keep)
@@ -121,7 +121,7 @@ static PyObject *py_trim(MODULE, PyObject *arguments) {
                : NULL;
 }
 
-static PyObject *py_memory_stats(MODULE, PyObject *arguments) {
+static PyObject *py_memory_stats(PyObject *Py_UNUSED(module), PyObject *arguments) {
     open_device *device = NULL;
     if (!PyArg_ParseTuple(arguments, "O&", to_device, &device)) {
         return NULL;
@@ -133,7 +133,7 @@ static PyObject *py_memory_stats(MODULE, PyObject *arguments) {
                : Py_BuildValue("KKKK", stats.in_use, stats.peak, stats.cached, stats.limit);
 }
 
-static PyObject *py_set_memory_limit(MODULE, PyObject *arguments) {
+static PyObject *py_set_memory_limit(PyObject *Py_UNUSED(module), PyObject *arguments) {
     open_device *device = NULL;
     uint64_t bytes = 0;
     if (!PyArg_ParseTuple(arguments, "O&K", to_device, &device, &bytes)) {

@@ -48,7 +48,7 @@ static DLTensor with_signed_strides(DLTensor tensor, int64_t strides[SW_MAX_DIMS
 }
 
 /* A capsule that is refused keeps its name, and so still deletes its tensor. */
-static PyObject *py_from_capsule(MODULE, PyObject *arguments) {
+static PyObject *py_from_capsule(PyObject *Py_UNUSED(module), PyObject *arguments) {
     open_device *device = NULL;
     PyObject *capsule = NULL;
     if (!PyArg_ParseTuple(arguments, "O&O", to_device, &device, &capsule)) {
@@ -59,15 +59,16 @@ static PyObject *py_from_capsule(MODULE, PyObject *arguments) {
         return PyErr_Format(PyExc_BufferError, "__dlpack__ gave %R, not an unused tensor", capsule);
     }
     void *managed = PyCapsule_GetPointer(capsule, is_versioned ? versioned_name : legacy_name);
-    const DLManagedTensorVersioned *versioned = is_versioned ? managed : NULL;
-    if (versioned && versioned->version.major != DLPACK_MAJOR_VERSION) {
+    const DLManagedTensorVersioned *versioned = managed;
+    if (is_versioned && versioned->version.major != DLPACK_MAJOR_VERSION) {
         return PyErr_Format(PyExc_BufferError, "the tensor is of DLPack %u.%u, and only 1.x works",
                             versioned->version.major, versioned->version.minor);
     }
     int64_t strides[SW_MAX_DIMS];
     const DLTensor tensor = with_signed_strides(
-        versioned ? versioned->dl_tensor : ((DLManagedTensor *)managed)->dl_tensor, strides);
-    view made = {.is_read_only = versioned && (versioned->flags & DLPACK_FLAG_BITMASK_READ_ONLY)};
+        is_versioned ? versioned->dl_tensor : ((DLManagedTensor *)managed)->dl_tensor, strides);
+    view made = {.is_read_only =
+                     is_versioned && (versioned->flags & DLPACK_FLAG_BITMASK_READ_ONLY)};
     sw_reason why;
     const sw_status status = sw_array_from_dlpack(&device->dlpack, &tensor, &made.array, &why);
     if (status != SW_OK) {
@@ -112,7 +113,7 @@ static int describe_buffer(const Py_buffer *buffer, sw_array *array) {
     return status == SW_OK || raise_last_error(status);
 }
 
-static PyObject *py_from_buffer(MODULE, PyObject *arguments) {
+static PyObject *py_from_buffer(PyObject *Py_UNUSED(module), PyObject *arguments) {
     open_device *device = NULL;
     PyObject *memory = NULL;
     view made = {0};
@@ -171,7 +172,7 @@ static PyObject *legacy_capsule(DLManagedTensorVersioned *versioned) {
     return capsule;
 }
 
-static PyObject *py_to_capsule(MODULE, PyObject *arguments) {
+static PyObject *py_to_capsule(PyObject *Py_UNUSED(module), PyObject *arguments) {
     open_device *device = NULL;
     view *source = NULL;
     int is_bool = 0;

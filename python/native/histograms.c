@@ -17,7 +17,7 @@ static sw_status queue_joint(const lane *on, void *work) {
                                                   asked->count, &asked->options);
 }
 
-static PyObject *py_histogram(MODULE, PyObject *arguments) {
+static PyObject *py_histogram(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     PyObject *variables = NULL;
     joint_work asked = {.options.size = sizeof asked.options};
@@ -49,7 +49,7 @@ static sw_status queue_channels(const lane *on, void *work) {
     return sw_channel_histograms(on->stream, asked->channels, asked->samples, NULL);
 }
 
-static PyObject *py_channel_histograms(MODULE, PyObject *arguments) {
+static PyObject *py_channel_histograms(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     PyObject *channels = NULL;
     channel_work asked = {0};
@@ -71,7 +71,7 @@ static PyObject *py_channel_histograms(MODULE, PyObject *arguments) {
 }
 
 /* `edges` is contiguous host memory, with one axis. */
-static PyObject *py_bin_edges(MODULE, PyObject *arguments) {
+static PyObject *py_bin_edges(PyObject *Py_UNUSED(module), PyObject *arguments) {
     sw_bins bins;
     const sw_array *edges = NULL;
     if (!PyArg_ParseTuple(arguments, "O&O&", to_bins, &bins, to_output, &edges)) {

@@ -62,9 +62,6 @@ int32_t count_items(PyObject *tuple, int32_t most, const char *what);
 #define FUNCTION(name)                                                                             \
     { #name, py_##name, METH_VARARGS, NULL }
 
-/* Every function is given the module, which has no state. */
-#define MODULE PyObject *module __attribute__((unused))
-
 extern PyMethodDef accumulator_functions[];
 extern PyMethodDef device_functions[];
 extern PyMethodDef exchange_functions[];

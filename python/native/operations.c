@@ -17,7 +17,7 @@ static sw_status queue_copy(const lane *on, void *work) {
     return sw_copy(on->stream, &sides[0], &sides[1]);
 }
 
-static PyObject *py_copy(MODULE, PyObject *arguments) {
+static PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     copy_work asked;
     return PyArg_ParseTuple(arguments, "O&O&O&", to_lane, &on, to_output, &asked.to, to_input,
@@ -32,7 +32,7 @@ static sw_status queue_fill(const lane *on, void *work) {
     return sw_fill(on->stream, asked->to, asked->from->data);
 }
 
-static PyObject *py_fill(MODULE, PyObject *arguments) {
+static PyObject *py_fill(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     copy_work asked;
     return PyArg_ParseTuple(arguments, "O&O&O&", to_lane, &on, to_output, &asked.to, to_input,
@@ -53,7 +53,7 @@ static sw_status queue_reduce(const lane *on, void *work) {
     return sw_reduce(on->stream, asked->op, asked->result, asked->input, &asked->options);
 }
 
-static PyObject *py_reduce(MODULE, PyObject *arguments) {
+static PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     reduce_work asked = {.options.size = sizeof asked.options};
     return PyArg_ParseTuple(arguments, "O&iO&O&IIO&O&", to_lane, &on, &asked.op, to_output,
@@ -64,7 +64,7 @@ static PyObject *py_reduce(MODULE, PyObject *arguments) {
                : NULL;
 }
 
-static PyObject *py_reduce_type(MODULE, PyObject *arguments) {
+static PyObject *py_reduce_type(PyObject *Py_UNUSED(module), PyObject *arguments) {
     sw_reduce_op op = SW_SUM;
     sw_type input = SW_U8;
     sw_type result = SW_U8;
@@ -106,11 +106,11 @@ static PyObject *run_indexed(PyObject *arguments, bool scatters) {
                : NULL;
 }
 
-static PyObject *py_scatter(MODULE, PyObject *arguments) {
+static PyObject *py_scatter(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return run_indexed(arguments, true);
 }
 
-static PyObject *py_gather(MODULE, PyObject *arguments) {
+static PyObject *py_gather(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return run_indexed(arguments, false);
 }
 
@@ -125,7 +125,7 @@ static sw_status queue_random(const lane *on, void *work) {
     return sw_random(on->stream, asked->distribution, asked->array, &asked->options);
 }
 
-static PyObject *py_random(MODULE, PyObject *arguments) {
+static PyObject *py_random(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     random_work asked = {.options.size = sizeof asked.options};
     return PyArg_ParseTuple(arguments, "O&iO&KKKO&O&", to_lane, &on, &asked.distribution, to_output,

@@ -31,7 +31,7 @@ storage *storage_share(storage *self);
 /* The same, for a consumer whose streams are unknown. */
 storage *storage_lend(storage *self);
 
-void storage_release(void *self);
+void storage_release(void *released);
 
 /* Frees what nothing refers to. Unless `thorough`, it leaves a little of what was lent. */
 SW_CHECKED sw_status storage_collect(open_device *device, sw_stream *stream, bool thorough);

@@ -69,7 +69,7 @@ static sw_status allocate(const lane *on, void *work) {
                             &asked->made.array);
 }
 
-static PyObject *py_allocate(MODULE, PyObject *arguments) {
+static PyObject *py_allocate(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lane *on = NULL;
     allocation asked = {0};
     dimensions shape;
@@ -92,7 +92,7 @@ static PyObject *py_allocate(MODULE, PyObject *arguments) {
     return wrap_view(asked.made);
 }
 
-static PyObject *py_describe(MODULE, PyObject *arguments) {
+static PyObject *py_describe(PyObject *Py_UNUSED(module), PyObject *arguments) {
     view *self = NULL;
     if (!PyArg_ParseTuple(arguments, "O&", to_view, &self)) {
         return NULL;
@@ -121,15 +121,15 @@ static PyObject *with_shape(PyObject *arguments, sw_status (*make)(const sw_arra
                : NULL;
 }
 
-static PyObject *py_reshape(MODULE, PyObject *arguments) {
+static PyObject *py_reshape(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return with_shape(arguments, sw_view_reshape);
 }
 
-static PyObject *py_broadcast(MODULE, PyObject *arguments) {
+static PyObject *py_broadcast(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return with_shape(arguments, sw_view_broadcast);
 }
 
-static PyObject *py_transpose(MODULE, PyObject *arguments) {
+static PyObject *py_transpose(PyObject *Py_UNUSED(module), PyObject *arguments) {
     view *source = NULL;
     dimensions given;
     if (!PyArg_ParseTuple(arguments, "O&O&", to_view, &source, to_dimensions, &given)) {
@@ -143,7 +143,7 @@ static PyObject *py_transpose(MODULE, PyObject *arguments) {
     return derive(source, sw_view_transpose(&source->array, axes, &array), &array);
 }
 
-static PyObject *py_narrow(MODULE, PyObject *arguments) {
+static PyObject *py_narrow(PyObject *Py_UNUSED(module), PyObject *arguments) {
     view *source = NULL;
     int32_t axis = 0;
     int64_t start = 0;
@@ -155,7 +155,7 @@ static PyObject *py_narrow(MODULE, PyObject *arguments) {
 }
 
 /* The same elements, for another device that has the same memory, or as a type of their width. */
-static PyObject *py_reinterpret(MODULE, PyObject *arguments) {
+static PyObject *py_reinterpret(PyObject *Py_UNUSED(module), PyObject *arguments) {
     view *source = NULL;
     open_device *device = NULL;
     sw_type type = SW_U8;

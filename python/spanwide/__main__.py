@@ -4,9 +4,11 @@ import os
 import signal
 import sys
 
+from ._device import BUILT_FILES
+
 
 def main() -> None:
-    program = os.path.join(os.path.dirname(__file__), "bin", "spanwide")
+    program = os.path.join(BUILT_FILES, "bin", "spanwide")
     if not os.path.exists(program):
         sys.exit("spanwide: this package was built with SPANWIDE_COMMAND=OFF")
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):

@@ -70,7 +70,7 @@ class Accumulator:
         """For an op of `reduce_segments`, on a whole of this type and shape.
 
         The first axis that is reduced may have the length None. With one such axis and no other,
-        chunks may have any shape.
+        chunks may have any shape. Booleans count as uint8.
         """
         code, element = choose("op", op, OPS), dtype_of(dtype).code
         flags = _native.SW_SKIP_NAN if skip_nan else 0

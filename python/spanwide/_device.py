@@ -13,7 +13,7 @@ HOST: Place = (1, 0)
 UNNAMED_TYPE = 12  # kDLExtDev
 GPU_BACKENDS = {2: "cuda", 10: "hip"}
 
-_PACKAGE = os.path.dirname(__file__)
+BUILT_FILES = os.path.dirname(_native.__file__)  # an editable install has the sources elsewhere
 _NO_LIMIT = 2**64 - 1
 _by_choice: dict[str, Device] = {}
 _by_identity: dict[tuple[str, int, bytes], Device] = {}
@@ -21,7 +21,7 @@ _by_identity: dict[tuple[str, int, bytes], Device] = {}
 
 def build_summary() -> str:
     """Which backends were built into this package, and why the others were left out."""
-    with open(os.path.join(_PACKAGE, "summary.txt"), encoding="utf-8") as file:
+    with open(os.path.join(BUILT_FILES, "summary.txt"), encoding="utf-8") as file:
         return file.read()
 
 

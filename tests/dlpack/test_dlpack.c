@@ -32,7 +32,9 @@ static void assert_holds(const DLTensor *tensor, const float *expected, size_t c
     float found[6] = {0};
     ASSERT_OK(sw_array_from_dlpack(&cpu, tensor, &array, &why));
     ASSERT_OK(sw_download(sw_default_stream(cpu.device), found, &array));
-    ck_assert_mem_eq(found, expected, count * sizeof *found);
+    for (size_t i = 0; i < count; i++) {
+        ck_assert_float_eq(found[i], expected[i]);
+    }
 }
 
 START_TEST(layouts_are_read_in_place) {
@@ -148,8 +150,8 @@ START_TEST(memory_finds_its_backend) {
     sw_dlpack_device described;
     ASSERT_OK(sw_dlpack_open(places[_i].given, &opened, &why));
     ASSERT_OK(sw_dlpack_describe(opened.device, &described, &why));
-    ck_assert_mem_eq(&described.place, &places[_i].home, sizeof(DLDevice));
-    ck_assert_mem_eq(&opened.place, &places[_i].home, sizeof(DLDevice));
+    ck_assert(memcmp(&described.place, &places[_i].home, sizeof(DLDevice)) == 0);
+    ck_assert(memcmp(&opened.place, &places[_i].home, sizeof(DLDevice)) == 0);
 
     DLTensor tensor = matrix();
     sw_array array;
