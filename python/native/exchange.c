@@ -9,14 +9,14 @@ static const char versioned_name[] = "dltensor_versioned";
 /* These three leak once the interpreter is ending, when its objects can no longer be released. */
 static void release_legacy(void *owner) {
     DLManagedTensor *managed = owner;
-    if (managed->deleter && Py_IsInitialized()) {
+    if (Py_IsInitialized() && managed->deleter) {
         managed->deleter(managed);
     }
 }
 
 static void release_versioned(void *owner) {
     DLManagedTensorVersioned *managed = owner;
-    if (managed->deleter && Py_IsInitialized()) {
+    if (Py_IsInitialized() && managed->deleter) {
         managed->deleter(managed);
     }
 }
