@@ -16,11 +16,18 @@ else()
     endif()
 endif()
 
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+if(NOT DLPACK_INCLUDE_DIR)
+    message(FATAL_ERROR "The Python package needs DLPack's header: Debian's libdlpack-dev, or "
+        "conda-forge's dlpack. DLPACK_INCLUDE_DIR names the folder that holds dlpack/.")
+endif()
+
 set(package "${CMAKE_CURRENT_BINARY_DIR}/spanwide")
 add_library(spanwide_python MODULE
     native/accumulator.c native/arguments.c native/call.c native/device.c native/exchange.c
     native/histograms.c native/module.c native/operations.c native/storage.c native/view.c)
 target_compile_definitions(spanwide_python PRIVATE Py_LIMITED_API=0x030b0000)
+target_include_directories(spanwide_python SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_link_libraries(spanwide_python PRIVATE spanwide Python::Module)
 set_target_properties(spanwide_python PROPERTIES
     PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "${package}"
@@ -38,20 +45,12 @@ if(NOT SKBUILD)
     return()
 endif()
 
-# pip hides the build's output, so what needs only a few small packages is missed loudly.
+# pip hides the build's output, so the command is never left out unasked.
 option(SPANWIDE_COMMAND "Put the spanwide command in the wheel" ON)
-set(missing "")
-if(SPANWIDE_CPU AND NOT TARGET spanwide-cpu)
-    string(APPEND missing "\n The cpu backend: ${SPANWIDE_CPU_PROBLEM}."
-        "\n   To do with the slow cpu_ref, give pip -C cmake.define.SPANWIDE_CPU=OFF")
-endif()
 if(SPANWIDE_COMMAND AND NOT (TARGET spanwide_conformance AND LIBXML2_FOUND))
-    string(APPEND missing "\n The command: it needs pkg-config, Jansson, libxml2 and xxHash"
-        "\n   (Debian's pkg-config libjansson-dev libxml2-dev libxxhash-dev)."
-        "\n   To do without it, give pip -C cmake.define.SPANWIDE_COMMAND=OFF")
-endif()
-if(missing)
-    message(FATAL_ERROR "These parts of the Python package cannot be built.${missing}")
+    message(FATAL_ERROR "The spanwide command needs pkg-config, Jansson, libxml2 and xxHash"
+        "\n (Debian's pkg-config libjansson-dev libxml2-dev libxxhash-dev)."
+        "\n To do without it, give pip -C cmake.define.SPANWIDE_COMMAND=OFF")
 endif()
 
 # A wheel holds no links, so the library goes in under its soname alone. The built files already

@@ -24,6 +24,7 @@ is_present() {
     libc6-dev) "${CC:-cc}" -E -include stdio.h -x c /dev/null ;;
     ninja-build) command -v ninja ;;
     check) pkg-config --exists check ;;
+    libdlpack-dev) "${CC:-cc}" -E -include dlpack/dlpack.h -x c /dev/null ;;
     libgmp-dev) pkg-config --exists gmp ;;
     libjansson-dev) pkg-config --exists jansson ;;
     libmpfr-dev) pkg-config --exists mpfr ;;
@@ -74,7 +75,7 @@ install_missing() {
     test_packages=(g++ check libgmp-dev libmpfr-dev libopenmpi-dev openmpi-bin python3-msgpack
         python3-numpy python3-pyelftools python3-pytest)
     hip_packages=(hipcc libamdhip64-dev libhiprand-dev librocrand-dev rocm-device-libs)
-    test_packages+=(git python3-dev python3-hypothesis python3-venv) # for tests/python
+    test_packages+=(git libdlpack-dev python3-dev python3-hypothesis python3-venv) # for tests/python
 }
 
 check_cmake() {

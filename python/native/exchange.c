@@ -1,6 +1,10 @@
 /* Views from and to DLPack's capsules, and from the buffer protocol. */
 #include "native.h"
 
+enum {
+    KNOWN_MAJOR_VERSION = 1 /* another has another layout */
+};
+
 static const char legacy_name[] = "dltensor";
 static const char versioned_name[] = "dltensor_versioned";
 
@@ -15,7 +19,7 @@ static void release_legacy(void *owner) {
 }
 
 static void release_versioned(void *owner) {
-    DLManagedTensorVersioned *managed = owner;
+    sw_dlpack_managed *managed = owner;
     if (Py_IsInitialized() && managed->deleter) {
         managed->deleter(managed);
     }
@@ -59,16 +63,15 @@ static PyObject *py_from_capsule(PyObject *Py_UNUSED(module), PyObject *argument
         return PyErr_Format(PyExc_BufferError, "__dlpack__ gave %R, not an unused tensor", capsule);
     }
     void *managed = PyCapsule_GetPointer(capsule, is_versioned ? versioned_name : legacy_name);
-    const DLManagedTensorVersioned *versioned = managed;
-    if (is_versioned && versioned->version.major != DLPACK_MAJOR_VERSION) {
+    const sw_dlpack_managed *versioned = managed;
+    if (is_versioned && versioned->version.major != KNOWN_MAJOR_VERSION) {
         return PyErr_Format(PyExc_BufferError, "the tensor is of DLPack %u.%u, and only 1.x works",
                             versioned->version.major, versioned->version.minor);
     }
     int64_t strides[SW_MAX_DIMS];
     const DLTensor tensor = with_signed_strides(
         is_versioned ? versioned->dl_tensor : ((DLManagedTensor *)managed)->dl_tensor, strides);
-    view made = {.is_read_only =
-                     is_versioned && (versioned->flags & DLPACK_FLAG_BITMASK_READ_ONLY)};
+    view made = {.is_read_only = is_versioned && (versioned->flags & SW_DLPACK_READ_ONLY)};
     sw_reason why;
     const sw_status status = sw_array_from_dlpack(&device->dlpack, &tensor, &made.array, &why);
     if (status != SW_OK) {
@@ -80,7 +83,7 @@ static PyObject *py_from_capsule(PyObject *Py_UNUSED(module), PyObject *argument
         return PyErr_NoMemory();
     }
     (void)PyCapsule_SetName(capsule, is_versioned ? "used_dltensor_versioned" : "used_dltensor");
-    const bool is_bool = tensor.dtype.code == kDLBool;
+    const bool is_bool = tensor.dtype.code == SW_DLPACK_BOOL;
     return Py_BuildValue("NiN", wrap_view(made), made.array.type, PyBool_FromLong(is_bool));
 }
 
@@ -142,7 +145,7 @@ static PyObject *py_from_buffer(PyObject *Py_UNUSED(module), PyObject *arguments
 /* ---- Lending -------------------------------------------------------------------------------- */
 
 static void delete_legacy(DLManagedTensor *legacy) {
-    DLManagedTensorVersioned *versioned = legacy->manager_ctx;
+    sw_dlpack_managed *versioned = legacy->manager_ctx;
     versioned->deleter(versioned);
     free(legacy);
 }
@@ -159,7 +162,7 @@ static void destroy_capsule(PyObject *capsule) {
     PyErr_Restore(pending[0], pending[1], pending[2]);
 }
 
-static PyObject *legacy_capsule(DLManagedTensorVersioned *versioned) {
+static PyObject *legacy_capsule(sw_dlpack_managed *versioned) {
     DLManagedTensor *legacy = malloc(sizeof *legacy);
     if (!legacy) {
         return PyErr_NoMemory();
@@ -186,17 +189,17 @@ static PyObject *py_to_capsule(PyObject *Py_UNUSED(module), PyObject *arguments)
         return PyErr_Format(PyExc_BufferError, "the array is read-only, which a consumer from "
                                                "before DLPack 1.0 cannot be told: pass a copy");
     }
-    DLManagedTensorVersioned *lent = NULL;
+    sw_dlpack_managed *lent = NULL;
     sw_reason why;
     if (sw_array_lend(&device->dlpack, &source->array, storage_release, source->storage, &lent,
                       &why) != SW_OK) {
         return PyErr_Format(PyExc_BufferError, "%s", why.text);
     }
     storage_lend(source->storage);
-    lent->flags = (source->is_read_only ? DLPACK_FLAG_BITMASK_READ_ONLY : 0) |
-                  (is_copy ? DLPACK_FLAG_BITMASK_IS_COPIED : 0);
+    lent->flags =
+        (source->is_read_only ? SW_DLPACK_READ_ONLY : 0) | (is_copy ? SW_DLPACK_IS_COPIED : 0);
     if (is_bool) {
-        lent->dl_tensor.dtype.code = kDLBool;
+        lent->dl_tensor.dtype.code = SW_DLPACK_BOOL;
     }
     PyObject *capsule =
         is_versioned ? PyCapsule_New(lent, versioned_name, destroy_capsule) : legacy_capsule(lent);

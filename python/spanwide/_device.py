@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from typing import NamedTuple
 
 from . import _native
@@ -31,6 +32,13 @@ def _why_left_out(backend: str) -> str | None:
         if found and part.strip() == backend:
             return reason
     return None
+
+
+def _host_backend() -> str:
+    reason = _why_left_out("cpu")
+    if reason and not reason.endswith("is OFF"):  # pip has hidden the build's own summary
+        warnings.warn(f"spanwide uses the slow cpu_ref, because in its build {reason}")
+    return "cpu_ref" if reason else "cpu"
 
 
 class MemoryStats(NamedTuple):
@@ -66,7 +74,7 @@ class Device:
     @classmethod
     def _open(cls, choice: str) -> Device:
         if choice == "host":
-            choice = "cpu_ref" if _why_left_out("cpu") else "cpu"
+            choice = _host_backend()
         self = object.__new__(cls)
         try:
             self._handle = _native.open_device(choice)

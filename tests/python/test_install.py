@@ -105,25 +105,25 @@ def test_a_wheel_with_the_newest_numpy(folder):
 
 
 def test_a_git_url(folder):
-    """Without the cpu backend, which halves the build."""
+    """As on a machine without pthreadpool, which also halves the build."""
     git = ["git", "-C", folder / "source", "-c", "user.name=A", "-c", "user.email=a@example.org"]
     for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "The sources"]):
         run(*git, *step)
-    switches = ENVIRONMENT["SKBUILD_CMAKE_DEFINE"] + ";SPANWIDE_CPU=OFF"
+    switches = ENVIRONMENT["SKBUILD_CMAKE_DEFINE"] + ";PTHREADPOOL_LIBRARY=OFF"
     install(folder, f"git+file://{folder}/source", SKBUILD_CMAKE_DEFINE=switches)
-    assert run(folder / "bin/python", "-c", PROBE) == "1.0 cpu_ref:0\n"
+    output = run(folder / "bin/python", "-c", PROBE)
+    assert output.startswith("1.0 cpu_ref:0\n") and "libpthreadpool-dev" in output
     assert "cpu_ref" in run(folder / "bin/spanwide", "info")
 
 
-def test_missing_libraries_stop_the_build_and_are_named(folder):
-    lacking = ";PKG_CONFIG_EXECUTABLE=/missing;PTHREADPOOL_LIBRARY=OFF"
-    switches = ENVIRONMENT["SKBUILD_CMAKE_DEFINE"] + lacking
+@pytest.mark.parametrize(
+    "lack, advice",
+    [
+        ("PKG_CONFIG_EXECUTABLE=/missing", ["libjansson-dev", "SPANWIDE_COMMAND=OFF"]),
+        ("DLPACK_INCLUDE_DIR=OFF", ["libdlpack-dev"]),
+    ],
+)
+def test_missing_libraries_stop_the_build_and_are_named(folder, lack, advice):
+    switches = f"{ENVIRONMENT['SKBUILD_CMAKE_DEFINE']};{lack}"
     output = pip(folder, "install", folder / "source", check=False, SKBUILD_CMAKE_DEFINE=switches)
-    for words in (
-        "libpthreadpool-dev",
-        "SPANWIDE_CPU=OFF",
-        "libjansson-dev",
-        "COMMAND=OFF",
-        "Failed",
-    ):
-        assert words in output
+    assert all(words in output for words in [*advice, "Failed"])
