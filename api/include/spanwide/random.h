@@ -3,7 +3,7 @@
  *
  * It uses only integer arithmetic and the correctly rounded +, - and x, so any processor gives the
  * same bits. Compile it so that nothing is fused: -ffp-contract=off, or nvcc's --fmad=false. It is
- * C99, or C++17. */
+ * C99, or C++11. */
 #ifndef SPANWIDE_RANDOM_H
 #define SPANWIDE_RANDOM_H
 
@@ -39,33 +39,34 @@ SW_RECIPE int sw_counter_suffices(const sw_random_problem *problem, uint64_t cou
 /* ---- Uniform -------------------------------------------------------------------------------- */
 
 SW_RECIPE float sw_uniform_f32(uint32_t word) {
-    return (float)(int32_t)(word >> 8) * 0x1p-24F;
+    return (float)(int32_t)(word >> 8) * (1.0F / (1 << 24));
 }
 
 SW_RECIPE double sw_uniform_f64(uint64_t word) {
-    return SW_RECIPE_F64((int64_t)(word >> 11)) * 0x1p-53;
+    return SW_RECIPE_F64((int64_t)(word >> 11)) * (1.0 / (double)(INT64_C(1) << 53));
 }
 
 /* ---- Normal --------------------------------------------------------------------------------- */
 
 /* The coefficients, highest power first, interpolate at Chebyshev points:
- * LOG is -2 ln(1 + f) / f, SINE is sin(pi/2 y) / y and COSINE is (cos(pi/2 y) - 1) / y^2. */
+ * LOG is -2 ln(1 + f) / f, SINE is sin(pi/2 y) / y and COSINE is (cos(pi/2 y) - 1) / y^2.
+ * C++11 has no hexadecimal floats, so these are the shortest decimals for docs/random.md's. */
 
 #define SW_NORMAL_PAIR sw_normal_pair_f32
 #define SW_NORMAL_REAL float
 #define SW_NORMAL_WORD uint32_t
 #define SW_NORMAL_SIGNED(word) (float)(int32_t)(word)
 #define SW_NORMAL_CLZ SW_RECIPE_CLZ32
-#define SW_NORMAL_ULP 0x1p-32F
+#define SW_NORMAL_ULP (1.0F / 4294967296.0F)
 #define SW_NORMAL_ROOT_HALF 0xb504f334U
-#define SW_NORMAL_TWO_LN2 0x1.62e43p+0F
+#define SW_NORMAL_TWO_LN2 1.3862944F
 #define SW_NORMAL_ROOT_GUESS 0x5f375a86U
 #define SW_NORMAL_ROOT_STEPS 2
 #define SW_NORMAL_LOG                                                                              \
-    0x1.31335ap-3F, -0x1.064786p-2F, 0x1.0fb036p-2F, -0x1.22cf1p-2F, 0x1.5423bp-2F,                \
-        -0x1.999e86p-2F, 0x1.000424p-1F, -0x1.55555ep-1F, 0x1.fffff8p-1F, -0x1p+1F
-#define SW_NORMAL_SINE -0x1.2d9b4p-8F, 0x1.465ec4p-4F, -0x1.4abbbap-1F, 0x1.921fb6p+0F
-#define SW_NORMAL_COSINE 0x1.db6492p-11F, -0x1.55cb98p-6F, 0x1.03c1eap-2F, -0x1.3bd3ccp+0F
+    0.14902373F, -0.25613222F, 0.26532063F, -0.283993F, 0.3321674F, -0.40001878F, 0.5000316F,      \
+        -0.6666669F, 0.99999976F, -2.0F
+#define SW_NORMAL_SINE -0.004602149F, 0.07968022F, -0.6459635F, 1.5707964F
+#define SW_NORMAL_COSINE 0.0009067399F, -0.020861529F, 0.2536694F, -1.2337005F
 #include <spanwide/random_normal.inc>
 
 #define SW_NORMAL_PAIR sw_normal_pair_f64
@@ -73,24 +74,24 @@ SW_RECIPE double sw_uniform_f64(uint64_t word) {
 #define SW_NORMAL_WORD uint64_t
 #define SW_NORMAL_SIGNED(word) SW_RECIPE_F64((int64_t)(word))
 #define SW_NORMAL_CLZ SW_RECIPE_CLZ64
-#define SW_NORMAL_ULP 0x1p-64
+#define SW_NORMAL_ULP (1.0 / 18446744073709551616.0)
 #define SW_NORMAL_ROOT_HALF UINT64_C(0xb504f333f9de6485)
-#define SW_NORMAL_TWO_LN2 0x1.62e42fefa39efp+0
+#define SW_NORMAL_TWO_LN2 1.3862943611198906
 #define SW_NORMAL_ROOT_GUESS UINT64_C(0x5fe6eb50c7b537a9)
 #define SW_NORMAL_ROOT_STEPS 3
 #define SW_NORMAL_LOG                                                                              \
-    0x1.82dec47f15f8cp-5, -0x1.ccd5a7777289p-4, 0x1.01676cdc11178p-3, -0x1.be543dafd75e6p-4,       \
-        0x1.b4ae2d2f6067p-4, -0x1.dc11ec5fd881ap-4, 0x1.00c22ad9a6e42p-3, -0x1.117189ca5af6fp-3,   \
-        0x1.248b1ae72865fp-3, -0x1.3b0cef325378p-3, 0x1.5555540522ca8p-3, -0x1.745d5f4a42029p-3,   \
-        0x1.99999c317c45cp-3, -0x1.c71c6ffa899f1p-3, 0x1.ffffffe8cd132p-3, -0x1.24924927dfd45p-2,  \
-        0x1.55555555805acp-2, -0x1.999999999363p-2, 0x1.ffffffffffbeep-2, -0x1.555555555557ap-1,   \
-        0x1p+0, -0x1p+1
+    0.04722536447724143, -0.11250844399106286, 0.12568554922666997, -0.10896705719411379,          \
+        0.10661142015853797, -0.11622803052662825, 0.12537034489365523, -0.13351733826436482,      \
+        0.14284344690263404, -0.15383326408703724, 0.16666665688203364, -0.1818187183891962,       \
+        0.20000001932160927, -0.22222220881776836, 0.24999999932482236, -0.2857142859065401,       \
+        0.3333333333431152, -0.39999999999858726, 0.49999999999994216, -0.6666666666666707, 1.0,   \
+        -2.0
 #define SW_NORMAL_SINE                                                                             \
-    0x1.e3f38399551bfp-25, -0x1.e30071afc3e59p-19, 0x1.50782fda12d96p-13, -0x1.32d2cce2e5b19p-8,   \
-        0x1.466bc677587f8p-4, -0x1.4abbce625be41p-1, 0x1.921fb54442d18p+0
+    5.633933781537854e-08, -3.59864335298231e-06, 0.0001604411507421909, -0.004681754132340976,    \
+        0.07969262624604301, -0.6459640975062443, 1.5707963267948966
 #define SW_NORMAL_COSINE                                                                           \
-    -0x1.b2f3eb054afcdp-28, 0x1.f9ce245cada0bp-22, -0x1.a6d1eef479be1p-16, 0x1.e1f5068688d5bp-11,  \
-        -0x1.55d3c7e3cb241p-6, 0x1.03c1f081b5acp-2, -0x1.3bd3cc9be45dep+0
+    -6.329396344967424e-09, 4.710678405505227e-07, -2.5202039028029178e-05, 0.0009192602745468447, \
+        -0.020863480763340773, 0.2536695079010478, -1.2337005501361697
 #include <spanwide/random_normal.inc>
 
 /* ---- The 16-bit types ----------------------------------------------------------------------- */
