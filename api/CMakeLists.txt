@@ -8,7 +8,7 @@ add_library(spanwide SHARED
     random.c reduce.c reduce_problem.c registry.c scatter.c settings.c size_text.c sized.c stream.c
     trace.c trace_file.c version.c view.c)
 add_library(spanwide::spanwide ALIAS spanwide)
-target_link_libraries(spanwide PUBLIC spanwide_headers
+target_link_libraries(spanwide PUBLIC $<BUILD_INTERFACE:spanwide_headers>
     PRIVATE spanwide_cpu_ref Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(spanwide PRIVATE "LINKER:-z,nodelete" "LINKER:--as-needed")
 # A call passes through many small checks, which are best inlined. And GCC otherwise clears each
@@ -22,5 +22,5 @@ endif()
 set_target_properties(spanwide PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "")
 
-install(TARGETS spanwide)
-install(DIRECTORY include/ TYPE INCLUDE)
+spanwide_install_library(spanwide spanwide_runtime spanwide_development)
+spanwide_install_pkg_config(spanwide spanwide_development "${PROJECT_DESCRIPTION}" "")

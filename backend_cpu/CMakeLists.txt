@@ -13,7 +13,7 @@ set(sources
 set_source_files_properties(random_simd.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 # A part of the plugin. The test builds link the same objects, with a table of their own.
-function(add_cpu_objects name)
+function(spanwide_add_cpu_objects name)
     add_library(${name} OBJECT ${ARGN})
     target_include_directories(${name} PUBLIC
         "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/arithmetic")
@@ -23,13 +23,13 @@ function(add_cpu_objects name)
     target_compile_options(${name} PRIVATE -fno-strict-aliasing -fno-math-errno)
 endfunction()
 
-add_cpu_objects(spanwide_cpu_portable ${sources} ${simd_sources})
+spanwide_add_cpu_objects(spanwide_cpu_portable ${sources} ${simd_sources})
 find_package(Threads REQUIRED)
 add_library(spanwide_cpu INTERFACE)
 target_link_libraries(spanwide_cpu INTERFACE spanwide_cpu_portable
     $<TARGET_OBJECTS:spanwide_cpu_portable> "${PTHREADPOOL_LIBRARY}" Threads::Threads m)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    add_cpu_objects(spanwide_cpu_avx2 ${simd_sources})
+    spanwide_add_cpu_objects(spanwide_cpu_avx2 ${simd_sources})
     target_compile_definitions(spanwide_cpu_avx2 PRIVATE CPU_AVX2)
     target_compile_options(spanwide_cpu_avx2 PRIVATE -mavx2 -mfma -mf16c -mbmi -mbmi2)
     target_link_libraries(spanwide_cpu INTERFACE
@@ -39,4 +39,5 @@ endif()
 spanwide_add_plugin(cpu table.c)
 target_link_libraries(spanwide-cpu PRIVATE spanwide_cpu)
 target_link_options(spanwide-cpu PRIVATE "LINKER:--as-needed")
-install(TARGETS spanwide-cpu LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS spanwide-cpu
+    LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT spanwide_runtime)

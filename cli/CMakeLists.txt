@@ -49,7 +49,7 @@ target_link_libraries(spanwide_cli_core PUBLIC spanwide PkgConfig::JANSSON Threa
 add_executable(spanwide_cli info.c main.c random.c scatter.c)
 target_link_libraries(spanwide_cli PRIVATE spanwide_cli_core)
 set_target_properties(spanwide_cli PROPERTIES OUTPUT_NAME spanwide)
-install(TARGETS spanwide_cli)
+spanwide_install_command(spanwide_cli spanwide.1 spanwide_command)
 
 pkg_check_modules(LIBXML2 QUIET IMPORTED_TARGET libxml-2.0)
 if(NOT LIBXML2_FOUND)

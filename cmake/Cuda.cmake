@@ -11,6 +11,7 @@ function(spanwide_default_cuda_architectures nvcc)
         list(INSERT families -1 110) # exists only in Arm systems
     endif()
     execute_process(COMMAND "${nvcc}" --list-gpu-code OUTPUT_VARIABLE known)
+    set(architectures "")
     foreach(family IN LISTS families)
         if(known MATCHES "sm_${family}\n")
             list(APPEND architectures ${family}-real)

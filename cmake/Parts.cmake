@@ -1,8 +1,8 @@
 # Optional parts: their switches, the probing of their toolchains, and the summary of what is built.
 
-# spanwide_switch(NAME HELP) declares an AUTO/ON/OFF option, and sets NAME to its plain form.
-function(spanwide_switch name help)
-    set(${name} AUTO CACHE STRING "${help}: AUTO, ON (an error if it cannot be) or OFF")
+# spanwide_switch(NAME DEFAULT HELP) declares an AUTO/ON/OFF option, and sets NAME to its plain form.
+function(spanwide_switch name default help)
+    set(${name} ${default} CACHE STRING "${help}: AUTO, ON (an error if it cannot be) or OFF")
     set_property(CACHE ${name} PROPERTY STRINGS AUTO ON OFF)
     string(TOUPPER "${${name}}" value)
     string(STRIP "${value}" value)

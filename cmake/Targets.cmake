@@ -12,7 +12,18 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+    # What a parent has chosen for its own code would change results, join sources that reuse
+    # names, or give the plugins names that the library does not look for.
+    add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fno-fast-math>")
+    set(CMAKE_UNITY_BUILD OFF)
+    foreach(configuration IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
+        string(TOUPPER "${configuration}" configuration)
+        set(CMAKE_${configuration}_POSTFIX "")
+    endforeach()
+endif()
 
 # The build tree has the installed layout and relative run paths, so it works wherever it is moved.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -63,5 +74,6 @@ function(spanwide_add_gpu_plugin name)
         "${CMAKE_CURRENT_SOURCE_DIR}" ${SPANWIDE_KERNEL_INCLUDES})
     target_link_libraries(spanwide-${name} PRIVATE m)
     target_link_options(spanwide-${name} PRIVATE "LINKER:--as-needed")
-    install(TARGETS spanwide-${name} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+    install(TARGETS spanwide-${name}
+        LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" COMPONENT spanwide_${name})
 endfunction()

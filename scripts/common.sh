@@ -22,6 +22,8 @@ is_present() {
     gcc) command -v "${CC:-cc}" ;;
     g++) command -v "${CXX:-c++}" ;;
     libc6-dev) "${CC:-cc}" -E -include stdio.h -x c /dev/null ;;
+    abigail-tools) command -v abidiff ;;
+    dpkg-dev) command -v dpkg-shlibdeps ;;
     ninja-build) command -v ninja ;;
     check) pkg-config --exists check ;;
     libdlpack-dev) "${CC:-cc}" -E -include dlpack/dlpack.h -x c /dev/null ;;
@@ -73,7 +75,8 @@ install_missing() {
     build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libpthreadpool-dev
         libxml2-dev libxxhash-dev)
     test_packages=(g++ check libgmp-dev libmpfr-dev libopenmpi-dev openmpi-bin python3-msgpack
-        python3-numpy python3-pyelftools python3-pytest)
+        python3-numpy python3-pyelftools python3-pytest abigail-tools dpkg-dev file git)
+    fuzz_packages=(clang libclang-rt-dev)
     hip_packages=(hipcc libamdhip64-dev libhiprand-dev librocrand-dev rocm-device-libs)
     test_packages+=(git libdlpack-dev python3-dev python3-hypothesis python3-venv) # for tests/python
 }

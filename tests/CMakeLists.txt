@@ -20,6 +20,14 @@ function(spanwide_add_suite name)
     add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+# spanwide_add_pytest(NAME MODULE VARIABLE=VALUE...) runs a module of the calling folder.
+function(spanwide_add_pytest name module)
+    find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
+    add_test(NAME ${name} COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider
+        "${CMAKE_CURRENT_SOURCE_DIR}/${module}")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+
 # Open MPI's settings for a small machine or a container, with all traffic in shared memory. MPI
 # leaks by design, and cannot be told apart from its callers once it has unloaded its own modules.
 set(SPANWIDE_MPI_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

@@ -10,19 +10,11 @@ add_test(NAME example_first COMMAND "${CMAKE_COMMAND}"
     "-DPROGRAM=$<TARGET_FILE:example_first>" "-DSOURCE=${PROJECT_SOURCE_DIR}/examples/first.c"
     -P "${CMAKE_CURRENT_SOURCE_DIR}/first.cmake")
 
-add_executable(test_example_backend test_backend.c)
-target_link_libraries(test_example_backend PRIVATE spanwide_test_main spanwide_test_support)
-# With no run path, it runs only on the library that installed.cmake points it to.
-set_target_properties(test_example_backend PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" SKIP_BUILD_RPATH ON)
-
-add_test(NAME examples_installed COMMAND "${CMAKE_COMMAND}"
-    "-DBUILD=${PROJECT_BINARY_DIR}" "-DEXAMPLES=${PROJECT_SOURCE_DIR}/examples"
-    "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/installed" "-DSUITE=$<TARGET_FILE:test_example_backend>"
-    "-DCOMPILER=${CMAKE_C_COMPILER}" "-DGENERATOR=${CMAKE_GENERATOR}"
-    "-DSANITIZE=${SPANWIDE_SANITIZE}" "-DBINDIR=${CMAKE_INSTALL_BINDIR}"
-    "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}" "-DINCLUDEDIR=${CMAKE_INSTALL_INCLUDEDIR}"
-    -P "${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake")
+spanwide_add_suite(example_backend test_backend.c)
+target_link_libraries(test_example_backend PRIVATE spanwide_test_support)
+add_dependencies(test_example_backend spanwide-example)
+set_tests_properties(example_backend PROPERTIES
+    ENVIRONMENT "SPANWIDE_BACKEND_PATH=${CMAKE_CURRENT_BINARY_DIR}")
 
 set(dlopen_host "${PROJECT_SOURCE_DIR}/examples/dlopen_host.c")
 add_executable(example_dlopen_host "${dlopen_host}")

@@ -1,4 +1,4 @@
-/* The example backend, as a host uses it. installed.cmake builds it and runs this. */
+/* The example backend, as a host uses it. */
 #include "support/arrays.h"
 #include "support/messages.h"
 

@@ -62,7 +62,7 @@ set_target_properties(loader_probe PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" SKIP_BUILD_RPATH ON)
 
 add_test(NAME loader_moved_tree COMMAND "${CMAKE_COMMAND}"
-    "-DPROGRAM=$<TARGET_FILE:spanwide_cli>" "-DLIBRARY=$<TARGET_SONAME_FILE:spanwide>"
+    "-DLIBRARY=$<TARGET_SONAME_FILE:spanwide>"
     "-DPLUGIN=$<TARGET_FILE:spanwide-fake-NONE>" "-DPROBE=$<TARGET_FILE:loader_probe>"
     "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/moved" -P "${CMAKE_CURRENT_SOURCE_DIR}/moved_tree.cmake")
 
