@@ -1,0 +1,42 @@
+/* libspanwide_mpi: accumulators and histograms across the ranks of an MPI communicator.
+ *
+ * Every function but the last is collective: each rank calls it, in the same order. If it fails on
+ * one rank it fails on all, with the same status and the same message, which names that rank. So no
+ * rank is left waiting. Data passes through host memory, so any MPI will do. See docs/mpi.md. */
+#ifndef SPANWIDE_MPI_H
+#define SPANWIDE_MPI_H
+
+#include <mpi.h>
+#include <spanwide/accumulator.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* sw_open_nth, with the rank's number among those on its machine, so that they take its GPUs in
+ * turn. Ranks may choose different backends. */
+SW_API SW_CHECKED sw_status sw_mpi_open(MPI_Comm ranks, const char *choice, sw_device **device);
+
+/* SW_OK if every rank passes that. Otherwise the status of the lowest rank that does not, with its
+ * `message`, or its sw_last_error() for NULL. Call it after work that one rank alone may fail. */
+SW_API SW_CHECKED sw_status sw_mpi_agree(MPI_Comm ranks, sw_status status, const char *message);
+
+/* Each rank's accumulator becomes the merger of them all. They must have one spec. It waits for the
+ * stream, and a fault that sw_sync would report is a failure. */
+SW_API SW_CHECKED sw_status sw_mpi_allreduce(MPI_Comm ranks, sw_stream *stream,
+                                             sw_accumulator *accumulator);
+
+/* The same for a histogram's `counts` or `outside`: SW_U64 on the device, of one shape on all
+ * ranks. Only the shape can be compared, so an accumulator is safer where ranks might differ in
+ * bins. */
+SW_API SW_CHECKED sw_status sw_mpi_allreduce_counts(MPI_Comm ranks, sw_stream *stream,
+                                                    const sw_array *counts);
+
+/* The message of this thread's last failed sw_mpi_ call; "" if none has failed. */
+SW_API const char *sw_mpi_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
