@@ -74,11 +74,14 @@ static bool is_sum_cell(const sw_cell_form *form, const char *cell, int64_t part
         return false;
     }
     bool is_good = is_within(word_at(cell, form->words - 1), has_sign ? -holders : 0, 0);
-    for (int32_t word = SW_CELL_PLUS_INFINITY; word < form->words - 1; word++) {
+    int64_t carry = 0;
+    for (int32_t word = SW_CELL_PLUS_INFINITY; is_good && word < form->words - 1; word++) {
         const int64_t most = word >= SW_CELL_LIMBS ? DIGIT_MASK : kind == SW_KIND_FLOAT;
-        is_good &= is_within(word_at(cell, word), 0, most * holders);
+        is_good = is_within(word_at(cell, word), 0, most * holders);
+        carry = is_good && word >= SW_CELL_LIMBS ? (carry + word_at(cell, word)) >> 32 : 0;
     }
-    return is_good;
+    /* Limbs that are each in range for several parts may still add up to more than a cell holds. */
+    return is_good && is_within(word_at(cell, form->words - 1) + carry, has_sign ? -1 : 0, 0);
 }
 
 static bool is_key(const sw_cell_form *form, uint64_t key) {

@@ -217,7 +217,9 @@ static sw_status try_forged(exported form, int64_t word, int64_t value) {
     const int64_t end = (int64_t)form.bytes / 8 - 2;
     form.words[word] = value;
     form.words[head - 1] = checksum(1, form.words, head - 1);
-    const int64_t body = checksum(form.words[head - 1], form.words + head + 1, end - head - 1);
+    const int64_t start =
+        (int64_t)((__int128)form.words[head] * form.words[head - 1] % (POW2(61) - 1));
+    const int64_t body = checksum(start, form.words + head + 1, end - head - 1);
     form.words[end] = body & UINT32_MAX;
     form.words[end + 1] = body >> 32;
     return try_import(form.words, form.bytes);
@@ -255,6 +257,19 @@ START_TEST(words_that_no_elements_give_are_refused) {
 }
 END_TEST
 
+START_TEST(parts_that_add_up_to_more_than_a_cell_holds_are_refused) {
+    const exported one = stored("sum_of_f32");
+    exported two = sum_of_bodies(one, &one);
+    const int64_t sign = two.head_words + 1 + 15;
+    memset(two.words + sign - 11, 0, 12 * sizeof *two.words);
+    ASSERT_OK(try_forged(two, sign, -1));
+    ASSERT_OK(try_forged(two, sign - 1, UINT32_MAX));
+    ASSERT_REFUSED(try_forged(two, sign, -2), SW_ERROR_ARGUMENT, "no elements could give");
+    ASSERT_REFUSED(try_forged(two, sign - 1, POW2(32)), SW_ERROR_ARGUMENT,
+                   "no elements could give");
+}
+END_TEST
+
 /* It may be another good spec, such as one with other bounds. It must not take memory for a size
  * that it only states. */
 START_TEST(any_word_in_a_head_is_safe) {
@@ -284,5 +299,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_sum_of_bodies_of_different_specs_is_refused);
     tcase_add_test(tests, a_later_format_is_named);
     tcase_add_test(tests, words_that_no_elements_give_are_refused);
+    tcase_add_test(tests, parts_that_add_up_to_more_than_a_cell_holds_are_refused);
     tcase_add_loop_test(tests, any_word_in_a_head_is_safe, 0, LENGTH(samples));
 }
