@@ -50,8 +50,8 @@ static sw_status parse_entry(const request *asked, sw_slice text, entry *parsed)
         if (parse_ordinal(number, &parsed->ordinal)) {
             text = sw_slice_trim((sw_slice){text.start, before});
         } else if (!is_path(text)) {
-            return SW_FAIL(asked->misuse, "%s: \"%.*s\" is not a device number, 0 to %" PRId32,
-                           asked->source.chars, number.length, number.start, INT32_MAX);
+            return SW_FAIL(asked->misuse, "%s: \"%s\" is not a device number, 0 to %" PRId32,
+                           asked->source.chars, sw_excerpt_of(number).chars, INT32_MAX);
         }
     }
     if (text.length >= PATH_MAX) {
@@ -67,17 +67,17 @@ static sw_status parse_entry(const request *asked, sw_slice text, entry *parsed)
     }
     if (!sw_is_backend_name(parsed->target)) {
         return SW_FAIL(asked->misuse,
-                       "%s: \"%.*s\" is not a backend's name (1 to 31 of a-z, 0-9, _ and -) or a "
+                       "%s: \"%s\" is not a backend's name (1 to 31 of a-z, 0-9, _ and -) or a "
                        "path (with a slash)",
-                       asked->source.chars, text.length, text.start);
+                       asked->source.chars, sw_excerpt_of(text).chars);
     }
     return SW_OK;
 }
 
-/* A path is taken whole, because it may hold commas. Empty entries are passed over. */
-static bool take_entry(sw_slice *rest, sw_slice *text) {
+/* Empty entries are passed over. */
+static bool take_entry(sw_slice *rest, char separator, sw_slice *text) {
     do {
-        *text = sw_slice_take(rest, is_path(*rest) ? '\0' : ',');
+        *text = sw_slice_take(rest, separator);
     } while (text->length == 0 && rest->length > 0);
     return text->length > 0;
 }
@@ -121,7 +121,7 @@ static sw_status open_entry(request *asked, const entry *parsed, sw_device **dev
     }
     sw_status status = SW_ERROR_UNAVAILABLE;
     sw_slice rest = sw_slice_of(SW_AUTO_ORDER);
-    for (sw_slice text; status == SW_ERROR_UNAVAILABLE && take_entry(&rest, &text);) {
+    for (sw_slice text; status == SW_ERROR_UNAVAILABLE && take_entry(&rest, ',', &text);) {
         sw_name name;
         snprintf(name.chars, sizeof name.chars, "%.*s", text.length, text.start);
         status = open_named(asked, name.chars, parsed->ordinal, device);
@@ -133,13 +133,13 @@ static void read_request(const char *choice, request *asked) {
     const char *variable = sw_setting_name(SW_SETTING_BACKEND);
     *asked = (request){.choice = sw_slice_of(choice), .misuse = SW_ERROR_ARGUMENT};
     if (asked->choice.length > 0) {
-        sw_append(&asked->source, "the choice \"%.*s\"", asked->choice.length, asked->choice.start);
+        sw_append(&asked->source, "the choice \"%s\"", sw_excerpt_of(asked->choice).chars);
         return;
     }
     asked->choice = sw_setting_value(SW_SETTING_BACKEND);
     asked->misuse = SW_ERROR_SETTING;
     if (asked->choice.length > 0) {
-        sw_append(&asked->source, "%s=%.*s", variable, asked->choice.length, asked->choice.start);
+        sw_append(&asked->source, "%s=%s", variable, sw_excerpt_of(asked->choice).chars);
         return;
     }
     asked->choice = sw_slice_of("auto");
@@ -150,6 +150,8 @@ static sw_status open_choice(const char *choice, uint64_t turn, sw_device **devi
     request asked;
     read_request(choice, &asked);
     asked.turn = turn;
+    /* A path is taken whole, because it may hold commas. */
+    const char separator = is_path(asked.choice) ? '\0' : ',';
     SW_TRY(sw_read_threads_setting(&asked.threads));
     sw_log(SW_LOG_INFO, "choosing a backend for %s", asked.source.chars);
 
@@ -157,14 +159,14 @@ static sw_status open_choice(const char *choice, uint64_t turn, sw_device **devi
     entry parsed;
     sw_slice text;
     bool has_entry = false;
-    for (sw_slice rest = asked.choice; take_entry(&rest, &text); has_entry = true) {
+    for (sw_slice rest = asked.choice; take_entry(&rest, separator, &text); has_entry = true) {
         SW_TRY(parse_entry(&asked, text, &parsed));
     }
     if (!has_entry) {
         return SW_FAIL(asked.misuse, "%s names no backend", asked.source.chars);
     }
 
-    for (sw_slice rest = asked.choice; take_entry(&rest, &text);) {
+    for (sw_slice rest = asked.choice; take_entry(&rest, separator, &text);) {
         SW_TRY(parse_entry(&asked, text, &parsed));
         const sw_status status = open_entry(&asked, &parsed, device);
         if (status != SW_ERROR_UNAVAILABLE) {

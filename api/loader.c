@@ -9,8 +9,9 @@
 #include <string.h>
 
 void sw_note_attempt(sw_text *attempts, const char *what, const char *outcome) {
-    sw_append(attempts, "%s%s: %s", attempts->chars[0] ? "\n" : "", what, outcome);
-    sw_log(SW_LOG_INFO, "passed over %s: %s", what, outcome);
+    const sw_excerpt label = sw_excerpt_of(sw_slice_of(what));
+    sw_append(attempts, "%s%s: %s", attempts->chars[0] ? "\n" : "", label.chars, outcome);
+    sw_log(SW_LOG_INFO, "passed over %s: %s", label.chars, outcome);
 }
 
 static sw_status start(const sw_backend *table, const char *label, sw_loaded *loaded,

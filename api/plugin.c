@@ -19,9 +19,9 @@ sw_status sw_folders_begin(sw_folders *folders) {
         if (folder.length > 0 && (folder.start[0] != '/' || folder.length >= PATH_MAX)) {
             return SW_FAIL(SW_ERROR_SETTING,
                            "%s: each folder must be an absolute path of under %d bytes, and "
-                           "\"%.*s\" is not",
-                           sw_setting_name(SW_SETTING_BACKEND_PATH), PATH_MAX, folder.length,
-                           folder.start);
+                           "\"%s\" is not",
+                           sw_setting_name(SW_SETTING_BACKEND_PATH), PATH_MAX,
+                           sw_excerpt_of(folder).chars);
         }
     }
     return SW_OK;

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <spanwide/backend.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,18 @@ static const struct {
                                  "the most memory for a trace's unwritten events; 64MiB if unset"},
 };
 
+sw_excerpt sw_excerpt_of(sw_slice text) {
+    sw_excerpt excerpt;
+    const int kept = (int)(sizeof excerpt - sizeof "...") / 2;
+    if (text.length < (int)sizeof excerpt) {
+        snprintf(excerpt.chars, sizeof excerpt, "%.*s", text.length, text.start);
+    } else {
+        snprintf(excerpt.chars, sizeof excerpt, "%.*s...%.*s", kept, text.start, kept,
+                 text.start + text.length - kept);
+    }
+    return excerpt;
+}
+
 const char *sw_setting_name(sw_setting setting) {
     return settings[setting].name;
 }
@@ -39,10 +52,8 @@ sw_slice sw_setting_value(sw_setting setting) {
 }
 
 sw_status sw_refuse_setting(sw_setting setting, const char *problem) {
-    const sw_slice value = sw_setting_value(setting);
-    return SW_FAIL(SW_ERROR_SETTING, "%s: \"%.*s\" %s", settings[setting].name,
-                   value.length < SW_QUOTED_BYTES ? value.length : SW_QUOTED_BYTES, value.start,
-                   problem);
+    return SW_FAIL(SW_ERROR_SETTING, "%s: \"%s\" %s", settings[setting].name,
+                   sw_excerpt_of(sw_setting_value(setting)).chars, problem);
 }
 
 sw_status sw_read_threads_setting(int64_t *threads) {

@@ -16,15 +16,18 @@ typedef enum sw_setting {
     SW_SETTING_COUNT
 } sw_setting;
 
-enum {
-    SW_QUOTED_BYTES = 200 /* of a bad value, so that a message has room for what is wrong with it */
-};
-
 /* Part of a longer string. `length` is an int for "%.*s"; sw_slice_of clamps it. */
 typedef struct sw_slice {
     const char *start;
     int length;
 } sw_slice;
+
+typedef struct sw_excerpt {
+    char chars[256];
+} sw_excerpt;
+
+/* A long text loses its middle, so that a message has room for what is wrong with it. */
+sw_excerpt sw_excerpt_of(sw_slice text);
 
 const char *sw_setting_name(sw_setting setting);
 

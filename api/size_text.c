@@ -77,7 +77,8 @@ sw_status sw_parse_size(const char *text, uint64_t *bytes) {
     SW_TRY(sw_require(text, "text"));
     SW_TRY(sw_require(bytes, "bytes"));
     const char *problem = parse(sw_slice_of(text), bytes);
-    return problem ? SW_FAIL(SW_ERROR_ARGUMENT, "\"%.*s\" %s", SW_QUOTED_BYTES, text, problem)
+    return problem ? SW_FAIL(SW_ERROR_ARGUMENT, "\"%s\" %s", sw_excerpt_of(sw_slice_of(text)).chars,
+                             problem)
                    : SW_OK;
 }
 

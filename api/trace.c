@@ -279,7 +279,7 @@ static int write_finished(void) {
 
 static void explain(int error, sw_text *message) {
     sw_append(message, "%s: cannot write \"%s\": %s", sw_setting_name(SW_SETTING_TRACE),
-              trace.file.path,
+              sw_excerpt_of(sw_slice_of(trace.file.path)).chars,
               error == EEXIST        ? "it exists, and is not an earlier trace"
               : error == EWOULDBLOCK ? "another process is writing it"
                                      : strerror(error));

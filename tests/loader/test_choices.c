@@ -67,6 +67,21 @@ START_TEST(a_malformed_choice_is_an_error_that_quotes_it) {
 }
 END_TEST
 
+START_TEST(a_long_value_leaves_room_for_the_cause) {
+    const char *text = format("%04080dz", 0);
+    ASSERT_REFUSED(failure_of(text), SW_ERROR_ARGUMENT, "0...0", "0z\" is not a backend's name");
+    ASSERT_REFUSED(failure_of(format("hip:%s", text)), SW_ERROR_ARGUMENT, "not a device number");
+    ASSERT_REFUSED(failure_of(format("/%s", text)), SW_ERROR_UNAVAILABLE, "0z: File name too long");
+    set_variable("SPANWIDE_BACKEND", text);
+    ASSERT_REFUSED(failure_of(NULL), SW_ERROR_SETTING, "SPANWIDE_BACKEND=0",
+                   "not a backend's name");
+    set_variable("SPANWIDE_TRACE", format("/dev/null/%s", text));
+    ASSERT_REFUSED(failure_of("cpu_ref"), SW_ERROR_SETTING, "0z\": Not a directory");
+    set_variable("SPANWIDE_BACKEND_PATH", text);
+    ASSERT_REFUSED(failure_of("hip"), SW_ERROR_SETTING, "absolute path", "0z\" is not");
+}
+END_TEST
+
 START_TEST(a_very_long_choice_is_an_error) {
     ck_assert_int_ne(failure_of(format("%020000d", 0)), SW_OK);
     ck_assert_int_ne(failure_of(format("/%020000d", 0)), SW_OK);
@@ -176,6 +191,7 @@ void add_tests(TCase *tests) {
     use_sandbox(tests);
     tcase_add_loop_test(tests, a_choice_opens_its_device, 0, LENGTH(accepted));
     tcase_add_loop_test(tests, a_malformed_choice_is_an_error_that_quotes_it, 0, LENGTH(malformed));
+    tcase_add_test(tests, a_long_value_leaves_room_for_the_cause);
     tcase_add_test(tests, a_very_long_choice_is_an_error);
     tcase_add_test(tests, a_device_that_is_not_there_is_an_error);
     tcase_add_test(tests, auto_takes_the_first_with_a_device);
