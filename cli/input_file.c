@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 enum {
@@ -136,11 +137,24 @@ exit_status input_read_to(input_file *file, size_t size) {
     return EXIT_OK;
 }
 
+/* Reading on would only end when the kernel killed this process, or another. */
+static exit_status refuse_beyond_memory(const input_file *file, size_t size) {
+    struct sysinfo machine;
+    if (size != FAR_OFFSET && sysinfo(&machine) == 0 &&
+        size / machine.mem_unit > machine.totalram + machine.totalswap) {
+        return FAIL("%s: out of memory: by its header it needs %zu bytes, and the machine has %lu "
+                    "with its swap",
+                    file->name, size, (machine.totalram + machine.totalswap) * machine.mem_unit);
+    }
+    return EXIT_OK;
+}
+
 exit_status input_load(input_file *file, size_t size) {
     void *bytes = file->seekable
                       ? mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, file->descriptor, 0)
                       : MAP_FAILED;
     if (bytes == MAP_FAILED) {
+        TRY(refuse_beyond_memory(file, size));
         return input_read_to(file, size);
     }
     storage_release(&file->memory);
