@@ -24,6 +24,7 @@ option(SPANWIDE_COMMAND "Build the spanwide command, if its libraries are found"
 set(SPANWIDE_HIP_PLATFORM amd CACHE STRING "The GPUs that the HIP plugin is for: amd or nvidia")
 option(SPANWIDE_BENCH "Build the GPU benchmark, which needs the CUDA toolkit" OFF)
 option(SPANWIDE_TESTS "Build the tests; scripts/test installs what they need" OFF)
+option(SPANWIDE_FUZZ "Build the fuzzers in place of the tests; it needs Clang" OFF)
 option(SPANWIDE_WERROR "Treat compiler warnings as errors" OFF)
 set(SPANWIDE_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 
@@ -120,9 +121,14 @@ endif()
 add_subdirectory(bench)
 add_subdirectory(python)
 
-if(SPANWIDE_TESTS)
+if(SPANWIDE_FUZZ OR SPANWIDE_TESTS)
     enable_testing()
     set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF) # tests lie outside bin/, and are not installed
+endif()
+if(SPANWIDE_FUZZ)
+    add_subdirectory(tests/fuzz)
+    spanwide_report(tests "only the fuzzers: SPANWIDE_FUZZ is ON")
+elseif(SPANWIDE_TESTS)
     add_subdirectory(tests)
     spanwide_report(tests "built")
 else()

@@ -51,6 +51,13 @@ if(SPANWIDE_SANITIZE)
     add_link_options(${sanitize})
 endif()
 
+if(SPANWIDE_FUZZ)
+    if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
+        message(FATAL_ERROR "SPANWIDE_FUZZ is ON, but the C compiler is not Clang")
+    endif()
+    add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize=fuzzer-no-link>")
+endif()
+
 add_library(spanwide_headers INTERFACE)
 target_include_directories(spanwide_headers INTERFACE "${PROJECT_SOURCE_DIR}/api/include")
 

@@ -1,0 +1,44 @@
+/* A call of any operation, with arrays whose types and shapes mostly suit it. */
+#ifndef SW_TESTS_ARRAY_CALLS_H
+#define SW_TESTS_ARRAY_CALLS_H
+
+#include "array_model.h"
+
+typedef enum operation {
+    REDUCE,
+    HISTOGRAM,
+    SCATTER,
+    GATHER,
+    RANDOM,
+    ACCUMULATE, /* the one that makes several calls */
+    COPY,       /* these two have no query */
+    FILL,
+    OPERATION_COUNT
+} operation;
+
+/* The first two are written. */
+enum {
+    OUTPUT,
+    SECOND_OUTPUT,
+    INPUT,
+    INDEX, /* or offsets, or edges */
+    WEIGHTS,
+    OPERAND_COUNT
+};
+
+typedef struct call {
+    operation operation;
+    sw_array at[OPERAND_COUNT];
+    bool has[OPERAND_COUNT];
+    int variant; /* the reduction, the way to combine, or the distribution */
+    uint32_t axes;
+    uint32_t flags;
+    int64_t number; /* the bins, the base, the offset or the origin */
+} call;
+
+/* The arrays have no layout yet. */
+call choose_call(choices *from);
+
+sw_status make_call(sw_stream *stream, const call *asked, sw_scratch *query);
+
+#endif
