@@ -68,7 +68,7 @@ SEEDS = {
 
 
 def main(fuzzer: Path, options: list[str]) -> int:
-    limits = ["-rss_limit_mb=1024", "-malloc_limit_mb=64", "-timeout=20"]
+    limits = ["-rss_limit_mb=1024", "-malloc_limit_mb=64", "-timeout=20", "-len_control=0"]
     limits += [f"-max_len={256 if fuzzer.name == 'fuzz_arrays' else 6000}"]
     with tempfile.TemporaryDirectory() as corpus:
         for number, seed in enumerate(SEEDS[fuzzer.name]()):
