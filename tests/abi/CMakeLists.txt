@@ -37,7 +37,7 @@ foreach(release IN LISTS releases)
         add_test(NAME abi_ranks_${release} COMMAND
             "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:abi_ranks_${release}>)
         set_tests_properties(abi_ranks_${release} PROPERTIES
-            ENVIRONMENT "${mpi_environment}" LABELS "abi;mpi" TIMEOUT 300)
+            ENVIRONMENT "${SPANWIDE_MPI_ENVIRONMENT}" LABELS "abi;mpi" TIMEOUT 300)
     endif()
 endforeach()
 
