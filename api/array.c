@@ -95,7 +95,7 @@ static sw_status find_byte_range(const char *name, const sw_array *array, sw_ope
     overflows |= __builtin_sub_overflow(highest, lowest, &span);
     overflows |= __builtin_add_overflow((uintptr_t)array->data, lowest, &operand->begin);
     overflows |= __builtin_add_overflow((uintptr_t)array->data, highest, &operand->end);
-    if (overflows) {
+    if (overflows || operand->begin == 0) { /* a backend would take that element for no operand */
         return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
                        "%s: strides %s with shape %s overflow: from %p they reach outside the "
                        "address space, or across more than %" PRId64 " bytes",

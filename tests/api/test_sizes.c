@@ -111,7 +111,8 @@ START_TEST(strides_that_reach_too_far_are_refused) {
         {&word, test_device, SW_U8, 1, {3}, {POW2(62)}},
         {&word, test_device, SW_U8, 1, {5}, {POW2(62)}}, /* wraps to 0 */
         {&word, test_device, SW_U8, 1, {2}, {INT64_MIN}},
-        {&word, test_device, SW_U8, 1, {2}, {-POW2(62)}}, /* below address 0 */
+        {&word, test_device, SW_U8, 1, {2}, {-POW2(62)}},                  /* below address 0 */
+        {&word, test_device, SW_U8, 1, {2}, {-(int64_t)(uintptr_t)&word}}, /* at it */
         {&word, test_device, SW_U64, 1, {2}, {POW2(61)}},
         {&word, test_device, SW_U8, 2, {2, 2}, {POW2(62), POW2(62)}},
         {&word, test_device, SW_U8, 2, {2, 2}, {POW2(62), -POW2(62)}},

@@ -46,7 +46,7 @@ extent extent_of(const sw_array *array) {
         *(array->strides[axis] < 0 ? &begin : &end) +=
             (array->shape[axis] - 1) * width * array->strides[axis];
     }
-    if (begin < 0 || end > UINTPTR_MAX || end - begin > INT64_MAX) {
+    if (begin <= 0 || end > UINTPTR_MAX || end - begin > INT64_MAX) {
         return invalid;
     }
     return (extent){true, nests(array), (int64_t)count, begin, end};
