@@ -1,10 +1,12 @@
 """What cpack makes of the build."""
 
 import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
-from user import BUILD, LIBDIR, PARTS, VERSION, files_in, first_by_pkg_config, run
+from user import BUILD, LIBDIR, PARTS, SOURCE, VERSION, configure, files_in, run
 
 RUNTIME = "libspanwide" + VERSION.split(".")[0]
 ON_AMD = os.environ["HIP_PLATFORM"] == "amd"
@@ -44,8 +46,19 @@ def package_named(made: Path, name: str) -> Path:
     return package
 
 
-def test_the_tarball_works_where_it_is_unpacked(made: Path, tmp_path: Path) -> None:
-    assert first_by_pkg_config(made / "tar" / LIBDIR, tmp_path) == "1\n"
+def test_the_tarball_serves_the_manuals_recipes(made: Path, tmp_path: Path) -> None:
+    manual = (SOURCE / "docs/installing.md").read_text()
+    (by_cmake,) = re.findall(r"```cmake\n(find_package[^`]*)```", manual)
+    (by_shell,) = re.findall(r"```sh\n(cc [^`]*)```", manual)
+    shutil.copy(SOURCE / "examples/first.c", tmp_path / "program.c")
+    start = "cmake_minimum_required(VERSION 3.25)\nproject(user C)\n"
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"{start}add_executable(program program.c)\n{by_cmake}"
+    )
+    configure(tmp_path, tmp_path, f"-DCMAKE_PREFIX_PATH={made / 'tar'}")
+    run("cmake", "--build", tmp_path)
+    run("sh", "-c", by_shell, cwd=tmp_path, PKG_CONFIG_PATH=f"{made}/tar/{LIBDIR}/pkgconfig")
+    assert run(tmp_path / "program") == run(tmp_path / "a.out") == "1\n"
     assert str(made / "tar") in run(made / "tar/bin/spanwide", "info", "--backend", "cpu")
 
 
