@@ -58,6 +58,7 @@ spanwide_package(mpi_development libspanwide-mpi-dev libdevel
 spanwide_package_library(runtime libspanwide)
 spanwide_package_library(mpi libspanwide_mpi)
 
+set(CPACK_DEBIAN_SPANWIDE_DEVELOPMENT_PACKAGE_SUGGESTS libdlpack-dev) # for spanwide/dlpack.h
 # The driver is opened at run time, and often comes from outside the package manager.
 set(CPACK_DEBIAN_SPANWIDE_CUDA_PACKAGE_SUGGESTS "libcuda1 | libcuda.so.1")
 # Which MPI's headers are needed follows from the library that spanwide-mpi depends on.
