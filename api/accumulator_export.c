@@ -84,35 +84,71 @@ static bool is_sum_cell(const sw_cell_form *form, const char *cell, int64_t part
     return is_good && is_within(word_at(cell, form->words - 1) + carry, has_sign ? -1 : 0, 0);
 }
 
-static bool is_key(const sw_cell_form *form, uint64_t key) {
-    static const uint64_t lowest_keys[] = {
-        [SW_F16] = 0x3ff, [SW_BF16] = 0x7f, [SW_F32] = 0x7fffff, [SW_F64] = 0xfffffffffffff};
+static uint64_t highest_key(const sw_cell_form *form) {
     /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the type has been checked */
-    const uint64_t all_bits = UINT64_MAX >> (64 - 8 * sw_type_bytes(form->type));
-    if (sw_type_kind_of(form->type) != SW_KIND_FLOAT) {
-        return key <= all_bits;
-    }
-    return key == (form->flags & SW_SKIP_NAN ? 0 : all_bits) ||
-           (key >= lowest_keys[form->type] && key <= all_bits - lowest_keys[form->type]);
+    return UINT64_MAX >> (64 - 8 * sw_type_bytes(form->type));
 }
 
-static bool is_extreme_cell(const sw_cell_form *form, const char *cell) {
+static bool is_nan_key(const sw_cell_form *form, uint64_t key) {
+    return sw_type_kind_of(form->type) == SW_KIND_FLOAT &&
+           key == (form->flags & SW_SKIP_NAN ? 0 : highest_key(form));
+}
+
+static bool is_number_key(const sw_cell_form *form, uint64_t key) {
+    static const uint64_t lowest_keys[] = {
+        [SW_F16] = 0x3ff, [SW_BF16] = 0x7f, [SW_F32] = 0x7fffff, [SW_F64] = 0xfffffffffffff};
+    const bool is_float = sw_type_kind_of(form->type) == SW_KIND_FLOAT;
+    const uint64_t lowest = is_float ? lowest_keys[form->type] : 0;
+    return key >= lowest && key <= highest_key(form) - lowest;
+}
+
+/* The most elements that can have reached a cell of a reduction. */
+static uint64_t elements_of(const sw_accumulator_spec *spec, int64_t cell) {
+    if (spec->offsets) {
+        const int64_t *offsets = spec->offsets->data;
+        return (uint64_t)(offsets[cell + 1] - offsets[cell]);
+    }
+    uint64_t count = 1; /* it wraps only on the way to 0 */
+    bool has_any_length = false;
+    for (int32_t axis = 0; axis < spec->ndim; axis++) {
+        if (spec->shape[axis] == SW_ANY_LENGTH) {
+            has_any_length = true;
+        } else if (sw_selects_axis(spec->axes, axis)) {
+            count *= (uint64_t)spec->shape[axis];
+        }
+    }
+    return has_any_length && count > 0 ? INT64_MAX : count;
+}
+
+static bool is_extreme_cell(const sw_cell_form *form, const char *cell, uint64_t elements) {
     const uint64_t key = (uint64_t)word_at(cell, SW_CELL_KEY);
     const int64_t second = form->words > SW_CELL_SECOND ? word_at(cell, SW_CELL_SECOND) : 0;
     if (word_at(cell, SW_CELL_SEEN) != 1) {
         return word_at(cell, SW_CELL_SEEN) == 0 && key == 0 && second == 0;
     }
-    if (sw_finds_position(form->op)) {
-        const bool is_skipped = key == 0 && sw_type_kind_of(form->type) == SW_KIND_FLOAT;
-        return is_key(form, key) && (is_skipped ? second == 0 : second > 0);
+    const bool is_nan = is_nan_key(form, key);
+    if (elements == 0 || !(is_nan || is_number_key(form, key))) {
+        return false;
     }
-    return is_key(form, key) && (form->op != SW_MINMAX || is_key(form, (uint64_t)second));
+    if (sw_finds_position(form->op)) {
+        const bool is_skipped = is_nan && key == 0;
+        return is_skipped ? second == 0 : second > 0 && (uint64_t)(INT64_MAX - second) < elements;
+    }
+    if (form->op != SW_MINMAX) {
+        return true;
+    }
+    const uint64_t maximum = (uint64_t)second;
+    return is_nan ? maximum == key
+                  : is_number_key(form, maximum) && highest_key(form) - key <= maximum;
 }
 
-static bool is_cell(const sw_cell_form *form, const char *cell, int64_t parts) {
-    return form->op == 0                ? word_at(cell, 0) >= 0
-           : sw_finds_extreme(form->op) ? is_extreme_cell(form, cell)
-                                        : is_sum_cell(form, cell, parts);
+static bool is_cell(const sw_accumulator *self, int64_t cell, const char *words, int64_t parts) {
+    const sw_cell_form *form = &self->form;
+    if (cell >= self->cells || form->op == 0) {
+        return word_at(words, 0) >= 0;
+    }
+    return sw_finds_extreme(form->op) ? is_extreme_cell(form, words, elements_of(&self->spec, cell))
+                                      : is_sum_cell(form, words, parts);
 }
 
 /* ---- Importing ------------------------------------------------------------------------------ */
@@ -181,7 +217,7 @@ static sw_status check_body(const sw_accumulator *self, const char *body) {
     }
     for (int64_t cell = 0; cell < self->cells + self->counters; cell++) {
         const sw_cell_form *form = cell < self->cells ? &self->form : &sw_counter_form;
-        if (!is_cell(form, state, parts)) {
+        if (!is_cell(self, cell, state, parts)) {
             return DAMAGED("no elements could give the words of cell %" PRId64, cell);
         }
         state += form->words * WORD_BYTES;

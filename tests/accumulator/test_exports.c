@@ -257,6 +257,28 @@ START_TEST(words_that_no_elements_give_are_refused) {
 }
 END_TEST
 
+START_TEST(extremes_keep_within_their_elements) {
+    const exported segments = stored("argmin_of_segments");
+    const int64_t position = segments.head_words + 3; /* in a segment of three */
+    ASSERT_OK(try_forged(segments, position, INT64_MAX - 2));
+    ASSERT_REFUSED(try_forged(segments, position, INT64_MAX - 3), SW_ERROR_ARGUMENT, "cell 0");
+    const int64_t seen_in_empty = segments.head_words + 4;
+    ASSERT_REFUSED(try_forged(segments, seen_in_empty, 1), SW_ERROR_ARGUMENT, "cell 1");
+
+    sw_accumulator *state = created(SPEC(.op = SW_ARGMAX, .type = SW_I8, .shape = {2}, .ndim = 1));
+    take(state, SW_I8, 2, (int8_t[]){0, 1}, 0);
+    const exported pair = export_of(state);
+    destroy(state);
+    ASSERT_OK(try_forged(pair, pair.head_words + 3, INT64_MAX - 1));
+    ASSERT_REFUSED(try_forged(pair, pair.head_words + 3, INT64_MAX - 2), SW_ERROR_ARGUMENT, "cell");
+
+    const exported range = stored("minmax_of_i8");
+    const int64_t maximum = range.head_words + 3; /* the minimum is -3 */
+    ASSERT_OK(try_forged(range, maximum, 128 - 3));
+    ASSERT_REFUSED(try_forged(range, maximum, 128 - 4), SW_ERROR_ARGUMENT, "cell 0");
+}
+END_TEST
+
 START_TEST(parts_that_add_up_to_more_than_a_cell_holds_are_refused) {
     const exported one = stored("sum_of_f32");
     exported two = sum_of_bodies(one, &one);
@@ -299,6 +321,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_sum_of_bodies_of_different_specs_is_refused);
     tcase_add_test(tests, a_later_format_is_named);
     tcase_add_test(tests, words_that_no_elements_give_are_refused);
+    tcase_add_test(tests, extremes_keep_within_their_elements);
     tcase_add_test(tests, parts_that_add_up_to_more_than_a_cell_holds_are_refused);
     tcase_add_loop_test(tests, any_word_in_a_head_is_safe, 0, LENGTH(samples));
 }
