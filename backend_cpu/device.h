@@ -13,8 +13,8 @@ typedef struct cpu_device {
 } cpu_device;
 
 /* A size that only affects speed, such as where a path for large inputs begins. It is `size`
- * itself, except in the tests' builds, which divide it by 2^10 so that small cases take every
- * path. Never below 1. */
+ * itself, except in the tests' builds, which divide it by 2^10 so that small cases take
+ * those paths. Never below 1. */
 static inline int64_t cpu_tuned(const cpu_device *device, int64_t size) {
     return size >> device->shrink > 0 ? size >> device->shrink : 1;
 }

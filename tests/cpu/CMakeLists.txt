@@ -2,17 +2,18 @@ if(NOT TARGET spanwide-cpu)
     message(FATAL_ERROR "The tests need the cpu plugin, which is left out. ${SPANWIDE_CPU_PROBLEM}")
 endif()
 
-# Two more builds of the plugin, in which small cases take the threaded paths.
-function(add_cpu_variant name may_use_avx2 may_use_inexact_flag)
+# More builds of the plugin. With `shrink`, small cases take the threaded paths.
+function(add_cpu_variant name shrink may_use_avx2 may_use_inexact_flag)
     spanwide_add_plugin(${name} "${PROJECT_SOURCE_DIR}/backend_cpu/table.c")
-    target_compile_definitions(spanwide-${name} PRIVATE CPU_NAME="${name}" CPU_SHRINK=10
+    target_compile_definitions(spanwide-${name} PRIVATE CPU_NAME="${name}" CPU_SHRINK=${shrink}
         CPU_MAY_USE_AVX2=${may_use_avx2} CPU_MAY_USE_INEXACT_FLAG=${may_use_inexact_flag})
     target_link_libraries(spanwide-${name} PRIVATE spanwide_cpu)
     set_target_properties(spanwide-${name} PROPERTIES
         LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
-add_cpu_variant(cpu_small true false)
-add_cpu_variant(cpu_portable false true)
+add_cpu_variant(cpu_small 10 true false)
+add_cpu_variant(cpu_portable 10 false true)
+add_cpu_variant(cpu_portable_unshrunk 0 false true) # shrunk runs are too short for quarters
 
 # use_cpu(TEST BACKEND THREADS) makes that build of the plugin the test's backend.
 function(use_cpu test backend threads)
@@ -39,6 +40,8 @@ target_include_directories(test_cpu_recipe PRIVATE
 set_target_properties(test_cpu_no_threads PROPERTIES ENABLE_EXPORTS ON) # its pthread_create
 add_test(NAME cpu_small_limits COMMAND test_cpu_limits)
 use_cpu(cpu_small_limits cpu_small 3)
+add_test(NAME cpu_portable_long_sums COMMAND test_cpu_long_sums)
+use_cpu(cpu_portable_long_sums cpu_portable_unshrunk 1)
 
 spanwide_add_suite(cpu_unloading test_unloading.c)
 target_compile_definitions(test_cpu_unloading PRIVATE LIBRARY="$<TARGET_FILE:spanwide>")
