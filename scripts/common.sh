@@ -75,10 +75,10 @@ install_missing() {
     build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libpthreadpool-dev
         libxml2-dev libxxhash-dev)
     test_packages=(g++ check libgmp-dev libmpfr-dev libopenmpi-dev openmpi-bin python3-msgpack
-        python3-numpy python3-pyelftools python3-pytest abigail-tools dpkg-dev file git)
+        python3-numpy python3-pyelftools python3-pytest abigail-tools dpkg-dev file git
+        libdlpack-dev python3-dev python3-hypothesis python3-venv)
     fuzz_packages=(clang libclang-rt-dev)
     hip_packages=(hipcc libamdhip64-dev libhiprand-dev librocrand-dev rocm-device-libs)
-    test_packages+=(git libdlpack-dev python3-dev python3-hypothesis python3-venv) # for tests/python
 }
 
 check_cmake() {

@@ -247,6 +247,10 @@ SW_API void sw_stream_destroy(sw_stream *stream);
  * may be NULL. The stream stays usable. */
 SW_API SW_CHECKED sw_status sw_sync(sw_stream *stream, sw_fault *fault);
 
+/* Waits for every stream of the device, the host's own too: for memory that was lent to code whose
+ * streams are unknown. Faults are left for sw_sync. No stream of the device may be in a capture. */
+SW_API SW_CHECKED sw_status sw_device_sync(sw_device *device);
+
 /* ---- Events --------------------------------------------------------------------------------- */
 
 /* A point in a stream's work. Threads may share an event, but not while it is being recorded. */

@@ -86,7 +86,8 @@ extern "C" {
     X(sw_accumulator_carry)                                                                        \
     X(sw_accumulator_export)                                                                       \
     X(sw_accumulator_import)                                                                       \
-    X(sw_open_nth)
+    X(sw_open_nth)                                                                                 \
+    X(sw_device_sync)
 
 /* Each member has the name and the type of its function: api->sw_open(NULL, &device). */
 typedef struct sw_api {

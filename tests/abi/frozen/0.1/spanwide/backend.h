@@ -381,6 +381,9 @@ typedef struct sw_backend {
     sw_status (*accumulate)(const sw_call *call, const sw_accumulate_problem *problem);
     sw_status (*merge_cells)(const sw_call *call, const sw_merge_problem *problem);
     sw_status (*round_cells)(const sw_call *call, const sw_round_problem *problem);
+
+    /* Waits for all the streams of the device, whoever made them. */
+    sw_status (*device_wait)(const sw_call *call);
 } sw_backend;
 
 /* A plugin's one exported symbol. `abi` is the newest version that the library speaks. It returns a
