@@ -1,6 +1,7 @@
 import doctest
 import re
 
+import pytest
 from example_runs import ROOT
 
 import spanwide as sw
@@ -8,9 +9,10 @@ import spanwide as sw
 MANUAL = (ROOT / "docs/python.md").read_text()
 
 
-def test_the_sessions_in_the_manual_are_true():
-    sessions = "\n".join(re.findall(r"```pycon\n(.*?)```", MANUAL, re.DOTALL))
-    test = doctest.DocTestParser().get_doctest(sessions, {}, "python.md", None, 0)
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_transcripts_are_true(page):
+    transcripts = re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    test = doctest.DocTestParser().get_doctest("\n".join(transcripts), {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
     assert failed == 0 and attempted > 0
 
