@@ -71,6 +71,7 @@ static int64_t batch_size_of(const cpu_reduction *job, int64_t threads) {
         /* Narrow enough, if they can be, that no batch has to be shared between threads. */
         const int64_t share = job->problem->kept.count / (8 * threads) * width & -LEAST_ROW_BYTES;
         const int64_t bytes = threads > 1 ? cpu_max(share, LEAST_ROW_BYTES) : MOST_ROW_BYTES;
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every type has a width */
         return cpu_min(cpu_min(bytes, MOST_ROW_BYTES) / width, CPU_MOST_LANES);
     }
     default:
