@@ -174,8 +174,13 @@ static PyObject *py_accumulator_info(PyObject *Py_UNUSED(module), PyObject *argu
         return NULL;
     }
     const sw_accumulator_spec *spec = info.spec;
-    return Py_BuildValue("siiINiNNK", info.description, spec->op, spec->type, spec->axes,
-                         tuple_of(spec->ndim, spec->shape), spec->variable_count,
+    int64_t sample_types[SW_MAX_VARIABLES] = {0};
+    for (int32_t i = 0; i < spec->variable_count; i++) {
+        sample_types[i] = spec->sample_types[i];
+    }
+    return Py_BuildValue("siiINNNNK", info.description, spec->op, spec->type, spec->axes,
+                         tuple_of(spec->ndim, spec->shape),
+                         tuple_of(spec->variable_count, sample_types),
                          PyBool_FromLong(spec->offsets != NULL),
                          tuple_of(info.result.ndim, info.result.shape), info.export_bytes);
 }

@@ -2,27 +2,54 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from . import _native
 from ._arguments import Axis, Shape, ShapeLike, axes_of, choose, mask_of, shape_of
 from ._array import Array, view_of
 from ._bins import AnyBins, lower
-from ._call import ArrayLike, Call, settled
+from ._call import ArrayLike, Call
 from ._counting import Counts, counters
 from ._device import Device, Turn
-from ._dtypes import BY_CODE, INT64, dtype_of
+from ._dtypes import BY_CODE, INT64, DType, dtype_of, real
 from ._reductions import OPS, POSITIONS, make_outputs
 
 WholeShape = Sequence[int | None]
+
+_living: weakref.WeakSet[Accumulator] = weakref.WeakSet()
+
+
+def _mark_torn() -> None:
+    """A thread that held an accumulator at a fork is not in the child, to finish its work."""
+    for each in _living:
+        each._is_torn = each._lock.locked()
+
+
+os.register_at_fork(after_in_child=_mark_torn)
+
+
+def _read_chunk(call: Call, name: str, given: ArrayLike, dtype: DType) -> Array:
+    array = call.read(given, dtype)
+    if array._dtype.code != dtype.code:
+        raise TypeError(f"{name} is {array.dtype}, and the accumulator takes {dtype.name}")
+    return array
 
 
 def _destroy(device: Device, state: _native.State) -> None:
     with Turn(device) as turn:
         _native.accumulator_destroy(turn.stream, state)
+
+
+def _offsets_on(device: Device, offsets: ArrayLike) -> Array:
+    with Call(offsets) as call:
+        bounds = call.read_integers("offsets", offsets, 4)
+        _native.settle(call.stream, False)
+    return bounds.to_device(device)
 
 
 def _whole(shape: WholeShape, axis: Axis) -> tuple[int, Shape]:
@@ -42,6 +69,8 @@ class Accumulator:
 
     def __init__(self, state: _native.State, device: Device) -> None:
         self._state, self._device, self._lock = state, device, threading.Lock()
+        self._is_torn = False
+        _living.add(self)
         weakref.finalize(self, _destroy, device, state).atexit = False
         (
             self._description,
@@ -49,7 +78,7 @@ class Accumulator:
             self._type,
             self._axes,
             self._shape,
-            self._variables,
+            self._sample_types,
             self._has_segments,
             self._result_shape,
             self._export_bytes,
@@ -72,10 +101,10 @@ class Accumulator:
         The first axis that is reduced may have the length None. With one such axis and no other,
         chunks may have any shape. Booleans count as uint8.
         """
-        code, element = choose("op", op, OPS), dtype_of(dtype).code
+        code, element = choose("op", op, OPS), real(dtype_of(dtype)).code
         flags = _native.SW_SKIP_NAN if skip_nan else 0
+        bounds = None if offsets is None else _offsets_on(Device(device), offsets)
         with Turn(Device(device)) as turn:
-            bounds = None if offsets is None else settled(offsets, INT64).to_device(turn.device)
             state = _native.accumulator_create(
                 turn.stream, code, element, flags, *_whole(shape, axis), (), view_of(bounds)
             )
@@ -95,10 +124,10 @@ class Accumulator:
         """For `bin_counts`; or for `joint_counts`, with a list of bins and a list of types."""
         each_bins = bins if isinstance(bins, Sequence) else [bins]
         dtypes = dtype if isinstance(dtype, list | tuple) else [dtype] * len(each_bins)
-        weights = 0 if weights_dtype is None else dtype_of(weights_dtype).code
+        weights = 0 if weights_dtype is None else real(dtype_of(weights_dtype)).code
         with Turn(Device(device)) as turn:
             variables = tuple(
-                (dtype_of(each_dtype).code, lower(each, turn.device))
+                (real(dtype_of(each_dtype)).code, lower(each, turn.device))
                 for each_dtype, each in zip(dtypes, each_bins, strict=True)
             )
             state = _native.accumulator_create(
@@ -117,6 +146,13 @@ class Accumulator:
     def device(self) -> Device:
         return self._device
 
+    @contextmanager
+    def _held(self) -> Iterator[None]:
+        if self._is_torn:
+            raise RuntimeError("another thread was using this accumulator when the process forked")
+        with self._lock:
+            yield
+
     def _needs_origin(self, chunk: Array) -> bool:
         kept = [axis for axis in range(len(self._shape)) if not self._axes >> axis & 1]
         is_partial = chunk.ndim == len(self._shape) and any(
@@ -131,18 +167,24 @@ class Accumulator:
 
         `origin` is the index of its first element. It is required where it affects the result.
         """
-        if len(chunks) != max(self._variables, 1):
+        types = self._sample_types or (self._type,)
+        if len(chunks) != len(types):
             raise TypeError(f"{len(chunks)} chunks were given for {self._description}")
-        elements = BY_CODE.get(self._type)
-        with self._lock, Call(*chunks, weights, device=self._device) as call:
-            arrays = [call.read(chunk, elements if self._op else None) for chunk in chunks]
+        with self._held(), Call(*chunks, weights, device=self._device) as call:
+            arrays = [
+                _read_chunk(call, "a chunk", chunk, BY_CODE[code])
+                for chunk, code in zip(chunks, types, strict=True)
+            ]
             if origin is None and self._needs_origin(arrays[0]):
                 raise TypeError(f"this chunk needs an origin, for {self._description}")
             start = (0,) * len(self._shape) if origin is None else shape_of(origin)
             if len(start) != len(self._shape):
                 raise ValueError(f"origin is {origin}, and the whole has {len(self._shape)} axes")
             views = tuple(array._view for array in arrays)
-            terms = call.read_if_given(weights, elements)
+            if weights is not None and self._type != 0:
+                terms: Array | None = _read_chunk(call, "weights", weights, BY_CODE[self._type])
+            else:
+                terms = call.read_if_given(weights)  # the library refuses any that are unwanted
             _native.accumulator_update(call.stream, self._state, views, start, view_of(terms))
 
     def merge(self, other: Accumulator) -> None:
@@ -152,13 +194,13 @@ class Accumulator:
         if other._device is not self._device:
             other = Accumulator.frombytes(other.tobytes(), self._device)
         first, second = sorted((self, other), key=id)  # one order, so that no two merges deadlock
-        with first._lock, second._lock, Turn(self._device) as turn:
+        with first._held(), second._held(), Turn(self._device) as turn:
             _native.accumulator_merge(turn.stream, self._state, other._state)
 
     def result(self, dtype: object = None) -> Any:
         """What the single call gives: an Array, the pair of minmax, or a histogram's Counts."""
         shape = self._result_shape
-        with self._lock, Call(device=self._device) as call:
+        with self._held(), Call(device=self._device) as call:
             outside, second = None, None
             if self._type == 0:
                 if dtype is not None:
@@ -171,8 +213,9 @@ class Accumulator:
                     call, op, BY_CODE[self._type], shape, dtype, None, pair
                 )
                 written = first._view
-            if self._variables:
-                outside = call.output((*shape[: -self._variables], _native.SW_OUTSIDE_COUNT), INT64)
+            if self._sample_types:
+                kept = shape[: -len(self._sample_types)]
+                outside = call.output((*kept, _native.SW_OUTSIDE_COUNT), INT64)
             missed = None if outside is None else counters(outside)
             _native.accumulator_round(call.stream, self._state, written, view_of(second), missed)
         if outside is not None:
@@ -180,12 +223,12 @@ class Accumulator:
         return first if second is None else (first, second)
 
     def reset(self) -> None:
-        with self._lock, Turn(self._device) as turn:
+        with self._held(), Turn(self._device) as turn:
             _native.accumulator_reset(turn.stream, self._state)
 
     def tobytes(self) -> bytes:
         """The exported form, which depends only on the spec and the elements taken in."""
-        with self._lock, Turn(self._device) as turn:
+        with self._held(), Turn(self._device) as turn:
             return _native.accumulator_export(turn.stream, self._state, self._export_bytes)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ from ._arguments import in_range, integer_bound, is_integer
 from ._array import Array, allocate
 from ._call import ArrayLike, settled
 from ._device import Device, Turn, host
-from ._dtypes import dtype_of
+from ._dtypes import dtype_of, real
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Edges:
 
     def __init__(self, edges: ArrayLike, closed: bool = False) -> None:
         self.edges, self.closed = settled(edges), closed
+        real(self.edges._dtype)
         if self.edges.ndim != 1 or self.edges.size < 2:
             raise ValueError(
                 f"the edges have shape {self.edges.shape}, and need one axis of 2 or more"

@@ -8,8 +8,8 @@ from . import _native
 from ._arguments import Shape
 from ._array import Array, allocate
 from ._device import HOST, Device, Turn, device_at, host
-from ._dtypes import BFLOAT16, BOOL, BY_CODE, DType, dtype_of_buffer
-from ._values import from_values, is_value
+from ._dtypes import BFLOAT16, BOOL, BY_CODE, INT64, DType, dtype_of_buffer
+from ._values import from_values, is_value, numpy_dtype
 
 # An object with __dlpack__ or the buffer protocol, a number, or nested lists of numbers.
 ArrayLike = object
@@ -33,11 +33,11 @@ def _device_of(given: Any) -> Device:
 
 
 def _from_buffer(given: Any, device: Device) -> Array:
-    dtype = None
     if _is_numpy(given) and hasattr(given, "mask"):
         raise TypeError("a masked array's mask would be ignored: pass its filled() or compressed()")
-    if _is_numpy(given) and given.dtype.kind == "V" and given.dtype.name == "bfloat16":
-        given, dtype = given.view("uint16"), BFLOAT16
+    dtype = numpy_dtype(given)
+    if dtype is BFLOAT16:  # which no buffer can have
+        given = given.view("uint16")
     try:
         memory = memoryview(given)
     except TypeError:
@@ -91,8 +91,18 @@ class Call(Turn):
             return _from_buffer(given, host()).to_device(self.device)
         return from_values(given, values_as).to_device(self.device)
 
-    def read_if_given(self, given: ArrayLike, values_as: DType | None = None) -> Array | None:
-        return None if given is None else self.read(given, values_as)
+    def read_if_given(self, given: ArrayLike) -> Array | None:
+        return None if given is None else self.read(given)
+
+    def read_integers(self, name: str, given: ArrayLike, least_width: int = 1) -> Array:
+        """A list of booleans is refused too, since NumPy would take it for a mask."""
+        array = self.read(given)
+        if is_value(given) and array.size == 0:
+            return self.read(given, INT64)
+        if array._dtype.kind not in "iu" or array._dtype.width < least_width:
+            wide = f" of at least {8 * least_width} bits" if least_width > 1 else ""
+            raise TypeError(f"{name} is {array.dtype}, and must have integers{wide}")
+        return array
 
     def write(self, name: str, given: ArrayLike) -> Array:
         if is_value(given):

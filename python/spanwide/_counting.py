@@ -10,7 +10,7 @@ from ._arguments import Axis, Shape, axes_of, mask_of, without
 from ._array import Array, view_of
 from ._bins import AnyBins, lower
 from ._call import ArrayLike, Call
-from ._dtypes import INT64, UINT64
+from ._dtypes import INT64, UINT64, real
 from ._reductions import make_outputs
 
 
@@ -36,6 +36,8 @@ def count(
     axes = axes_of(axis, first.ndim)
     if first.ndim > 0 and not axes:
         raise ValueError("axis is empty, and must name the axes to count along")
+    for samples, _ in variables:
+        real(samples._dtype)
     lowered = tuple((samples._view, lower(bins, call.device)) for samples, bins in variables)
     kept = without(first.shape, axes)
     shape: Shape = kept + tuple(bins[0] for _, bins in lowered)
@@ -98,6 +100,7 @@ def channel_counts(a: ArrayLike, bins: Sequence[AnyBins | None]) -> list[Counts 
     """A histogram for each place in the last axis, from one pass. None passes a channel over."""
     with Call(a) as call:
         samples = call.read(a)
+        real(samples._dtype)
         if samples.shape[-1:] != (len(bins),):
             raise ValueError(f"a has shape {samples.shape}, and there are {len(bins)} channels")
         results: list[Counts | None] = [None] * len(bins)

@@ -7,7 +7,7 @@ from ._arguments import ShapeLike, shape_of
 from ._array import Array, allocate, from_bytes
 from ._call import ArrayLike, Call, settled
 from ._device import HOST, Device, Turn
-from ._dtypes import DType, dtype_of
+from ._dtypes import FLOAT64, dtype_of
 from ._values import from_values, is_value
 
 
@@ -40,34 +40,27 @@ def frombuffer(buffer: object, dtype: object = "float64") -> Array:
     return from_bytes(buffer, dtype_of(dtype))
 
 
-def _new(shape: ShapeLike, dtype: DType, device: object, zeroed: bool) -> Array:
+def _new(shape: ShapeLike, dtype: object, device: object, zeroed: bool) -> Array:
+    element = FLOAT64 if dtype is None else dtype_of(dtype)
     with Turn(Device(device)) as turn:
-        return allocate(turn, shape_of(shape), dtype, zeroed)
+        return allocate(turn, shape_of(shape), element, zeroed)
 
 
 def empty(shape: ShapeLike, dtype: object = "float64", *, device: object = "host") -> Array:
     """A row-major array, uninitialised."""
-    return _new(shape, dtype_of(dtype), device, False)
+    return _new(shape, dtype, device, False)
 
 
 def zeros(shape: ShapeLike, dtype: object = "float64", *, device: object = "host") -> Array:
     """A row-major array, with every bit zero."""
-    return _new(shape, dtype_of(dtype), device, True)
-
-
-def _element(value: object, dtype: DType | None) -> Array:
-    element = from_values(value, dtype)
-    if element.ndim != 0:
-        raise TypeError(f"the value must be one number, and has shape {element.shape}")
-    return element
+    return _new(shape, dtype, device, True)
 
 
 def full(
-    shape: ShapeLike, fill_value: object, dtype: object = None, *, device: object = "host"
+    shape: ShapeLike, fill_value: ArrayLike, dtype: object = None, *, device: object = "host"
 ) -> Array:
-    """A row-major array of one number."""
-    element = _element(fill_value, None if dtype is None else dtype_of(dtype))
-    array = _new(shape, element._dtype, device, False)
+    """A row-major array of `fill_value`, which is broadcast."""
+    array = empty(shape, settled(fill_value).dtype if dtype is None else dtype, device=device)
     copyto(array, fill_value)
     return array
 
@@ -77,7 +70,7 @@ def copyto(dst: ArrayLike, src: ArrayLike) -> None:
     with Call(dst) as call:
         target = call.write("dst", dst)
         if isinstance(src, numbers.Number):
-            _native.fill(call.stream, target._view, _element(src, target._dtype)._view)
+            _native.fill(call.stream, target._view, from_values(src, target._dtype)._view)
             return
         _native.settle(call.stream, False)
     source = settled(src, target._dtype)

@@ -37,7 +37,14 @@ BOOL, INT64, UINT64 = DTYPES["bool"], DTYPES["int64"], DTYPES["uint64"]
 BFLOAT16, FLOAT64, COMPLEX128 = DTYPES["bfloat16"], DTYPES["float64"], DTYPES["complex128"]
 BY_CODE = {each.code: each for each in DTYPES.values() if each is not BOOL}
 
-_ALIASES = {"bool_": BOOL, "int": INT64, "float": FLOAT64, "complex": COMPLEX128}
+_ALIASES = {
+    **{f"{each.kind}{each.width}": each for each in DTYPES.values() if each is not BFLOAT16},
+    "bool_": BOOL,
+    **dict.fromkeys(("int", "longlong"), INT64),
+    "ulonglong": UINT64,
+    **dict.fromkeys(("float", "double"), FLOAT64),
+    "complex": COMPLEX128,
+}
 _KINDS_OF_FORMATS = {
     **dict.fromkeys("bhilqn", "i"),
     **dict.fromkeys("BHILQN", "u"),
@@ -67,7 +74,11 @@ def dtype_of_buffer(memory: memoryview) -> DType:
     )
 
 
+def real(dtype: DType) -> DType:
+    if dtype.kind == "c":
+        raise TypeError(f"{dtype.name} can only be copied, taken, and replaced by a scatter")
+    return dtype
+
+
 def result_dtype(op: int, elements: DType) -> DType:
-    if elements.kind == "c":
-        raise TypeError(f"{elements.name} can only be copied, taken and scattered")
-    return BY_CODE[_native.reduce_type(op, elements.code)]
+    return BY_CODE[_native.reduce_type(op, real(elements).code)]

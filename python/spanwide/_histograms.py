@@ -3,6 +3,7 @@
 import math
 import numbers
 import operator
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,7 +41,8 @@ def _bins_for(samples: Array, bins: Any, given: Range) -> AnyBins:
         whose = "the samples' range" if given is None else "range"
         raise ValueError(f"{whose} is [{lo}, {hi}], and must be finite and must not descend")
     if lo == hi:
-        lo, hi = lo - 0.5, hi + 0.5
+        lo = min(lo - 0.5, math.nextafter(lo, -sys.float_info.max))
+        hi = max(hi + 0.5, math.nextafter(hi, sys.float_info.max))
     return Bins(operator.index(bins), lo, hi, closed=True)
 
 

@@ -8,7 +8,7 @@ from . import _native
 from ._arguments import choose, in_range, one_axis, without
 from ._array import Array
 from ._call import ArrayLike, Call
-from ._dtypes import BOOL, INT64
+from ._dtypes import BOOL, real
 
 Locality = Literal["auto", "local", "random"]
 
@@ -23,13 +23,6 @@ _COMBINES = {
     "min": _native.SW_COMBINE_MIN,
     "max": _native.SW_COMBINE_MAX,
 }
-
-
-def _read_indices(call: Call, indices: ArrayLike) -> Array:
-    index = call.read(indices, INT64)
-    if index._dtype.kind not in "iu":
-        raise TypeError(f"indices is {index.dtype}, and must have integers")
-    return index
 
 
 def _to_front(array: Array, first: int, count: int) -> _native.View:
@@ -65,7 +58,7 @@ def take(
     raises = choose("mode", mode, {"raise": True, "fill": False})
     hint = choose("locality", locality, _LOCALITIES)
     with Call(a, indices, out) as call:
-        table, index = call.read(a), _read_indices(call, indices)
+        table, index = call.read(a), call.read_integers("indices", indices)
         if axis is None:
             table, axis = _flatten(call, table), 0
         at = one_axis(axis, table.ndim)
@@ -107,10 +100,12 @@ def scatter(
     raises = choose("mode", mode, {"raise": True, "drop": False})
     how, hint = choose("combine", combine, _COMBINES), choose("locality", locality, _LOCALITIES)
     with Call(a, indices, values) as call:
-        table, index = call.write("a", a), _read_indices(call, indices)
+        table, index = call.write("a", a), call.read_integers("indices", indices)
         sent = call.read(values, table._dtype)
         if sent._dtype is not table._dtype:
             raise TypeError(f"a is {table.dtype} and values is {sent.dtype}, and nothing converts")
+        if combine != "replace":
+            real(table._dtype)
         if table._dtype is BOOL and combine == "add":
             raise TypeError('booleans cannot be added: combine="max" is their "or"')
         at = one_axis(axis, table.ndim)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import operator
 
 from . import _native
@@ -11,6 +10,13 @@ from ._array import Array
 from ._call import ArrayLike, Call
 from ._device import Device
 from ._dtypes import BOOL, dtype_of
+
+_KINDS = {
+    _native.SW_RANDOM_BITS: "iuf",
+    _native.SW_RANDOM_UNIFORM: "f",
+    _native.SW_RANDOM_NORMAL: "f",
+    _native.SW_RANDOM_INTEGERS: "iu",
+}
 
 
 class Generator:
@@ -23,7 +29,8 @@ class Generator:
 
     def __init__(self, seed: int, *, sequence: int = 0, device: object = "host") -> None:
         self._seed, self._device = in_range("seed", seed), Device(device)
-        self._sequences = itertools.count(in_range("sequence", sequence))
+        # An iterator gives no two threads one value, and a range's can be pickled.
+        self._sequences = iter(range(in_range("sequence", sequence), 2**64))
 
     def random(
         self,
@@ -95,8 +102,10 @@ class Generator:
             wanted = dtype_of(default_dtype if dtype is None else dtype)
             if wanted is BOOL:
                 raise TypeError("booleans cannot be drawn: draw integers(2) as uint8")
+            if wanted.kind not in _KINDS[distribution]:
+                raise TypeError(f"this distribution has no {wanted.name} values")
             array = call.output(default_shape if size is None else shape_of(size), wanted, given)
-            sequence = in_range("sequence", next(self._sequences))
+            sequence = in_range("sequence", next(self._sequences, 2**64))
             _native.random(
                 call.stream, distribution, array._view, self._seed, sequence, offset, lo, hi
             )

@@ -10,6 +10,7 @@ from ._arguments import Axis, Shape, axes_of, choose, mask_of, without
 from ._array import Array, view_of
 from ._call import ArrayLike, Call
 from ._dtypes import BOOL, INT64, DType, dtype_of, result_dtype
+from ._indexing import scatter
 
 OPS = {
     "sum": _native.SW_SUM,
@@ -289,9 +290,12 @@ def reduce_segments(
     code = choose("op", op, OPS)
     pair = code == _native.SW_MINMAX
     with Call(a, offsets, out) as call:
-        array, bounds = call.read(a), call.read(offsets, INT64)
+        array, bounds = call.read(a), call.read_integers("offsets", offsets, 4)
         if bounds.ndim != 1 or bounds.size == 0:
             raise ValueError(f"offsets has shape {bounds.shape}, and needs one axis, not empty")
         outputs = make_outputs(call, code, array._dtype, (bounds.size - 1,), dtype, out, pair)
         _run(call, code, outputs, array, skip_nan, (), bounds)
+    if array._dtype is BOOL and op in ("min", "minmax"):
+        # The library's least of no bytes is 255, which is not a boolean.
+        scatter(outputs.first.reshape((1, outputs.first.size)), 0, True, "min", unique=True)
     return outputs.pair() if pair else outputs.first

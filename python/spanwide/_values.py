@@ -18,6 +18,30 @@ def is_value(given: object) -> bool:
     return isinstance(given, (numbers.Number, *_SEQUENCES))
 
 
+def numpy_dtype(given: object) -> DType | None:
+    """Only its name can be trusted: a date's buffer is plain bytes, and a duration is Integral."""
+    dtype = getattr(given, "dtype", None)
+    if not hasattr(dtype, "isnative"):
+        return None
+    if (found := DTYPES.get(str(dtype))) is None:
+        raise TypeError(
+            f"the elements are {dtype}, and must be one of {', '.join(DTYPES)}, "
+            "in the machine's byte order"
+        )
+    return found
+
+
+def _number(item: Any) -> Any:
+    """Python's own, in place of a library's scalar or array of no axes."""
+    if isinstance(item, _SEQUENCES):
+        raise ValueError("the lists are nested to different depths")
+    numpy_dtype(item)
+    number = item.item() if getattr(item, "shape", None) == () else item
+    if not isinstance(number, numbers.Number):
+        raise TypeError(f"the elements must be numbers, and one is a {type(number).__name__}")
+    return number
+
+
 def _flatten(given: object) -> tuple[Shape, list[Any]]:
     shape: list[int] = []
     items: list[Any] = [given]
@@ -63,11 +87,8 @@ def _round(items: list[float], dtype: DType) -> Array:
 def from_values(given: object, dtype: DType | None) -> Array:
     """A new array in host memory."""
     shape, items = _flatten(given)
-    for kind in set(map(type, items)):
-        if issubclass(kind, _SEQUENCES):
-            raise ValueError("the lists are nested to different depths")
-        if not issubclass(kind, numbers.Number):
-            raise TypeError(f"the elements must be numbers, and one is a {kind.__name__}")
+    if not set(map(type, items)) <= {bool, int, float, complex}:
+        items = list(map(_number, items))
     dtype = dtype or _infer(items)
     if dtype.kind == "c":
         parts = [part for item in map(complex, items) for part in (item.real, item.imag)]

@@ -47,6 +47,8 @@ def test_the_readme_lists_every_page():
 def test_the_api_page_has_every_function_and_status():
     headers = "".join(map(text_of, HEADERS))
     names = re.findall(r"^SW_API [^(]*?(\w+)\(", headers, re.MULTILINE)
+    inline = r"^static inline [^(]*?(sw_\w+)\("
+    names += re.findall(inline, text_of("api/include/spanwide.h"), re.MULTILINE)
     names += re.findall(r"X\((SW_ERROR_\w+)", headers)
     missing = {name for name in names if f"`{name}`" not in text_of("docs/api.md")}
     assert missing == {"sw_backend_entry"}  # which is the plugin's, not the library's

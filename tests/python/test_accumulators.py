@@ -1,4 +1,6 @@
+import multiprocessing
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -92,3 +94,41 @@ def test_its_memory_goes_with_it():
     assert sw.Device("host").memory_stats().in_use >= before + 8 * 10**5
     del state
     assert sw.Device("host").memory_stats().in_use <= before
+
+
+def test_lists_take_each_variables_type():
+    state = sw.Accumulator.histogram([sw.Bins(2, 0, 4)] * 2, ["f4", "i2"], weights_dtype="f2")
+    state = pickle.loads(pickle.dumps(state))
+    state.update([], [], weights=[])
+    state.update([1, 3], [3, 3], weights=[2, 5])
+    assert state.result().counts.tolist() == [[0, 2], [0, 5]]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_refuses_one_that_was_in_use_at_the_fork():
+    busy, idle = (sw.Accumulator.reduction("sum", "uint8") for _ in range(2))
+    has_begun, may_end = threading.Event(), threading.Event()
+
+    class Slow:
+        def __dlpack_device__(self):
+            return 1, 0
+
+        def __dlpack__(self, **_):
+            has_begun.set()
+            may_end.wait()
+            return np.uint8([7]).__dlpack__()
+
+    def in_child():
+        with pytest.raises(RuntimeError, match="forked"):
+            busy.result()
+        assert idle.result() == 0
+
+    thread = threading.Thread(target=busy.update, args=[Slow()])
+    thread.start()
+    has_begun.wait()
+    child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
+    child.start()
+    child.join(60)
+    may_end.set()
+    thread.join()
+    assert (child.exitcode, busy.result()) == (0, 7)

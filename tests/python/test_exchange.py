@@ -212,3 +212,30 @@ def test_threads_get_their_own_results_and_faults():
 @pytest.mark.parametrize("name", workloads.WORKLOADS)
 def test_the_host_backend_gives_the_references_bits(name):
     assert workloads.bits(workloads.run(name, OnlyDLPack)) == workloads.reference(name)
+
+
+def test_lists_may_hold_scalars_and_results():
+    assert_same(sw.asarray([np.True_, np.False_]), np.array([True, False]))
+    values = [1.0, 5.0, 2.0]
+    assert sw.sum([sw.sum(values), np.array(2.0)]) == 10
+    assert sw.take(values, [sw.argmax(values)]).tolist() == [5]
+
+
+@pytest.mark.parametrize("value", [np.float32(1.5), np.uint8(3), np.True_, 2, [1.0, 2.0]], ids=repr)
+def test_full_is_numpys(value):
+    assert_same(sw.full((3, 2), value), np.full((3, 2), value))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f8", "u1", "c8", "b1", "double", np.longlong, None])
+def test_types_have_numpys_other_names(dtype):
+    assert sw.zeros(1, dtype).dtype == np.dtype(dtype).name
+
+
+def test_of_ml_dtypes_only_bfloat16_in_the_machines_order_is_taken():
+    ml_dtypes = pytest.importorskip("ml_dtypes", reason="python_install runs this")
+    ones = np.ones(3, ml_dtypes.bfloat16)
+    assert sw.sum(ones) == sw.sum(list(ones)) == 3
+    swapped = ones.byteswap().view(ones.dtype.newbyteorder())
+    for other in swapped, ones.astype(ml_dtypes.float8_e5m2), ml_dtypes.float8_e5m2(1):
+        with pytest.raises(TypeError, match="must be one of"):
+            sw.sum(other)

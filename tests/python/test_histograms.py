@@ -106,3 +106,9 @@ def test_channels_are_histograms_of_their_own():
     assert_same(red.counts, np.bincount(image[..., 0].ravel() // 64))
     assert_same(blue.counts, np.histogram(image[..., 2], [0, 9, 256])[0])
     assert green is None
+
+
+@pytest.mark.parametrize("value", [1e16, 1_700_000_000_000_000_000, 1.7976931348623157e308, -1e300])
+def test_constant_samples_too_large_for_a_half_get_a_range(value):
+    counts, edges = (each.tolist() for each in sw.histogram([value] * 3, 2))
+    assert sum(counts) == 3 and edges[0] <= value <= edges[-1] and edges[0] < edges[-1]

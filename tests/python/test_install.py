@@ -88,7 +88,7 @@ def test_a_wheel_with_the_newest_numpy(folder):
     install(folder, wheel)
     assert_whole(folder)
 
-    needs = ["numpy>=2", "pytest", "hypothesis", "safetensors", "huggingface_hub"]
+    needs = ["numpy>=2", "ml_dtypes", "pytest", "hypothesis", "safetensors", "huggingface_hub"]
     pip(folder, "install", "--no-compile", *needs)
     topics = ["exchange", "errors", "histograms", "docs", "calibration_example"]
     tests = [ROOT / f"tests/python/test_{topic}.py" for topic in topics]

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -46,3 +47,12 @@ def test_a_draw_can_be_split(method):
     getattr(sw.Generator(2), method)(out=parts[:3])
     getattr(sw.Generator(2), method)(out=parts[3:], offset=3)
     assert whole.all() and whole.tobytes() == parts.tobytes()
+
+
+def test_a_pickled_generator_goes_on_from_its_sequence():
+    generator = sw.Generator(1, sequence=2**64 - 2)
+    generator.random()
+    copy = pickle.loads(pickle.dumps(generator))
+    assert copy.random() == generator.random() == sw.Generator(1, sequence=2**64 - 1).random()
+    with pytest.raises(ValueError, match="sequence"):
+        copy.random()

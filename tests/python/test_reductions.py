@@ -126,3 +126,11 @@ def test_out_is_written_in_place_and_chooses_the_float_type():
 
 def test_sizes_are_64_bits():
     assert sw.sum(sw.zeros((2**40, 0, 3), "int8"), axis=(0, 1)).tolist() == [0, 0, 0]
+
+
+def test_the_least_of_no_booleans_is_a_true_boolean():
+    flags, offsets = np.array([True, False]), [0, 0, 1, 2]
+    assert sw.reduce_segments("min", flags, offsets).tobytes() == bytes([1, 1, 0])
+    least, greatest = sw.reduce_segments("minmax", flags, offsets)
+    assert (least.tobytes(), greatest.tobytes()) == (bytes([1, 1, 0]), bytes([0, 1, 0]))
+    assert sw.reduce_segments("min", flags, [0]).shape == (0,)
