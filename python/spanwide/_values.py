@@ -1,5 +1,6 @@
 """Arrays from Python's numbers and nested lists."""
 
+import functools
 import numbers
 import operator
 import struct
@@ -18,17 +19,20 @@ def is_value(given: object) -> bool:
     return isinstance(given, (numbers.Number, *_SEQUENCES))
 
 
-def numpy_dtype(given: object) -> DType | None:
-    """Only its name can be trusted: a date's buffer is plain bytes, and a duration is Integral."""
-    dtype = getattr(given, "dtype", None)
-    if not hasattr(dtype, "isnative"):
-        return None
+@functools.cache  # NumPy takes microseconds to spell a name
+def _by_name(dtype: object) -> DType:
     if (found := DTYPES.get(str(dtype))) is None:
         raise TypeError(
             f"the elements are {dtype}, and must be one of {', '.join(DTYPES)}, "
             "in the machine's byte order"
         )
     return found
+
+
+def numpy_dtype(given: object) -> DType | None:
+    """Only its name can be trusted: a date's buffer is plain bytes, and a duration is Integral."""
+    dtype = getattr(given, "dtype", None)
+    return _by_name(dtype) if hasattr(dtype, "isnative") else None
 
 
 def _number(item: Any) -> Any:
