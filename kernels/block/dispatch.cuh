@@ -18,6 +18,13 @@ sw_gpu_error sw_for_width(size_t width, Visitor visit) {
     }
 }
 
+/* This does the same for a word, which may also be a vector. */
+template <class Visitor>
+sw_gpu_error sw_for_word(size_t bytes, Visitor visit) {
+    return bytes == SW_VECTOR_BYTES ? visit(std::integral_constant<int, SW_VECTOR_BYTES>{})
+                                    : sw_for_width(bytes, visit);
+}
+
 /* This is a row of traits.h, as constants. A type that is only moved has a width of 0. */
 template <sw_type Type, int ValueBits, int ExponentBits>
 struct sw_type_row {

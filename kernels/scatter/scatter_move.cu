@@ -197,14 +197,11 @@ sw_gpu_error start_dense(const sw_launch *launch, const sw_move_args *args) {
 } // namespace
 
 SW_LAUNCHER sw_launch_move_dense(const sw_launch *launch, const sw_move_args *args) {
-    const auto start = [&](auto constant) {
+    return sw_for_word(args->items.word_bytes, [&](auto constant) {
         constexpr int width = decltype(constant)::value;
         return args->items.index_width == 4 ? start_dense<width, uint32_t>(launch, args)
                                             : start_dense<width, uint64_t>(launch, args);
-    };
-    return args->items.word_bytes == SW_VECTOR_BYTES
-               ? start(std::integral_constant<int, SW_VECTOR_BYTES>{})
-               : sw_for_width(args->items.word_bytes, start);
+    });
 }
 
 SW_LAUNCHER sw_launch_move_rows(const sw_launch *launch, const sw_move_args *args) {

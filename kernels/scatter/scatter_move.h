@@ -25,9 +25,25 @@ typedef struct sw_move_args {
     uint64_t stretches;         /* A row has so many. */
 } sw_move_args;
 
+enum {
+    SW_RECIPROCAL_BITS = 20
+};
+
+/* These items have contiguous 32- or 64-bit indices, and contiguous rows of at most a cache line.
+ */
+typedef struct sw_narrow_args {
+    sw_items items;
+    bool gathers;
+    uint32_t tile_items; /* They have at most 4,096 words. */
+    /* It is 2^SW_RECIPROCAL_BITS over a row's words, rounded up. With at most 128 of those, it
+     * divides the number of any word in a tile exactly. */
+    uint32_t row_reciprocal;
+} sw_narrow_args;
+
 sw_status sw_move_items(const sw_call *call, sw_move_args args);
 
 /* This is for contiguous 32- or 64-bit indices and contiguous one-word rows. It has no winners, and
  * only replaces. */
 SW_LAUNCHER sw_launch_move_dense(const sw_launch *launch, const sw_move_args *args);
+SW_LAUNCHER sw_launch_move_narrow(const sw_launch *launch, const sw_narrow_args *args);
 SW_LAUNCHER sw_launch_move_rows(const sw_launch *launch, const sw_move_args *args);

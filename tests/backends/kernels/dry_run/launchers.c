@@ -48,6 +48,7 @@
     PLAIN(find_descent, sw_items *items, SW_STRIDED_THREADS)                                       \
     PLAIN(sample_indices, sw_items *items, SW_SAMPLE_THREADS)                                      \
     PLAIN(move_dense, sw_move_args *args, SW_DENSE_THREADS)                                        \
+    PLAIN(move_narrow, sw_narrow_args *args, SW_DENSE_THREADS)                                     \
     PLAIN(move_rows, sw_move_args *args, SW_DENSE_THREADS)                                         \
     PLAIN(count_digits, sw_radix_args *args, SW_RADIX_THREADS)                                     \
     PLAIN(scan_digits, sw_radix_args *args, SW_RADIX_MOST_STRIPS)                                  \
