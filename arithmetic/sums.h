@@ -60,16 +60,21 @@ SW_ANYWHERE bool sw_is_nan_term(sw_term term) {
     return term.flags == (SW_SAW_POSITIVE_INFINITY | SW_SAW_NEGATIVE_INFINITY);
 }
 
-/* This rounds to a narrower type. `value` is not an f64 subnormal, which no sum of that type's
- * values is. */
+/* This rounds to a narrower type. An addition does it, to a number so large that its last bit is
+ * worth that of the result. */
 SW_ANYWHERE uint32_t sw_round_f64(double value, sw_format format) {
-    const uint64_t bits = sw_bits_of_f64(value);
-    const int field = (int)(bits >> 52 & 0x7ff);
-    const sw_leading leading = {field > 0 ? bits << 11 | (uint64_t)1 << 63 : 0, 0, field - 1023,
-                                false};
-    return (uint32_t)(isnan(value) ? sw_format_nan(format)
-                                   : sw_round_magnitude(leading, format) |
-                                         (bits >> 63 ? sw_format_sign(format) : 0));
+    const uint32_t top_bits = (uint32_t)(sw_bits_of_f64(value) >> 32);
+    const uint32_t sign = top_bits >> 31 << (format.exponent_bits + format.fraction_bits);
+    const int lowest_field = 1025 - (1 << (format.exponent_bits - 1));
+    const int above = (int)(top_bits >> 20 & 0x7ff) - lowest_field;
+    const int binade = above > 0 ? above : 0;
+    if (binade >= (1 << format.exponent_bits) - 2) {
+        return (uint32_t)(isnan(value) ? sw_format_nan(format) : sw_format_infinity(format) | sign);
+    }
+    const uint64_t large = (uint64_t)(lowest_field + binade + 52 - format.fraction_bits) << 52;
+    const uint32_t kept = (uint32_t)sw_bits_of_f64(fabs(value) + sw_f64_of_bits(large));
+    /* The leading one adds the last 1 to the exponent field, and rounding may carry another. */
+    return (((uint32_t)binade << format.fraction_bits) + kept) | sign;
 }
 
 /* An f64 has over twice the bits of a narrower float, and then the rounding of a sum of two to f64

@@ -28,7 +28,7 @@ struct sw_plain_loader {
         return sw_load_spaced<Width, Elements>(address, step, count, padding);
     }
 
-    /* For these two, the cursor is aligned to a vector, and a distance counts vectors. */
+    /* For these three, the cursor is aligned to a vector, and a distance counts vectors. */
     template <class Offset>
     SW_DEVICE sw_plain_loader after_vectors(Offset distance) const {
         return {reinterpret_cast<const char *>(reinterpret_cast<const sw_vector *>(address) +
@@ -42,6 +42,23 @@ struct sw_plain_loader {
         for (int i = 0; i < Vectors; i++) {
             fragment.vectors[i] =
                 sw_load_once(reinterpret_cast<const sw_vector *>(address) + i * distance);
+        }
+        return fragment;
+    }
+
+    /* Only the first `count` vectors come from memory. */
+    template <int Vectors>
+    SW_DEVICE sw_packed_fragment<Width, Vectors> some_packed(uint32_t distance, uint32_t count,
+                                                             element_t padding) const {
+        const uint64_t repeated = padding * (UINT64_MAX / (UINT64_MAX >> (64 - 8 * Width)));
+        const struct { uint64_t low, high; } halves = {repeated, repeated};
+        sw_packed_fragment<Width, Vectors> fragment;
+        SW_UNROLL
+        for (uint32_t i = 0; i < Vectors; i++) {
+            fragment.vectors[i] = sw_bit_cast<sw_vector>(halves);
+            if (i < count) {
+                fragment.vectors[i] = after_vectors(i * distance).template packed<1>().vectors[0];
+            }
         }
         return fragment;
     }

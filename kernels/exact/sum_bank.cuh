@@ -98,6 +98,16 @@ class sw_bank {
         }
     }
 
+    /* This adds a total to an accumulator in global memory, and clears it. */
+    SW_DEVICE void move_to(sw_replicas replicas, int64_t *accumulator) const {
+        const int limbs_begin = SW_WORD_LIMBS + touched_begin();
+        const int end = sw_greater<int>(SW_WORD_LIMBS + touched_end(), SW_WORD_LIMBS);
+        SW_NO_UNROLL
+        for (int word = 0; word < end; word = word + 1 == SW_WORD_LIMBS ? limbs_begin : word + 1) {
+            merge_word(word, take(word, replicas), accumulator);
+        }
+    }
+
     /* This sets a word that no other thread uses. */
     SW_DEVICE void put(int word, uint32_t column, int64_t value) const {
         at(word, column) = value;

@@ -18,6 +18,10 @@ SW_ANYWHERE uint32_t sw_bank_bytes(sw_window window, uint32_t columns) {
     return (1 + sw_exact_words(window) * columns) * (uint32_t)sizeof(int64_t);
 }
 
+enum {
+    SW_COMPENSATED_BYTES = 40
+};
+
 /* This is what estimate.cuh knows of a sum. */
 typedef struct sw_estimate {
     double sum;

@@ -99,19 +99,23 @@ struct sw_float_terms {
         }
     }
 
-  private:
     /* sw_window_of defines an image. Shifts make it, where a conversion would cost an f64
-     * operation. */
-    SW_DEVICE static double image_of(bits_t bits) {
+     * operation. The element lies at the top of its register. */
+    SW_DEVICE static double image_of_top(bits_t bits) {
         if constexpr (Width == 8) {
             return sw_bit_cast<double>(bits);
         } else {
             constexpr int gap = 11 - ExponentBits;
-            const uint32_t top_bits = bits << (32 - 8 * Width);
-            const auto high = static_cast<uint32_t>(static_cast<int32_t>(top_bits) >> gap) &
+            const auto high = static_cast<uint32_t>(static_cast<int32_t>(bits) >> gap) &
                               (1U << 31 | ~0U >> (gap + 1));
-            return sw_bit_cast<double>(uint64_t{high} << 32 | top_bits << (32 - gap));
+            return sw_bit_cast<double>(uint64_t{high} << 32 |
+                                       (Width == 4 ? bits << (32 - gap) : 0));
         }
+    }
+
+  private:
+    SW_DEVICE static double image_of(bits_t bits) {
+        return image_of_top(bits << 8 * (sizeof bits - Width));
     }
 
     /* The square is exact for the types narrower than f64, and scaled so that the smallest is

@@ -43,8 +43,9 @@ static chunk_plan plan_of(const sw_accumulate_problem *given, int64_t *partials)
 
 sw_scratch sw_gpu_accumulate_scratch(void *device, const sw_accumulate_problem *problem) {
     const chunk_plan plan = plan_of(problem, NULL);
-    const sw_scratch rest = plan.is_whole ? sw_gpu_reduce_scratch(device, &plan.problem)
-                                          : sw_gpu_reduce_parts_scratch(device, &plan.problem);
+    const sw_scratch rest = sw_is_sum(plan.problem.op)
+                                ? sw_totals_scratch(device, &plan.problem)
+                                : sw_gpu_reduce_parts_scratch(device, &plan.problem);
     return (sw_scratch){plan.partial_bytes + rest.least, plan.partial_bytes + rest.preferred};
 }
 
@@ -54,7 +55,7 @@ static sw_status find_partials(const sw_call *call, const chunk_plan *plan) {
     rest.scratch = (char *)call->scratch + plan->partial_bytes;
     rest.scratch_bytes -= plan->partial_bytes;
     if (!sw_is_sum(problem->op)) {
-        return plan->is_whole ? sw_gpu_reduce(&rest, problem) : sw_gpu_reduce_parts(&rest, problem);
+        return sw_gpu_reduce_parts(&rest, problem);
     }
     SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, plan->partial_bytes, call->stream);
     return plan->is_whole ? sw_add_to_total(&rest, problem, call->scratch)

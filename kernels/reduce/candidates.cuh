@@ -6,6 +6,11 @@
 #include "kernels/block/wave.cuh"
 #include "kernels/reduce/reduce.h"
 
+struct sw_candidate {
+    uint64_t key;
+    uint64_t position;
+};
+
 /* It is -1 if every element is a skipped NaN. */
 SW_DEVICE int64_t sw_position_of(sw_candidate winner, const sw_ordering &ordering) {
     return ordering.is_float && winner.key == 0 ? -1 : static_cast<int64_t>(winner.position);

@@ -157,34 +157,11 @@ static uint64_t chunk_of_axes(const sw_limits *limits, const sw_parts_args *args
     return sw_divide_up(sw_divide_up(length, chunks), fragment) * fragment;
 }
 
-/* This gives the most elements that one thread should estimate alone, or 0 if the exact kernel is
- * the faster. */
-static uint64_t longest_alone_of_axes(const sw_limits *limits, const sw_reduce_problem *problem) {
-    const workload work = axes_workload(problem);
-    if (!sw_can_estimate(problem)) {
-        return 0;
-    }
-    if (work.length <= SW_ESTIMATE_ALONE_ELEMENTS ||
-        (sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type)) &&
-         work.length <= SW_PARTS_LONGEST_MEDIUM)) {
-        return SW_ESTIMATE_ALONE_ELEMENTS;
-    }
-    const bool fills_gpu = work.jobs >= limits->units * SW_ESTIMATE_THREADS * SW_ESTIMATE_RESIDENT;
-    return fills_gpu && work.neighbours >= 8 && work.length <= SW_ESTIMATE_LONGEST_COLUMN
-               ? work.length
-               : 0;
-}
-
 static sw_status reduce_axes(const sw_call *call, const sw_reduce_problem *problem,
                              sw_parts_args *args) {
     const sw_limits *limits = sw_limits_of(call->device);
     const uint64_t results = (uint64_t)args->kept.count;
     const uint64_t length = (uint64_t)args->reduced.count;
-    const uint64_t longest_alone = longest_alone_of_axes(limits, problem);
-    if (longest_alone > 0) {
-        args->segments.longest_medium = UINT64_MAX;
-        return estimate(call, problem->type, args, length, longest_alone);
-    }
     args->sharing = share_out(limits, args, axes_workload(problem));
     args->chunk = chunk_of_axes(limits, args);
     if (args->chunk >= length || results * accumulator_bytes(args) > call->scratch_bytes) {
@@ -202,6 +179,13 @@ static sw_status reduce_axes(const sw_call *call, const sw_reduce_problem *probl
 }
 
 /* ---- Segments ------------------------------------------------------------------------------- */
+
+/* An f64 has the spare bits to vouch only for a narrower result. */
+static bool can_estimate(const sw_reduce_problem *problem) {
+    return sw_is_sum(problem->op) && sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
+           problem->type != SW_F64 && problem->value_type != SW_F64 &&
+           !(problem->flags & SW_SKIP_NAN);
+}
 
 static uint64_t list_bytes(const sw_parts_args *args, uint64_t entries) {
     return entries ? sizeof(uint64_t) + entries * (sizeof(sw_list_entry) + accumulator_bytes(args))
@@ -270,7 +254,7 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
     /* A short list leaves segments in the first stage that are too long to estimate. */
     const bool is_list_short =
         args->segments.list_capacity > 0 && args->segments.longest_medium > SW_ESTIMATE_LONGEST;
-    const bool estimates = sw_can_estimate(problem) && !is_list_short &&
+    const bool estimates = can_estimate(problem) && !is_list_short &&
                            sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type));
     SW_GPU_PASS(estimates ? estimate(call, problem->type, args, mean, SW_ESTIMATE_ALONE_ELEMENTS)
                           : launch(call, problem->type, args, SW_STAGE_RESULTS, count));
@@ -279,13 +263,13 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
 
 /* ---- The slots ------------------------------------------------------------------------------ */
 
-sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem) {
+sw_scratch sw_totals_scratch(void *device, const sw_reduce_problem *problem) {
     const sw_limits *limits = sw_limits_of(device);
     sw_parts_args args = args_of(problem);
     uint64_t bytes = 0;
     if (problem->offsets) {
         bytes = list_bytes(&args, list_capacity(&args, MOST_SCRATCH));
-    } else if (longest_alone_of_axes(limits, problem) == 0) {
+    } else {
         args.sharing = share_out(limits, &args, axes_workload(problem));
         if (chunk_of_axes(limits, &args) < (uint64_t)args.reduced.count) {
             bytes = (uint64_t)args.kept.count * accumulator_bytes(&args);
@@ -300,8 +284,4 @@ sw_status sw_add_to_totals(const sw_call *call, const sw_reduce_problem *problem
     args.faults = (sw_fault_sink){call->fault, call->ticket};
     return problem->offsets ? reduce_segments(call, problem, &args)
                             : reduce_axes(call, problem, &args);
-}
-
-sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *problem) {
-    return sw_add_to_totals(call, problem, NULL);
 }

@@ -81,12 +81,7 @@ class summing {
     }
 
     SW_DEVICE void merge(const sw_parts_job &, sw_replicas replicas, int64_t *to) const {
-        const int limbs_begin = SW_WORD_LIMBS + bank.touched_begin();
-        const int end = sw_greater<int>(SW_WORD_LIMBS + bank.touched_end(), SW_WORD_LIMBS);
-        SW_NO_UNROLL
-        for (int word = 0; word < end; word = word + 1 == SW_WORD_LIMBS ? limbs_begin : word + 1) {
-            bank.merge_word(word, bank.take(word, replicas), to);
-        }
+        bank.move_to(replicas, to);
     }
 
     SW_DEVICE void load(uint32_t column, const int64_t *from) const {

@@ -1,7 +1,11 @@
-/* This plans the reductions of whole arrays. A contiguous one is read in tiles; parts.c takes the
- * others. */
+/* This chooses the path of a reduction:
+ *
+ * - axes.c: extremes, and float sums that can be estimated, of a whole array or along axes.
+ * - This file: the other sums of a whole contiguous array, which is read in tiles.
+ * - parts.c: segments, and the remaining sums. */
 #include "kernels/reduce/reduce.h"
 
+#include "kernels/reduce/axes.h"
 #include "vendor.h"
 
 typedef struct tiling {
@@ -11,17 +15,12 @@ typedef struct tiling {
 } tiling;
 
 static tiling tiling_of(const void *device, const sw_reduce_problem *problem) {
-    const bool sums = sw_is_sum(problem->op);
-    const uint32_t threads = sums ? SW_SUM_THREADS : SW_EXTREME_THREADS;
     const uint64_t width = sw_type_bytes(problem->type);
     const uint64_t count = (uint64_t)problem->layout.count;
-    /* NOLINTBEGIN(bugprone-branch-clone): a vendor may tune them alike */
-    const uint32_t vectors = sums ? SW_SUM_VECTORS : SW_EXTREME_VECTORS;
-    const uint64_t blocks_per_unit = sums ? SW_SUM_BLOCKS_PER_UNIT : SW_EXTREME_BLOCKS_PER_UNIT;
-    /* NOLINTEND(bugprone-branch-clone) */
-    const uint64_t tile = sw_plan_tile(&problem->layout, width, threads, vectors);
-    return (tiling){tile, sw_plan_sweep((uintptr_t)problem->input, width, tile, 0, count),
-                    sw_plan_grid(sw_limits_of(device), count, tile, threads, blocks_per_unit)};
+    const uint64_t tile = sw_plan_tile(&problem->layout, width, SW_SUM_THREADS, SW_SUM_VECTORS);
+    return (tiling){
+        tile, sw_plan_sweep((uintptr_t)problem->input, width, tile, 0, count),
+        sw_plan_grid(sw_limits_of(device), count, tile, SW_SUM_THREADS, SW_SUM_BLOCKS_PER_UNIT)};
 }
 
 /* An array of one tile is done sooner by the single launch that parts.c makes for it. */
@@ -83,89 +82,27 @@ static sw_status sum(const sw_call *call, const sw_reduce_problem *problem, cons
     return sw_gpu_check(sw_launch_sum_finish(&finish, &args), "the rounding kernel", call->why);
 }
 
-/* This gives 0 if the problem is no work for reduce_estimate.cu. */
-static uint32_t small_blocks(const sw_reduce_problem *problem) {
-    const uint64_t blocks = sw_divide_up((uint64_t)problem->layout.count,
-                                         (uint64_t)SW_SMALL_THREADS * SW_SMALL_ELEMENTS);
-    return sw_can_estimate(problem) && blocks <= SW_SMALL_MOST_BLOCKS ? (uint32_t)blocks : 0;
+sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem) {
+    return sw_suits_axes(problem) ? sw_axes_scratch(sw_limits_of(device), problem)
+                                  : sw_totals_scratch(device, problem);
 }
 
-static uint64_t small_scratch_bytes(const sw_reduce_problem *problem, uint32_t blocks) {
-    const uint32_t words = sw_exact_words(recipe_of(problem).window) + 1;
-    return blocks > 1 ? blocks * sizeof(sw_estimate) + words * sizeof(int64_t) : 0;
-}
-
-static sw_status sum_small(const sw_call *call, const sw_reduce_problem *problem, uint32_t blocks) {
-    sw_small_args args = {.input = problem->input,
-                          .stride = problem->layout.strides[0][0],
-                          .count = (uint32_t)problem->layout.count,
-                          .result = problem->value,
-                          .recipe = recipe_of(problem)};
-    sw_launch launch = {call->stream, blocks, SW_SMALL_THREADS,
-                        sw_bank_bytes(args.recipe.window, SW_SUM_COLUMNS)};
-    if (blocks > 1) {
-        args.estimates = call->scratch;
-        args.total = (int64_t *)(args.estimates + blocks);
-        SW_GPU_TRY(sw_launch_small_sum(&launch, problem->type, &args), "the estimate kernel",
-                   call->why);
-        args.estimate_count = blocks;
-        launch.blocks = (uint32_t)sw_min(blocks, SW_SMALL_EXACT_BLOCKS);
-    }
-    return sw_gpu_check(sw_launch_small_sum(&launch, problem->type, &args), "the sum kernel",
-                        call->why);
-}
-
-static uint32_t extremes_sought(const sw_reduce_problem *problem) {
-    return sw_finds_both_extremes(problem->op) ? 2 : 1;
-}
-
-static sw_status find_extreme(const sw_call *call, const sw_reduce_problem *problem,
-                              const tiling *tiles) {
-    /* Each wave has a candidate, and no wave is narrower than 32. */
-    const uint32_t shared_bytes = SW_EXTREME_FINISH_THREADS / 32 * sizeof(sw_candidate);
-    const sw_launch launch = {call->stream, tiles->launch.blocks, SW_EXTREME_THREADS, shared_bytes};
-    const sw_launch finish = {call->stream, extremes_sought(problem), SW_EXTREME_FINISH_THREADS,
-                              shared_bytes};
-    const sw_extreme_args args = {.input = problem->input,
-                                  .sweep = tiles->sweep,
-                                  .search =
-                                      sw_search_of(problem->op, problem->type, problem->flags),
-                                  .candidates = call->scratch,
-                                  .candidate_count = launch.blocks,
-                                  .tile = tiles->tile,
-                                  .value = problem->value,
-                                  .maximum = problem->maximum,
-                                  .position = problem->position};
-    SW_GPU_TRY(sw_launch_extreme(&launch, &args), "the extreme kernel", call->why);
-    return sw_gpu_check(sw_launch_extreme_finish(&finish, &args), "the extreme's last kernel",
-                        call->why);
+sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *problem) {
+    return sw_suits_axes(problem) ? sw_reduce_axes(call, problem)
+                                  : sw_add_to_totals(call, problem, NULL);
 }
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem) {
-    if (small_blocks(problem) > 0) {
-        const uint64_t bytes = small_scratch_bytes(problem, small_blocks(problem));
-        return (sw_scratch){bytes, bytes};
-    }
     const tiling tiles = tiling_of(device, problem);
-    if (!is_tiled(&tiles)) {
+    if (sw_suits_axes(problem) || !is_tiled(&tiles)) {
         return sw_gpu_reduce_parts_scratch(device, problem);
     }
-    uint64_t bytes = sizeof(sw_candidate) * tiles.launch.blocks * extremes_sought(problem);
-    if (sw_is_sum(problem->op)) {
-        const sw_sum_args args = sum_args_of(problem, &tiles);
-        bytes = totals_bytes(&args);
-    }
-    return (sw_scratch){bytes, bytes};
+    const sw_sum_args args = sum_args_of(problem, &tiles);
+    return (sw_scratch){totals_bytes(&args), totals_bytes(&args)};
 }
 
 sw_status sw_gpu_reduce(const sw_call *call, const sw_reduce_problem *problem) {
-    if (small_blocks(problem) > 0) {
-        return sum_small(call, problem, small_blocks(problem));
-    }
     const tiling tiles = tiling_of(call->device, problem);
-    if (!is_tiled(&tiles)) {
-        return sw_gpu_reduce_parts(call, problem);
-    }
-    return sw_is_sum(problem->op) ? sum(call, problem, &tiles)
-                                  : find_extreme(call, problem, &tiles);
+    return sw_suits_axes(problem) || !is_tiled(&tiles) ? sw_gpu_reduce_parts(call, problem)
+                                                       : sum(call, problem, &tiles);
 }

@@ -13,15 +13,16 @@ enum {
     SW_SUM_COLUMNS = 32,        /* A block's accumulator has so many copies. */
     SW_SUM_MOST_PARTIALS = 256, /* Up to so many tiles, each block writes a total of its own. */
 
-    SW_SMALL_THREADS = 256, /* These sum small arrays of narrow floats. */
-    SW_SMALL_ELEMENTS = 16, /* Each thread takes so many. */
-    SW_SMALL_MOST_BLOCKS = 1024,
-    SW_SMALL_EXACT_BLOCKS = 64, /* They stand by, in case the estimate does not settle it. */
-
-    SW_EXTREME_THREADS = 256,
-    SW_EXTREME_VECTORS = 8,
-    SW_EXTREME_BLOCKS_PER_UNIT = 128,
-    SW_EXTREME_FINISH_THREADS = 1024,
+    SW_AXES_THREADS = 256, /* These find extremes and float sums, along any axes. */
+    SW_AXES_RESIDENT = 4,
+    SW_AXES_BLOCKS_PER_UNIT = 1 << 12,
+    SW_AXES_ADJACENT_BYTES = 128, /* A block reads at least so much of a matrix row together. */
+    SW_AXES_ROUNDS = 8,           /* Blocks that fill the GPU so many times end together. */
+    SW_AXES_FEWEST_PIECES = 4,    /* They read so many each, to be worth their merges. */
+    SW_AXES_CHUNK_ROUNDS = 4,     /* These two are the same for chunks. */
+    SW_AXES_CHUNK_PIECES = 16,
+    SW_AXES_PIECES_FOR_A_LAUNCH = 3, /* A second launch takes as long as reading so many. */
+    SW_AXES_BANK_BYTES = 36 << 10,
 
     SW_PARTS_THREADS = 256,     /* These reduce along axes and segments. */
     SW_PARTS_ELEMENTS = 16,     /* A thread has so many in flight. */

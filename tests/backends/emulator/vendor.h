@@ -14,8 +14,7 @@
 /* In place of the vendor's numbers: small grids, so that small inputs make the blocks loop. */
 #undef SW_SUM_BLOCKS_PER_UNIT
 #define SW_SUM_BLOCKS_PER_UNIT 2
-#undef SW_EXTREME_BLOCKS_PER_UNIT
-#define SW_EXTREME_BLOCKS_PER_UNIT 2
+#define SW_AXES_BLOCKS_PER_UNIT 2
 #define SW_PARTS_BLOCKS_PER_UNIT 2
 #define SW_PARTS_BLOCKS_TO_FILL 2
 #define SW_PARTS_CHUNKS_PER_UNIT 64

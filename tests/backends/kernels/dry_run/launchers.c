@@ -7,6 +7,7 @@
 #include "kernels/histogram/histogram.h"
 #include "kernels/random/random_args.h"
 #include "kernels/reduce/accumulate.h"
+#include "kernels/reduce/axes.h"
 #include "kernels/reduce/parts.h"
 #include "kernels/scatter/scatter_findings.h"
 #include "kernels/scatter/scatter_sorted.h"
@@ -41,9 +42,8 @@
     PLAIN(advance, sw_random_args *args, SW_RANDOM_THREADS)                                        \
     TYPED(sum, sw_sum_args *args, SW_SUM_THREADS)                                                  \
     PLAIN(sum_finish, sw_sum_args *args, SW_SUM_THREADS)                                           \
-    TYPED(small_sum, sw_small_args *args, SW_SMALL_THREADS)                                        \
-    PLAIN(extreme, sw_extreme_args *args, SW_EXTREME_THREADS)                                      \
-    PLAIN(extreme_finish, sw_extreme_args *args, SW_EXTREME_FINISH_THREADS)                        \
+    TYPED(axis_sums, sw_axes_args *args, SW_AXES_THREADS)                                          \
+    TYPED(axis_extremes, sw_axes_args *args, SW_AXES_THREADS)                                      \
     PLAIN(find_bad_indices, sw_items *items, SW_STRIDED_THREADS)                                   \
     PLAIN(find_descent, sw_items *items, SW_STRIDED_THREADS)                                       \
     PLAIN(sample_indices, sw_items *items, SW_SAMPLE_THREADS)                                      \

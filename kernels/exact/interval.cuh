@@ -1,0 +1,107 @@
+/* An interval is a number that is known to about 100 bits. It gives a result only if both its ends
+ * round alike, which is far cheaper than rounding an exact sum. */
+#pragma once
+
+#include "arithmetic/sums.h"
+#include "kernels/block/device.cuh"
+
+#include <cmath>
+
+/* Knuth's TwoSum adds to `total`, and returns exactly what the addition rounded away. */
+SW_DEVICE double sw_add_with_error(double &total, double term) {
+    const double sum = total + term;
+    const double of_term = sum - total;
+    const double error = (total - (sum - of_term)) + (term - of_term);
+    total = sum;
+    return error;
+}
+
+/* The number is within `doubt` of high + low. A zero has the sign of `high` if `low` is 0. Nothing
+ * is known if any of the three is not finite. */
+struct sw_interval {
+    double high;
+    double low;
+    double doubt;
+
+    /* This gives the bits of the recipe's result for a sum of `terms` terms, from 1 to 2^40, if
+     * they are certain. */
+    SW_DEVICE bool settle(const sw_recipe &recipe, uint64_t terms, uint64_t *bits) {
+        if (low != 0) {
+            low = sw_add_with_error(high, low);
+        }
+        if (recipe.rounds == SW_ROUNDS_QUOTIENT) {
+            divide(static_cast<double>(terms));
+        } else if (recipe.rounds == SW_ROUNDS_ROOT) {
+            take_root();
+        }
+        /* The margin also covers the roundings in `doubt`, and in the ends themselves. */
+        const double margin = doubt == 0 ? 0 : 2 * doubt + std::fabs(low) * 0x1p-50;
+        *bits = rounded(recipe, low - margin);
+        return std::isfinite(high + margin + low) &&
+               (doubt == 0 || *bits == rounded(recipe, low + margin));
+    }
+
+  private:
+    /* It errs by under 2^-34. Halving the bits comes within 4%, and Newton does the rest. */
+    SW_DEVICE static double reciprocal_root(double value) {
+        auto guess = sw_bit_cast<double>(0x5fe6eb5000000000 - sw_bit_cast<uint64_t>(value) / 2);
+        const double minus_half = -0.5 * value;
+        SW_UNROLL
+        for (int step = 0; step < 3; step++) {
+            guess *= std::fma(minus_half * guess, guess, 1.5);
+        }
+        return guess;
+    }
+
+    /* Each quotient is within a last bit, so its remainder is exact. The doubt stays 0 if the two
+     * make up the whole, as they do in a tie. */
+    SW_DEVICE void divide(double count) {
+        const double root = reciprocal_root(count);
+        const double reciprocal = root * root;
+        const auto take_quotient = [&](double &rest) {
+            const double guess = rest * reciprocal;
+            const double quotient = std::fma(std::fma(-guess, count, rest), reciprocal, guess);
+            rest = std::fma(-quotient, count, rest);
+            return quotient;
+        };
+        double rest = high;
+        high = high == 0 ? high : take_quotient(rest);
+        doubt += std::fabs(sw_add_with_error(rest, low));
+        low = take_quotient(rest);
+        doubt += std::fabs(rest);
+        doubt = doubt == 0 ? 0 : std::fma(doubt, reciprocal, 0x1p-1074);
+    }
+
+    /* The doubt stays 0 only if the root is an f64. */
+    SW_DEVICE void take_root() {
+        if (!(high >= 0x1p-800)) { /* The remainder could underflow. */
+            doubt = high == 0 && doubt == 0 ? 0 : INFINITY;
+            return;
+        }
+        const double reciprocal = reciprocal_root(high);
+        const double guess = high * reciprocal;
+        const double root = std::fma(std::fma(-guess, guess, high), 0.5 * reciprocal, guess);
+        const double rest = std::fma(-root, root, high);
+        doubt += (std::fabs(rest) + std::fabs(low)) * 0x1p-32;
+        doubt = doubt == 0 && low == 0 ? 0 : std::fma(doubt, reciprocal, 0x1p-1074);
+        low = (rest + low) * (0.5 * reciprocal);
+        high = root;
+    }
+
+    /* A sum that is rounded to odd can be rounded again, to a narrower type, without harm. If
+     * `rest` is too large for its error to be had, the two ends differ in sign anyway. */
+    SW_DEVICE uint64_t rounded(const sw_recipe &recipe, double rest) const {
+        auto bits = sw_bit_cast<uint64_t>(high);
+        if (rest != 0) {
+            const double sum = high + rest;
+            const double error = rest - (sum - high);
+            bits = sw_bit_cast<uint64_t>(sum);
+            if (recipe.result_width < 8 && error != 0) {
+                bits = (bits - ((bits ^ sw_bit_cast<uint64_t>(error)) >> 63)) | 1;
+            }
+        }
+        return recipe.result_width == 8
+                   ? bits
+                   : sw_round_f64(sw_bit_cast<double>(bits), recipe.result_format);
+    }
+};

@@ -1,0 +1,311 @@
+/* This plans the reductions that keep their totals in registers. axes.h has the scheme. */
+#include "kernels/reduce/axes.h"
+
+#include <stdlib.h>
+
+enum {
+    LEAST_SCRATCH = 64 << 10, /* With less, a few long results would leave most of the GPU idle. */
+    MOST_SCRATCH = 32 << 20,
+    SHORTEST_LINE = 64, /* Lanes would rather go along a longer axis than a denser one. */
+    FEWEST_UNALIGNED_BYTES = 1024, /* In a shorter line, the ends cost more than vectors save. */
+    BYTES_FOR_EACH_SHARER = 256 << 10,
+    INPUT_FOR_EACH_CLEARED = 128 /* Accumulators that are seldom needed must be cheap to clear. */
+};
+
+/* An interval cannot count more terms, and has too few bits to vouch for an f64 made of floats that
+ * were added in one. */
+bool sw_suits_axes(const sw_reduce_problem *problem) {
+    const bool can_estimate = sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
+                              (problem->type == SW_F64 || problem->value_type != SW_F64) &&
+                              problem->layout.count <= INT64_C(1) << 40;
+    return !problem->offsets && (can_estimate || !sw_is_sum(problem->op));
+}
+
+static sw_ranking ranking_of(sw_type type, bool lowest, bool skips_nan) {
+    const uint64_t width = sw_type_bytes(type);
+    const uint32_t register_bits = width == 8 ? 64 : 32;
+    const uint32_t shift = register_bits - 8 * (uint32_t)width;
+    const uint64_t all_bits = UINT64_MAX >> (64 - 8 * width) << shift;
+    const uint64_t one = UINT64_C(1) << shift;
+    sw_ranking ranking = {.flip = sw_integer_sign_bit(type) << shift ^ (lowest ? all_bits : 0),
+                          .most = all_bits};
+    if (sw_type_kind_of(type) == SW_KIND_FLOAT) {
+        const sw_format format = sw_format_of(type);
+        const uint64_t nans = ((UINT64_C(1) << format.fraction_bits) - 1) << shift; /* of a sign */
+        ranking.flip ^= sw_format_sign(format) << shift;
+        ranking.flip_negative = (sw_format_sign(format) - 1) << shift;
+        ranking.offset = skips_nan ? nans : 0 - nans;
+        ranking.bound = skips_nan ? 2 * nans - one : all_bits - 2 * nans + one;
+        ranking.bound_bits = sw_format_nan(format);
+        *(skips_nan ? &ranking.least : &ranking.most) = ranking.bound;
+    } else if (type == SW_BOOL) {
+        ranking.bound = lowest ? all_bits - one : one;
+        ranking.bound_bits = 1;
+        *(lowest ? &ranking.least : &ranking.most) = ranking.bound;
+    }
+    ranking.is_bounded = ranking.bound_bits != 0;
+    return ranking;
+}
+
+static uint64_t spacing_of(const sw_divided_axis *axis) {
+    return (uint64_t)llabs(axis->strides.first);
+}
+
+static void move_axis(sw_divided_axis *axes, int32_t from, int32_t to) {
+    const sw_divided_axis moved = axes[from];
+    memmove(&axes[to + 1], &axes[to], (size_t)(from - to) * sizeof moved);
+    axes[to] = moved;
+}
+
+/* The lines' axis comes first, and then the others from the densest on. */
+static sw_divided_layout reduced_axes(const sw_layout *layout) {
+    sw_divided_layout reduced = sw_divide_layout(layout);
+    sw_divided_axis *axes = reduced.axes;
+    uint64_t weight = 1;
+    for (int32_t axis = 0; axis < reduced.ndim; axis++) {
+        axes[axis].strides.second = (int64_t)weight;
+        weight *= axes[axis].length.value;
+        int32_t place = axis;
+        while (place > 0 && spacing_of(&axes[place - 1]) > spacing_of(&axes[axis])) {
+            place--;
+        }
+        move_axis(axes, axis, place);
+    }
+    int32_t along = 0;
+    for (int32_t axis = 1; axis < reduced.ndim; axis++) {
+        const uint64_t length = axes[along].length.value;
+        along = length < SHORTEST_LINE && axes[axis].length.value > length ? axis : along;
+    }
+    move_axis(axes, along, 0);
+    return reduced;
+}
+
+static sw_axes_args args_of(const sw_reduce_problem *problem) {
+    sw_axes_args args = {.input = problem->input,
+                         .value = problem->value,
+                         .second = problem->position ? (char *)problem->position : problem->maximum,
+                         .sharers = 1,
+                         .chunks = 1,
+                         .kept = sw_divide_layout(&problem->kept),
+                         .reduced = reduced_axes(&problem->layout),
+                         .finds_second = sw_finds_both_extremes(problem->op),
+                         .finds_position = problem->position != NULL,
+                         .kept_second = problem->kept_second};
+    args.lines = args.reduced.count / args.reduced.axes[0].length.value;
+    args.results_are_denser =
+        args.kept.count > 1 && spacing_of(&args.kept.axes[0]) < spacing_of(&args.reduced.axes[0]);
+    if (sw_is_sum(problem->op)) {
+        args.recipe = sw_recipe_of(problem->op, problem->type, problem->value_type, problem->flags);
+    } else {
+        args.skips_nan =
+            (problem->flags & SW_SKIP_NAN) && sw_type_kind_of(problem->type) == SW_KIND_FLOAT;
+        args.rankings[0] =
+            ranking_of(problem->type, sw_op_has(problem->op, SW_OP_LOWEST), args.skips_nan);
+        args.rankings[1] = ranking_of(problem->type, false, args.skips_nan);
+    }
+    return args;
+}
+
+/* ---- Sharing out the work ------------------------------------------------------------------- */
+
+static uint32_t lesser(uint32_t one, uint32_t other) {
+    return one < other ? one : other;
+}
+
+static void set_tile(sw_axes_args *args, uint32_t results) {
+    args->tile = results;
+    args->tiles = sw_divisor_of(sw_divide_up(args->kept.count, results));
+}
+
+static bool reads_vectors(const sw_axes_args *args, uint64_t width) {
+    const sw_divided_axis *along = &args->reduced.axes[0];
+    const uint64_t bytes = along->length.value * width;
+    uint64_t alignment = (uintptr_t)args->input | bytes;
+    for (int32_t axis = 0; axis < args->kept.ndim && args->kept.count > 1; axis++) {
+        alignment |= spacing_of(&args->kept.axes[axis]);
+    }
+    for (int32_t axis = 1; axis < args->reduced.ndim; axis++) {
+        alignment |= spacing_of(&args->reduced.axes[axis]);
+    }
+    return along->strides.first == (int64_t)width &&
+           (alignment % SW_VECTOR_BYTES == 0 || bytes >= FEWEST_UNALIGNED_BYTES);
+}
+
+static uint64_t shifted_up(uint64_t count, uint32_t bits) {
+    return ((count - 1) >> bits) + 1;
+}
+
+/* This divides the lanes between a line and the lines, so that the fewest pieces are left. */
+static void cut_pieces(sw_axes_args *args, uint64_t fragments_along, uint32_t least_along) {
+    const uint32_t lane_bits = args->lanes.low + args->lanes.high;
+    args->pieces = UINT64_MAX;
+    for (uint32_t bits = least_along; bits <= args->lanes.high; bits++) {
+        const uint64_t pieces =
+            shifted_up(fragments_along, bits) * shifted_up(args->lines, lane_bits - bits);
+        if (pieces <= args->pieces) {
+            args->pieces = pieces;
+            args->along_bits = bits;
+        }
+    }
+    args->pieces_along = sw_divisor_of(shifted_up(fragments_along, args->along_bits));
+}
+
+/* Few lanes have little to merge. So a result gets only as many as make a wave read whole cache
+ * lines, occupy the GPU, and keep the blocks short enough to end together. */
+static void share_out(const sw_limits *limits, sw_axes_args *args, uint32_t width) {
+    const uint32_t thread_bits = sw_floor_log2(SW_AXES_THREADS);
+    const sw_divided_axis *along = &args->reduced.axes[0];
+    const sw_divided_axis *across = &args->reduced.axes[args->reduced.ndim > 1];
+    const sw_divided_axis *kept = &args->kept.axes[0];
+    args->packed = reads_vectors(args, width);
+    const uint64_t fragments_along =
+        sw_divide_up(along->length.value, sw_fragment_elements(width, args->packed));
+    const uint64_t fragments = fragments_along * args->lines;
+
+    const bool lines_are_densest =
+        spacing_of(across) < spacing_of(along) &&
+        (!args->results_are_denser || spacing_of(across) < spacing_of(kept));
+    const uint32_t low = lines_are_densest ? lesser(sw_ceil_log2(across->length.value), 5) : 0;
+    const uint32_t least_along = lines_are_densest || args->results_are_denser
+                                     ? 0
+                                     : lesser(sw_floor_log2(fragments_along), args->packed ? 3 : 5);
+    const uint32_t most_neighbours =
+        args->results_are_denser ? sw_ceil_log2(kept->length.value) : 0;
+    const uint32_t least_neighbours =
+        lesser(lesser(most_neighbours, thread_bits - low),
+               sw_floor_log2(SW_AXES_ADJACENT_BYTES / sw_max(spacing_of(kept), width)));
+
+    const uint64_t resident = limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS;
+    const uint64_t to_fill = sw_min(2 * resident / args->kept.count, fragments);
+    const uint64_t to_balance =
+        sw_min(resident * SW_AXES_ROUNDS / args->kept.count, fragments / SW_AXES_FEWEST_PIECES);
+    const uint32_t lane_bits =
+        lesser((uint32_t)sw_max(sw_floor_log2(sw_max(to_fill, to_balance)), low + least_along),
+               thread_bits - least_neighbours);
+    args->lanes =
+        (sw_lane_bits){low, lesser(most_neighbours, thread_bits - lane_bits), lane_bits - low};
+    set_tile(args, SW_AXES_THREADS >> lane_bits);
+    cut_pieces(args, fragments_along, least_along);
+}
+
+static uint64_t total_bytes(const sw_reduce_problem *problem) {
+    return sw_is_sum(problem->op) ? SW_COMPENSATED_BYTES : SW_CANDIDATE_BYTES;
+}
+
+/* Chunks fill the GPU a whole number of times. Their totals take at most half of the scratch. */
+static void deal_chunks(const sw_limits *limits, const sw_reduce_problem *problem,
+                        sw_axes_args *args, uint64_t scratch_bytes) {
+    const uint64_t resident = limits->units * SW_AXES_RESIDENT;
+    const uint64_t all_pieces = args->tiles.value * args->pieces;
+    const uint64_t rounds =
+        sw_max(sw_min(all_pieces / (resident * SW_AXES_CHUNK_PIECES), SW_AXES_CHUNK_ROUNDS), 1);
+    const uint64_t room = scratch_bytes / 2 / total_bytes(problem) / args->kept.count;
+    const uint64_t chunks =
+        sw_min(sw_min(rounds * resident / args->tiles.value, args->pieces), room);
+    if (chunks > 1 && args->pieces - args->pieces / chunks > SW_AXES_PIECES_FOR_A_LAUNCH) {
+        args->stage = SW_AXES_CHUNKS;
+        args->sharers = args->chunks =
+            sw_divide_up(args->pieces, sw_divide_up(args->pieces, chunks));
+    }
+}
+
+static uint32_t lane_bits_of_merge(const sw_axes_args *args) {
+    return lesser(sw_ceil_log2(args->chunks / 2), sw_floor_log2(SW_AXES_THREADS));
+}
+
+/* This counts the blocks that stand by for each tile of the merge, in case a sum is in doubt. */
+static uint64_t sharers_of_merge(const sw_limits *limits, const sw_reduce_problem *problem,
+                                 const sw_axes_args *args) {
+    const uint64_t tiles =
+        sw_divide_up(args->kept.count, SW_AXES_THREADS >> lane_bits_of_merge(args));
+    const uint64_t bytes = args->reduced.count * sw_type_bytes(problem->type);
+    return sw_min(limits->units * SW_AXES_RESIDENT,
+                  sw_divide_up(bytes, BYTES_FOR_EACH_SHARER / 8) * args->kept.count / 8 + 8) /
+           tiles;
+}
+
+static uint64_t totals_bytes(const sw_reduce_problem *problem, const sw_axes_args *args) {
+    return args->chunks > 1 ? args->kept.count * args->chunks * total_bytes(problem) : 0;
+}
+
+static void plan_exact_sums(const sw_limits *limits, const sw_reduce_problem *problem,
+                            sw_axes_args *args, uint64_t scratch_bytes) {
+    const uint64_t words = sw_exact_words(args->recipe.window);
+    const uint64_t bank_bytes =
+        sw_min(SW_AXES_BANK_BYTES, limits->shared_bytes / SW_AXES_RESIDENT - SW_AXES_DOUBTS_BYTES);
+    args->column_bits =
+        sw_floor_log2(sw_min(bank_bytes / (words * sizeof(int64_t)), SW_AXES_THREADS));
+    const uint64_t cleared_bytes = (words + 1) * sizeof(int64_t);
+    if (args->chunks > 1 && sharers_of_merge(limits, problem, args) > 1 &&
+        args->reduced.count * sw_type_bytes(problem->type) / INPUT_FOR_EACH_CLEARED >=
+            cleared_bytes &&
+        args->kept.count * cleared_bytes <= scratch_bytes - totals_bytes(problem, args)) {
+        args->accumulator_words = args->kept.count * (words + 1);
+    }
+}
+
+static void plan_short(const sw_limits *limits, const sw_reduce_problem *problem,
+                       sw_axes_args *args) {
+    for (uint64_t position = 0; position < args->reduced.count; position++) {
+        args->short_offsets[position] = sw_offsets_at(&problem->layout, position).first;
+    }
+    const uint64_t in_flight = sw_fragment_elements((uint32_t)sw_type_bytes(problem->type), false);
+    const uint64_t room = in_flight / (SW_AXES_LONGEST_SHORT / (args->reduced.count <= SW_AXES_LONGEST_SHORT / 2 ? 2U : 1U));
+    const uint64_t to_spare =
+        args->kept.count / (limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS);
+    set_tile(args, SW_AXES_THREADS * (uint32_t)sw_min(room, to_spare + 1));
+}
+
+static sw_axes_args plan(const sw_limits *limits, const sw_reduce_problem *problem,
+                         uint64_t scratch_bytes) {
+    sw_axes_args args = args_of(problem);
+    if (args.reduced.count <= SW_AXES_LONGEST_SHORT) {
+        plan_short(limits, problem, &args);
+    } else {
+        args.stage = SW_AXES_WHOLE;
+        share_out(limits, &args, (uint32_t)sw_type_bytes(problem->type));
+        deal_chunks(limits, problem, &args, scratch_bytes);
+    }
+    if (sw_is_sum(problem->op)) {
+        plan_exact_sums(limits, problem, &args, scratch_bytes);
+    }
+    return args;
+}
+
+/* ---- Launching ------------------------------------------------------------------------------ */
+
+static sw_status launch(const sw_call *call, const sw_reduce_problem *problem,
+                        const sw_axes_args *args) {
+    const bool sums = sw_is_sum(problem->op);
+    sw_launch grid = sw_plan_launch(call, args->tiles.value * args->sharers, 1, SW_AXES_THREADS,
+                                    SW_AXES_BLOCKS_PER_UNIT);
+    grid.shared_bytes =
+        SW_AXES_DOUBTS_BYTES +
+        (uint32_t)sw_max(SW_AXES_THREADS * total_bytes(problem),
+                         sums ? sw_bank_bytes(args->recipe.window, 1U << args->column_bits) : 0);
+    return sw_gpu_check(sums ? sw_launch_axis_sums(&grid, problem->type, args)
+                             : sw_launch_axis_extremes(&grid, problem->type, args),
+                        "the reduction kernel", call->why);
+}
+
+sw_scratch sw_axes_scratch(const sw_limits *limits, const sw_reduce_problem *problem) {
+    const sw_axes_args args = plan(limits, problem, MOST_SCRATCH);
+    const uint64_t totals = totals_bytes(problem, &args);
+    const uint64_t bytes = totals + sw_max(totals, args.accumulator_words * sizeof(int64_t));
+    return (sw_scratch){sw_min(bytes, LEAST_SCRATCH), bytes};
+}
+
+sw_status sw_reduce_axes(const sw_call *call, const sw_reduce_problem *problem) {
+    const sw_limits *limits = sw_limits_of(call->device);
+    sw_axes_args args = plan(limits, problem, sw_min(call->scratch_bytes, MOST_SCRATCH));
+    if (args.chunks > 1) {
+        args.totals = call->scratch;
+        args.accumulators = (int64_t *)(args.totals + totals_bytes(problem, &args));
+        SW_GPU_PASS(launch(call, problem, &args));
+        args.stage = SW_AXES_MERGE;
+        args.sharers = args.accumulator_words > 0 ? sharers_of_merge(limits, problem, &args) : 1;
+        args.lanes = (sw_lane_bits){.high = lane_bits_of_merge(&args)};
+        set_tile(&args, SW_AXES_THREADS >> args.lanes.high);
+    }
+    return launch(call, problem, &args);
+}

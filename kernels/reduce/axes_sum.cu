@@ -1,0 +1,149 @@
+/* This is the operation with which axes.cuh finds sums, means and norms of floats. A result stands
+ * only where compensated.cuh proves it, and the block sums any other again, exactly. */
+#include "kernels/exact/compensated.cuh"
+#include "kernels/reduce/axes.cuh"
+
+namespace {
+
+static_assert(SW_AXES_THREADS <= 512, "the bound in sw_bank_sink::count");
+
+template <class Terms>
+class summing {
+  public:
+    using loader_t = typename Terms::loader_t;
+    using total_t = sw_compensated;
+    static constexpr auto padding = Terms::padding;
+
+    template <class Fragment, class Where>
+    SW_DEVICE static void add(const sw_axes_args &args, const Fragment &fragment, uint32_t, Where,
+                              total_t *total) {
+        total->merge<Terms::width == 8>(sw_compensating<Terms>::sum_of(args.recipe, fragment));
+    }
+
+    template <class Fragment>
+    SW_DEVICE static void start(const sw_axes_args &args, const Fragment &fragment, uint32_t,
+                                total_t *total) {
+        *total = sw_compensating<Terms>::sum_of(args.recipe, fragment);
+    }
+
+    SW_DEVICE static void merge(const sw_axes_args &, total_t *total, const total_t &other) {
+        total->merge(other);
+    }
+
+    template <class Fetch>
+    SW_DEVICE static total_t fetched(const sw_axes_args &args, const total_t &total, Fetch fetch) {
+        return total.fetched(args.recipe, fetch);
+    }
+
+    SW_DEVICE static bool finish(const sw_axes_args &args, const total_t &total, uint64_t result,
+                                 bool writes) {
+        uint64_t bits = 0;
+        const bool is_certain = total.settle(args.recipe, args.reduced.count, &bits);
+        if (is_certain && writes) {
+            write(args, result, bits);
+        }
+        return is_certain;
+    }
+
+    /* The results in doubt take the bank's columns in turns. A few get several each. */
+    SW_DEVICE static void redo(const sw_axes_args &given, uint64_t first, uint64_t sharer) {
+        sw_doubts *doubts = sw_shared<sw_doubts>();
+        __syncthreads();
+        const uint32_t count = doubts->count;
+        SW_NO_UNROLL
+        for (uint32_t done = 0; done < count;) {
+            const sw_axes_args &args = sw_in_place(given);
+            const uint32_t now = sw_lesser(count - done, 1U << args.column_bits);
+            const auto bits = static_cast<uint32_t>(64 - __clzll(now - 1));
+            const uint32_t lane_bits = sw_log2<SW_AXES_THREADS> - bits;
+            const uint32_t replica_bits = sw_lesser(args.column_bits - bits, most_replica_bits);
+            const sw_bank bank(sw_shared_after_doubts<char>(), args.recipe.window,
+                               1U << (bits + replica_bits));
+            __syncthreads();
+            const bool is_inner = args.results_are_denser;
+            const uint32_t mine = is_inner ? threadIdx.x % (1U << bits) : threadIdx.x >> lane_bits;
+            const uint32_t lane = is_inner ? threadIdx.x >> bits : threadIdx.x % (1U << lane_bits);
+            if (mine < now) {
+                add_exactly(
+                    args, first + doubts->results[done + mine], bank,
+                    mine + (lane % (1U << replica_bits) << bits),
+                    {(sharer << lane_bits) + lane, args.sharers << lane_bits, args.reduced.count});
+            }
+            __syncthreads();
+            if (threadIdx.x < now) {
+                finish_exactly(sw_in_place(given), first + doubts->results[done + threadIdx.x],
+                               bank, {threadIdx.x, 1U << bits, 1U << replica_bits});
+                doubts->count = 0;
+            }
+            __syncthreads();
+            done += now;
+        }
+    }
+
+  private:
+    static constexpr uint32_t most_replica_bits = 5;
+    static constexpr uint32_t in_flight = 4;
+
+    SW_DEVICE static void write(const sw_axes_args &args, uint64_t result, uint64_t bits) {
+        sw_store_bits(args.value + sw_offsets_from(&args.kept, 0, result).second,
+                      args.recipe.result_width, bits);
+    }
+
+    SW_DEVICE static void add_exactly(const sw_axes_args &given, uint64_t result,
+                                      const sw_bank &bank, uint32_t column, sw_share share) {
+        const loader_t start =
+            loader_t{given.input} + sw_offsets_from(&given.kept, 0, result).first;
+        sw_bank_sink sink(bank);
+        sink.start(column);
+        SW_NO_UNROLL
+        while (share.first < share.end) {
+            const sw_axes_args &args = sw_in_place(given);
+            typename Terms::bits_t elements[in_flight];
+            SW_UNROLL
+            for (uint32_t i = 0; i < in_flight; i++) {
+                const uint64_t position = sw_min(share.first + i * share.step, share.end - 1);
+                elements[i] = (start + sw_offsets_from(&args.reduced, 0, position).first).element();
+            }
+            SW_NO_UNROLL
+            for (uint32_t i = 0; i < in_flight && share.first < share.end; i++) {
+                Terms::add_one(args.recipe, elements[0], sink);
+                share.first += share.step;
+                SW_UNROLL
+                for (uint32_t next = 1; next < in_flight; next++) {
+                    elements[next - 1] = elements[next];
+                }
+            }
+            sink.count(in_flight);
+        }
+        sink.stop();
+    }
+
+    /* If blocks share a sum, they merge in scratch, and the last to do so gets the whole back. */
+    SW_DEVICE static void finish_exactly(const sw_axes_args &args, uint64_t result,
+                                         const sw_bank &bank, sw_replicas replicas) {
+        if (args.sharers > 1) {
+            const auto words = static_cast<int>(sw_exact_words(args.recipe.window));
+            int64_t *whole = args.accumulators + result * static_cast<uint32_t>(words + 1);
+            bank.move_to(replicas, whole);
+            __threadfence();
+            if (atomicAdd(sw_atomic(whole + words), 1) + 1 < args.sharers) {
+                return;
+            }
+            __threadfence();
+            SW_NO_UNROLL
+            for (int word = 0; word < words; word++) {
+                bank.put(word, replicas.first, *static_cast<volatile int64_t *>(whole + word));
+            }
+        }
+        const sw_total total = bank.take_total(replicas, args.reduced.count);
+        write(sw_in_place(args), result, sw_float_result(total, &sw_in_place(args).recipe));
+    }
+};
+
+} // namespace
+
+SW_LAUNCHER sw_launch_axis_sums(const sw_launch *launch, sw_type type, const sw_axes_args *args) {
+    return sw_for_float(type, [&](auto row) {
+        return sw_start_axes<summing<sw_terms_of_float<decltype(row)>>>(launch, args);
+    });
+}
