@@ -136,11 +136,14 @@ sw_gpu_error sw_start(void (*kernel)(Args), const sw_launch *launch, const Args 
 }
 
 /* This may start the kernel before the previous one has ended. That takes code which can wait, and
- * an old PTX has none, whatever the GPU. It has at most 48 KiB of shared memory. */
+ * an old PTX has none, whatever the GPU. */
 template <class Args>
 sw_gpu_error sw_start_early(void (*kernel)(Args), const sw_launch *launch, const Args *args) {
+    const auto *entry = reinterpret_cast<const void *>(kernel);
     cudaFuncAttributes compiled;
-    if (const cudaError_t error = cudaFuncGetAttributes(&compiled, (const void *)kernel)) {
+    cudaError_t error = cudaFuncGetAttributes(&compiled, entry);
+    if (error != cudaSuccess ||
+        (error = sw_allow_shared_memory(entry, launch->shared_bytes)) != cudaSuccess) {
         return error;
     }
     cudaLaunchAttribute early = {};
@@ -155,7 +158,7 @@ sw_gpu_error sw_start_early(void (*kernel)(Args), const sw_launch *launch, const
                                        &early,
                                        can};
     void *parameters[] = {const_cast<Args *>(args)};
-    return cudaLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel), parameters);
+    return cudaLaunchKernelExC(&config, entry, parameters);
 }
 
 #endif

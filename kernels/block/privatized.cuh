@@ -62,10 +62,17 @@ class sw_private_entries {
                    threadIdx.x % (1U << privatized.replica_bits);
         }
         /* Each block mixes in its own way, so two busy slots do not collide in all of them. */
+        const uint64_t group = slot / SW_PRIVATE_GROUP;
         const uint32_t mixed =
-            static_cast<uint32_t>(slot ^ slot >> 29) * (0x9e3779b1U + blockIdx.x * 0x3c6ef372U);
-        const auto entry = static_cast<uint32_t>(uint64_t{mixed} * privatized.entries >> 32);
-        const sw_atomic64 holder = atomicCAS(&keys()[entry], 0, slot + 1);
+            static_cast<uint32_t>(group ^ group >> 29) * (0x9e3779b1U + blockIdx.x * 0x3c6ef372U);
+        const uint32_t entry =
+            static_cast<uint32_t>(uint64_t{mixed} * (privatized.entries / SW_PRIVATE_GROUP) >> 32) *
+                SW_PRIVATE_GROUP +
+            static_cast<uint32_t>(slot % SW_PRIVATE_GROUP);
+        sw_atomic64 holder = *static_cast<volatile sw_atomic64 *>(&keys()[entry]);
+        if (holder == 0) {
+            holder = atomicCAS(&keys()[entry], 0, slot + 1);
+        }
         return holder == 0 || holder == slot + 1 ? entry : none;
     }
 

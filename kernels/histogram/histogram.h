@@ -15,6 +15,7 @@
 #include "arithmetic/rounding.h"
 #include "arithmetic/sums.h"
 #include "kernels/block/privatized.h"
+#include "kernels/exact/planes.h"
 #include "kernels/histogram/runs.h"
 #include "kernels/runtime/gpu.h"
 
@@ -88,20 +89,17 @@ SW_LAUNCHER sw_launch_count_points(const sw_launch *launch, const sw_points_args
 
 /* ---- Weights -------------------------------------------------------------------------------- */
 
-/* Slots [first_slot, first_slot + slots) each have a sum in scratch. See sums.h. */
+/* The slots from `first_slot` on each have a sum in the planes. */
 typedef struct sw_weights_args {
+    sw_planes planes;
     sw_points_args placing;
     sw_histogram_operand weights;
-    sw_addends weight_terms;
     sw_addends old_terms;
     sw_recipe recipe;
     sw_cell_form cells; /* If it has words, a bin is a cell, which takes in the sum. */
-    int64_t *sums;
     uint64_t first_slot;
-    uint64_t slots;
     bool accumulates;
     bool skips_nan;
-    bool only_carries; /* The last kernel only makes room in the limbs. */
     sw_fault_sink faults;
 } sw_weights_args;
 

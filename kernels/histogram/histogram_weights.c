@@ -7,7 +7,7 @@
 
 enum {
     LEAST_SCRATCH = 1 << 20,
-    MOST_SCRATCH = 512 << 20
+    MOST_SCRATCH = 1 << 30
 };
 
 static sw_window window_of(const sw_histogram_problem *problem) {
@@ -16,61 +16,74 @@ static sw_window window_of(const sw_histogram_problem *problem) {
     return sw_window_for_terms(weights, has_old_terms ? problem->counts.type : weights);
 }
 
+static sw_planes planes_of(const sw_histogram_problem *problem) {
+    return sw_plan_planes(problem->weights.type, window_of(problem),
+                          (uint64_t)problem->counted.count);
+}
+
 sw_scratch sw_weights_scratch(const sw_histogram_problem *problem, const sw_tallies *tallies) {
-    const uint64_t bytes = sw_sum_bytes(window_of(problem));
-    return (sw_scratch){sw_min(sw_all_slots(tallies), LEAST_SCRATCH / bytes) * bytes,
-                        sw_min(sw_all_slots(tallies), MOST_SCRATCH / bytes) * bytes};
+    const sw_planes planes = planes_of(problem);
+    const uint64_t bytes = sw_bytes_for_each_sum(&planes);
+    const uint64_t slots = sw_all_slots(tallies);
+    return (sw_scratch){
+        SW_SURVEYS_BYTES + sw_min(slots, (LEAST_SCRATCH - SW_SURVEYS_BYTES) / bytes) * bytes,
+        SW_SURVEYS_BYTES + sw_min(slots, (MOST_SCRATCH - SW_SURVEYS_BYTES) / bytes) * bytes};
 }
 
-static sw_status finish(const sw_call *call, sw_weights_args *args, bool only_carries) {
-    const sw_launch launch = sw_plan_strided(call, args->slots, 1);
-    args->only_carries = only_carries;
-    return sw_gpu_check(sw_launch_finish_weights(&launch, args), "the weights' rounding kernel",
-                        call->why);
+static sw_status start(const sw_call *call, const sw_histogram_problem *problem,
+                       sw_planes *planes) {
+    const sw_axes *kept = &problem->kept;
+    const sw_axes *counted = &problem->counted;
+    sw_surveyed weights = sw_surveyed_at(counted->count > 0 ? problem->weights.data : NULL);
+    if (weights.data) {
+        sw_add_surveyed_axes(&weights, kept->ndim, kept->shape, problem->weights.kept);
+        sw_add_surveyed_axes(&weights, counted->ndim, counted->shape, problem->weights.counted);
+    }
+    if (problem->cells.words > 0 ||
+        ((problem->flags & SW_ACCUMULATE) && planes->terms.type.is_float)) {
+        planes->known.needs = SW_NEEDS_ALL_FLAGS;
+    }
+    return sw_start_planes(call, planes, &weights, NULL);
 }
 
-/* A point adds one digit to a limb, so the limbs must carry after each 2^30. */
 static sw_status sum_range(const sw_call *call, sw_weights_args *args) {
     sw_points *points = &args->placing.points;
+    const sw_planes *planes = &args->planes;
     const uint64_t row_slots = sw_slots_of(&args->placing.tallies);
-    const uint64_t bytes = sw_sum_bytes(args->recipe.window);
     points->first_row = args->first_slot / row_slots;
-    points->rows = (args->first_slot + args->slots - 1) / row_slots + 1 - points->first_row;
-    const uint64_t count = points->rows * (uint64_t)points->counted.count;
-
-    SW_GPU_CALL(call->why, MemsetAsync, args->sums, 0, args->slots * bytes, call->stream);
-    points->end = 0;
-    do {
-        points->begin = points->end;
-        points->end += sw_min(count - points->begin, SW_MOST_PER_BLOCK);
-        if (count > 0) {
-            const sw_launch launch = sw_plan_privatization(
-                call, &args->placing.privatized, points->end - points->begin, args->slots, bytes);
-            SW_GPU_TRY(sw_launch_add_weights(&launch, args), "the weights kernel", call->why);
-        }
-        SW_GPU_PASS(finish(call, args, points->end < count));
-    } while (points->end < count);
-    return SW_OK;
+    points->rows = (args->first_slot + planes->sums - 1) / row_slots + 1 - points->first_row;
+    points->end = points->rows * (uint64_t)points->counted.count;
+    if (points->end > 0) {
+        const sw_launch add = sw_plan_privatization(call, &args->placing.privatized, points->end,
+                                                    planes->sums * planes->most, sizeof(int64_t));
+        SW_GPU_TRY(sw_launch_add_weights(&add, args), "the weights kernel", call->why);
+    }
+    const sw_launch finish = sw_plan_strided(call, planes->sums, 1);
+    return sw_gpu_check(sw_launch_finish_weights(&finish, args), "the weights' rounding kernel",
+                        call->why);
 }
 
 sw_status sw_sum_weights(const sw_call *call, const sw_histogram_problem *problem,
                          const sw_tallies *tallies) {
-    const sw_window window = window_of(problem);
     sw_weights_args args = {
+        .planes = planes_of(problem),
         .placing = sw_points_args_of(problem, tallies),
         .weights = problem->weights,
-        .weight_terms = sw_addends_of(problem->weights.type, window),
-        .old_terms = sw_addends_of(problem->counts.type, window),
+        .old_terms = sw_addends_of(problem->counts.type, window_of(problem)),
         .recipe = sw_recipe_of(SW_SUM, problem->weights.type, problem->counts.type, 0),
         .cells = problem->cells,
-        .sums = call->scratch,
         .accumulates = (problem->flags & SW_ACCUMULATE) != 0,
         .skips_nan = (problem->flags & SW_SKIP_NAN) != 0,
         .faults = {call->fault, call->ticket}};
-    args.recipe.window = window;
-    const uint64_t room = sw_min(call->scratch_bytes, MOST_SCRATCH) / sw_sum_bytes(window);
-    for (; args.first_slot < sw_all_slots(tallies); args.first_slot += args.slots) {
-        args.slots = sw_min(room, sw_all_slots(tallies) - args.first_slot);
+    sw_planes *planes = &args.planes;
+    planes->surveys = call->scratch;
+    planes->words = (int64_t *)(planes->surveys + SW_MOST_SURVEYS);
+    const uint64_t room = (sw_min(call->scratch_bytes, MOST_SCRATCH) - SW_SURVEYS_BYTES) /
+                          sw_bytes_for_each_sum(planes);
+    for (; args.first_slot < sw_all_slots(tallies); args.first_slot += planes->sums) {
+        planes->sums = (uint32_t)sw_min(room, sw_all_slots(tallies) - args.first_slot);
+        SW_GPU_PASS(args.first_slot == 0 ? start(call, problem, planes)
+                                         : sw_clear_planes(call, planes));
         SW_GPU_PASS(sum_range(call, &args));
     }
     return SW_OK;

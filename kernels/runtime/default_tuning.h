@@ -63,6 +63,10 @@ enum {
     SW_POINTS_BLOCKS_PER_UNIT = 2,
     SW_POINTS_PRIVATE_BYTES = 48 << 10,
 
+    SW_SURVEY_THREADS = 1024, /* These find the range of the terms that planes will add. */
+    SW_SURVEY_VECTORS = 4,
+    SW_SURVEY_MOST_CLEARED = 4 << 20, /* They clear planes of up to so many bytes. */
+
     SW_SORT_THREADS = 512, /* These count more bins than shared memory holds. */
     SW_SORT_ELEMENTS = 32, /* Each thread takes so many. */
     SW_SORT_VECTORS = 8,

@@ -14,7 +14,6 @@ enum {
     LEAST_BYTES = 64 << 10, /* Less would spend all the time launching pieces. */
     MOST_READINGS =
         1024, /* The least scratch grows to keep to about so many readings of the indices. */
-    FEWEST_STREAMED = 8,      /* From so many columns on, sorted rows beat atomics. */
     MOST_ENTRIES_PER_ROW = 4, /* The winners take twice the items, up to a power of two. */
     ENTRY_BYTES = sizeof(uint32_t),
     /* This holds one item's winners, and its one-word sums for a cache line of bytes. */
@@ -27,13 +26,25 @@ static uint64_t columns_of(const sw_indexing *work) {
     return sw_replaces(work) ? 0 : (uint64_t)work->row_of_elements.count;
 }
 
-static uint64_t sum_bytes(const sw_indexing *work) {
-    return sw_sum_bytes(work->combiner.recipe.window);
+static sw_planes planes_of(const sw_indexing *work) {
+    const sw_combiner *combiner = &work->combiner;
+    return combiner->adds_floats
+               ? sw_plan_planes(combiner->type.type, combiner->recipe.window, work->items.end)
+               : sw_single_plane();
 }
 
-/* Scratch has a row for each slot unless the items need fewer. Their winners take two each. */
+static uint64_t sum_bytes(const sw_indexing *work) {
+    const sw_planes planes = planes_of(work);
+    return sw_bytes_for_each_sum(&planes);
+}
+
+static uint64_t surveys_bytes(const sw_indexing *work) {
+    return work->combiner.adds_floats ? SW_SURVEYS_BYTES : 0;
+}
+
+/* Scratch has a row for each slot unless the items are far fewer. */
 static bool has_row_for_each_slot(const sw_indexing *work) {
-    return work->items.slots <= (sw_replaces(work) ? 2 : 1) * work->items.end;
+    return work->items.slots / 2 <= work->items.end;
 }
 
 /* This gives the bytes of the sums for that many rows, or UINT64_MAX. */
@@ -52,10 +63,9 @@ bool sw_table_is_fastest(const sw_limits *limits, const sw_indexing *work) {
     if (sw_replaces(work)) {
         return slots <= SW_MOST_WINNER_ENTRIES;
     }
-    const bool stays_cached =
-        !work->combiner.adds_floats && columns_of(work) == 1 && slots <= SW_MOST_WINNER_ENTRIES / 2;
-    return has_row_for_each_slot(work) && columns_of(work) < FEWEST_STREAMED &&
-           (stays_cached || all_sums_bytes(work, slots) <= limits->shared_bytes);
+    (void)limits;
+    return KNOB("TABLE", 1) && has_row_for_each_slot(work) &&
+           slots * columns_of(work) <= KNOB("ELEMENTS", 1 << 24);
 }
 
 sw_scratch sw_table_scratch(const sw_indexing *work) {
@@ -64,7 +74,8 @@ sw_scratch sw_table_scratch(const sw_indexing *work) {
     /* Only adding floats pays for its pieces, so the others keep to what the L2 cache holds. */
     const uint64_t cached =
         sw_max((uint64_t)SW_MOST_WINNER_ENTRIES * ENTRY_BYTES, sw_replaces(work) ? 0 : LINE_BYTES);
-    const uint64_t most = adds_floats ? MOST_BYTES : cached;
+    const uint64_t most =
+        adds_floats ? MOST_BYTES : cached * KNOB("CACHED", 8) / (sw_replaces(work) ? 8 : 1);
     uint64_t wanted = sw_min(all_sums_bytes(work, rows), most);
     if (!has_row_for_each_slot(work)) {
         wanted += sw_min(rows, most) * MOST_ENTRIES_PER_ROW * ENTRY_BYTES;
@@ -74,7 +85,7 @@ sw_scratch sw_table_scratch(const sw_indexing *work) {
     wanted = sw_min(wanted, most);
     const uint64_t least =
         sw_max(LEAST_BYTES, adds_floats ? all_sums_bytes(work, rows) / MOST_READINGS : 0);
-    return (sw_scratch){sw_min(least, wanted), wanted};
+    return (sw_scratch){surveys_bytes(work) + sw_min(least, wanted), surveys_bytes(work) + wanted};
 }
 
 /* Scratch holds the winners, and then sums for `columns` elements of each of `rows` rows. */
@@ -124,72 +135,86 @@ static sw_status claim_slots(const sw_call *call, sw_table_args *args) {
     return SW_OK;
 }
 
-/* An item adds one digit to a limb, so the limbs must carry after each 2^30. */
-static sw_status sum_range(const sw_call *call, sw_table_args args) {
-    const uint64_t sums = (uint64_t)args.rows * args.columns;
-    const uint64_t bytes = sw_sum_bytes(args.combiner.recipe.window);
-    const sw_launch finish = sw_plan_strided(call, sums, 1);
-    SW_GPU_CALL(call->why, MemsetAsync, args.sums, 0, sums * bytes, call->stream);
-    for (const uint64_t end = args.items.end; args.items.begin < end;
-         args.items.begin = args.items.end) {
-        args.items.end = sw_min(args.items.begin + SW_MOST_PER_BLOCK, end);
-        args.only_carries = args.items.end < end;
-        const uint64_t points = (args.items.end - args.items.begin) * args.columns;
-        const sw_launch add = sw_plan_privatization(call, &args.privatized, points, sums, bytes);
-        SW_GPU_TRY(sw_launch_add_to_table(&add, &args), "the combining kernel", call->why);
-        SW_GPU_TRY(sw_launch_finish_table(&finish, &args), "the rounding kernel", call->why);
+static sw_status start_planes(const sw_call *call, const sw_indexing *work, sw_planes *planes) {
+    const sw_items *items = &work->items;
+    const sw_layout *row = &work->row_of_elements;
+    sw_surveyed values = sw_surveyed_at(items->values);
+    sw_add_surveyed_axes(&values, items->layout.ndim, items->layout.shape,
+                         items->layout.strides[1]);
+    sw_add_surveyed_axes(&values, row->ndim, row->shape, row->strides[1]);
+    if (work->combiner.adds_floats && !has_row_for_each_slot(work)) {
+        planes->known.needs = SW_NEEDS_ALL_FLAGS;
+        return sw_start_planes(call, planes, &values, NULL);
     }
-    return SW_OK;
+    sw_surveyed table = sw_surveyed_at(items->table);
+    sw_add_surveyed_axes(&table, 1, &(int64_t){(int64_t)items->slots}, &items->slot_stride);
+    sw_add_surveyed_axes(&table, row->ndim, row->shape, row->strides[0]);
+    return sw_start_planes(call, planes, &values, &table);
 }
 
-/* Only the first kernel that reads an index reports it. */
-static sw_status sum_rows(const sw_call *call, sw_table_args *args, uint64_t columns_at_once) {
-    const uint64_t columns = (uint64_t)args->items.row.count;
+/* Only the first kernel that reads an index reports it, and one survey serves every round. */
+static sw_status sum_rows(const sw_call *call, const sw_indexing *work, sw_table_args *args,
+                          uint64_t columns_at_once) {
+    const uint64_t columns = columns_of(work);
+    sw_planes *planes = &args->planes;
     for (args->first_column = 0; args->first_column < columns;
-         args->first_column += args->columns) {
-        args->columns = (uint32_t)sw_min(columns_at_once, columns - args->first_column);
-        SW_GPU_PASS(sum_range(call, *args));
+         args->first_column += args->columns.value) {
+        args->columns = sw_divisor_of(sw_min(columns_at_once, columns - args->first_column));
+        planes->sums = (uint32_t)(args->rows * args->columns.value);
+        SW_GPU_PASS(planes->survey_count > 0 ? sw_clear_planes(call, planes)
+                                             : start_planes(call, work, planes));
+        const uint64_t points = (args->items.end - args->items.begin) * args->columns.value;
+        const sw_launch add = sw_plan_privatization(call, &args->privatized, points,
+                                                    planes->sums * planes->most, sizeof(int64_t));
+        const sw_launch finish = sw_plan_strided(call, planes->sums, 1);
+        SW_GPU_TRY(sw_launch_add_to_table(&add, args), "the combining kernel", call->why);
+        SW_GPU_TRY(sw_launch_finish_table(&finish, args), "the rounding kernel", call->why);
         args->items.faults.record = NULL;
     }
     return SW_OK;
 }
 
 static sw_status take_piece(const sw_call *call, const sw_indexing *work, const plan *made,
-                            sw_table_args args) {
-    SW_GPU_PASS(claim_slots(call, &args));
+                            sw_table_args *args) {
+    SW_GPU_PASS(claim_slots(call, args));
     if (sw_replaces(work)) {
-        return sw_move_items(call, (sw_move_args){.items = args.items, .winners = args.winners});
+        return sw_move_items(call, (sw_move_args){.items = args->items, .winners = args->winners});
     }
-    args.rows = (uint32_t)(args.items.end - args.items.begin);
+    args->rows = (uint32_t)(args->items.end - args->items.begin);
     if (work->combiner.adds_floats) {
-        args.items.begin = 0;
-        args.items.end = work->items.end;
+        args->items.begin = 0;
+        args->items.end = work->items.end;
     }
-    return sum_rows(call, &args, made->columns);
+    return sum_rows(call, work, args, made->columns);
 }
 
 sw_status sw_scatter_by_table(const sw_call *call, const sw_indexing *work) {
     const uint64_t most =
         work->combiner.adds_floats ? MOST_BYTES : sw_table_scratch(work).preferred;
-    const uint64_t bytes = sw_min(call->scratch_bytes, most);
+    const uint64_t bytes = sw_min(call->scratch_bytes - surveys_bytes(work), most);
     const plan made = sw_replaces(work)
                           ? plan_winners(&work->items, has_row_for_each_slot(work), bytes)
                           : plan_sums(work, bytes);
+    uint32_t *entries = (uint32_t *)((char *)call->scratch + surveys_bytes(work));
     sw_table_args args = {.items = sw_replaces(work) ? work->items : sw_items_by_element(work),
                           .combiner = work->combiner,
-                          .sums = (int64_t *)((char *)call->scratch + made.entries * ENTRY_BYTES)};
+                          .planes = planes_of(work)};
+    args.planes.surveys = call->scratch;
+    args.planes.words = (int64_t *)(entries + made.entries);
     if (made.entries == 0) {
         for (; args.first_slot < work->items.slots; args.first_slot += args.rows) {
             args.rows = (uint32_t)sw_min(made.rows, work->items.slots - args.first_slot);
-            SW_GPU_PASS(sum_rows(call, &args, made.columns));
+            SW_GPU_PASS(sum_rows(call, work, &args, made.columns));
         }
         return SW_OK;
     }
-    args.winners = (sw_winners){call->scratch, 0, (uint32_t)made.entries, made.is_hashed};
+    args.winners = (sw_winners){entries, 0, (uint32_t)made.entries, made.is_hashed};
     const uint64_t piece = made.is_hashed ? made.rows : UINT64_C(1) << 31;
-    for (; args.items.begin < work->items.end; args.items.begin = args.items.end) {
-        args.items.end = sw_min(args.items.begin + piece, work->items.end);
-        SW_GPU_PASS(take_piece(call, work, &made, args));
+    for (uint64_t first = 0; first < work->items.end; first += piece) {
+        args.items.begin = first;
+        args.items.end = sw_min(first + piece, work->items.end);
+        args.items.faults = work->items.faults;
+        SW_GPU_PASS(take_piece(call, work, &made, &args));
     }
     return SW_OK;
 }

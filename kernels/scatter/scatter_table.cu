@@ -1,6 +1,6 @@
 /* Each slot collects its items in scratch, by atomics whose order does not matter: a maximum, or an
  * addition of integers. sw_table_args and sw_winners have the bounds. */
-#include "kernels/block/privatized.cuh"
+#include "kernels/exact/planes.cuh"
 #include "kernels/scatter/combine.cuh"
 #include "kernels/scatter/items.cuh"
 #include "kernels/scatter/scatter_table.h"
@@ -91,56 +91,31 @@ SW_KERNEL(SW_STRIDED_THREADS) claim_slots(const sw_table_args argument) {
 /* This flags a sum whose slot an earlier piece has finished. */
 constexpr uint32_t named_earlier = 2 * SW_SAW_NEGATIVE_INFINITY;
 
-SW_DEVICE sw_strided_sum sum_at(const sw_table_args &args, uint64_t number) {
-    return {args.sums + number, args.rows * args.columns};
-}
-
-SW_DEVICE sw_strided_sum private_sum(const sw_table_args &args,
-                                     const sw_private_entries &privatized, uint32_t entry) {
-    return {privatized.words<int64_t>() + entry, args.privatized.entries};
-}
-
-SW_DEVICE void merge_in_shared(const sw_combiner &combiner, int64_t *total, uint64_t word) {
-    if (combiner.op == SW_COMBINE_ADD) {
-        sw_add_to_shared(*total, static_cast<int64_t>(word));
-    } else if (combiner.type.width <= 4) {
-        atomicMax(reinterpret_cast<uint32_t *>(total), static_cast<uint32_t>(word));
-    } else {
-        atomicMax(sw_atomic(total), word);
-    }
-}
-
-template <bool AddsFloats>
-SW_DEVICE void add_to_sum(const sw_table_args &args, const sw_private_entries &privatized,
-                          uint32_t number, uint64_t bits, bool is_earlier) {
-    const uint32_t entry = privatized.claim(number);
-    if constexpr (AddsFloats) {
-        const sw_term term =
-            is_earlier ? sw_term{0, 0, named_earlier} : sw_term_of(&args.combiner.elements, bits);
-        if (entry != sw_private_entries::none) {
-            private_sum(args, privatized, entry).add_in_shared(term);
-        } else {
-            sum_at(args, number).add_in_global(term);
-        }
-    } else if (entry != sw_private_entries::none) {
-        merge_in_shared(args.combiner, private_sum(args, privatized, entry).words,
-                        sw_word_of(args.combiner, bits));
-    } else {
-        sw_merge_in_global(args.combiner, args.sums + number, sw_word_of(args.combiner, bits));
-    }
-}
-
 /* A point is one column of an item. */
 struct point {
     uint64_t item;
     uint32_t column;
 
-    SW_DEVICE point(const sw_table_args &args, uint64_t position) {
-        const uint64_t number = args.columns > 1 ? position / args.columns : position;
-        item = args.items.begin + number;
-        column = static_cast<uint32_t>(position - number * args.columns);
+    SW_DEVICE point(const sw_table_args &args, uint64_t position)
+        : item(position), column(static_cast<uint32_t>(sw_take_remainder(&item, &args.columns))) {
+        item += args.items.begin;
     }
 };
+
+template <bool AddsFloats>
+SW_DEVICE void add_to_sum(const sw_table_args &args, const sw_plane_writer &writer, uint32_t sum,
+                          uint64_t bits, bool is_earlier) {
+    const sw_combiner &combiner = args.combiner;
+    if constexpr (AddsFloats) {
+        writer.add(args.planes, sum,
+                   is_earlier ? sw_term{0, 0, named_earlier}
+                              : sw_term_of(&args.planes.terms, bits));
+    } else if (combiner.op == SW_COMBINE_ADD) {
+        writer.add_to_word(args.planes, sum, bits);
+    } else {
+        writer.raise_word(args.planes, sum, sw_word_of(combiner, bits), combiner.type.width <= 4);
+    }
+}
 
 /* The rest of the batch repeats the last of the `count` points. */
 SW_DEVICE void load_points(const sw_table_args &args, uint64_t first, uint32_t count,
@@ -157,8 +132,8 @@ SW_DEVICE void load_points(const sw_table_args &args, uint64_t first, uint32_t c
 }
 
 template <bool AddsFloats>
-SW_DEVICE void add_points(const sw_table_args &given, const sw_private_entries &privatized,
-                          uint64_t first, uint32_t count, sw_fault_tally &faults) {
+SW_DEVICE void add_points(const sw_table_args &given, const sw_plane_writer &writer, uint64_t first,
+                          uint32_t count, sw_fault_tally &faults) {
     sw_batch indices;
     sw_batch values;
     load_points(sw_in_place(given), first, count, indices, values);
@@ -177,9 +152,9 @@ SW_DEVICE void add_points(const sw_table_args &given, const sw_private_entries &
         const uint64_t row =
             args.winners.entries ? uint64_t{winner_of(args, slot)} - 1 : slot - args.first_slot;
         if (row < args.rows) {
-            add_to_sum<AddsFloats>(args, privatized,
-                                   static_cast<uint32_t>(row) * args.columns + at.column, bits,
-                                   at.item < args.winners.first_item);
+            add_to_sum<AddsFloats>(args, writer,
+                                   static_cast<uint32_t>(row * args.columns.value) + at.column,
+                                   bits, at.item < args.winners.first_item);
         }
     }
 }
@@ -187,55 +162,58 @@ SW_DEVICE void add_points(const sw_table_args &given, const sw_private_entries &
 template <bool AddsFloats>
 SW_KERNEL(SW_POINTS_THREADS) add_to_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
+    const sw_plane_writer writer(given.planes, given.privatized);
     if (sw_is_shut(given.items.gate)) {
         return;
     }
-    const sw_private_entries privatized(given.privatized,
-                                        sw_sum_bytes(given.combiner.recipe.window));
     sw_fault_tally faults;
-    privatized.run(
-        0, (given.items.end - given.items.begin) * given.columns,
-        [&](uint64_t first, uint32_t count) {
-            add_points<AddsFloats>(given, privatized, first, count, faults);
-        },
-        [&](uint32_t entry, uint64_t number) {
-            const sw_table_args &args = sw_in_place(given);
-            const sw_strided_sum own = private_sum(args, privatized, entry);
-            if constexpr (AddsFloats) {
-                own.move_to(sum_at(args, number), args.combiner.recipe.window);
-            } else if (!own.is_empty()) {
-                sw_merge_in_global(args.combiner, args.sums + number,
-                                   static_cast<uint64_t>(own.words[0]));
-                own.words[0] = 0;
-            }
-        });
+    writer.run(given.planes, !AddsFloats && given.combiner.op != SW_COMBINE_ADD, 0,
+               (given.items.end - given.items.begin) * given.columns.value,
+               [&](uint64_t first, uint32_t count) {
+                   add_points<AddsFloats>(given, writer, first, count, faults);
+               });
     sw_report_indices(given.items, faults);
 }
 
+template <bool AddsFloats>
+SW_DEVICE uint64_t combined(const sw_table_args &args, const sw_plane_reader &sum, uint64_t old) {
+    const sw_combiner &combiner = args.combiner;
+    if constexpr (AddsFloats) {
+        sw_recipe recipe = combiner.recipe;
+        recipe.rounds = SW_ROUNDS_SUM; /* A constant leaves no code for the others. */
+        return sw_float_result(sum.total_with(args.planes, sw_term_of(&args.planes.terms, old)),
+                               &recipe);
+    } else {
+        const auto word = static_cast<uint64_t>(*sum.word(args.planes, 0));
+        return sw_bits_of_word(combiner, sw_merge_words(combiner, sw_word_of(combiner, old), word));
+    }
+}
+
+template <bool AddsFloats>
 SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
+    const sw_planes_in_use used(given.planes);
     if (sw_is_shut(given.items.gate)) {
         return;
     }
-    sw_each_position(0, given.rows * given.columns, [&](uint64_t number) {
+    sw_each_position(0, given.planes.sums, [&](uint64_t row) {
         const sw_table_args &args = sw_in_place(given);
-        const sw_strided_sum sum = sum_at(args, number);
-        if (sum.is_empty() || (args.combiner.adds_floats && (sum.words[0] & named_earlier))) {
+        const sw_plane_reader sum(args.planes, used, static_cast<uint32_t>(row));
+        if (sum.is_empty || (sum.flags & named_earlier)) {
             return;
         }
-        if (args.only_carries) {
-            sum.carry(args.combiner.recipe.window);
-            return;
-        }
-        const uint32_t row = static_cast<uint32_t>(number) / args.columns;
-        const uint64_t column = args.first_column + static_cast<uint32_t>(number) % args.columns;
-        const uint64_t slot =
-            args.winners.entries ? slot_of_entry(args, row + 1) : args.first_slot + row;
+        const uint64_t column = args.first_column + sw_take_remainder(&row, &args.columns);
+        const uint64_t slot = args.winners.entries
+                                  ? slot_of_entry(args, static_cast<uint32_t>(row) + 1)
+                                  : args.first_slot + row;
         /* Only a host that changes the indices meanwhile can fail this. */
         if (slot < args.items.slots) {
             char *element =
                 sw_table_row(args.items, slot) + sw_offsets_at(&args.items.row, column).first;
-            sw_combine_with_sum(sw_in_place(given).combiner, sum, element);
+            const uint32_t width = args.items.word_bytes;
+            sw_store_bits(
+                element, width,
+                combined<AddsFloats>(sw_in_place(given), sum, sw_load_bits(element, width)));
         }
     });
 }
@@ -245,8 +223,11 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
 SW_PLAIN_LAUNCHER(sw_launch_claim_slots, claim_slots, sw_table_args)
 
 SW_LAUNCHER sw_launch_add_to_table(const sw_launch *launch, const sw_table_args *args) {
-    return args->combiner.adds_floats ? sw_start(add_to_table<true>, launch, args)
-                                      : sw_start(add_to_table<false>, launch, args);
+    return sw_start_early(args->combiner.adds_floats ? add_to_table<true> : add_to_table<false>,
+                          launch, args);
 }
 
-SW_PLAIN_LAUNCHER(sw_launch_finish_table, finish_table, sw_table_args)
+SW_LAUNCHER sw_launch_finish_table(const sw_launch *launch, const sw_table_args *args) {
+    return sw_start_early(args->combiner.adds_floats ? finish_table<true> : finish_table<false>,
+                          launch, args);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/block/privatized.h"
+#include "kernels/exact/planes.h"
 #include "kernels/scatter/scatter_move.h"
 
 /* There is a sum for each of `columns` elements of each of `rows` rows. A row is a slot, from
@@ -12,13 +13,12 @@ typedef struct sw_table_args {
     sw_combiner combiner;
     sw_winners winners;
     sw_privatization privatized;
-    int64_t *sums; /* They total under 2^31 words. */
+    sw_planes planes;
     uint64_t first_slot;
     uint64_t first_column;
     uint32_t rows;
-    uint32_t columns;
+    sw_divisor columns;
     uint32_t claims_for_thread; /* It is at most SW_CHECK_ITEMS. */
-    bool only_carries;          /* The last kernel only makes room in the limbs. */
 } sw_table_args;
 
 sw_scratch sw_table_scratch(const sw_indexing *work);

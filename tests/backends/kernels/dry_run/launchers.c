@@ -27,6 +27,8 @@
     PLAIN(count_points, sw_points_args *args, SW_POINTS_THREADS)                                   \
     PLAIN(add_weights, sw_weights_args *args, SW_POINTS_THREADS)                                   \
     PLAIN(finish_weights, sw_weights_args *args, SW_STRIDED_THREADS)                               \
+    PLAIN(survey, sw_survey_args *args, SW_SURVEY_THREADS)                                         \
+    PLAIN(clear_planes, sw_planes *planes, SW_STRIDED_THREADS)                                     \
     PLAIN(count_bytes, sw_bytes_args *args, SW_HISTOGRAM_THREADS)                                  \
     PLAIN(count_runs, sw_runs_args *args, SW_HISTOGRAM_THREADS)                                    \
     PLAIN(sort_tiles, sw_sort_args *args, SW_SORT_THREADS)                                         \
