@@ -32,24 +32,29 @@ static inline sw_addends sw_addends_of(sw_type type, sw_window window) {
     return addends;
 }
 
+SW_ANYWHERE sw_term sw_term_of_integer(uint64_t sign_bit, uint64_t bits) {
+    const sw_term negative = {2 * sign_bit - bits, 0, SW_SAW_NEGATIVE};
+    const sw_term positive = {bits, 0, SW_SAW_POSITIVE};
+    return bits & sign_bit ? negative : positive;
+}
+
+/* This is an infinity, or a NaN, which is both. */
+SW_ANYWHERE sw_term sw_special_term(bool is_nan, bool negative) {
+    const sw_term special = {0, 0,
+                             (is_nan || negative ? (uint32_t)SW_SAW_NEGATIVE_INFINITY : 0) |
+                                 (is_nan || !negative ? (uint32_t)SW_SAW_POSITIVE_INFINITY : 0)};
+    return special;
+}
+
 SW_ANYWHERE sw_term sw_term_of(const sw_addends *addends, uint64_t bits) {
     if (!addends->type.is_float) {
-        const uint64_t sign_bit = addends->type.sign_bit;
-        const sw_term negative = {2 * sign_bit - bits, 0, SW_SAW_NEGATIVE};
-        const sw_term positive = {bits, 0, SW_SAW_POSITIVE};
-        return bits & sign_bit ? negative : positive;
+        return sw_term_of_integer(addends->type.sign_bit, bits);
     }
     const sw_format format = addends->format;
-    const bool negative = (bits & sw_format_sign(format)) != 0;
     const uint64_t magnitude = bits & (sw_format_sign(format) - 1);
     if (magnitude >= sw_format_infinity(format)) {
-        /* Both infinities make a NaN. */
-        const bool is_nan = magnitude > sw_format_infinity(format);
-        const sw_term special = {
-            0, 0,
-            (is_nan || negative ? (uint32_t)SW_SAW_NEGATIVE_INFINITY : 0) |
-                (is_nan || !negative ? (uint32_t)SW_SAW_POSITIVE_INFINITY : 0)};
-        return special;
+        return sw_special_term(magnitude > sw_format_infinity(format),
+                               (bits & sw_format_sign(format)) != 0);
     }
     sw_term term = sw_term_of_finite(format, bits);
     term.shift += addends->shift;

@@ -27,6 +27,13 @@ cudaError_t sw_cuda_pool_free(void *memory, cudaStream_t stream);
 
 constexpr uint32_t SW_WAVE = 32;
 
+/* Only the largest GPUs do f64 at half the rate of f32. The others take 32 or 64 times as long. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr bool SW_HAS_FAST_F64 = true;
+#else
+constexpr bool SW_HAS_FAST_F64 = false;
+#endif
+
 /* The whole wave must call these. */
 SW_DEVICE bool sw_wave_any(bool condition) {
     return __any_sync(~0U, condition) != 0;
@@ -74,7 +81,7 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
     return {{loaded.x, loaded.y, loaded.z, loaded.w}};
 }
 
-/* This loads a 32- or 64-bit word whose line the caches should drop first. */
+/* This loads a word of up to 64 bits whose line the caches should drop first. */
 template <class Word>
 SW_DEVICE Word sw_load_passing(const Word *from) {
     return __ldcs(from);

@@ -39,6 +39,9 @@ constexpr uint32_t SW_WAVE = 32;
 constexpr uint32_t SW_WAVE = __AMDGCN_WAVEFRONT_SIZE;
 #endif
 
+/* AMD's GPUs for computing have wide waves. The others are 16 to 64 times slower in f64. */
+constexpr bool SW_HAS_FAST_F64 = SW_WAVE == 64;
+
 /* AMD's waves run in step, and HIP 5 has no _sync forms for them. NVIDIA has nothing else. */
 #ifdef __HIP_PLATFORM_NVIDIA__
 #define SW_WAVE_CALL(name, ...) name##_sync(~0U, __VA_ARGS__)

@@ -85,3 +85,38 @@ SW_DEVICE void sw_store_word(void *to, uint32_t width, const sw_vector &word) {
         sw_store_bits(to, width, uint64_t{word.words[1]} << 32 | word.words[0]);
     }
 }
+
+/* This loads a batch of elements of a width, from where(i), with only one test of that width. They
+ * are read once, so the caches should keep other lines instead. */
+template <class Bits, size_t Count, class Where>
+SW_DEVICE void sw_load_batch(Bits (&batch)[Count], uint32_t width, Where where) {
+    const auto load_each = [&](auto word) {
+        SW_UNROLL
+        for (uint32_t i = 0; i < Count; i++) {
+            batch[i] = static_cast<Bits>(
+                sw_load_passing(reinterpret_cast<const decltype(word) *>(where(i))));
+        }
+    };
+    if (sizeof(Bits) == 8 && width == 8) {
+        load_each(uint64_t{});
+    } else if (width == 4) {
+        load_each(uint32_t{});
+    } else if (width == 2) {
+        load_each(uint16_t{});
+    } else {
+        load_each(uint8_t{});
+    }
+}
+
+/* This drops a batch's first element and returns it, because a rolled loop cannot index registers.
+ */
+template <class Element, size_t Count>
+SW_DEVICE Element sw_shift_out(Element (&batch)[Count], Element last = {}) {
+    const Element first = batch[0];
+    SW_UNROLL
+    for (size_t next = 1; next < Count; next++) {
+        batch[next - 1] = batch[next];
+    }
+    batch[Count - 1] = last;
+    return first;
+}

@@ -23,6 +23,16 @@ SW_DEVICE void sw_each_tile(uint64_t begin, uint64_t end, uint32_t share, Visito
     }
 }
 
+/* This shares [begin, end), under 2^32 positions, among a block's threads. visit(first, count) gets
+ * up to a batch of them, a block's width apart. */
+template <uint32_t Threads, uint32_t Batch, class Visitor>
+SW_DEVICE void sw_each_batch(uint64_t begin, uint64_t end, Visitor visit) {
+    SW_NO_UNROLL
+    for (uint64_t first = begin + threadIdx.x; first < end; first += Batch * Threads) {
+        visit(first, sw_lesser(static_cast<uint32_t>(end - first - 1) / Threads + 1, Batch));
+    }
+}
+
 /* This hands the numbers below `count` to the grid's blocks as they come free, so that those in
  * progress are always neighbours. `drawn` starts at 0. The two words of `mailbox` are in shared
  * memory. */

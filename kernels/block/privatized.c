@@ -10,8 +10,7 @@ enum {
 
 sw_launch sw_plan_privatization(const sw_call *call, sw_privatization *privatized, uint64_t count,
                                 uint64_t slots, uint64_t entry_bytes) {
-    sw_launch launch = sw_plan_launch(call, count, 0, SW_POINTS_THREADS,
-                                      KNOB("POINTS_BLOCKS", SW_POINTS_BLOCKS_PER_UNIT));
+    sw_launch launch = sw_plan_launch(call, count, 0, SW_POINTS_THREADS, SW_POINTS_BLOCKS_PER_UNIT);
     const uint64_t share =
         sw_divide_up(sw_divide_up(count, launch.blocks), SW_POINTS_THREADS) * SW_POINTS_THREADS;
     uint64_t turn = sw_min(share, SW_MOST_PER_BLOCK);
@@ -26,11 +25,9 @@ sw_launch sw_plan_privatization(const sw_call *call, sw_privatization *privatize
     } else {
         entry_bytes += sizeof(uint64_t);
         *privatized = (sw_privatization){
-            .entries =
-                (uint32_t)sw_min(KNOB("PRIVATE", SW_POINTS_PRIVATE_BYTES) / entry_bytes, turn) /
-                SW_PRIVATE_GROUP * SW_PRIVATE_GROUP,
+            .entries = (uint32_t)sw_min(SW_POINTS_PRIVATE_BYTES / entry_bytes, turn),
             .has_keys = true};
-        turn = sw_min(turn, KNOB("TURN", 32) * SW_POINTS_THREADS *
+        turn = sw_min(turn, TURN_FOR_EACH_KEY * SW_POINTS_THREADS *
                                 sw_divide_up(privatized->entries, SW_POINTS_THREADS));
     }
     privatized->turn = (uint32_t)turn;

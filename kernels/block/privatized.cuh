@@ -5,39 +5,6 @@
 #include "kernels/block/grid_loops.cuh"
 #include "kernels/block/privatized.h"
 
-/* A batch has a number for each of the points that a thread has in flight. */
-struct sw_batch {
-    uint64_t of[SW_POINTS_BATCH];
-
-    template <class Function>
-    SW_DEVICE static sw_batch from(Function function) {
-        sw_batch batch;
-        SW_UNROLL
-        for (int i = 0; i < SW_POINTS_BATCH; i++) {
-            batch.of[i] = function(i);
-        }
-        return batch;
-    }
-
-    /* This drops the first and adds a last, because a rolled loop cannot index registers. */
-    SW_DEVICE uint64_t shift(uint64_t last = 0) {
-        const uint64_t first = of[0];
-        *this = from(
-            [&](int i) { return i + 1 < SW_POINTS_BATCH ? of[(i + 1) % SW_POINTS_BATCH] : last; });
-        return first;
-    }
-
-    template <class Function>
-    SW_DEVICE sw_batch changed_in_turn(Function function) const {
-        sw_batch batch = *this;
-        SW_NO_UNROLL
-        for (int i = 0; i < SW_POINTS_BATCH; i++) {
-            batch.shift(function(batch.of[0]));
-        }
-        return batch;
-    }
-};
-
 /* The block's shared memory holds the keys, if there are any, and then the entries' words. */
 class sw_private_entries {
   public:
@@ -56,39 +23,32 @@ class sw_private_entries {
         return reinterpret_cast<Word *>(keys() + (privatized.has_keys ? privatized.entries : 0));
     }
 
+    /* This is for entries without keys. */
+    SW_DEVICE uint32_t entry_of(uint64_t slot) const {
+        return static_cast<uint32_t>(slot) << privatized.replica_bits |
+               threadIdx.x % (1U << privatized.replica_bits);
+    }
+
     SW_DEVICE uint32_t claim(uint64_t slot) const {
         if (!privatized.has_keys) {
-            return static_cast<uint32_t>(slot) << privatized.replica_bits |
-                   threadIdx.x % (1U << privatized.replica_bits);
+            return entry_of(slot);
         }
         /* Each block mixes in its own way, so two busy slots do not collide in all of them. */
-        const uint64_t group = slot / SW_PRIVATE_GROUP;
         const uint32_t mixed =
-            static_cast<uint32_t>(group ^ group >> 29) * (0x9e3779b1U + blockIdx.x * 0x3c6ef372U);
-        const uint32_t entry =
-            static_cast<uint32_t>(uint64_t{mixed} * (privatized.entries / SW_PRIVATE_GROUP) >> 32) *
-                SW_PRIVATE_GROUP +
-            static_cast<uint32_t>(slot % SW_PRIVATE_GROUP);
-        sw_atomic64 holder = *static_cast<volatile sw_atomic64 *>(&keys()[entry]);
-        if (holder == 0) {
-            holder = atomicCAS(&keys()[entry], 0, slot + 1);
-        }
+            static_cast<uint32_t>(slot ^ slot >> 29) * (0x9e3779b1U + blockIdx.x * 0x3c6ef372U);
+        const auto entry = static_cast<uint32_t>(uint64_t{mixed} * privatized.entries >> 32);
+        const sw_atomic64 holder = atomicCAS(&keys()[entry], 0, slot + 1);
         return holder == 0 || holder == slot + 1 ? entry : none;
     }
 
     /* This shares [begin, stop) among the grid's threads: add(first, count) gets up to a batch of
      * positions, a block's width apart. After each turn, the block gets flush(entry, slot), which
      * must clear the entry. */
-    template <class Add, class Flush>
+    template <uint32_t Batch, class Add, class Flush>
     SW_DEVICE void run(uint64_t begin, uint64_t stop, Add add, Flush flush) const {
         sw_each_tile(begin, stop, privatized.turn, [&](uint64_t first) {
-            const uint64_t end = sw_min(first + privatized.turn, stop);
-            SW_NO_UNROLL
-            for (uint64_t position = first + threadIdx.x; position < end;
-                 position += SW_POINTS_BATCH * SW_POINTS_THREADS) {
-                const auto left = static_cast<uint32_t>(end - position - 1) / SW_POINTS_THREADS + 1;
-                add(position, sw_lesser<uint32_t>(left, SW_POINTS_BATCH));
-            }
+            sw_each_batch<SW_POINTS_THREADS, Batch>(first, sw_min(first + privatized.turn, stop),
+                                                    add);
             __syncthreads();
             SW_NO_UNROLL
             for (uint32_t entry = threadIdx.x; entry < privatized.entries; entry += blockDim.x) {

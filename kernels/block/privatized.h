@@ -14,11 +14,6 @@ typedef struct sw_privatization {
     bool has_keys;
 } sw_privatization;
 
-enum {
-    SW_PRIVATE_GROUP =
-        4 /* So many neighbouring slots get neighbouring entries, and flush together. */
-};
-
 /* This plans for `count` points, at least 1, that go to `slots` slots with entries of this size. */
 sw_launch sw_plan_privatization(const sw_call *call, sw_privatization *privatized, uint64_t count,
                                 uint64_t slots, uint64_t entry_bytes);

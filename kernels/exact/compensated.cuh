@@ -80,6 +80,16 @@ class sw_compensating {
         return sum;
     }
 
+    /* This gives the plain sum of a few elements, rounded to their type, if adding them was exact.
+     */
+    template <class Fragment>
+    SW_DEVICE static bool round_if_exact(const Fragment &fragment, uint64_t *bits) {
+        const sw_compensated sum = add_up<false, false>(fragment);
+        const double total = sum.low == 0 ? sum.high : sum.high + sum.low;
+        *bits = sw_narrowed(Terms::type, total);
+        return sum.risk == 0 && sum.infinities == 0 && (!is_wide || std::isfinite(total));
+    }
+
   private:
     static constexpr bool is_wide = Terms::width == 8;
     static constexpr int bias = Terms::infinite_field / 2;
@@ -89,7 +99,8 @@ class sw_compensating {
     static constexpr bits_t infinity = bits_t{Terms::infinite_field} << field_bit;
 
     SW_DEVICE static bool is_nan(bits_t bits) {
-        return bits * 2 > infinity * 2;
+        using real_t = std::conditional_t<is_wide, double, float>;
+        return exponent_bits >= 8 ? std::isnan(sw_bit_cast<real_t>(bits)) : bits * 2 > infinity * 2;
     }
 
     /* Past the largest f64, it gives an infinity. */
@@ -98,7 +109,7 @@ class sw_compensating {
                << 52;
     }
 
-    template <bool Squares, class Fragment>
+    template <bool Squares, bool TellsInfinities = true, class Fragment>
     SW_DEVICE static sw_compensated add_up(const Fragment &fragment) {
         constexpr int count_bits = sw_log2<Fragment::elements>;
         constexpr int power = Squares ? 2 : 1;
@@ -114,7 +125,9 @@ class sw_compensating {
         const int spare = Squares ? sw_lesser(zeros - unused_bits, Terms::fraction_bits) : 0;
 
         sw_compensated sum;
-        sum.finest = power * (seen.bottom() - bias - Terms::fraction_bits + spare);
+        /* Any sum of a few f16 is exact, so it is quicker not to look for their smallest. */
+        const int bottom = exponent_bits < 8 && !Squares ? 0 : seen.bottom();
+        sum.finest = power * (bottom - bias - Terms::fraction_bits + spare);
         /* Every partial sum is below 2^reach. */
         int reach = power * (seen.top() + 1 - bias) + count_bits;
         if constexpr (is_wide) {
@@ -129,16 +142,17 @@ class sw_compensating {
         sum.risk = sw_bit_cast<double>(
             reach <= sum.finest + 53 ? 0 : bits_of_power(reach + count_bits + is_wide));
         if (seen.top() == Terms::infinite_field) {
-            sum.infinities = infinities_in<Squares>(fragment, seen.largest);
+            sum.infinities = TellsInfinities ? infinities_in<Squares>(fragment, seen.largest) : ~0U;
         }
         return sum;
     }
 
     template <bool Squares, class Fragment>
     SW_DEVICE static void add_images(const Fragment &fragment, sw_compensated *sum) {
-        const auto scale = sw_bit_cast<double>(uint64_t{2 * 1023 - bias} << 52);
+        constexpr bool converts = exponent_bits == 8 && (Squares || SW_HAS_FAST_F64);
+        const auto scale = converts ? 1 : sw_bit_cast<double>(uint64_t{2 * 1023 - bias} << 52);
         fragment.each([&](bits_t bits) {
-            const double image = Terms::image_of_top(bits);
+            const double image = converts ? sw_bit_cast<float>(bits) : Terms::image_of_top(bits);
             sum->high =
                 Squares ? std::fma(image * scale, image * scale, sum->high) : sum->high + image;
         });

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/block/wave.cuh"
+#include "kernels/exact/interval.cuh"
 #include "kernels/exact/sum_sizes.h"
 
 #include <cmath>
@@ -69,18 +70,13 @@ class sw_estimator {
         if (is_finite && recipe.rounds == SW_ROUNDS_SUM && recipe.result_type == SW_F32) {
             return settle_f32(depth, bits);
         }
-        const double error =
-            is_finite && !is_exact(recipe.squares) ? error_bound(recipe.squares, depth) : 0;
-        /* Every operation's result rises with the sum, so the ends speak for all between. */
-        bool agree = std::isfinite(error);
-        SW_NO_UNROLL
-        for (int end = 0; agree && end < (error > 0 ? 2 : 1); end++) {
-            const auto result = static_cast<uint32_t>(
-                sw_float_result(total_of(state.sum - (end ? -error : error), terms), &recipe));
-            agree = end == 0 || result == *bits;
-            *bits = result;
-        }
-        return agree;
+        sw_interval sum = {state.sum, 0,
+                           is_exact(recipe.squares) ? 0 : error_bound(recipe.squares, depth)};
+        /* These terms cannot overflow an f64, so a NaN or an infinity is the answer. */
+        uint64_t result = is_finite ? 0 : sw_round_f64(state.sum, recipe.result_format);
+        const bool is_certain = !is_finite || sum.settle(recipe, terms, &result);
+        *bits = static_cast<uint32_t>(result);
+        return is_certain;
     }
 
     /* Every partial sum is a multiple of the smallest element's last bit, and below twice `size`
@@ -103,16 +99,5 @@ class sw_estimator {
         state.size += std::fabs(value);
         state.smallest = sw_lesser(state.smallest, sw_bit_cast<uint32_t>(value) * 2 - 1);
         return value;
-    }
-
-    SW_DEVICE static sw_total total_of(double sum, uint32_t terms) {
-        const auto bits = sw_bit_cast<uint64_t>(sum);
-        const sw_term term = sw_term_of_image(bits);
-        uint64_t flags = bits >> 63 ? SW_SAW_NEGATIVE : SW_SAW_POSITIVE;
-        if (std::isinf(sum)) {
-            flags = sum < 0 ? SW_SAW_NEGATIVE_INFINITY : SW_SAW_POSITIVE_INFINITY;
-        }
-        return {sw_leading_of(sw_signed_value(term), term.shift - 1074), flags, std::isnan(sum),
-                terms};
     }
 };

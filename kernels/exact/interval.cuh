@@ -16,6 +16,14 @@ SW_DEVICE double sw_add_with_error(double &total, double term) {
     return error;
 }
 
+/* This gives the bits of the nearest float of a type. `value` is not a NaN. */
+SW_DEVICE uint64_t sw_narrowed(sw_type type, double value) {
+    return type == SW_F64    ? sw_bit_cast<uint64_t>(value)
+           : type == SW_F32  ? sw_bit_cast<uint32_t>(static_cast<float>(value))
+           : type == SW_BF16 ? sw_round_f64(value, sw_format_of(SW_BF16))
+                             : sw_round_f64(value, sw_format_of(SW_F16));
+}
+
 /* The number is within `doubt` of high + low. A zero has the sign of `high` if `low` is 0. Nothing
  * is known if any of the three is not finite. */
 struct sw_interval {
@@ -100,8 +108,6 @@ struct sw_interval {
                 bits = (bits - ((bits ^ sw_bit_cast<uint64_t>(error)) >> 63)) | 1;
             }
         }
-        return recipe.result_width == 8
-                   ? bits
-                   : sw_round_f64(sw_bit_cast<double>(bits), recipe.result_format);
+        return sw_narrowed(recipe.result_type, sw_bit_cast<double>(bits));
     }
 };

@@ -11,18 +11,16 @@ enum {
     CLEARED_AT_ONCE = 4
 };
 
-sw_planes sw_plan_planes(sw_type type, sw_window window, uint64_t count) {
+sw_planes sw_plan_planes(sw_type type, uint64_t count) {
     /* No call could ever finish the 2^61 terms that would leave no room. */
     const uint32_t digit_bits =
         (uint32_t)sw_min(62 - sw_min(sw_ceil_log2(count), 61), WIDEST_DIGIT);
     sw_planes planes = {.digit_bits = digit_bits,
                         .digit_reciprocal = (uint32_t)sw_divide_up(1 << 20, digit_bits),
-                        .unit = window.unit,
-                        .terms = sw_addends_of(type, window)};
+                        .type = sw_real_type_of(type)};
     int range = sw_top_exponent(type) - sw_unit_exponent(type);
-    planes.precision = planes.terms.format.fraction_bits + 1;
-    if (!planes.terms.type.is_float) {
-        range = planes.precision = sw_traits_of_type(type).value_bits;
+    if (!planes.type.is_float) {
+        range = sw_traits_of_type(type).value_bits;
         planes.known = (sw_extent_of_terms){(uint32_t)range, SW_DEEPEST, 0};
     }
     planes.most = (uint32_t)sw_divide_up((uint64_t)range, digit_bits) + 1;
@@ -31,6 +29,23 @@ sw_planes sw_plan_planes(sw_type type, sw_window window, uint64_t count) {
 
 sw_planes sw_single_plane(void) {
     return (sw_planes){.most = 1};
+}
+
+/* The cache is large only if that lets it hold every word that is much used. */
+sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points,
+                          uint64_t *turns) {
+    sw_launch launch = sw_plan_launch(call, points, 0, SW_PLANES_THREADS,
+                                      KNOB("POINTS_BLOCKS", SW_PLANES_BLOCKS_PER_UNIT));
+    const uint64_t share = sw_divide_up(points, launch.blocks);
+    *turns = launch.blocks * sw_divide_up(share, SW_PLANES_LONGEST_TURN);
+    const uint64_t room = sw_limits_of(call->device)->shared_bytes / SW_CACHED_WORD_BYTES;
+    const uint32_t wanted =
+        sw_ceil_log2((uint64_t)planes->sums * (planes->type.width == 8 ? 2 : 1));
+    planes->cache_bits = wanted <= sw_floor_log2(sw_min(room, share / 4))
+                             ? (uint32_t)sw_max(wanted, KNOB("CACHE", SW_PLANES_CACHE_BITS))
+                             : (uint32_t)KNOB("CACHE", SW_PLANES_CACHE_BITS);
+    launch.shared_bytes = (uint32_t)SW_CACHED_WORD_BYTES << planes->cache_bits;
+    return launch;
 }
 
 sw_surveyed sw_surveyed_at(const void *data) {
@@ -58,15 +73,14 @@ void sw_add_surveyed_axes(sw_surveyed *array, int64_t ndim, const int64_t *shape
 
 static sw_survey_array array_of(const sw_surveyed *given, uint64_t width) {
     const sw_layout *layout = &given->layout;
-    sw_survey_array array = {.data = given->data, .is_contiguous = true};
+    sw_survey_array array = {.data = given->data,
+                             .count = given->data ? (uint64_t)layout->count : 0,
+                             .is_contiguous = true};
     uint64_t inner_bytes = width;
     for (int64_t axis = layout->ndim - 1; axis >= 0; axis--) {
         array.is_contiguous &= (uint64_t)layout->strides[0][axis] == inner_bytes;
         inner_bytes *= (uint64_t)layout->shape[axis];
     }
-    const uint64_t tile = SW_SURVEY_THREADS * SW_SURVEY_VECTORS * SW_VECTOR_BYTES / width;
-    array.sweep = sw_plan_sweep((uintptr_t)given->data, width, array.is_contiguous ? tile : 0, 0,
-                                given->data ? (uint64_t)layout->count : 0);
     if (!array.is_contiguous) {
         array.layout = sw_divide_layout(layout);
     }
@@ -80,20 +94,33 @@ sw_status sw_clear_planes(const sw_call *call, const sw_planes *planes) {
 
 sw_status sw_start_planes(const sw_call *call, sw_planes *planes, const sw_surveyed *terms,
                           const sw_surveyed *old_values) {
-    if (!planes->terms.type.is_float) {
+    if (!planes->type.is_float) {
         return sw_clear_planes(call, planes);
     }
-    const uint64_t width = planes->terms.type.width;
-    const uint64_t words = (uint64_t)planes->sums * planes->most;
+    const uint64_t width = planes->type.width;
+    const uint32_t words = planes->sums * planes->most;
     /* Clearing a few planes in vain is quicker than another launch. */
     const bool clears = words * sizeof(int64_t) <= KNOB("MOST_CLEARED", SW_SURVEY_MOST_CLEARED);
-    sw_survey_args args = {.cleared_words = clears ? words : 0, .arrays = {array_of(terms, width)}};
+    sw_survey_args args = {.cleared_words = clears ? words : 0,
+                           .has_old_values = old_values != NULL,
+                           .format = sw_format_of(planes->type.type),
+                           .arrays = {array_of(terms, width)}};
     if (old_values) {
         args.arrays[1] = array_of(old_values, width);
     }
-    const uint64_t count = sw_max(args.arrays[0].sweep.end, sw_max(args.cleared_words, 1));
-    sw_launch launch = sw_plan_launch(call, count, 0, SW_SURVEY_THREADS, 1);
-    launch.blocks = planes->survey_count = (uint32_t)sw_min(launch.blocks, SW_MOST_SURVEYS);
+    const uint64_t vectors =
+        sw_max(args.arrays[0].count * width, args.cleared_words * sizeof(int64_t)) /
+        SW_VECTOR_BYTES;
+    const uint64_t old_vectors = args.arrays[1].count * width / SW_VECTOR_BYTES;
+    sw_launch launch = sw_plan_launch(call, vectors + old_vectors + 1, 0, SW_SURVEY_THREADS,
+                                      SW_SURVEY_BLOCKS_PER_UNIT);
+    launch.blocks = planes->survey_count =
+        (uint32_t)sw_max(sw_min(launch.blocks, SW_MOST_SURVEYS), 2);
+    const uint64_t old_share =
+        args.arrays[1].count /
+        sw_divide_up(args.arrays[0].count + args.arrays[1].count + 1, launch.blocks);
+    args.arrays[1].blocks = old_values ? (uint32_t)sw_min(old_share + 1, launch.blocks - 1) : 0;
+    args.arrays[0].blocks = launch.blocks - args.arrays[1].blocks;
     launch.shared_bytes = SW_SURVEY_THREADS / 32 * sizeof(uint32_t); /* No wave is narrower. */
     args.planes = *planes;
     SW_GPU_TRY(sw_launch_survey(&launch, &args), "the surveying kernel", call->why);

@@ -28,29 +28,52 @@ struct surveyor {
         smallest = sw_lesser(smallest, magnitude - 1);
     }
 
-    SW_DEVICE void read(const sw_survey_array &array) {
+    /* `thread` counts among the array's own. */
+    SW_DEVICE void read(const sw_survey_array &array, uint32_t thread) {
         const sw_plain_loader<Width> input = {array.data};
-        if (array.is_contiguous) {
-            sw_read_sweep<SW_SURVEY_THREADS, SW_SURVEY_VECTORS>(
-                input, array.sweep, [&](sw_bits_t<Width> bits, uint64_t) { note(bits); },
-                [&](const auto &fragment, uint64_t) {
-                    fragment.each([&](sw_bits_t<Width> bits) { note(bits); });
-                    return true;
-                });
-            return;
-        }
-        sw_each_tile(
-            0, array.sweep.end, SW_SURVEY_THREADS * SW_SURVEY_VECTORS, [&](uint64_t first) {
+        const uint32_t threads = array.blocks * SW_SURVEY_THREADS;
+        const auto note_each = [&](const auto &fragment) {
+            fragment.each([&](sw_bits_t<Width> bits) { note(bits); });
+        };
+        if (!array.is_contiguous) {
+            SW_NO_UNROLL
+            for (uint64_t first = thread; first < array.count;
+                 first += SW_SURVEY_VECTORS * threads) {
                 sw_fragment<Width, SW_SURVEY_VECTORS> fragment;
                 SW_UNROLL
                 for (uint32_t i = 0; i < SW_SURVEY_VECTORS; i++) {
-                    const uint64_t position =
-                        sw_min(first + i * SW_SURVEY_THREADS + threadIdx.x, array.sweep.end - 1);
+                    const uint64_t position = sw_min(first + i * threads, array.count - 1);
                     fragment.bits[i] =
                         (input + sw_offsets_from(&array.layout, 0, position).first).element();
                 }
-                fragment.each([&](sw_bits_t<Width> bits) { note(bits); });
-            });
+                note_each(fragment);
+            }
+            return;
+        }
+        constexpr uint32_t in_vector = SW_VECTOR_BYTES / Width;
+        const uint64_t head = sw_min(
+            (0 - reinterpret_cast<uintptr_t>(array.data)) % SW_VECTOR_BYTES / Width, array.count);
+        const uint64_t vectors = (array.count - head) / in_vector;
+        const uint64_t loose = thread < head ? thread : thread + vectors * in_vector;
+        const sw_bits_t<Width> loose_bits =
+            loose < array.count ? (input + loose * Width).element() : 0;
+        SW_NO_UNROLL
+        for (uint64_t first = thread; first < vectors; first += SW_SURVEY_VECTORS * threads) {
+            sw_packed_fragment<Width, 1> loaded[SW_SURVEY_VECTORS];
+            SW_UNROLL
+            for (uint32_t i = 0; i < SW_SURVEY_VECTORS; i++) {
+                loaded[i] = (input + head * Width)
+                                .after_vectors(sw_min(first + i * threads, vectors - 1))
+                                .template packed<1>();
+            }
+            SW_UNROLL
+            for (uint32_t i = 0; i < SW_SURVEY_VECTORS; i++) {
+                if (i == 0 || first + i * threads < vectors) {
+                    note_each(loaded[i]);
+                }
+            }
+        }
+        note(loose_bits);
     }
 };
 
@@ -58,27 +81,27 @@ template <int Width>
 SW_KERNEL(SW_SURVEY_THREADS) survey(const sw_survey_args argument) {
     const sw_survey_args &given = SW_ARGUMENT(argument);
     sw_let_next_kernel_start();
+    const bool reads_old = blockIdx.x >= given.arrays[0].blocks;
+    const int field_bit = 32 - given.format.exponent_bits;
+    surveyor<Width> seen = {~0U << field_bit};
+    seen.read(given.arrays[reads_old],
+              (blockIdx.x - (reads_old ? given.arrays[0].blocks : 0)) * SW_SURVEY_THREADS +
+                  threadIdx.x);
     sw_each_position(0, given.cleared_words, [&](uint64_t word) { given.planes.words[word] = 0; });
-    const int field_bit = 32 - given.planes.terms.format.exponent_bits;
-    const bool has_old_values = given.arrays[1].data != nullptr;
-    sw_extent_of_terms extent = {0, 0, 0};
-    SW_NO_UNROLL
-    for (int which = has_old_values; which >= 0; which--) {
-        surveyor<Width> seen = {~0U << field_bit};
-        seen.read(sw_in_place(given).arrays[which]);
-        const sw_planes &planes = sw_in_place(given).planes;
-        const auto shift_of = [&](uint32_t magnitude) {
-            return sw_greater(magnitude >> field_bit, 1U) - 1 +
-                   static_cast<uint32_t>(planes.terms.shift);
-        };
-        /* An old NaN changes its bits if it gets any term, and so may an old -0. */
-        if (which == 1 ? seen.saw_special || seen.saw_minus_zero
-                       : seen.saw_minus_zero && !has_old_values) {
-            extent.needs |= SW_NEEDS_ALL_FLAGS;
-        }
-        extent = {shift_of(seen.largest) + static_cast<uint32_t>(planes.precision),
-                  SW_DEEPEST - shift_of(seen.smallest),
-                  extent.needs | (seen.saw_special ? uint32_t{SW_NEEDS_FLAGS} : 0)};
+
+    const auto last_bit_of = [&](uint32_t magnitude) {
+        return sw_greater(magnitude >> field_bit, 1U) - 1 +
+               static_cast<uint32_t>(sw_format_lowest(given.format) - SW_PLANES_FLOAT_UNIT);
+    };
+    /* An old NaN changes its bits if it gets any term, and so may an old -0. */
+    sw_extent_of_terms extent = {
+        0, 0, seen.saw_special || seen.saw_minus_zero ? uint32_t{SW_NEEDS_ALL_FLAGS} : 0};
+    if (!reads_old) {
+        extent = {
+            last_bit_of(seen.largest) + static_cast<uint32_t>(given.format.fraction_bits) + 1,
+            SW_DEEPEST - last_bit_of(seen.smallest),
+            (seen.saw_special ? uint32_t{SW_NEEDS_FLAGS} : 0) |
+                (seen.saw_minus_zero && !given.has_old_values ? uint32_t{SW_NEEDS_ALL_FLAGS} : 0)};
     }
     auto *of_wave = sw_shared<uint32_t>();
     const uint32_t mine = sw_wave_reduce(sw_pack_extent(extent), sw_join_extents);
@@ -104,7 +127,7 @@ SW_KERNEL(SW_STRIDED_THREADS) clear_planes(const sw_planes planes) {
 } // namespace
 
 SW_LAUNCHER sw_launch_survey(const sw_launch *launch, const sw_survey_args *args) {
-    const uint32_t width = args->planes.terms.type.width;
+    const uint32_t width = args->planes.type.width;
     return sw_start(width == 2 ? survey<2> : width == 4 ? survey<4> : survey<8>, launch, args);
 }
 

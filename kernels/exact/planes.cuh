@@ -2,7 +2,9 @@
  * each finds the planes in use only when the one before has ended. */
 #pragma once
 
-#include "kernels/block/privatized.cuh"
+#include "kernels/block/atomics.cuh"
+#include "kernels/block/fragments.cuh"
+#include "kernels/block/grid_loops.cuh"
 #include "kernels/block/wave.cuh"
 #include "kernels/exact/planes.h"
 
@@ -14,6 +16,10 @@ SW_DEVICE uint32_t sw_pack_extent(sw_extent_of_terms extent) {
 SW_DEVICE uint32_t sw_join_extents(uint32_t one, uint32_t other) {
     return sw_greater(one & 0xfff, other & 0xfff) | sw_greater(one & 0xfff000, other & 0xfff000) |
            ((one | other) & 0xff000000);
+}
+
+SW_DEVICE int sw_unit_of(const sw_planes &planes) {
+    return planes.type.is_float ? SW_PLANES_FLOAT_UNIT : 0;
 }
 
 struct sw_planes_in_use {
@@ -45,31 +51,78 @@ struct sw_planes_in_use {
     }
 };
 
-/* This is a block's way into the planes. It keeps the busiest words in shared memory. */
+/* A kernel takes the terms of one kind. Each turns an element into a term whose magnitude has at
+ * most `precision` bits. */
+struct sw_narrow_kind {
+    using bits_t = uint32_t;
+    static constexpr int precision = 24;
+
+    SW_DEVICE static sw_term term_of(const sw_real_type &type, uint32_t bits) {
+        const uint32_t word =
+            type.width == 4 ? bits : sw_bit_cast<uint32_t>(sw_as_f32(type.type, bits));
+        const uint32_t shift = sw_greater(word * 2 >> 24, 1U) - 1;
+        if (shift == 0xfe) {
+            return sw_special_term(word << 9 != 0, word >> 31 != 0);
+        }
+        return {(word & 0x7fffffff) - (shift << 23),
+                static_cast<int>(shift) - 149 - SW_PLANES_FLOAT_UNIT,
+                SW_SAW_POSITIVE + (word >> 31)};
+    }
+};
+
+struct sw_wide_kind {
+    using bits_t = uint64_t;
+    static constexpr int precision = 53;
+
+    SW_DEVICE static sw_term term_of(const sw_real_type &, uint64_t bits) {
+        return bits * 2 >> 53 == 0x7ff ? sw_special_term(bits << 12 != 0, bits >> 63 != 0)
+                                       : sw_term_of_image(bits);
+    }
+};
+
+struct sw_integer_kind {
+    using bits_t = uint64_t;
+    static constexpr int precision = 64;
+
+    SW_DEVICE static sw_term term_of(const sw_real_type &type, uint64_t bits) {
+        return sw_term_of_integer(type.sign_bit, bits);
+    }
+};
+
+/* This calls `visit` with the type's kind. */
+template <class Visitor>
+sw_gpu_error sw_for_kind(const sw_real_type &type, Visitor visit) {
+    return !type.is_float    ? visit(sw_integer_kind{})
+           : type.width == 8 ? visit(sw_wide_kind{})
+                             : visit(sw_narrow_kind{});
+}
+
+/* This is a block's way into the planes. A word that comes twice in a row to an entry of its cache
+ * keeps that for the turn. So busy words seldom reach global memory, and others do not crowd them
+ * out. Shared memory has the entries' values, then their owners, and then their last visitors. */
 class sw_plane_writer {
   public:
     /* The whole block must call it. */
-    SW_DEVICE sw_plane_writer(const sw_planes &planes, const sw_privatization &plan)
-        : privatized(plan, sizeof(int64_t)), used(planes) {}
+    SW_DEVICE explicit sw_plane_writer(const sw_planes &planes)
+        : entries(cleared_entries(planes)), used(planes) {}
 
+    template <class Kind>
     SW_DEVICE void add(const sw_planes &planes, uint32_t sum, sw_term term) const {
-        if ((used.needs & SW_NEEDS_ALL_FLAGS) ||
-            (term.flags > SW_SAW_NEGATIVE && (used.needs & SW_NEEDS_FLAGS))) {
-            const uint32_t word = used.count * planes.sums + sum;
-            if (int64_t *own = entry_for(word)) {
-                atomicOr(reinterpret_cast<uint32_t *>(own), term.flags);
-            } else {
-                atomicOr(sw_atomic(planes.words + word), term.flags);
-            }
+        if (used.needs != 0 &&
+            (term.flags > SW_SAW_NEGATIVE || (used.needs & SW_NEEDS_ALL_FLAGS))) {
+            add_flags(planes, sum, term.flags);
         }
-        uint32_t plane = used.above(planes, term.shift + planes.precision);
+        uint32_t plane = used.above(planes, term.shift + Kind::precision);
         int below =
             used.lowest_bit_of(planes, plane) - term.shift; /* So many bits are left over. */
+        auto rest = static_cast<typename Kind::bits_t>(term.magnitude);
         /* Only a host that changes the terms meanwhile can run out of planes. */
         SW_NO_UNROLL
-        for (; term.magnitude != 0 && plane < used.count; plane++) {
-            const uint64_t digit = below > 0 ? term.magnitude >> below : term.magnitude << -below;
-            term.magnitude = below > 0 ? term.magnitude - (digit << below) : 0;
+        for (; rest != 0 && plane < used.count; plane++) {
+            const int dropped = sw_greater(below, 0);
+            const auto kept = rest >> dropped;
+            const uint64_t digit = uint64_t{kept} << (dropped - below);
+            rest -= kept << dropped;
             below -= static_cast<int>(planes.digit_bits);
             if (digit != 0) {
                 add_to_word(planes, plane * planes.sums + sum,
@@ -78,8 +131,17 @@ class sw_plane_writer {
         }
     }
 
+    SW_DEVICE void add_flags(const sw_planes &planes, uint32_t sum, uint32_t flags) const {
+        const uint32_t word = used.count * planes.sums + sum;
+        if (int64_t *own = entry_for(planes, word)) {
+            atomicOr(reinterpret_cast<uint32_t *>(own), flags);
+        } else {
+            atomicOr(sw_atomic(planes.words + word), flags);
+        }
+    }
+
     SW_DEVICE void add_to_word(const sw_planes &planes, uint32_t word, uint64_t addend) const {
-        if (int64_t *own = entry_for(word)) {
+        if (int64_t *own = entry_for(planes, word)) {
             sw_add_to_shared(*own, static_cast<int64_t>(addend));
         } else {
             atomicAdd(sw_atomic(planes.words + word), addend);
@@ -89,7 +151,7 @@ class sw_plane_writer {
     /* A writer either adds, or only does this. `is_narrow` says that no value has over 32 bits. */
     SW_DEVICE void raise_word(const sw_planes &planes, uint32_t word, uint64_t least,
                               bool is_narrow) const {
-        int64_t *own = entry_for(word);
+        int64_t *own = entry_for(planes, word);
         if (!own) {
             atomicMax(sw_atomic(planes.words + word), least);
         } else if (is_narrow) {
@@ -99,35 +161,61 @@ class sw_plane_writer {
         }
     }
 
-    /* This shares the points [begin, end) among the grid. sw_private_entries::run describes `add`.
+    /* This shares the turns among the grid's blocks, and empties the cache after each take(turn).
      */
-    template <class Add>
-    SW_DEVICE void run(const sw_planes &given, bool raises, uint64_t begin, uint64_t end,
-                       Add add_points) const {
-        privatized.run(begin, end, add_points, [&](uint32_t entry, uint64_t word) {
+    template <class Take>
+    SW_DEVICE void run(const sw_planes &given, bool raises, uint64_t turns, Take take) const {
+        sw_each_tile(0, turns, 1, [&](uint64_t turn) {
+            __syncthreads();
+            take(turn);
+            __syncthreads();
             const sw_planes &planes = sw_in_place(given);
-            sw_atomic64 &own = privatized.words<sw_atomic64>()[entry];
-            if (own != 0) {
-                sw_atomic64 *to = sw_atomic(planes.words + word);
-                if (raises) {
-                    atomicMax(to, own);
-                } else if (word >= used.count * planes.sums) {
-                    atomicOr(to, own);
-                } else {
-                    atomicAdd(to, own);
+            SW_NO_UNROLL
+            for (uint32_t entry = threadIdx.x; entry < entries; entry += SW_PLANES_THREADS) {
+                sw_atomic64 &own = sw_shared<sw_atomic64>()[entry];
+                const uint32_t word = owners()[entry] - 1;
+                if (own != 0 && raises) {
+                    atomicMax(sw_atomic(planes.words + word), own);
+                } else if (own != 0 && word >= used.count * planes.sums) {
+                    atomicOr(sw_atomic(planes.words + word), own);
+                } else if (own != 0) {
+                    atomicAdd(sw_atomic(planes.words + word), own);
                 }
-                own = 0;
+                own = owners()[entry] = 0;
             }
         });
     }
 
   private:
-    sw_private_entries privatized;
+    uint32_t entries;
     sw_planes_in_use used;
 
-    SW_DEVICE int64_t *entry_for(uint32_t word) const {
-        const uint32_t entry = privatized.claim(word);
-        return entry == sw_private_entries::none ? nullptr : privatized.words<int64_t>() + entry;
+    SW_DEVICE static uint32_t cleared_entries(const sw_planes &planes) {
+        static_assert(SW_CACHED_WORD_BYTES == sizeof(sw_vector));
+        SW_NO_UNROLL
+        for (uint32_t i = threadIdx.x; i < 1U << planes.cache_bits; i += SW_PLANES_THREADS) {
+            sw_shared<sw_vector>()[i] = {};
+        }
+        return 1U << planes.cache_bits;
+    }
+
+    /* Each is a word's number plus 1, or 0. */
+    SW_DEVICE uint32_t *owners() const {
+        return sw_shared<uint32_t>() + 2 * entries;
+    }
+
+    /* Neighbouring words get neighbouring entries. Each block mixes the rest in its own way, so two
+     * busy words do not collide in all of them. */
+    SW_DEVICE int64_t *entry_for(const sw_planes &planes, uint32_t word) const {
+        const uint32_t mixed =
+            (word >> planes.cache_bits) * (0x9e3779b1U + blockIdx.x * 0x3c6ef372U);
+        const uint32_t entry = (word + (mixed >> 16)) & (entries - 1);
+        uint32_t owner = *static_cast<volatile uint32_t *>(owners() + entry);
+        if (owner == 0 && atomicExch(owners() + entries + entry, word + 1) == word + 1) {
+            owner = atomicCAS(owners() + entry, 0U, word + 1);
+            owner = owner == 0 ? word + 1 : owner;
+        }
+        return owner == word + 1 ? sw_shared<int64_t>() + entry : nullptr;
     }
 };
 
@@ -140,14 +228,14 @@ class sw_plane_reader {
     SW_DEVICE sw_plane_reader(const sw_planes &planes, const sw_planes_in_use &in_use,
                               uint32_t number)
         : used(in_use), sum(number) {
-        int64_t any = 0;
-        for (uint32_t plane = 0; plane < used.count; plane++) {
-            any |= *word(planes, plane);
+        top_word = *word(planes, 0);
+        next_word = used.count > 1 ? *word(planes, 1) : 0;
+        flags = used.needs != 0 ? static_cast<uint64_t>(*word(planes, used.count)) : 0;
+        SW_NO_UNROLL
+        for (uint32_t plane = 2; plane < used.count; plane++) {
+            has_lower |= *word(planes, plane) != 0;
         }
-        if (used.needs != 0) {
-            flags = static_cast<uint64_t>(*word(planes, used.count));
-        }
-        is_empty = any == 0 && flags == 0;
+        is_empty = (top_word | next_word) == 0 && !has_lower && flags == 0;
         flags |= used.needs & SW_NEEDS_ALL_FLAGS ? 0 : SW_SAW_POSITIVE;
     }
 
@@ -155,10 +243,36 @@ class sw_plane_reader {
         return planes.words + (plane * planes.sums + sum);
     }
 
-    /* This gives the sum with one more term. From the lowest up, each word becomes a digit of
+    /* This gives the sum with one more term. The two mostly fit 128 bits. */
+    SW_DEVICE sw_total total_with(const sw_planes &planes, sw_term old) const {
+        int bit = used.lowest_bit_of(planes, 1);
+        const int shift = old.magnitude != 0 ? old.shift - bit : 0;
+        wide value = 0;
+        if (!has_lower && shift >= 0 &&
+            shift < 62 + __clzll(static_cast<long long>(old.magnitude))) {
+            const wide shifted = wide{old.magnitude} << shift;
+            value = (static_cast<wide>(top_word) << planes.digit_bits) +
+                    static_cast<wide>(next_word) +
+                    (old.flags == SW_SAW_NEGATIVE ? 0 - shifted : shifted);
+        } else {
+            value = leading_bits_with(planes, old, &bit);
+        }
+        return {sw_leading_of(static_cast<__int128>(value), sw_unit_of(planes) + bit),
+                flags | old.flags, 0, 1};
+    }
+
+  private:
+    using wide = unsigned __int128;
+    sw_planes_in_use used;
+    uint32_t sum;
+    int64_t top_word;
+    int64_t next_word;
+    bool has_lower = false;
+
+    /* From the lowest up, each word becomes a digit of
      * either sign, of which the highest that is not 0 cannot be cancelled. So it is enough to keep
      * over 64 bits below that one, and whether any were lost. */
-    SW_DEVICE sw_total total_with(const sw_planes &planes, sw_term old) const {
+    SW_DEVICE wide leading_bits_with(const sw_planes &planes, sw_term old, int *last_bit) const {
         const auto digit_bits = static_cast<int>(planes.digit_bits);
         auto plane = static_cast<int>(
             old.magnitude != 0 ? sw_greater(used.count - 1, used.above(planes, old.shift + 1))
@@ -186,17 +300,12 @@ class sw_plane_reader {
             if (digit != 0) {
                 const int gap = sw_lesser(bit - kept_bit, 127);
                 const __int128 lowered = kept >> gap;
-                const bool loses = static_cast<unsigned __int128>(lowered) << gap !=
-                                   static_cast<unsigned __int128>(kept);
+                const bool loses = static_cast<wide>(lowered) << gap != static_cast<wide>(kept);
                 kept = (lowered | loses) + __int128{at_top} * (int64_t{1} << 62);
                 kept_bit = bit;
             }
         }
-        return {sw_leading_of(kept, planes.unit + kept_bit + digit_bits - 126), flags | old.flags,
-                0, 1};
+        *last_bit = kept_bit + digit_bits - 126;
+        return static_cast<wide>(kept);
     }
-
-  private:
-    sw_planes_in_use used;
-    uint32_t sum;
 };

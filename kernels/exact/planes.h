@@ -13,7 +13,7 @@
 #include "kernels/runtime/divided_layout.h"
 #include "kernels/runtime/gpu.h"
 
-/* Bits count in the window's units, and are below 2^12. */
+/* Bits count from the last of an integer, or of the smallest f64, and so are below 2^12. */
 typedef struct sw_extent_of_terms {
     uint32_t top;   /* Every term is below 2^top. */
     uint32_t depth; /* Every term is a multiple of 2^(SW_DEEPEST - depth). */
@@ -21,9 +21,11 @@ typedef struct sw_extent_of_terms {
 } sw_extent_of_terms;
 
 enum {
+    SW_PLANES_FLOAT_UNIT = -1074,
     SW_DEEPEST = 4095,
     SW_NEEDS_FLAGS = 1,     /* Some term is not finite. */
     SW_NEEDS_ALL_FLAGS = 2, /* It matters whether a sum of 0 has any term, or any but -0. */
+    SW_CACHED_WORD_BYTES = 16,
     SW_MOST_SURVEYS = 256,
     SW_SURVEYS_BYTES = SW_MOST_SURVEYS * sizeof(uint32_t)
 };
@@ -37,13 +39,12 @@ typedef struct sw_planes {
     uint32_t *surveys;        /* Each block of the survey leaves its extent here, packed. */
     sw_extent_of_terms known; /* This much is known without a survey. */
     uint32_t most;            /* So many planes hold any terms, with their flags. */
-    int unit;
-    int precision;
-    sw_addends terms;
+    sw_real_type type;
+    uint32_t cache_bits; /* A block keeps up to 2^this words in shared memory. */
 } sw_planes;
 
-/* This plans for sums of up to `count` terms of a type, in a window that holds them. */
-sw_planes sw_plan_planes(sw_type type, sw_window window, uint64_t count);
+/* This plans for sums of up to `count` terms of a type. */
+sw_planes sw_plan_planes(sw_type type, uint64_t count);
 
 /* This gives one plane, which the caller may fill with any words. */
 sw_planes sw_single_plane(void);
@@ -51,6 +52,10 @@ sw_planes sw_single_plane(void);
 static inline uint64_t sw_bytes_for_each_sum(const sw_planes *planes) {
     return planes->most * sizeof(int64_t);
 }
+
+/* This plans the kernel that adds `points` terms, at least 1. Its blocks share them evenly, in
+ * `turns` turns, and empty their caches after each. */
+sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points, uint64_t *turns);
 
 /* This is an array whose elements the survey may read in any order, and once only. */
 typedef struct sw_surveyed {
@@ -73,14 +78,17 @@ sw_status sw_clear_planes(const sw_call *call, const sw_planes *planes);
 
 typedef struct sw_survey_array {
     const char *data;
-    sw_sweep sweep; /* It has no tiles unless the array is contiguous. */
+    uint64_t count;
+    uint32_t blocks; /* The array has so many to itself. */
     bool is_contiguous;
     sw_divided_layout layout;
 } sw_survey_array;
 
 typedef struct sw_survey_args {
     sw_planes planes;
-    uint64_t cleared_words;
+    uint32_t cleared_words;
+    bool has_old_values;
+    sw_format format;
     sw_survey_array arrays[2]; /* They are the terms and any old values. */
 } sw_survey_args;
 

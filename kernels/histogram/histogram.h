@@ -72,6 +72,7 @@ typedef struct sw_points {
     uint64_t begin;
     uint64_t end;
     bool rows_are_inner;
+    bool is_line; /* There is one row, along one axis, with under 2^31 slots. */
 } sw_points;
 
 typedef struct sw_points_args {
@@ -95,6 +96,8 @@ typedef struct sw_weights_args {
     sw_points_args placing;
     sw_histogram_operand weights;
     sw_addends old_terms;
+    uint64_t turn; /* It counts points. */
+    uint64_t turns;
     sw_recipe recipe;
     sw_cell_form cells; /* If it has words, a bin is a cell, which takes in the sum. */
     uint64_t first_slot;

@@ -13,9 +13,14 @@ sw_points_args sw_points_args_of(const sw_histogram_problem *problem, const sw_t
                    .rows_are_inner = llabs(first->kept[problem->kept.ndim - 1]) <
                                      llabs(first->counted[problem->counted.ndim - 1])},
         .tallies = *tallies};
+    args.points.is_line =
+        problem->kept.count == 1 && problem->counted.ndim == 1 && sw_slots_of(tallies) <= INT32_MAX;
     for (int32_t i = 0; i < problem->variable_count; i++) {
-        args.points.samples[i] = problem->variables[i].samples;
-        args.points.binnings[i] = sw_plan_binning(&problem->variables[i], false);
+        const sw_histogram_variable *variable = &problem->variables[i];
+        const sw_real_type type = sw_real_type_of(variable->samples.type);
+        args.points.samples[i] = variable->samples;
+        args.points.binnings[i] =
+            sw_plan_binning(variable, args.points.is_line && type.is_float && type.width < 8);
     }
     return args;
 }

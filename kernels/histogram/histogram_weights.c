@@ -10,15 +10,8 @@ enum {
     MOST_SCRATCH = 1 << 30
 };
 
-static sw_window window_of(const sw_histogram_problem *problem) {
-    const sw_type weights = problem->weights.type;
-    const bool has_old_terms = (problem->flags & SW_ACCUMULATE) && problem->cells.words == 0;
-    return sw_window_for_terms(weights, has_old_terms ? problem->counts.type : weights);
-}
-
 static sw_planes planes_of(const sw_histogram_problem *problem) {
-    return sw_plan_planes(problem->weights.type, window_of(problem),
-                          (uint64_t)problem->counted.count);
+    return sw_plan_planes(problem->weights.type, (uint64_t)problem->counted.count);
 }
 
 sw_scratch sw_weights_scratch(const sw_histogram_problem *problem, const sw_tallies *tallies) {
@@ -39,8 +32,7 @@ static sw_status start(const sw_call *call, const sw_histogram_problem *problem,
         sw_add_surveyed_axes(&weights, kept->ndim, kept->shape, problem->weights.kept);
         sw_add_surveyed_axes(&weights, counted->ndim, counted->shape, problem->weights.counted);
     }
-    if (problem->cells.words > 0 ||
-        ((problem->flags & SW_ACCUMULATE) && planes->terms.type.is_float)) {
+    if (problem->cells.words > 0 || ((problem->flags & SW_ACCUMULATE) && planes->type.is_float)) {
         planes->known.needs = SW_NEEDS_ALL_FLAGS;
     }
     return sw_start_planes(call, planes, &weights, NULL);
@@ -48,14 +40,15 @@ static sw_status start(const sw_call *call, const sw_histogram_problem *problem,
 
 static sw_status sum_range(const sw_call *call, sw_weights_args *args) {
     sw_points *points = &args->placing.points;
-    const sw_planes *planes = &args->planes;
+    sw_planes *planes = &args->planes;
     const uint64_t row_slots = sw_slots_of(&args->placing.tallies);
     points->first_row = args->first_slot / row_slots;
     points->rows = (args->first_slot + planes->sums - 1) / row_slots + 1 - points->first_row;
     points->end = points->rows * (uint64_t)points->counted.count;
     if (points->end > 0) {
-        const sw_launch add = sw_plan_privatization(call, &args->placing.privatized, points->end,
-                                                    planes->sums * planes->most, sizeof(int64_t));
+        const sw_launch add = sw_plan_writers(call, planes, points->end, &args->turns);
+        args->turn = sw_divide_up(sw_divide_up(points->end, args->turns), SW_PLANES_THREADS) *
+                     SW_PLANES_THREADS;
         SW_GPU_TRY(sw_launch_add_weights(&add, args), "the weights kernel", call->why);
     }
     const sw_launch finish = sw_plan_strided(call, planes->sums, 1);
@@ -69,7 +62,7 @@ sw_status sw_sum_weights(const sw_call *call, const sw_histogram_problem *proble
         .planes = planes_of(problem),
         .placing = sw_points_args_of(problem, tallies),
         .weights = problem->weights,
-        .old_terms = sw_addends_of(problem->counts.type, window_of(problem)),
+        .old_terms = sw_addends_of(problem->counts.type, (sw_window){.unit = SW_PLANES_FLOAT_UNIT}),
         .recipe = sw_recipe_of(SW_SUM, problem->weights.type, problem->counts.type, 0),
         .cells = problem->cells,
         .accumulates = (problem->flags & SW_ACCUMULATE) != 0,

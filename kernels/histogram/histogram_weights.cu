@@ -6,32 +6,42 @@
 
 namespace {
 
+template <class Placed, class Kind>
 SW_DEVICE void add_points(const sw_weights_args &given, const sw_plane_writer &writer,
                           uint64_t first, uint32_t count) {
-    sw_placed placed(sw_in_place(given).placing, first, count);
+    Placed placed(sw_in_place(given).placing, first, count);
+    typename Kind::bits_t weights[Placed::batch];
+    placed.load(weights, given.placing, sw_in_place(given).weights, given.planes.type);
+    placed.place(sw_in_place(given).placing);
     const sw_weights_args &args = sw_in_place(given);
     const sw_tallies &tallies = args.placing.tallies;
-    sw_batch weights = placed.load(args.placing, args.weights, args.planes.terms.type);
     SW_NO_UNROLL
     for (; count > 0; count--) {
-        const sw_term term = sw_term_of(&args.planes.terms, weights.shift());
-        const uint64_t in_row = placed.slots.shift();
-        const uint64_t sum = placed.rows.shift() * sw_slots_of(&tallies) + in_row - args.first_slot;
-        if (sum < args.planes.sums && in_row >= tallies.bins) {
+        const sw_term term = Kind::term_of(args.planes.type, sw_shift_out(weights));
+        const sw_row_and_slot place = placed.next();
+        const uint64_t sum = place.row * sw_slots_of(&tallies) + place.slot - args.first_slot;
+        if (sum < args.planes.sums && place.slot >= tallies.bins) {
             writer.add_to_word(args.planes, static_cast<uint32_t>(sum), 1);
         } else if (sum < args.planes.sums && !(args.skips_nan && sw_is_nan_term(term))) {
-            writer.add(args.planes, static_cast<uint32_t>(sum), term);
+            writer.add<Kind>(args.planes, static_cast<uint32_t>(sum), term);
         }
     }
 }
 
-SW_KERNEL(SW_POINTS_THREADS) add_weights(const sw_weights_args given) {
+template <class Placed, class Kind>
+SW_KERNEL(SW_PLANES_THREADS) add_weights(const sw_weights_args given) {
     const sw_weights_args &args = SW_ARGUMENT(given);
-    const sw_plane_writer writer(args.planes, args.placing.privatized);
-    if (!sw_has_bad_edges(args.placing.tallies)) {
-        writer.run(args.planes, false, 0, args.placing.points.end,
-                   [&](uint64_t first, uint32_t count) { add_points(args, writer, first, count); });
+    const sw_plane_writer writer(args.planes);
+    if (sw_has_bad_edges(args.placing.tallies)) {
+        return;
     }
+    writer.run(args.planes, false, args.turns, [&](uint64_t turn) {
+        sw_each_batch<SW_PLANES_THREADS, Placed::batch>(
+            turn * args.turn, sw_min((turn + 1) * args.turn, args.placing.points.end),
+            [&](uint64_t first, uint32_t count) {
+                add_points<Placed, Kind>(args, writer, first, count);
+            });
+    });
 }
 
 SW_DEVICE void add_to_cell(const sw_weights_args &given, const sw_planes_in_use &used,
@@ -39,7 +49,8 @@ SW_DEVICE void add_to_cell(const sw_weights_args &given, const sw_planes_in_use 
     SW_NO_UNROLL
     for (uint32_t plane = 0; plane < used.count; plane++) {
         const sw_weights_args &args = sw_in_place(given);
-        const sw_window window = {args.planes.unit + used.lowest_bit_of(args.planes, plane), 1};
+        const sw_window window = {sw_unit_of(args.planes) + used.lowest_bit_of(args.planes, plane),
+                                  1};
         const sw_partial_sum partial = {sum.word(args.planes, plane), 1, window, sum.flags, 0, 1};
         if (plane == 0 || *partial.limbs != 0) {
             sw_add_to_sum_cell(cell, &partial, &args.cells);
@@ -71,7 +82,7 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_weights(const sw_weights_args argument) {
         const sw_weights_args &args = sw_in_place(given);
         const sw_tallies &tallies = args.placing.tallies;
         const sw_plane_reader sum(args.planes, used, static_cast<uint32_t>(number));
-        const sw_row_and_slot place(tallies, args.first_slot + number);
+        const sw_row_and_slot place = sw_split_slot(tallies, args.first_slot + number);
         char *tally = sw_tally_at(tallies, place.row, place.slot);
         if (!tally || (sum.is_empty && args.accumulates)) {
             return;
@@ -92,7 +103,14 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_weights(const sw_weights_args argument) {
 } // namespace
 
 SW_LAUNCHER sw_launch_add_weights(const sw_launch *launch, const sw_weights_args *args) {
-    return sw_start_early(add_weights, launch, args);
+    return sw_for_kind(args->planes.type, [&](auto kind) {
+        using kind_t = decltype(kind);
+        return sw_start_early(
+            args->placing.points.is_line
+                ? add_weights<sw_placed_on_line<SW_PLANES_THREADS, SW_PLANES_BATCH>, kind_t>
+                : add_weights<sw_placed<SW_PLANES_THREADS>, kind_t>,
+            launch, args);
+    });
 }
 
 SW_LAUNCHER sw_launch_finish_weights(const sw_launch *launch, const sw_weights_args *args) {

@@ -1,112 +1,176 @@
-/* This places the samples of any histogram, a few points at a time. */
+/* These place the samples of any histogram, a batch of points at a time. A thread's points are
+ * `count` positions, a block's width apart, and the rest of its batch repeats the last of them. It
+ * may `load` other operands, must `place` the points, and then takes each with `next`. */
 #pragma once
 
-#include "kernels/block/privatized.cuh"
 #include "kernels/histogram/edges.cuh"
 #include "kernels/histogram/tallies.cuh"
 
-/* A thread's points are `count` positions, a block's width apart. The rest of a batch repeats the
- * last of them. The common cases are spelled out, so that their constants are loaded once for
- * all. */
-class sw_placed {
-  public:
-    sw_batch rows;
-    sw_batch slots; /* They count within those rows. */
+template <class Bits, size_t Count, class Where>
+SW_DEVICE void sw_load_samples(Bits (&batch)[Count], const sw_real_type &type, Where where) {
+    sw_load_batch(batch, type.width, where);
+    if (type.is_bool) {
+        SW_UNROLL
+        for (Bits &bits : batch) {
+            bits = bits != 0;
+        }
+    }
+}
 
-    SW_DEVICE sw_placed(const sw_points_args &args, uint64_t first, uint32_t count) {
-        const sw_points &points = args.points;
-        rows = sw_batch::from([&](int) { return points.first_row; });
-        samples = sw_batch::from([&](int i) {
-            return first + sw_lesser(static_cast<uint32_t>(i), count - 1) * SW_POINTS_THREADS;
-        });
-        if (points.rows > 1) {
-            split_into_rows(points);
+/* The common methods are spelled out, so that their constants are loaded once for a batch. */
+template <class Slot, size_t Count>
+SW_DEVICE void sw_find_slots(const sw_binning &binning, uint64_t (&bits)[Count],
+                             Slot (&slots)[Count]) {
+    const auto find_each = [&](auto slot_of) {
+        SW_UNROLL
+        for (size_t i = 0; i < Count; i++) {
+            slots[i] = slot_of(bits[i]);
         }
-        slots = sw_batch::from([](int) { return 0U; });
+    };
+    if (binning.method == SW_BIN_MULTIPLY) {
+        find_each([&](uint64_t each) {
+            return sw_slot_of_integer<Slot, double>(binning, SW_BIN_MULTIPLY, each);
+        });
+    } else if (sizeof(Slot) == 4 && binning.method == SW_BIN_ESTIMATE32) {
+        if (binning.samples.width == 2) {
+            SW_UNROLL
+            for (uint64_t &each : bits) {
+                each = sw_bit_cast<uint32_t>(
+                    sw_as_f32(binning.samples.type, static_cast<uint32_t>(each)));
+            }
+        }
+        find_each([&](uint64_t each) {
+            return sw_slot_of_float<Slot>(binning, SW_BIN_ESTIMATE32,
+                                          sw_bit_cast<float>(static_cast<uint32_t>(each)));
+        });
+    } else if (binning.method == SW_BIN_ESTIMATE64 && binning.samples.is_float) {
+        find_each([&](uint64_t each) {
+            return sw_slot_of_float<Slot>(binning, SW_BIN_ESTIMATE64,
+                                          sw_float_as_f64(binning.samples.type, each));
+        });
+    } else {
         SW_NO_UNROLL
-        for (int32_t variable = 0; variable < args.tallies.variable_count; variable++) {
-            const sw_binning &binning = points.binnings[variable];
-            join(binning.bins,
-                 slots_of(binning, load(args, points.samples[variable], binning.samples)));
+        for (size_t i = 0; i < Count; i++) {
+            sw_shift_out(slots, static_cast<Slot>(sw_slot_of_any(binning, sw_shift_out(bits))));
         }
-        slots = sw_batch::from([&](int i) {
-            return slots.of[i] >= outside ? slots.of[i] - outside + args.tallies.bins : slots.of[i];
-        });
+    }
+}
+
+/* This joins the slots of all the variables, which `points` loads. A NaN prevails, and otherwise
+ * the first variable that is outside its bins. */
+template <class Points, class Slot, size_t Count>
+SW_DEVICE void sw_place_points(const sw_points_args &args, const Points &points,
+                               Slot (&slots)[Count]) {
+    /* Between variables, a point that is in no bin has this slot, plus one of SW_OUTSIDE_*. */
+    constexpr Slot outside = ~(~Slot{0} >> 1);
+    const bool is_joint = args.tallies.variable_count > 1;
+    SW_NO_UNROLL
+    for (int32_t variable = 0; variable < args.tallies.variable_count; variable++) {
+        const sw_binning &binning = args.points.binnings[variable];
+        const auto bins = static_cast<Slot>(binning.bins);
+        uint64_t bits[Count];
+        Slot next[Count] = {};
+        points.load(bits, args, args.points.samples[variable], binning.samples);
+        sw_find_slots(binning, bits, next);
+        SW_UNROLL
+        for (size_t i = 0; i < Count; i++) {
+            if (!is_joint) {
+                slots[i] = next[i];
+            } else if (slots[i] < outside || next[i] == bins + SW_OUTSIDE_NAN) {
+                slots[i] = next[i] >= bins ? outside + (next[i] - bins) : slots[i] * bins + next[i];
+            }
+        }
+    }
+    SW_UNROLL
+    for (Slot &slot : slots) {
+        slot = slot >= outside ? slot - outside + static_cast<Slot>(args.tallies.bins) : slot;
+    }
+}
+
+/* This is for sw_points::is_line. */
+template <uint32_t Threads, uint32_t Batch>
+class sw_placed_on_line {
+  public:
+    static constexpr uint32_t batch = Batch;
+
+    SW_DEVICE sw_placed_on_line(const sw_points_args &, uint64_t first_point, uint32_t count)
+        : first(first_point), last(count - 1) {}
+
+    template <class Bits>
+    SW_DEVICE void load(Bits (&bits)[Batch], const sw_points_args &,
+                        const sw_histogram_operand &operand, const sw_real_type &type) const {
+        const char *addresses[Batch] = {static_cast<const char *>(operand.data) +
+                                        static_cast<int64_t>(first) * operand.counted[0]};
+        const auto step = static_cast<int64_t>(static_cast<uint64_t>(operand.counted[0]) * Threads);
+        SW_UNROLL
+        for (uint32_t i = 1; i < Batch; i++) {
+            addresses[i] = i <= last ? addresses[i - 1] + step : addresses[i - 1];
+        }
+        sw_load_samples(bits, type, [&](uint32_t i) { return addresses[i]; });
     }
 
-    SW_DEVICE sw_batch load(const sw_points_args &args, const sw_histogram_operand &operand,
-                            const sw_real_type &type) const {
-        const sw_batch in_kept = offsets(args.tallies.kept, operand.kept, rows);
-        const sw_batch in_counted = offsets(args.points.counted, operand.counted, samples);
-        const auto load_all = [&](uint32_t constant_width) {
-            return sw_batch::from([&](int i) {
-                return sw_load_bits(static_cast<const char *>(operand.data) +
-                                        static_cast<int64_t>(in_kept.of[i] + in_counted.of[i]),
-                                    constant_width);
-            });
-        };
-        const auto load_bytes = [&] {
-            const sw_batch bytes = load_all(1);
-            const uint32_t highest = type.is_bool ? 1 : UINT8_MAX;
-            return sw_batch::from(
-                [&](int i) { return sw_lesser(static_cast<uint32_t>(bytes.of[i]), highest); });
-        };
-        return type.width == 4   ? load_all(4)
-               : type.width == 8 ? load_all(8)
-               : type.width == 2 ? load_all(2)
-                                 : load_bytes();
+    SW_DEVICE void place(const sw_points_args &args) {
+        sw_place_points(args, *this, slots);
+    }
+
+    SW_DEVICE sw_row_and_slot next() {
+        return {0, sw_shift_out(slots)};
     }
 
   private:
-    /* Between variables, a point that is in no bin has this slot, plus one of SW_OUTSIDE_*. */
-    static constexpr uint64_t outside = uint64_t{1} << 63;
-    sw_batch samples;
+    uint64_t first;
+    uint32_t last;
+    uint32_t slots[Batch] = {};
+};
 
-    SW_DEVICE void split_into_rows(const sw_points &points) {
+template <uint32_t Threads>
+class sw_placed {
+  public:
+    static constexpr uint32_t batch = SW_POINTS_BATCH;
+
+    SW_DEVICE sw_placed(const sw_points_args &args, uint64_t first, uint32_t count) {
+        const sw_points &points = args.points;
         const uint64_t inner =
             points.rows_are_inner ? points.rows : static_cast<uint64_t>(points.counted.count);
-        const sw_batch outer = samples.changed_in_turn([&](uint64_t at) { return at / inner; });
-        SW_UNROLL
-        for (int i = 0; i < SW_POINTS_BATCH; i++) {
-            const uint64_t along = samples.of[i] - outer.of[i] * inner;
-            rows.of[i] += points.rows_are_inner ? along : outer.of[i];
-            samples.of[i] = points.rows_are_inner ? outer.of[i] : along;
-        }
-    }
-
-    SW_DEVICE static sw_batch offsets(const sw_axes &axes, const int64_t *strides, sw_batch at) {
-        if (axes.ndim == 1) {
-            return sw_batch::from(
-                [&](int i) { return at.of[i] * static_cast<uint64_t>(strides[0]); });
-        }
-        return at.changed_in_turn([&](uint64_t position) {
-            return static_cast<uint64_t>(sw_offset_along(&axes, strides, position));
-        });
-    }
-
-    SW_DEVICE static sw_batch slots_of(const sw_binning &binning, sw_batch bits) {
-        if (binning.method == SW_BIN_MULTIPLY) {
-            return sw_batch::from([&](int i) {
-                return sw_slot_of_integer<uint64_t, double>(binning, SW_BIN_MULTIPLY, bits.of[i]);
-            });
-        }
-        if (binning.method == SW_BIN_ESTIMATE64 && binning.samples.is_float) {
-            return sw_batch::from([&](int i) {
-                return sw_slot_of_float<uint64_t>(
-                    binning, SW_BIN_ESTIMATE64, sw_float_as_f64(binning.samples.type, bits.of[i]));
-            });
-        }
-        return bits.changed_in_turn([&](uint64_t each) { return sw_slot_of_any(binning, each); });
-    }
-
-    /* A NaN prevails, and otherwise the first variable that is outside its bins. */
-    SW_DEVICE void join(uint64_t bins, sw_batch next) {
-        slots = sw_batch::from([&](int i) {
-            if (slots.of[i] >= outside && next.of[i] != bins + SW_OUTSIDE_NAN) {
-                return slots.of[i];
+        SW_NO_UNROLL
+        for (uint32_t i = 0; i < batch; i++) {
+            uint64_t sample = first + sw_lesser(i, count - 1) * Threads;
+            uint64_t row = 0;
+            if (points.rows > 1) {
+                const uint64_t outer = sample / inner;
+                const uint64_t along = sample - outer * inner;
+                row = points.rows_are_inner ? along : outer;
+                sample = points.rows_are_inner ? outer : along;
             }
-            return next.of[i] >= bins ? outside + (next.of[i] - bins)
-                                      : slots.of[i] * bins + next.of[i];
+            sw_shift_out(rows, points.first_row + row);
+            sw_shift_out(samples, sample);
+        }
+    }
+
+    template <class Bits>
+    SW_DEVICE void load(Bits (&bits)[batch], const sw_points_args &args,
+                        const sw_histogram_operand &operand, const sw_real_type &type) const {
+        int64_t offsets[batch];
+        SW_UNROLL
+        for (uint32_t i = 0; i < batch; i++) {
+            offsets[i] = sw_offset_along(&args.tallies.kept, operand.kept, rows[i]) +
+                         sw_offset_along(&args.points.counted, operand.counted, samples[i]);
+        }
+        sw_load_samples(bits, type, [&](uint32_t i) {
+            return static_cast<const char *>(operand.data) + offsets[i];
         });
     }
+
+    SW_DEVICE void place(const sw_points_args &args) {
+        sw_place_points(args, *this, slots);
+    }
+
+    SW_DEVICE sw_row_and_slot next() {
+        return {sw_shift_out(rows), sw_shift_out(slots)};
+    }
+
+  private:
+    uint64_t rows[batch] = {};
+    uint64_t samples[batch] = {};
+    uint64_t slots[batch] = {}; /* They count within those rows. */
 };

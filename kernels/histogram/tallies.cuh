@@ -35,15 +35,16 @@ SW_DEVICE void sw_add_to_tally(const sw_tallies &tallies, uint64_t row, uint64_t
     }
 }
 
-/* This splits a slot that is numbered over all the rows. */
 struct sw_row_and_slot {
     uint64_t row;
     uint64_t slot;
-
-    SW_DEVICE sw_row_and_slot(const sw_tallies &tallies, uint64_t number)
-        : row(tallies.kept.count > 1 ? number / sw_slots_of(&tallies) : 0),
-          slot(number - row * sw_slots_of(&tallies)) {}
 };
+
+/* This splits a slot that is numbered over all the rows. */
+SW_DEVICE sw_row_and_slot sw_split_slot(const sw_tallies &tallies, uint64_t number) {
+    const uint64_t row = tallies.kept.count > 1 ? number / sw_slots_of(&tallies) : 0;
+    return {row, number - row * sw_slots_of(&tallies)};
+}
 
 /* This adds the block's counters, from `first_slot` of a row on, to the outputs, and clears
  * them. */

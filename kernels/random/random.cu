@@ -75,20 +75,47 @@ struct halves {
     }
 };
 
-struct integers {
+/* A span that is known to fit 32 bits takes half the multiplications. */
+template <bool Far, class Span>
+SW_DEVICE uint64_t draw_integer(const sw_random_problem &problem, uint64_t number) {
+    const sw_vector block = sw_philox<Far>(problem.seed, problem.sequence, number);
+    return problem.lo + sw_bounded_integer(half_of(block, 0), half_of(block, 1),
+                                           static_cast<Span>(problem.span));
+}
+
+struct narrow_integers {
     static SW_DEVICE sw_vector draw(const sw_random_args &args, uint64_t group) {
         const uint32_t count = uint32_t{SW_VECTOR_BYTES} >> args.width_log2;
         const uint32_t width_bits = 8U << args.width_log2;
-        wide packed = 0;
+        sw_vector packed = {};
         SW_NO_UNROLL
         for (uint32_t i = 0; i < count; i++) {
-            const sw_vector block = bits::draw(args, group * count + i);
-            const uint64_t value =
-                args.problem.lo +
-                sw_bounded_integer(half_of(block, 0), half_of(block, 1), args.problem.span);
-            packed = packed >> width_bits | wide{value << (64 - width_bits)} << 64;
+            const uint64_t value = draw_integer<true, uint32_t>(args.problem, group * count + i);
+            SW_UNROLL
+            for (int word = 0; word < 4; word++) {
+                const uint64_t above = word < 3 ? packed.words[(word + 1) % 4] : value;
+                packed.words[word] =
+                    static_cast<uint32_t>((above << 32 | packed.words[word]) >> width_bits);
+            }
         }
-        return sw_bit_cast<sw_vector>(packed);
+        return packed;
+    }
+};
+
+struct wide_integers {
+    static SW_DEVICE sw_vector draw(const sw_random_args &args, uint64_t group) {
+        const sw_random_problem &problem = args.problem;
+        uint64_t pair[2] = {};
+        if ((2 * group >> SW_NEAR_BLOCK_BITS | problem.span >> 32) == 0) {
+            pair[0] = draw_integer<false, uint32_t>(problem, 2 * group);
+            pair[1] = draw_integer<false, uint32_t>(problem, 2 * group + 1);
+        } else {
+            SW_NO_UNROLL
+            for (uint32_t i = 0; i < 2; i++) {
+                sw_shift_out(pair, draw_integer<true, uint64_t>(problem, 2 * group + i));
+            }
+        }
+        return sw_bit_cast<sw_vector>(wide{pair[1]} << 64 | pair[0]);
     }
 };
 
@@ -229,7 +256,9 @@ SW_LAUNCHER sw_launch_random(const sw_launch *launch, const sw_random_args *args
     case SW_RANDOM_NORMAL:
         return start_floats<SW_RANDOM_NORMAL>(launch, args);
     case SW_RANDOM_INTEGERS:
-        return sw_start(fill_random<integers>, launch, args);
+        return sw_start(args->width_log2 == 3 ? fill_random<wide_integers>
+                                              : fill_random<narrow_integers>,
+                        launch, args);
     }
     return SW_NO_KERNEL;
 }

@@ -147,6 +147,7 @@ static void cut_pieces(sw_axes_args *args, uint64_t fragments_along, uint32_t le
             args->along_bits = bits;
         }
     }
+    args->chunk = args->pieces;
     args->pieces_along = sw_divisor_of(shifted_up(fragments_along, args->along_bits));
 }
 
@@ -194,8 +195,8 @@ static uint64_t total_bytes(const sw_reduce_problem *problem) {
 }
 
 /* Chunks fill the GPU a whole number of times. Their totals take at most half of the scratch. */
-static void deal_chunks(const sw_limits *limits, const sw_reduce_problem *problem,
-                        sw_axes_args *args, uint64_t scratch_bytes) {
+static void cut_chunks(const sw_limits *limits, const sw_reduce_problem *problem,
+                       sw_axes_args *args, uint64_t scratch_bytes) {
     const uint64_t resident = limits->units * SW_AXES_RESIDENT;
     const uint64_t all_pieces = args->tiles.value * args->pieces;
     const uint64_t rounds =
@@ -208,8 +209,8 @@ static void deal_chunks(const sw_limits *limits, const sw_reduce_problem *proble
     if (chunks > 1 && args->pieces - args->pieces / chunks >
                           KNOB("PIECES_FOR_A_LAUNCH", SW_AXES_PIECES_FOR_A_LAUNCH)) {
         args->stage = SW_AXES_CHUNKS;
-        args->sharers = args->chunks =
-            sw_divide_up(args->pieces, sw_divide_up(args->pieces, chunks));
+        args->chunk = sw_divide_up(args->pieces, chunks);
+        args->sharers = args->chunks = sw_divide_up(args->pieces, args->chunk);
     }
 }
 
@@ -249,18 +250,38 @@ static void plan_exact_sums(const sw_limits *limits, const sw_reduce_problem *pr
     }
 }
 
+/* A thread's results lie a fixed way apart, along the longest kept axis. If that does not divide
+ * evenly, a few are written twice, with the same bits. */
 static void plan_short(const sw_limits *limits, const sw_reduce_problem *problem,
                        sw_axes_args *args) {
-    for (uint64_t position = 0; position < args->reduced.count; position++) {
-        args->short_offsets[position] = sw_offsets_at(&problem->layout, position).first;
+    sw_divided_layout *kept = &args->kept;
+    sw_divided_axis *longest = kept->axes;
+    for (int32_t axis = 1; axis < kept->ndim; axis++) {
+        longest =
+            kept->axes[axis].length.value >= longest->length.value ? &kept->axes[axis] : longest;
     }
-    const uint64_t in_flight = sw_fragment_elements((uint32_t)sw_type_bytes(problem->type), false);
+    const uint64_t length = longest->length.value;
+    const uint64_t padded =
+        SW_AXES_LONGEST_SHORT >> (args->reduced.count <= SW_AXES_LONGEST_SHORT / 2);
     const uint64_t room =
-        in_flight /
-        (SW_AXES_LONGEST_SHORT / (args->reduced.count <= SW_AXES_LONGEST_SHORT / 2 ? 2U : 1U));
+        sw_fragment_elements((uint32_t)sw_type_bytes(problem->type), false) / padded;
     const uint64_t to_spare =
-        args->kept.count / (limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS);
-    set_tile(args, SW_AXES_THREADS * (uint32_t)sw_min(room, to_spare + 1));
+        kept->count / (limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS / 2);
+    args->shorts = args->second ? 1 : (uint32_t)sw_min(sw_min(room, length), to_spare + 1);
+    const int64_t step = (int64_t)(length / args->shorts);
+    if (args->shorts > 1) {
+        args->short_strides =
+            (sw_offsets){step * longest->strides.first, step * longest->strides.second};
+        longest->length = sw_divisor_of((uint64_t)step + length % args->shorts);
+        kept->count = kept->count / length * longest->length.value;
+    }
+    for (uint64_t i = 0; i < room * padded; i++) {
+        args->short_offsets[i] =
+            (int64_t)sw_min(i / padded, args->shorts - 1) * args->short_strides.first +
+            sw_offsets_at(&problem->layout, i % padded < args->reduced.count ? i % padded : 0)
+                .first;
+    }
+    set_tile(args, SW_AXES_THREADS);
 }
 
 static sw_axes_args plan(const sw_limits *limits, const sw_reduce_problem *problem,
@@ -271,7 +292,7 @@ static sw_axes_args plan(const sw_limits *limits, const sw_reduce_problem *probl
     } else {
         args.stage = SW_AXES_WHOLE;
         share_out(limits, &args, (uint32_t)sw_type_bytes(problem->type));
-        deal_chunks(limits, problem, &args, scratch_bytes);
+        cut_chunks(limits, problem, &args, scratch_bytes);
     }
     if (sw_is_sum(problem->op)) {
         plan_exact_sums(limits, problem, &args, scratch_bytes);

@@ -1,16 +1,18 @@
 /* These two kernels reduce along axes, for any operation. axes.h has the scheme.
  *
- * An operation has static members:
- *   loader_t, padding                          read the elements, and give one that adds nothing
- *   total_t                                    starts empty
- *   add(args, fragment, count, where, total)   takes in `count` elements; where(i) is a position
- *   merge(args, total, other)
- *   fetched(args, total, fetch)                gives another lane's, through a wave operation
- *   finish(args, total, result, writes)        writes the result, or returns false if it is in
- * doubt redo(args, first, sharer)                  does those of a tile; the whole block calls it
+ * An operation is a class whose members are static, and take the arguments first:
+ *   loader_t, padding                    read the elements, and give one that adds nothing
+ *   total_t                              starts empty
+ *   add(fragment, count, where, total)   takes in `count` elements, at the positions where(i)
+ *   start(fragment, count, total)        takes in all of a short result's elements
+ *   is_quick(), finish_quickly(...)      write such a result at once, if they can
+ *   merge(total, other)                  joins two totals
+ *   fetched(total, fetch)                gives another lane's, through a wave operation on words
+ *   finish(total, ...)                   writes the result, or returns false if it is in doubt
+ *   redo(first, sharer)                  writes a tile's doubtful ones; the whole block calls it
  *
- * A fragment's elements lie at the top of their registers, where their signs and fields are
- * cheapest to reach. */
+ * A fragment's elements lie at the top of their registers, where their fields are quickest to
+ * reach. */
 #pragma once
 
 #include "kernels/block/loader.cuh"
@@ -18,8 +20,16 @@
 
 struct sw_doubts {
     uint32_t count;
-    uint16_t results[SW_AXES_MOST_SHORT * SW_AXES_THREADS]; /* They count within the tile. */
+    uint16_t results[SW_AXES_MOST_SHORT * SW_AXES_THREADS]; /* See sw_offsets_in_tile. */
 };
+
+/* `number` counts the tile's results, and then again for each further short one of a thread. */
+SW_DEVICE sw_offsets sw_offsets_in_tile(const sw_axes_args &args, uint64_t first, uint32_t number) {
+    const sw_offsets offsets = sw_offsets_from(&args.kept, 0, first + number % SW_AXES_THREADS);
+    const int64_t further = number / SW_AXES_THREADS;
+    return {offsets.first + further * args.short_strides.first,
+            offsets.second + further * args.short_strides.second};
+}
 
 static_assert(sizeof(sw_doubts) <= SW_AXES_DOUBTS_BYTES);
 
@@ -58,7 +68,10 @@ class sw_axis_reducer {
             if (exists && lane == 0 && args.stage == SW_AXES_CHUNKS) {
                 totals_of(args, first + mine)[sharer] = total;
             } else if (exists && lane == 0) {
-                finish(args, total, first, mine, sharer == 0);
+                const int64_t offset = sw_offsets_from(&args.kept, 0, first + mine).second;
+                if (!Operation::finish(args, total, first + mine, offset, sharer == 0)) {
+                    note_doubt(mine);
+                }
             }
         });
     }
@@ -81,6 +94,7 @@ class sw_axis_reducer {
     static constexpr int unused_bits = 8 * (int{sizeof(bits_t)} - width);
     static constexpr uint32_t at_once =
         width == 8 ? SW_AXES_FRAGMENT_BYTES / 8 : SW_AXES_MOST_ELEMENTS;
+    static constexpr uint32_t in_flight = SW_AXES_FRAGMENT_BYTES / SW_VECTOR_BYTES;
     static constexpr uint32_t in_vector = SW_VECTOR_BYTES / width;
 
     SW_DEVICE static uint32_t take_bits(uint32_t *from, uint32_t count) {
@@ -102,10 +116,6 @@ class sw_axis_reducer {
         return reinterpret_cast<total_t *>(args.totals) + result * args.chunks;
     }
 
-    SW_DEVICE static loader_t start_of(const sw_axes_args &args, uint64_t result) {
-        return loader_t{args.input} + sw_offsets_from(&args.kept, 0, result).first;
-    }
-
     /* This calls visit(first result, which of the tile's blocks this is). */
     template <class Visitor>
     SW_DEVICE static void each_tile(const sw_axes_args &given, Visitor visit) {
@@ -121,140 +131,145 @@ class sw_axis_reducer {
         });
     }
 
-    SW_DEVICE static void finish(const sw_axes_args &args, const total_t &total, uint64_t first,
-                                 uint32_t mine, bool writes) {
-        if (!Operation::finish(args, total, first + mine, writes)) {
-            sw_doubts *doubts = sw_shared<sw_doubts>();
-            doubts->results[atomicAdd(&doubts->count, 1U)] = static_cast<uint16_t>(mine);
-        }
+    SW_DEVICE static void note_doubt(uint32_t number) {
+        sw_doubts *doubts = sw_shared<sw_doubts>();
+        doubts->results[atomicAdd(&doubts->count, 1U)] = static_cast<uint16_t>(number);
     }
 
     /* ---- Long results ----------------------------------------------------------------------- */
 
-    /* A lane takes the words `first`, `first + 2^lane_bits` and so on, of one line. */
+    /* A lane takes every 2^along_bits-th word of a line, from `first` to below `end`. A word is an
+     * element or a vector, and there are under 2^32 between those two. */
     struct share {
         loader_t line;
         uint64_t position; /* It is that of the line's start. */
         uint64_t first;
-        uint32_t lane_bits;
+        uint64_t end;
 
-        SW_DEVICE uint32_t count_below(uint64_t end, uint32_t most) const {
-            return first + ((most - 1) << lane_bits) < end ? most
-                   : first < end ? (static_cast<uint32_t>(end - first - 1) >> lane_bits) + 1
-                                 : 0;
+        SW_DEVICE uint32_t count(const sw_axes_args &args, uint64_t words) const {
+            const uint64_t last = sw_min(end, words);
+            return first < last ? (static_cast<uint32_t>(last - first - 1) >> args.along_bits) + 1
+                                : 0;
+        }
+
+        SW_DEVICE uint64_t position_of(const sw_axes_args &args, uint64_t along) const {
+            return position + along * static_cast<uint64_t>(args.reduced.axes[0].strides.second);
         }
     };
 
-    SW_DEVICE static void read(const sw_axes_args &args, uint64_t result, uint32_t lane,
+    SW_DEVICE static void read(const sw_axes_args &given, uint64_t result, uint32_t lane,
                                uint64_t sharer, total_t *total) {
-        if (args.stage == SW_AXES_MERGE) {
+        if (given.stage == SW_AXES_MERGE) {
             SW_NO_UNROLL
-            for (uint64_t chunk = lane; chunk < args.chunks; chunk += 1U << args.lanes.high) {
-                Operation::merge(args, total, totals_of(args, result)[chunk]);
+            for (uint64_t chunk = lane; chunk < given.chunks; chunk += 1U << given.lanes.high) {
+                Operation::merge(given, total, totals_of(given, result)[chunk]);
             }
-        } else if (args.packed) {
-            each_share(args, result, lane, sharer, SW_AXES_FRAGMENT_BYTES / SW_VECTOR_BYTES,
-                       [&](const share &mine) { read_vectors(sw_in_place(args), mine, total); });
-        } else {
-            each_share(args, result, lane, sharer, at_once,
-                       [&](const share &mine) { read_elements(sw_in_place(args), mine, total); });
+            return;
         }
-    }
-
-    template <class Visitor>
-    SW_DEVICE static void each_share(const sw_axes_args &given, uint64_t result, uint32_t lane,
-                                     uint64_t piece, uint32_t words, Visitor visit) {
-        const loader_t start = start_of(given, result);
-        const uint32_t along_bits = given.along_bits;
-        const uint32_t across_bits = given.lanes.low + given.lanes.high - along_bits;
-        const bool lines_are_low = given.lanes.low > 0;
-        const uint32_t low = take_bits(&lane, lines_are_low ? across_bits : along_bits);
-        const uint32_t along = lines_are_low ? lane : low;
-        const uint32_t across = lines_are_low ? low : lane;
+        const loader_t start =
+            loader_t{given.input} + sw_offsets_from(&given.kept, 0, result).first;
+        uint64_t piece = sharer * given.chunk;
+        const uint64_t end = sw_min(piece + given.chunk, given.pieces);
         SW_NO_UNROLL
-        for (; piece < given.pieces; piece += given.sharers) {
+        while (piece < end) {
             const sw_axes_args &args = sw_in_place(given);
-            uint64_t line = across;
+            const uint32_t across_bits = args.lanes.low + args.lanes.high - args.along_bits;
+            const bool lines_are_low = args.lanes.low > 0;
+            uint32_t high = lane;
+            const uint32_t low = take_bits(&high, lines_are_low ? across_bits : args.along_bits);
+            uint64_t line = 0;
             uint64_t in_line = piece;
             sw_offsets offsets = {0, 0};
             if (args.reduced.ndim > 1) {
                 line = piece;
                 in_line = sw_take_remainder(&line, &args.pieces_along);
-                line = (line << across_bits) + across;
-                offsets = sw_offsets_from(&args.reduced, 1, line);
+                line = (line << across_bits) + (lines_are_low ? low : high);
+                offsets = sw_offsets_from(&args.reduced, 1, sw_min(line, args.lines - 1));
             }
-            if (line < args.lines) {
-                visit(share{start + offsets.first, static_cast<uint64_t>(offsets.second),
-                            in_line * (words << along_bits) + along, along_bits});
+            const uint64_t pieces = sw_min(sw_min(end - piece, args.pieces_along.value - in_line),
+                                           UINT32_MAX / (at_once * SW_AXES_THREADS));
+            const uint32_t in_piece = (args.packed ? in_flight : at_once) << args.along_bits;
+            const share mine = {start + offsets.first, static_cast<uint64_t>(offsets.second),
+                                in_line * in_piece + (lines_are_low ? high : low),
+                                (in_line + pieces) * in_piece};
+            if (line < args.lines && args.packed) {
+                read_vectors(sw_in_place(given), mine, total);
+            } else if (line < args.lines) {
+                read_elements(sw_in_place(given), mine, total);
             }
+            piece += pieces;
         }
-    }
-
-    SW_DEVICE static uint64_t position_of(const sw_axes_args &args, const share &mine,
-                                          uint64_t along) {
-        return mine.position + along * static_cast<uint64_t>(args.reduced.axes[0].strides.second);
     }
 
     SW_DEVICE static void read_elements(const sw_axes_args &args, const share &mine,
                                         total_t *total) {
         const sw_divided_axis &axis = args.reduced.axes[0];
-        const uint32_t count = mine.count_below(axis.length.value, at_once);
-        if (count == 0) {
-            return;
+        const auto step = static_cast<uint64_t>(axis.strides.first) << args.along_bits;
+        const uint32_t count = mine.count(args, axis.length.value);
+        uint64_t offset = mine.first * static_cast<uint64_t>(axis.strides.first);
+        SW_NO_UNROLL
+        for (uint32_t done = 0; done < count; done += at_once, offset += at_once * step) {
+            const loader_t next = mine.line + static_cast<int64_t>(offset);
+            const uint32_t left = sw_lesser(count - done, at_once);
+            /* The constant saves a test for each element. */
+            const auto fragment =
+                left == at_once
+                    ? next.template spaced<at_once>(static_cast<int64_t>(step), at_once, {})
+                    : next.template spaced<at_once>(static_cast<int64_t>(step), left,
+                                                    Operation::padding);
+            const auto where = [&](uint32_t i) {
+                return mine.position_of(args, mine.first + ((done + i) << args.along_bits));
+            };
+            Operation::add(args, raised(fragment), left, where, total);
         }
-        const loader_t first = mine.line + static_cast<int64_t>(mine.first) * axis.strides.first;
-        const auto step =
-            static_cast<int64_t>(static_cast<uint64_t>(axis.strides.first) << mine.lane_bits);
-        /* The constant saves a test for each element. */
-        const auto fragment = count == at_once
-                                  ? first.template spaced<at_once>(step, at_once, {})
-                                  : first.template spaced<at_once>(step, count, Operation::padding);
-        Operation::add(
-            args, raised(fragment), count,
-            [&](uint32_t i) { return position_of(args, mine, mine.first + (i << mine.lane_bits)); },
-            total);
     }
 
     SW_DEVICE static void read_vectors(const sw_axes_args &args, const share &mine,
                                        total_t *total) {
-        constexpr uint32_t most = SW_AXES_FRAGMENT_BYTES / SW_VECTOR_BYTES;
         constexpr uint32_t in_part = at_once / in_vector;
         const uint64_t length = args.reduced.axes[0].length.value;
         const auto head =
             static_cast<uint32_t>(0 - reinterpret_cast<uintptr_t>(mine.line.address)) %
             SW_VECTOR_BYTES / width;
         const uint64_t vectors = (length - head) / in_vector;
-        const uint32_t count = mine.count_below(vectors, most);
-        const auto loaded =
-            (mine.line + head * width)
-                .after_vectors(mine.first)
-                .template some_packed<most>(1U << mine.lane_bits, count, Operation::padding);
-        SW_UNROLL
-        for (uint32_t done = 0; done < most; done += in_part) {
-            if (done < count) {
-                sw_fragment<width, at_once> part;
-                bits_t *next = part.bits;
-                SW_UNROLL
-                for (uint32_t i = 0; i < in_part; i++) {
-                    sw_each_element<width>(loaded.vectors[done + i],
-                                           [&](bits_t bits) { *next++ = bits << unused_bits; });
-                }
-                const auto where = [&](uint32_t i) {
-                    const uint64_t vector = mine.first + ((done + i / in_vector) << mine.lane_bits);
-                    return position_of(args, mine, head + vector * in_vector + i % in_vector);
-                };
-                Operation::add(args, part, (count - done) * in_vector, where, total);
-            }
-        }
+        const uint32_t lanes = 1U << args.along_bits;
         /* The lanes of a line's first piece also take the elements outside its vectors. */
         const auto ends = static_cast<uint32_t>(length - vectors * in_vector);
         SW_NO_UNROLL
-        for (uint64_t end = mine.first >> mine.lane_bits == 0 ? mine.first : ends; end < ends;
-             end += 1U << mine.lane_bits) {
+        for (uint32_t end = mine.first < lanes ? static_cast<uint32_t>(mine.first) : ends;
+             end < ends; end += lanes) {
             const uint64_t along = end < head ? end : end + vectors * in_vector;
             Operation::add(
                 args, raised(sw_fragment<width, 1>{{(mine.line + along * width).element()}}), 1,
-                [&](uint32_t) { return position_of(args, mine, along); }, total);
+                [&](uint32_t) { return mine.position_of(args, along); }, total);
+        }
+        const loader_t first = (mine.line + head * width).after_vectors(mine.first);
+        const uint32_t count = mine.count(args, vectors);
+        SW_NO_UNROLL
+        for (uint32_t done = 0; done < count; done += in_flight) {
+            const loader_t next = first.after_vectors(done * lanes);
+            const uint32_t left = sw_lesser(count - done, in_flight);
+            const auto loaded =
+                left == in_flight
+                    ? next.template packed<in_flight>(static_cast<int>(lanes))
+                    : next.template some_packed<in_flight>(lanes, left, Operation::padding);
+            SW_UNROLL
+            for (uint32_t used = 0; used < in_flight; used += in_part) {
+                sw_fragment<width, at_once> part;
+                bits_t *to = part.bits;
+                SW_UNROLL
+                for (uint32_t i = 0; i < in_part; i++) {
+                    sw_each_element<width>(loaded.vectors[used + i],
+                                           [&](bits_t bits) { *to++ = bits << unused_bits; });
+                }
+                const auto where = [&](uint32_t i) {
+                    const uint64_t vector = mine.first + (done + used + i / in_vector) * lanes;
+                    return mine.position_of(args, head + vector * in_vector + i % in_vector);
+                };
+                if (used == 0 || used < left) {
+                    Operation::add(args, part, (left - used) * in_vector, where, total);
+                }
+            }
         }
     }
 
@@ -289,26 +304,51 @@ class sw_axis_reducer {
     template <uint32_t Length>
     SW_DEVICE static void take_short(const sw_axes_args &given, uint64_t first) {
         constexpr uint32_t most = at_once / Length;
+        constexpr uint32_t shortest = Length < SW_AXES_LONGEST_SHORT ? 1 : Length / 2 + 1;
         const auto length = static_cast<uint32_t>(given.reduced.count);
-        const auto end = static_cast<uint32_t>(sw_min(given.kept.count - first, given.tile));
+        const uint64_t result = first + threadIdx.x;
+        if (result >= given.kept.count) {
+            return;
+        }
+        const sw_offsets offsets = sw_offsets_from(&given.kept, 0, result);
+        const loader_t start = loader_t{given.input} + offsets.first;
         sw_fragment<width, Length> fragments[most];
         SW_UNROLL
-        for (uint32_t job = 0; job < most; job++) {
-            const loader_t start =
-                start_of(given, first + sw_lesser(job * SW_AXES_THREADS + threadIdx.x, end - 1));
+        for (uint32_t i = 0; i < at_once; i++) {
+            /* A load in vain costs less than a test before it. */
+            fragments[i / Length].bits[i % Length] = (start + given.short_offsets[i]).element();
+        }
+        SW_UNROLL
+        for (uint32_t i = 0; i < at_once; i++) {
+            bits_t &bits = fragments[i / Length].bits[i % Length];
+            bits = (i % Length < shortest || i % Length < length ? bits : Operation::padding)
+                   << unused_bits;
+        }
+        if (Operation::is_quick(sw_in_place(given))) {
+            const sw_axes_args &args = sw_in_place(given);
+            bool is_done = true;
+            char *to = args.value + offsets.second;
             SW_UNROLL
-            for (uint32_t i = 0; i < Length; i++) {
-                fragments[job].bits[i] =
-                    i < length ? (start + given.short_offsets[i]).element() : Operation::padding;
+            for (uint32_t job = 0; job < most; job++) {
+                if (job == 0 || job < args.shorts) {
+                    is_done &= Operation::finish_quickly(args, fragments[job], length, to);
+                    to += args.short_strides.second;
+                }
+            }
+            if (is_done) {
+                return;
             }
         }
         /* Moving the others up lets this loop stay rolled, with everything in registers. */
         SW_NO_UNROLL
-        for (uint32_t mine = threadIdx.x; mine < end; mine += SW_AXES_THREADS) {
+        for (uint32_t done = 0; done < given.shorts; done++) {
             const sw_axes_args &args = sw_in_place(given);
             total_t total;
-            Operation::start(args, raised(fragments[0]), length, &total);
-            finish(args, total, first, mine, true);
+            Operation::start(args, fragments[0], length, &total);
+            if (!Operation::finish(args, total, result,
+                                   offsets.second + done * args.short_strides.second, true)) {
+                note_doubt(done * SW_AXES_THREADS + threadIdx.x);
+            }
             SW_UNROLL
             for (uint32_t job = 1; job < most; job++) {
                 fragments[job - 1] = fragments[job];

@@ -4,7 +4,7 @@
  * A result's elements form lines, along the first axis of `reduced`. A block takes a tile of
  * results, and the threads that share one of those are its lanes. They read it a piece at a time: a
  * fragment for each lane, from one or several lines. If there are too few tiles to occupy the GPU,
- * the pieces are dealt into chunks, and a second launch merges the chunks' totals. */
+ * the pieces are cut into chunks, and a second launch merges the chunks' totals. */
 #pragma once
 
 #include "kernels/reduce/reduce.h"
@@ -70,6 +70,7 @@ typedef struct sw_axes_args {
     uint64_t sharers; /* So many blocks have each tile. */
     uint64_t lines;
     uint64_t pieces;
+    uint64_t chunk; /* It counts pieces. */
     sw_divisor pieces_along;
     uint64_t chunks;
     char *totals; /* Each result has one for each chunk. */
@@ -82,7 +83,10 @@ typedef struct sw_axes_args {
     sw_recipe recipe;
     sw_divided_layout kept;
     sw_divided_layout reduced; /* Operand 1 counts positions. */
-    int64_t short_offsets[SW_AXES_LONGEST_SHORT];
+    /* A thread takes several short results, of which `kept` has only the first. */
+    uint32_t shorts;
+    sw_offsets short_strides;
+    int64_t short_offsets[SW_AXES_MOST_ELEMENTS]; /* They lead to each element of each. */
     bool finds_position;
     bool skips_nan;
     sw_ranking rankings[2];

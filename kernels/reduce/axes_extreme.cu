@@ -23,11 +23,7 @@ class seeking {
     SW_DEVICE static void add(const sw_axes_args &args, Fragment fragment, uint32_t count,
                               Where where, total_t *total) {
         if (count < Fragment::elements) {
-            SW_UNROLL
-            for (uint32_t i = 1; i < Fragment::elements; i++) {
-                /* A repeat never wins. */
-                fragment.bits[i] = i < count ? fragment.bits[i] : fragment.bits[0];
-            }
+            repeat_first(count, &fragment);
         }
         if (args.finds_second) {
             Fragment keys = fragment;
@@ -35,11 +31,12 @@ class seeking {
         }
         const bits_t best = rank(args.rankings[0], &fragment);
         if (args.finds_position && best >= total->key) {
-            uint32_t first = 0; /* No key may reach a lower bound, and then all count as equal. */
+            uint32_t first = 0;
             SW_UNROLL
             for (uint32_t i = Fragment::elements; i-- > 0;) {
                 first = fragment.bits[i] >= best ? i : first;
             }
+            /* At the lower bound, all the keys count as equal. */
             merge(args, total,
                   {best, ~where(best == static_cast<bits_t>(args.rankings[0].least) ? 0 : first)});
         }
@@ -66,11 +63,22 @@ class seeking {
                 args.second ? sw_from_lane(total.second, fetch) : 0};
     }
 
+    SW_DEVICE static bool is_quick(const sw_axes_args &args) {
+        return !args.second;
+    }
+
+    template <class Fragment>
+    SW_DEVICE static bool finish_quickly(const sw_axes_args &args, Fragment fragment,
+                                         uint32_t count, char *to) {
+        repeat_first(count, &fragment);
+        sw_store_bits(to, Width, bits_of(args.rankings[0], rank(args.rankings[0], &fragment)));
+        return true;
+    }
+
     SW_DEVICE static bool finish(const sw_axes_args &args, const total_t &total, uint64_t result,
-                                 bool) {
+                                 int64_t offset, bool) {
         if (args.value) {
-            sw_store_bits(args.value + sw_offsets_from(&args.kept, 0, result).second, Width,
-                          bits_of(args.rankings[0], total.key));
+            sw_store_bits(args.value + offset, Width, bits_of(args.rankings[0], total.key));
         }
         if (args.second) {
             char *second = args.second + sw_offsets_at(&args.kept_second, result).second;
@@ -90,6 +98,15 @@ class seeking {
 
   private:
     static constexpr int register_bits = 8 * int{sizeof(bits_t)};
+
+    /* A repeat never wins. */
+    template <class Fragment>
+    SW_DEVICE static void repeat_first(uint32_t count, Fragment *fragment) {
+        SW_UNROLL
+        for (uint32_t i = 1; i < Fragment::elements; i++) {
+            fragment->bits[i] = i < count ? fragment->bits[i] : fragment->bits[0];
+        }
+    }
 
     SW_DEVICE static bits_t flip_if_negative(const sw_ranking &ranking, bits_t bits) {
         const auto sign = static_cast<std::make_signed_t<bits_t>>(bits) >> (register_bits - 1);

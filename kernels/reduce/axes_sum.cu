@@ -35,12 +35,27 @@ class summing {
         return total.fetched(args.recipe, fetch);
     }
 
-    SW_DEVICE static bool finish(const sw_axes_args &args, const total_t &total, uint64_t result,
-                                 bool writes) {
+    SW_DEVICE static bool is_quick(const sw_axes_args &args) {
+        return args.recipe.rounds == SW_ROUNDS_SUM && args.recipe.result_type == Terms::type;
+    }
+
+    template <class Fragment>
+    SW_DEVICE static bool finish_quickly(const sw_axes_args &, const Fragment &fragment, uint32_t,
+                                         char *to) {
+        uint64_t bits = 0;
+        const bool is_exact = sw_compensating<Terms>::round_if_exact(fragment, &bits);
+        if (is_exact) {
+            sw_store_bits(to, Terms::width, bits);
+        }
+        return is_exact;
+    }
+
+    SW_DEVICE static bool finish(const sw_axes_args &args, const total_t &total, uint64_t,
+                                 int64_t offset, bool writes) {
         uint64_t bits = 0;
         const bool is_certain = total.settle(args.recipe, args.reduced.count, &bits);
         if (is_certain && writes) {
-            write(args, result, bits);
+            sw_store_bits(args.value + offset, args.recipe.result_width, bits);
         }
         return is_certain;
     }
@@ -65,14 +80,14 @@ class summing {
             const uint32_t lane = is_inner ? threadIdx.x >> bits : threadIdx.x % (1U << lane_bits);
             if (mine < now) {
                 add_exactly(
-                    args, first + doubts->results[done + mine], bank,
+                    args, sw_offsets_in_tile(args, first, doubts->results[done + mine]).first, bank,
                     mine + (lane % (1U << replica_bits) << bits),
                     {(sharer << lane_bits) + lane, args.sharers << lane_bits, args.reduced.count});
             }
             __syncthreads();
             if (threadIdx.x < now) {
-                finish_exactly(sw_in_place(given), first + doubts->results[done + threadIdx.x],
-                               bank, {threadIdx.x, 1U << bits, 1U << replica_bits});
+                finish_exactly(sw_in_place(given), first, doubts->results[done + threadIdx.x], bank,
+                               {threadIdx.x, 1U << bits, 1U << replica_bits});
                 doubts->count = 0;
             }
             __syncthreads();
@@ -84,15 +99,9 @@ class summing {
     static constexpr uint32_t most_replica_bits = 5;
     static constexpr uint32_t in_flight = 4;
 
-    SW_DEVICE static void write(const sw_axes_args &args, uint64_t result, uint64_t bits) {
-        sw_store_bits(args.value + sw_offsets_from(&args.kept, 0, result).second,
-                      args.recipe.result_width, bits);
-    }
-
-    SW_DEVICE static void add_exactly(const sw_axes_args &given, uint64_t result,
+    SW_DEVICE static void add_exactly(const sw_axes_args &given, int64_t offset,
                                       const sw_bank &bank, uint32_t column, sw_share share) {
-        const loader_t start =
-            loader_t{given.input} + sw_offsets_from(&given.kept, 0, result).first;
+        const loader_t start = loader_t{given.input} + offset;
         sw_bank_sink sink(bank);
         sink.start(column);
         SW_NO_UNROLL
@@ -119,11 +128,12 @@ class summing {
     }
 
     /* If blocks share a sum, they merge in scratch, and the last to do so gets the whole back. */
-    SW_DEVICE static void finish_exactly(const sw_axes_args &args, uint64_t result,
+    SW_DEVICE static void finish_exactly(const sw_axes_args &args, uint64_t first, uint32_t number,
                                          const sw_bank &bank, sw_replicas replicas) {
         if (args.sharers > 1) {
             const auto words = static_cast<int>(sw_exact_words(args.recipe.window));
-            int64_t *whole = args.accumulators + result * static_cast<uint32_t>(words + 1);
+            int64_t *whole =
+                args.accumulators + (first + number) * static_cast<uint32_t>(words + 1);
             bank.move_to(replicas, whole);
             __threadfence();
             if (atomicAdd(sw_atomic(whole + words), 1) + 1 < args.sharers) {
@@ -136,7 +146,9 @@ class summing {
             }
         }
         const sw_total total = bank.take_total(replicas, args.reduced.count);
-        write(sw_in_place(args), result, sw_float_result(total, &sw_in_place(args).recipe));
+        const sw_axes_args &now = sw_in_place(args);
+        sw_store_bits(now.value + sw_offsets_in_tile(now, first, number).second,
+                      now.recipe.result_width, sw_float_result(total, &now.recipe));
     }
 };
 

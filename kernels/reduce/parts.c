@@ -180,13 +180,6 @@ static sw_status reduce_axes(const sw_call *call, const sw_reduce_problem *probl
 
 /* ---- Segments ------------------------------------------------------------------------------- */
 
-/* An f64 has the spare bits to vouch only for a narrower result. */
-static bool can_estimate(const sw_reduce_problem *problem) {
-    return sw_is_sum(problem->op) && sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
-           problem->type != SW_F64 && problem->value_type != SW_F64 &&
-           !(problem->flags & SW_SKIP_NAN);
-}
-
 static uint64_t list_bytes(const sw_parts_args *args, uint64_t entries) {
     return entries ? sizeof(uint64_t) + entries * (sizeof(sw_list_entry) + accumulator_bytes(args))
                    : 0;
@@ -254,7 +247,7 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
     /* A short list leaves segments in the first stage that are too long to estimate. */
     const bool is_list_short =
         args->segments.list_capacity > 0 && args->segments.longest_medium > SW_ESTIMATE_LONGEST;
-    const bool estimates = can_estimate(problem) && !is_list_short &&
+    const bool estimates = sw_can_estimate(problem) && !is_list_short &&
                            sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type));
     SW_GPU_PASS(estimates ? estimate(call, problem->type, args, mean, SW_ESTIMATE_ALONE_ELEMENTS)
                           : launch(call, problem->type, args, SW_STAGE_RESULTS, count));

@@ -1,6 +1,8 @@
 /* This chooses the path of a reduction:
  *
- * - axes.c: extremes, and float sums that can be estimated, of a whole array or along axes.
+ * - reduce_estimate.cu: small whole sums of narrow floats, where only the latency counts.
+ * - axes.c: extremes, and the other float sums that can be estimated, of a whole array or along
+ * axes.
  * - This file: the other sums of a whole contiguous array, which is read in tiles.
  * - parts.c: segments, and the remaining sums. */
 #include "kernels/reduce/reduce.h"
@@ -82,6 +84,40 @@ static sw_status sum(const sw_call *call, const sw_reduce_problem *problem, cons
     return sw_gpu_check(sw_launch_sum_finish(&finish, &args), "the rounding kernel", call->why);
 }
 
+/* This gives 0 if the problem is no work for reduce_estimate.cu. */
+static uint32_t small_blocks(const sw_reduce_problem *problem) {
+    const uint64_t blocks = sw_divide_up((uint64_t)problem->layout.count,
+                                         (uint64_t)SW_SMALL_THREADS * SW_SMALL_ELEMENTS);
+    return sw_can_estimate(problem) && blocks <= KNOB("SMALL", SW_SMALL_MOST_BLOCKS)
+               ? (uint32_t)blocks
+               : 0;
+}
+
+static uint64_t small_scratch_bytes(const sw_reduce_problem *problem, uint32_t blocks) {
+    const uint32_t words = sw_exact_words(recipe_of(problem).window) + 1;
+    return blocks > 1 ? blocks * sizeof(sw_estimate) + words * sizeof(int64_t) : 0;
+}
+
+static sw_status sum_small(const sw_call *call, const sw_reduce_problem *problem, uint32_t blocks) {
+    sw_small_args args = {.input = problem->input,
+                          .stride = problem->layout.strides[0][0],
+                          .count = (uint32_t)problem->layout.count,
+                          .result = problem->value,
+                          .recipe = recipe_of(problem)};
+    sw_launch launch = {call->stream, blocks, SW_SMALL_THREADS,
+                        sw_bank_bytes(args.recipe.window, SW_SUM_COLUMNS)};
+    if (blocks > 1) {
+        args.estimates = call->scratch;
+        args.total = (int64_t *)(args.estimates + blocks);
+        SW_GPU_TRY(sw_launch_small_sum(&launch, problem->type, &args), "the estimate kernel",
+                   call->why);
+        args.estimate_count = blocks;
+        launch.blocks = (uint32_t)sw_min(blocks, SW_SMALL_EXACT_BLOCKS);
+    }
+    return sw_gpu_check(sw_launch_small_sum(&launch, problem->type, &args), "the sum kernel",
+                        call->why);
+}
+
 sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *problem) {
     return sw_suits_axes(problem) ? sw_axes_scratch(sw_limits_of(device), problem)
                                   : sw_totals_scratch(device, problem);
@@ -93,6 +129,10 @@ sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *prob
 }
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem) {
+    if (small_blocks(problem) > 0) {
+        const uint64_t bytes = small_scratch_bytes(problem, small_blocks(problem));
+        return (sw_scratch){bytes, bytes};
+    }
     const tiling tiles = tiling_of(device, problem);
     if (sw_suits_axes(problem) || !is_tiled(&tiles)) {
         return sw_gpu_reduce_parts_scratch(device, problem);
@@ -102,6 +142,9 @@ sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem)
 }
 
 sw_status sw_gpu_reduce(const sw_call *call, const sw_reduce_problem *problem) {
+    if (small_blocks(problem) > 0) {
+        return sum_small(call, problem, small_blocks(problem));
+    }
     const tiling tiles = tiling_of(call->device, problem);
     return sw_suits_axes(problem) || !is_tiled(&tiles) ? sw_gpu_reduce_parts(call, problem)
                                                        : sum(call, problem, &tiles);

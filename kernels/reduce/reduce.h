@@ -27,3 +27,26 @@ SW_LAUNCHER sw_launch_sum_finish(const sw_launch *launch, const sw_sum_args *arg
 sw_status sw_add_to_total(const sw_call *call, const sw_reduce_problem *problem, int64_t *totals);
 sw_status sw_add_to_totals(const sw_call *call, const sw_reduce_problem *problem, int64_t *totals);
 sw_scratch sw_totals_scratch(void *device, const sw_reduce_problem *problem);
+
+/* ---- Estimated sums ------------------------------------------------------------------------- */
+
+/* An f64 has the spare bits to vouch only for a narrower result. */
+static inline bool sw_can_estimate(const sw_reduce_problem *problem) {
+    return sw_is_sum(problem->op) && sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
+           problem->type != SW_F64 && problem->value_type != SW_F64 &&
+           !(problem->flags & SW_SKIP_NAN) && problem->layout.ndim == 1;
+}
+
+typedef struct sw_small_args {
+    const char *input;
+    int64_t stride;
+    uint32_t count;          /* They fill at most SW_SMALL_MOST_BLOCKS tiles. */
+    uint32_t estimate_count; /* It is 0 in the launch that makes them. */
+    sw_estimate *estimates;
+    /* It is an accumulator, and then a count of the blocks that have added to it. */
+    int64_t *total;
+    void *result;
+    sw_recipe recipe;
+} sw_small_args;
+
+SW_LAUNCHER sw_launch_small_sum(const sw_launch *launch, sw_type type, const sw_small_args *args);

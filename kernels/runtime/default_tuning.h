@@ -13,15 +13,20 @@ enum {
     SW_SUM_COLUMNS = 32,        /* A block's accumulator has so many copies. */
     SW_SUM_MOST_PARTIALS = 256, /* Up to so many tiles, each block writes a total of its own. */
 
+    SW_SMALL_THREADS = 256, /* These sum small arrays of narrow floats. */
+    SW_SMALL_ELEMENTS = 16, /* Each thread takes so many. */
+    SW_SMALL_MOST_BLOCKS = 1024,
+    SW_SMALL_EXACT_BLOCKS = 64, /* They stand by, in case the estimate does not settle it. */
+
     SW_AXES_THREADS = 256, /* These find extremes and float sums, along any axes. */
     SW_AXES_RESIDENT = 4,
     SW_AXES_BLOCKS_PER_UNIT = 1 << 12,
     SW_AXES_ADJACENT_BYTES = 128, /* A block reads at least so much of a matrix row together. */
-    SW_AXES_ROUNDS = 8,           /* Blocks that fill the GPU so many times end together. */
-    SW_AXES_FEWEST_PIECES = 4,    /* They read so many each, to be worth their merges. */
+    SW_AXES_ROUNDS = 4,           /* Blocks that fill the GPU so many times end together. */
+    SW_AXES_FEWEST_PIECES = 16,   /* They read so many each, to be worth their merges. */
     SW_AXES_CHUNK_ROUNDS = 4,     /* These two are the same for chunks. */
-    SW_AXES_CHUNK_PIECES = 16,
-    SW_AXES_PIECES_FOR_A_LAUNCH = 3, /* A second launch takes as long as reading so many. */
+    SW_AXES_CHUNK_PIECES = 64,
+    SW_AXES_PIECES_FOR_A_LAUNCH = 2, /* A second launch takes as long as reading so many. */
     SW_AXES_BANK_BYTES = 36 << 10,
 
     SW_PARTS_THREADS = 256,     /* These reduce along axes and segments. */
@@ -60,12 +65,20 @@ enum {
 
     SW_POINTS_THREADS = 1024, /* These count any layout, joint or weighted. */
     SW_POINTS_BATCH = 2,      /* A thread has so many in flight. */
+    SW_POINTS_LINE_BATCH = 8, /* This is for counting along one axis. */
     SW_POINTS_BLOCKS_PER_UNIT = 2,
     SW_POINTS_PRIVATE_BYTES = 48 << 10,
 
     SW_SURVEY_THREADS = 1024, /* These find the range of the terms that planes will add. */
     SW_SURVEY_VECTORS = 4,
+    SW_SURVEY_BLOCKS_PER_UNIT = 1,
     SW_SURVEY_MOST_CLEARED = 4 << 20, /* They clear planes of up to so many bytes. */
+
+    SW_PLANES_THREADS = 1024, /* These add to planes. */
+    SW_PLANES_BATCH = 4,      /* A thread has so many terms in flight. */
+    SW_PLANES_BLOCKS_PER_UNIT = 1,
+    SW_PLANES_LONGEST_TURN = 1 << 20,
+    SW_PLANES_CACHE_BITS = 11,
 
     SW_SORT_THREADS = 512, /* These count more bins than shared memory holds. */
     SW_SORT_ELEMENTS = 32, /* Each thread takes so many. */

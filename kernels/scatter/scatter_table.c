@@ -14,6 +14,7 @@ enum {
     LEAST_BYTES = 64 << 10, /* Less would spend all the time launching pieces. */
     MOST_READINGS =
         1024, /* The least scratch grows to keep to about so many readings of the indices. */
+    WIDEST_STRETCH = 128,
     MOST_ENTRIES_PER_ROW = 4, /* The winners take twice the items, up to a power of two. */
     ENTRY_BYTES = sizeof(uint32_t),
     /* This holds one item's winners, and its one-word sums for a cache line of bytes. */
@@ -28,9 +29,8 @@ static uint64_t columns_of(const sw_indexing *work) {
 
 static sw_planes planes_of(const sw_indexing *work) {
     const sw_combiner *combiner = &work->combiner;
-    return combiner->adds_floats
-               ? sw_plan_planes(combiner->type.type, combiner->recipe.window, work->items.end)
-               : sw_single_plane();
+    return combiner->adds_floats ? sw_plan_planes(combiner->type.type, work->items.end)
+                                 : sw_single_plane();
 }
 
 static uint64_t sum_bytes(const sw_indexing *work) {
@@ -65,7 +65,8 @@ bool sw_table_is_fastest(const sw_limits *limits, const sw_indexing *work) {
     }
     (void)limits;
     return KNOB("TABLE", 1) && has_row_for_each_slot(work) &&
-           slots * columns_of(work) <= KNOB("ELEMENTS", 1 << 24);
+           slots * columns_of(work) <= KNOB("ELEMENTS", 1 << 23) &&
+           (columns_of(work) < 32 || work->items.end * columns_of(work) < (1 << 25));
 }
 
 sw_scratch sw_table_scratch(const sw_indexing *work) {
@@ -152,6 +153,27 @@ static sw_status start_planes(const sw_call *call, const sw_indexing *work, sw_p
     return sw_start_planes(call, planes, &values, &table);
 }
 
+static sw_launch plan_turns(const sw_call *call, sw_table_args *args) {
+    const uint64_t items = args->items.end - args->items.begin;
+    const uint64_t columns = args->columns.value;
+    uint64_t turns = 0;
+    sw_launch launch = sw_plan_writers(call, &args->planes, items * columns, &turns);
+    const uint64_t stretches = sw_divide_up(columns, WIDEST_STRETCH);
+    args->stretches = sw_divisor_of(stretches);
+    args->stretch = sw_divisor_of(sw_divide_up(columns, stretches));
+    args->side_by_side = (uint32_t)(SW_PLANES_THREADS / args->stretch.value);
+    const sw_layout *layout = &args->items.layout;
+    const int64_t step = layout->ndim == 1 && items > args->side_by_side ? args->side_by_side : 0;
+    args->steps = (sw_offsets){step * layout->strides[0][layout->ndim - 1],
+                               step * layout->strides[1][layout->ndim - 1]};
+    args->range =
+        sw_divide_up(sw_divide_up(items, sw_max(turns / stretches, 1)), args->side_by_side) *
+        args->side_by_side;
+    args->turns = sw_divide_up(items, args->range) * stretches;
+    launch.blocks = (uint32_t)sw_min(launch.blocks, args->turns);
+    return launch;
+}
+
 /* Only the first kernel that reads an index reports it, and one survey serves every round. */
 static sw_status sum_rows(const sw_call *call, const sw_indexing *work, sw_table_args *args,
                           uint64_t columns_at_once) {
@@ -163,9 +185,7 @@ static sw_status sum_rows(const sw_call *call, const sw_indexing *work, sw_table
         planes->sums = (uint32_t)(args->rows * args->columns.value);
         SW_GPU_PASS(planes->survey_count > 0 ? sw_clear_planes(call, planes)
                                              : start_planes(call, work, planes));
-        const uint64_t points = (args->items.end - args->items.begin) * args->columns.value;
-        const sw_launch add = sw_plan_privatization(call, &args->privatized, points,
-                                                    planes->sums * planes->most, sizeof(int64_t));
+        const sw_launch add = plan_turns(call, args);
         const sw_launch finish = sw_plan_strided(call, planes->sums, 1);
         SW_GPU_TRY(sw_launch_add_to_table(&add, args), "the combining kernel", call->why);
         SW_GPU_TRY(sw_launch_finish_table(&finish, args), "the rounding kernel", call->why);

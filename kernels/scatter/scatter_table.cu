@@ -91,25 +91,16 @@ SW_KERNEL(SW_STRIDED_THREADS) claim_slots(const sw_table_args argument) {
 /* This flags a sum whose slot an earlier piece has finished. */
 constexpr uint32_t named_earlier = 2 * SW_SAW_NEGATIVE_INFINITY;
 
-/* A point is one column of an item. */
-struct point {
-    uint64_t item;
-    uint32_t column;
+/* Anything but a float that is added is one word to its sum. */
+template <class Kind>
+constexpr bool adds_floats = !std::is_same_v<Kind, sw_integer_kind>;
 
-    SW_DEVICE point(const sw_table_args &args, uint64_t position)
-        : item(position), column(static_cast<uint32_t>(sw_take_remainder(&item, &args.columns))) {
-        item += args.items.begin;
-    }
-};
-
-template <bool AddsFloats>
+template <class Kind>
 SW_DEVICE void add_to_sum(const sw_table_args &args, const sw_plane_writer &writer, uint32_t sum,
-                          uint64_t bits, bool is_earlier) {
+                          typename Kind::bits_t bits) {
     const sw_combiner &combiner = args.combiner;
-    if constexpr (AddsFloats) {
-        writer.add(args.planes, sum,
-                   is_earlier ? sw_term{0, 0, named_earlier}
-                              : sw_term_of(&args.planes.terms, bits));
+    if constexpr (adds_floats<Kind>) {
+        writer.add<Kind>(args.planes, sum, Kind::term_of(combiner.type, bits));
     } else if (combiner.op == SW_COMBINE_ADD) {
         writer.add_to_word(args.planes, sum, bits);
     } else {
@@ -117,79 +108,120 @@ SW_DEVICE void add_to_sum(const sw_table_args &args, const sw_plane_writer &writ
     }
 }
 
-/* The rest of the batch repeats the last of the `count` points. */
-SW_DEVICE void load_points(const sw_table_args &args, uint64_t first, uint32_t count,
-                           sw_batch &slots, sw_batch &values) {
-    const sw_items &items = args.items;
-    SW_UNROLL
-    for (uint32_t i = 0; i < SW_POINTS_BATCH; i++) {
-        const point at(args, first + sw_lesser(i, count - 1) * SW_POINTS_THREADS);
-        const sw_offsets of_item = sw_offsets_at(&items.layout, at.item);
-        const int64_t in_row = sw_offsets_at(&items.row, args.first_column + at.column).second;
-        slots.of[i] = sw_load_bits(items.index + of_item.first, items.index_width);
-        values.of[i] = sw_load_bits(items.values + of_item.second + in_row, items.word_bytes);
-    }
+SW_DEVICE uint32_t sum_of(const sw_table_args &args, uint64_t row, uint32_t column) {
+    return static_cast<uint32_t>(row) * static_cast<uint32_t>(args.columns.value) + column;
 }
 
-template <bool AddsFloats>
-SW_DEVICE void add_points(const sw_table_args &given, const sw_plane_writer &writer, uint64_t first,
-                          uint32_t count, sw_fault_tally &faults) {
-    sw_batch indices;
-    sw_batch values;
-    load_points(sw_in_place(given), first, count, indices, values);
+/* This is for an item whose slot is not simply a row. If it adds to none, it gets one past them. */
+SW_DEVICE uint64_t row_of(const sw_table_args &args, const sw_plane_writer &writer, uint64_t item,
+                          uint64_t slot, uint32_t column, sw_fault_tally &faults) {
+    if (slot >= args.items.slots && column == 0) {
+        faults.note(item);
+    }
+    if (slot >= args.items.slots || !args.winners.entries) {
+        return args.rows;
+    }
+    const uint64_t row = uint64_t{winner_of(args, slot)} - 1;
+    if (row < args.rows && item < args.winners.first_item) {
+        writer.add_flags(args.planes, sum_of(args, row, column), named_earlier);
+    }
+    return row;
+}
+
+/* This takes `count` items, `side_by_side` apart, of one column. */
+template <class Kind>
+SW_DEVICE void add_items(const sw_table_args &given, const sw_plane_writer &writer, uint64_t first,
+                         uint32_t count, uint32_t column, int64_t in_row, sw_fault_tally &faults) {
+    const sw_items &items = sw_in_place(given).items;
+    sw_offsets offsets[SW_PLANES_BATCH];
+    if (items.layout.ndim == 1 && count == SW_PLANES_BATCH) {
+        offsets[0] = {static_cast<int64_t>(first) * items.layout.strides[0][0],
+                      static_cast<int64_t>(first) * items.layout.strides[1][0]};
+        SW_UNROLL
+        for (uint32_t i = 1; i < SW_PLANES_BATCH; i++) {
+            offsets[i] = {offsets[i - 1].first + given.steps.first,
+                          offsets[i - 1].second + given.steps.second};
+        }
+    } else {
+        SW_UNROLL
+        for (uint32_t i = 0; i < SW_PLANES_BATCH; i++) {
+            offsets[i] = i < count ? sw_offsets_at(&items.layout, first + i * given.side_by_side)
+                                   : offsets[0];
+        }
+    }
+    uint64_t indices[SW_PLANES_BATCH];
+    typename Kind::bits_t values[SW_PLANES_BATCH];
+    sw_load_batch(indices, items.index_width,
+                  [&](uint32_t i) { return items.index + offsets[i].first; });
+    sw_load_batch(values, items.word_bytes,
+                  [&](uint32_t i) { return items.values + in_row + offsets[i].second; });
+    const sw_table_args &args = sw_in_place(given);
     SW_NO_UNROLL
-    for (; count > 0; count--, first += SW_POINTS_THREADS) {
-        const sw_table_args &args = sw_in_place(given);
-        const point at(args, first);
-        const uint64_t slot = sw_slot_named_by(args.items, indices.shift());
-        const uint64_t bits = values.shift();
-        if (slot >= args.items.slots) {
-            if (at.column == 0) {
-                faults.note(at.item);
-            }
-            continue;
+    for (uint32_t done = 0; done < count; done++) {
+        const uint64_t slot = sw_slot_named_by(args.items, sw_shift_out(indices));
+        const auto bits = sw_shift_out(values);
+        uint64_t row = slot - args.first_slot;
+        if (row >= args.rows || args.winners.entries) {
+            row = row_of(args, writer, first + done * args.side_by_side, slot, column, faults);
         }
-        const uint64_t row =
-            args.winners.entries ? uint64_t{winner_of(args, slot)} - 1 : slot - args.first_slot;
         if (row < args.rows) {
-            add_to_sum<AddsFloats>(args, writer,
-                                   static_cast<uint32_t>(row * args.columns.value) + at.column,
-                                   bits, at.item < args.winners.first_item);
+            add_to_sum<Kind>(args, writer, sum_of(args, row, column), bits);
         }
     }
 }
 
-template <bool AddsFloats>
-SW_KERNEL(SW_POINTS_THREADS) add_to_table(const sw_table_args argument) {
+template <class Kind>
+SW_KERNEL(SW_PLANES_THREADS) add_to_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
-    const sw_plane_writer writer(given.planes, given.privatized);
+    const sw_plane_writer writer(given.planes);
     if (sw_is_shut(given.items.gate)) {
         return;
     }
     sw_fault_tally faults;
-    writer.run(given.planes, !AddsFloats && given.combiner.op != SW_COMBINE_ADD, 0,
-               (given.items.end - given.items.begin) * given.columns.value,
-               [&](uint64_t first, uint32_t count) {
-                   add_points<AddsFloats>(given, writer, first, count, faults);
-               });
+    const bool raises = !adds_floats<Kind> && given.combiner.op != SW_COMBINE_ADD;
+    writer.run(given.planes, raises, given.turns, [&](uint64_t range) {
+        const sw_table_args &args = sw_in_place(given);
+        uint64_t beside = threadIdx.x;
+        const uint64_t column = sw_take_remainder(&range, &args.stretches) * args.stretch.value +
+                                sw_take_remainder(&beside, &args.stretch);
+        if (beside >= args.side_by_side || column >= args.columns.value) {
+            return;
+        }
+        const int64_t in_row = sw_offsets_at(&args.items.row, args.first_column + column).second;
+        const uint64_t begin = args.items.begin + range * args.range;
+        const uint64_t end = sw_min(begin + args.range, args.items.end);
+        const uint32_t step = args.side_by_side;
+        SW_NO_UNROLL
+        for (uint64_t first = begin + beside; first < end; first += SW_PLANES_BATCH * step) {
+            const auto left = static_cast<uint32_t>(sw_min(end - first, SW_PLANES_BATCH * step));
+            uint32_t count = 1;
+            SW_UNROLL
+            for (uint32_t i = 1; i < SW_PLANES_BATCH; i++) {
+                count += i * step < left;
+            }
+            add_items<Kind>(given, writer, first, count, static_cast<uint32_t>(column), in_row,
+                            faults);
+        }
+    });
     sw_report_indices(given.items, faults);
 }
 
-template <bool AddsFloats>
+template <class Kind>
 SW_DEVICE uint64_t combined(const sw_table_args &args, const sw_plane_reader &sum, uint64_t old) {
     const sw_combiner &combiner = args.combiner;
-    if constexpr (AddsFloats) {
-        sw_recipe recipe = combiner.recipe;
-        recipe.rounds = SW_ROUNDS_SUM; /* A constant leaves no code for the others. */
-        return sw_float_result(sum.total_with(args.planes, sw_term_of(&args.planes.terms, old)),
-                               &recipe);
+    if constexpr (adds_floats<Kind>) {
+        const sw_term term = Kind::term_of(combiner.type, static_cast<typename Kind::bits_t>(old));
+        sw_recipe recipe = {}; /* Constants leave no code for the other cases. */
+        recipe.result_format = sizeof(typename Kind::bits_t) == 8 ? sw_format_of(SW_F64)
+                                                                  : combiner.recipe.result_format;
+        return sw_float_result(sum.total_with(args.planes, term), &recipe);
     } else {
         const auto word = static_cast<uint64_t>(*sum.word(args.planes, 0));
         return sw_bits_of_word(combiner, sw_merge_words(combiner, sw_word_of(combiner, old), word));
     }
 }
 
-template <bool AddsFloats>
+template <class Kind>
 SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
     const sw_planes_in_use used(given.planes);
@@ -211,9 +243,8 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
             char *element =
                 sw_table_row(args.items, slot) + sw_offsets_at(&args.items.row, column).first;
             const uint32_t width = args.items.word_bytes;
-            sw_store_bits(
-                element, width,
-                combined<AddsFloats>(sw_in_place(given), sum, sw_load_bits(element, width)));
+            sw_store_bits(element, width,
+                          combined<Kind>(sw_in_place(given), sum, sw_load_bits(element, width)));
         }
     });
 }
@@ -223,11 +254,13 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
 SW_PLAIN_LAUNCHER(sw_launch_claim_slots, claim_slots, sw_table_args)
 
 SW_LAUNCHER sw_launch_add_to_table(const sw_launch *launch, const sw_table_args *args) {
-    return sw_start_early(args->combiner.adds_floats ? add_to_table<true> : add_to_table<false>,
-                          launch, args);
+    return sw_for_kind(args->planes.type, [&](auto kind) {
+        return sw_start_early(add_to_table<decltype(kind)>, launch, args);
+    });
 }
 
 SW_LAUNCHER sw_launch_finish_table(const sw_launch *launch, const sw_table_args *args) {
-    return sw_start_early(args->combiner.adds_floats ? finish_table<true> : finish_table<false>,
-                          launch, args);
+    return sw_for_kind(args->planes.type, [&](auto kind) {
+        return sw_start_early(finish_table<decltype(kind)>, launch, args);
+    });
 }

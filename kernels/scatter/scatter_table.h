@@ -1,7 +1,6 @@
 /* In these scatters, the slots collect their items in scratch, by atomics. */
 #pragma once
 
-#include "kernels/block/privatized.h"
 #include "kernels/exact/planes.h"
 #include "kernels/scatter/scatter_move.h"
 
@@ -12,12 +11,19 @@ typedef struct sw_table_args {
     sw_items items; /* A word is an element. */
     sw_combiner combiner;
     sw_winners winners;
-    sw_privatization privatized;
     sw_planes planes;
     uint64_t first_slot;
     uint64_t first_column;
     uint32_t rows;
     sw_divisor columns;
+    /* In a turn, a block takes a range of the items and a stretch of their columns. Each thread
+     * keeps to one column. */
+    sw_divisor stretches;
+    sw_divisor stretch;
+    uint32_t side_by_side; /* The block's threads have so many items at once. */
+    sw_offsets steps;      /* So many items span these bytes, if they have one axis. */
+    uint64_t range;
+    uint64_t turns;
     uint32_t claims_for_thread; /* It is at most SW_CHECK_ITEMS. */
 } sw_table_args;
 

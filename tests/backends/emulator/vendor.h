@@ -73,6 +73,7 @@ inline uint32_t emu_declared_threads(uintptr_t kernel) {
 }
 
 constexpr uint32_t SW_WAVE = EMU_WAVE;
+constexpr bool SW_HAS_FAST_F64 = SW_WAVE == 32;
 
 SW_DEVICE uint64_t sw_wave_votes(bool condition, emu_site site = emu_caller()) {
     const uint32_t *lanes = emu_wave_meet(condition, site);

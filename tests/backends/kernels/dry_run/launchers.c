@@ -25,7 +25,7 @@
     PLAIN(check_edges, sw_check_edges_args *args, SW_STRIDED_THREADS)                              \
     PLAIN(clear_tallies, sw_tallies *tallies, SW_STRIDED_THREADS)                                  \
     PLAIN(count_points, sw_points_args *args, SW_POINTS_THREADS)                                   \
-    PLAIN(add_weights, sw_weights_args *args, SW_POINTS_THREADS)                                   \
+    PLAIN(add_weights, sw_weights_args *args, SW_PLANES_THREADS)                                   \
     PLAIN(finish_weights, sw_weights_args *args, SW_STRIDED_THREADS)                               \
     PLAIN(survey, sw_survey_args *args, SW_SURVEY_THREADS)                                         \
     PLAIN(clear_planes, sw_planes *planes, SW_STRIDED_THREADS)                                     \
@@ -44,6 +44,7 @@
     PLAIN(advance, sw_random_args *args, SW_RANDOM_THREADS)                                        \
     TYPED(sum, sw_sum_args *args, SW_SUM_THREADS)                                                  \
     PLAIN(sum_finish, sw_sum_args *args, SW_SUM_THREADS)                                           \
+    TYPED(small_sum, sw_small_args *args, SW_SMALL_THREADS)                                        \
     TYPED(axis_sums, sw_axes_args *args, SW_AXES_THREADS)                                          \
     TYPED(axis_extremes, sw_axes_args *args, SW_AXES_THREADS)                                      \
     PLAIN(find_bad_indices, sw_items *items, SW_STRIDED_THREADS)                                   \
@@ -62,7 +63,7 @@
     PLAIN(reduce_runs, sw_sorted_args *args, SW_SORTED_THREADS)                                    \
     PLAIN(finish_cut_runs, sw_sorted_args *args, SW_STRIDED_THREADS)                               \
     PLAIN(claim_slots, sw_table_args *args, SW_STRIDED_THREADS)                                    \
-    PLAIN(add_to_table, sw_table_args *args, SW_POINTS_THREADS)                                    \
+    PLAIN(add_to_table, sw_table_args *args, SW_PLANES_THREADS)                                    \
     PLAIN(finish_table, sw_table_args *args, SW_STRIDED_THREADS)
 
 enum {
