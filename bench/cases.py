@@ -6,10 +6,12 @@ from functools import partial
 from typing import Optional, Union
 
 import histograms
+import hostile
 import indexing
 import reductions
 import torch
 from rows import Row
+from workloads import USUAL
 
 DTYPES = {
     "bool": torch.bool,
@@ -119,4 +121,31 @@ class Histogram:
         return Row(id, f"histogram {count} {self.type} in {self.bins}", make, 0, "PyTorch")
 
 
-Case = Union[Reduction, Segments, Indexing, Bincount, Histogram]
+@dataclass
+class HostileSum:
+    type: str
+    shape: tuple[int, ...]
+    axis: int
+    data: str
+
+    def row(self, id: str, most: int) -> Row:
+        shape, dtype = fitted(self.shape, most), DTYPES[self.type]
+        make = partial(hostile.sums, shape=shape, axis=self.axis, dtype=dtype, data=self.data)
+        work = f"sum {'x'.join(map(str, shape))} {self.type} {self.data} axes {self.axis}"
+        return Row(id, work, make, 0, USUAL)
+
+
+@dataclass
+class HostileScatter:
+    type: str
+    count: int
+    slots: int
+    data: str
+
+    def row(self, id: str, most: int) -> Row:
+        count, slots, dtype = min(self.count, most), min(self.slots, most), DTYPES[self.type]
+        make = partial(hostile.scatter_adds, count=count, slots=slots, dtype=dtype, data=self.data)
+        return Row(id, f"add {count}x1 {self.type} into {slots} {self.data}", make, 0, USUAL)
+
+
+Case = Union[Reduction, Segments, Indexing, Bincount, Histogram, HostileSum, HostileScatter]

@@ -1,13 +1,14 @@
 """Lists the groups of rows that are judged together, by their geometric mean and their worst."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Callable, Iterable, Iterator
 
 import real_shapes
-from cases import Bincount, Case, Indexing, Reduction
+from cases import Bincount, Case, HostileScatter, HostileSum, Indexing, Reduction
 from rows import Row
+from workloads import USUAL
 
 FLOATS = ("bf16", "f32", "f64")
 
@@ -19,6 +20,7 @@ class Group:
     rows: list[Row]
     mean_target: float  # A target is 0 if the group has none.
     worst_target: float
+    against: str = "PyTorch default"
 
 
 def length_near(random: Random, power: float) -> int:
@@ -60,6 +62,22 @@ def short_gathers() -> Iterator[Case]:
             yield Indexing("gather", type, 3 * 2**24 // width, width, 2**18)
 
 
+def hostile_cases() -> Iterator[Case]:
+    shapes = (
+        ((2**26,), 0),
+        ((2**14, 2**12), 1),
+        ((2**12, 2**14), 0),
+        ((2**20, 64), 1),
+        ((2**24, 4), 1),
+    )
+    for type in FLOATS:
+        for shape, axis in shapes:
+            for data in ("tie", "near tie", "cancelling", "outlier"):
+                yield HostileSum(type, shape, axis, data)
+        for data in ("equal", "outlier", "spread"):
+            yield HostileScatter(type, 2**24, 2**17, data)
+
+
 def all_groups(seed: int, count: int, most: int) -> list[Group]:
     """W2 and W3 each draw `count` shapes. Arrays of more than `most` elements are cut down."""
 
@@ -80,4 +98,5 @@ def all_groups(seed: int, count: int, most: int) -> list[Group]:
         group("W6", "real scatters", real_shapes.scatters(), 0, 0),
         group("W7", "real histograms", real_shapes.histograms(), 0, 0),
         group("W8", "real gathers", real_shapes.gathers(), 0, 0),
+        replace(group("W9", "hostile data", hostile_cases(), 0, 0.1), against=USUAL),
     ]

@@ -52,8 +52,12 @@ def along_axes(
     view: str,
 ) -> Workload:
     values = data_of(shape, dtype, data)[(VIEWS[view],) * len(shape)]
-    peer = pytorch_call(op, values, axes, skips_nan=data == "nan")
-    kept = [axis for axis in range(len(shape)) if axis not in axes]
+    return of_values(op, values, axes, skips_nan=data == "nan")
+
+
+def of_values(op: str, values: Tensor, axes: tuple[int, ...], skips_nan: bool) -> Workload:
+    dtype, peer = values.dtype, pytorch_call(op, values, axes, skips_nan)
+    kept = [axis for axis in range(values.dim()) if axis not in axes]
     count = math.prod(values.shape[axis] for axis in kept)
     is_integer = op == "argmax" or not dtype.is_floating_point
     result = torch.empty(count, dtype=torch.int64 if is_integer else dtype)
@@ -68,7 +72,7 @@ def along_axes(
         check = answers.rounding_check(op, lines)
 
     source = (values, dtype, values.dim(), tuple(values.shape), values.stride())
-    options = (sum(1 << axis for axis in axes), SKIP_NAN if data == "nan" else 0)
+    options = (sum(1 << axis for axis in axes), SKIP_NAN if skips_nan else 0)
     result_type = torch.uint64 if dtype == torch.bool else result.dtype
     return Workload(
         lambda ours: ours("reduce_view", OPS[op], *source, *options, result, result_type),

@@ -12,7 +12,7 @@ from groups import Group
 from libraries import Ours, Peers
 from results import Result
 from rows import LIMIT, N, Row
-from workloads import POISON, Workload, normal
+from workloads import POISON, USUAL, Workload, normal
 
 GROUP_REPEATS = 11  # The groups have hundreds of rows, and their means even out the noise.
 SPARE_BYTES = 32 << 30  # This is more than the scratch of any row.
@@ -117,7 +117,7 @@ class Table:
             verdict, goal = verdict_of(is_correct, target, is_met), target_text(target)
             work, figure = f"{group.name}, {name}", f"{ratio:.3f}"
             self.results.append(
-                Result(group.id, work, worst.backend, figure, "PyTorch default", goal, verdict, {})
+                Result(group.id, work, worst.backend, figure, group.against, goal, verdict, {})
             )
             remark = f"target {goal or 'none'}" + (f", {verdict}" if verdict else "")
             text += f"; {name} {figure} ({remark})"
@@ -147,6 +147,8 @@ class Table:
         workload = row.make(self._peers)
         self._make_room(in_group)
         right = [is_right(workload, ours) for ours in self._backends]
+        if workload.usual:
+            workload.peers[USUAL] = partial(workload.usual, self._backends[0])
         contenders: list[Work] = [partial(workload.ours, ours) for ours in self._backends]
         times = self._times(workload, contenders + list(workload.peers.values()), in_group)
         peer_ms = dict(zip(workload.peers, times[len(contenders) :]))

@@ -11,6 +11,7 @@ from libraries import Ours, Peers
 from torch import Tensor
 
 POISON = 77
+USUAL = "usual data"
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Workload:
     host_repeats: int = 0  # If it is set, each work makes this many calls, timed on the host.
     refills: bool = False  # If it is set, the output becomes POISON before each timed run too.
     indices: int = 0  # If it is set, the work's rate counts these, and not bytes.
+    usual: Optional[Callable[[Ours], None]] = None  # This is the same call on other data.
 
 
 def generate(count: int, dtype: torch.dtype, draw: Callable[[int], Tensor]) -> Tensor:

@@ -15,6 +15,18 @@
         return sw_start(kernel, launch, args);                                                     \
     }
 
+/* This does the same for a kernel that begins with sw_follow_previous_kernel. */
+#define SW_EARLY_LAUNCHER(name, kernel, args_type)                                                 \
+    SW_LAUNCHER name(const sw_launch *launch, const args_type *args) {                             \
+        return sw_start_early(kernel, launch, args);                                               \
+    }
+
+/* A kernel in a chain calls this before it touches global memory, and may then be started early. */
+SW_DEVICE void sw_follow_previous_kernel() {
+    sw_let_next_kernel_start();
+    sw_wait_for_previous_kernel();
+}
+
 template <int Power>
 constexpr int sw_log2 = 1 + sw_log2<Power / 2>;
 

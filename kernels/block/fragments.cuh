@@ -53,6 +53,16 @@ struct sw_fragment {
     }
 };
 
+/* This moves each element to the top of its register. */
+template <int Width, int Elements>
+SW_DEVICE sw_fragment<Width, Elements> sw_raised(sw_fragment<Width, Elements> fragment) {
+    SW_UNROLL
+    for (sw_bits_t<Width> &bits : fragment.bits) {
+        bits <<= 8 * (sizeof bits - Width);
+    }
+    return fragment;
+}
+
 /* The first `count` elements come from memory, `step` bytes apart. */
 template <int Width, int Elements>
 SW_DEVICE sw_fragment<Width, Elements> sw_load_spaced(const char *first, int64_t step,
@@ -86,15 +96,15 @@ SW_DEVICE void sw_store_word(void *to, uint32_t width, const sw_vector &word) {
     }
 }
 
-/* This loads a batch of elements of a width, from where(i), with only one test of that width. They
- * are read once, so the caches should keep other lines instead. */
+/* This loads a batch of elements of a width, from where(i, width), with only one test of that
+ * width. They are read once, so the caches should keep other lines instead. */
 template <class Bits, size_t Count, class Where>
 SW_DEVICE void sw_load_batch(Bits (&batch)[Count], uint32_t width, Where where) {
     const auto load_each = [&](auto word) {
         SW_UNROLL
         for (uint32_t i = 0; i < Count; i++) {
             batch[i] = static_cast<Bits>(
-                sw_load_passing(reinterpret_cast<const decltype(word) *>(where(i))));
+                sw_load_passing(reinterpret_cast<const decltype(word) *>(where(i, sizeof word))));
         }
     };
     if (sizeof(Bits) == 8 && width == 8) {

@@ -51,7 +51,7 @@ class sw_estimator {
     }
 
     /* This is `settle` for a plain f32 sum, which the hardware rounds. */
-    SW_DEVICE bool settle_f32(uint32_t depth, uint32_t *bits) const {
+    SW_DEVICE bool settle_f32(uint32_t depth, uint64_t *bits) const {
         *bits = sw_bit_cast<uint32_t>(static_cast<float>(state.sum));
         if (is_exact(false)) {
             return true;
@@ -65,18 +65,18 @@ class sw_estimator {
     /* This gives the result's bits, if they are certain. There are `terms` elements, at least one,
      * and none went through more than `depth` inexact additions, which is at most 2^16. */
     SW_DEVICE bool settle(const sw_recipe &recipe, uint32_t terms, uint32_t depth,
-                          uint32_t *bits) const {
-        const bool is_finite = std::isfinite(state.sum);
-        if (is_finite && recipe.rounds == SW_ROUNDS_SUM && recipe.result_type == SW_F32) {
+                          uint64_t *bits) const {
+        /* These terms cannot overflow an f64, so a NaN or an infinity is the answer. */
+        if (!std::isfinite(state.sum)) {
+            *bits = sw_round_f64(state.sum, recipe.result_format);
+            return true;
+        }
+        if (recipe.rounds == SW_ROUNDS_SUM && recipe.result_type == SW_F32) {
             return settle_f32(depth, bits);
         }
         sw_interval sum = {state.sum, 0,
                            is_exact(recipe.squares) ? 0 : error_bound(recipe.squares, depth)};
-        /* These terms cannot overflow an f64, so a NaN or an infinity is the answer. */
-        uint64_t result = is_finite ? 0 : sw_round_f64(state.sum, recipe.result_format);
-        const bool is_certain = !is_finite || sum.settle(recipe, terms, &result);
-        *bits = static_cast<uint32_t>(result);
-        return is_certain;
+        return sum.settle(recipe, terms, bits);
     }
 
     /* Every partial sum is a multiple of the smallest element's last bit, and below twice `size`
@@ -93,7 +93,7 @@ class sw_estimator {
         return (squares ? state.sum : state.size) * (depth * 0x1p-51);
     }
 
-  private:
+    /* This counts an element in the bounds, and returns its value. */
     SW_DEVICE double note(uint32_t bits) {
         const float value = sw_as_f32(Terms::type, bits);
         state.size += std::fabs(value);

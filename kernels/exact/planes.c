@@ -31,6 +31,18 @@ sw_planes sw_single_plane(void) {
     return (sw_planes){.most = 1};
 }
 
+static uint64_t busy_words(const sw_planes *planes, uint64_t sums) {
+    return sums * (planes->type.width == 8 ? 2 : 1);
+}
+
+uint64_t sw_sums_at_once(const sw_planes *planes, uint64_t sums, uint64_t points) {
+    const uint64_t ranges = sw_divide_up(busy_words(planes, sums),
+                                         KNOB("L2", SW_PLANES_CACHED_BYTES) / sizeof(int64_t));
+    const bool pays =
+        ranges > 1 && ranges <= KNOB("READINGS", SW_PLANES_MOST_READINGS) && points / 4 >= sums;
+    return pays ? sw_divide_up(sums, ranges) : sums;
+}
+
 /* The cache is large only if that lets it hold every word that is much used. */
 sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points,
                           uint64_t *turns) {
@@ -39,8 +51,7 @@ sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t point
     const uint64_t share = sw_divide_up(points, launch.blocks);
     *turns = launch.blocks * sw_divide_up(share, SW_PLANES_LONGEST_TURN);
     const uint64_t room = sw_limits_of(call->device)->shared_bytes / SW_CACHED_WORD_BYTES;
-    const uint32_t wanted =
-        sw_ceil_log2((uint64_t)planes->sums * (planes->type.width == 8 ? 2 : 1));
+    const uint32_t wanted = sw_ceil_log2(busy_words(planes, planes->sums));
     planes->cache_bits = wanted <= sw_floor_log2(sw_min(room, share / 4))
                              ? (uint32_t)sw_max(wanted, KNOB("CACHE", SW_PLANES_CACHE_BITS))
                              : (uint32_t)KNOB("CACHE", SW_PLANES_CACHE_BITS);

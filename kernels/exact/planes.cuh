@@ -29,8 +29,7 @@ struct sw_planes_in_use {
 
     /* The whole wave must call it. */
     SW_DEVICE explicit sw_planes_in_use(const sw_planes &planes) {
-        sw_let_next_kernel_start();
-        sw_wait_for_previous_kernel();
+        sw_follow_previous_kernel();
         uint32_t extent = sw_pack_extent(planes.known);
         for (uint32_t i = threadIdx.x % SW_WAVE; i < planes.survey_count; i += SW_WAVE) {
             extent = sw_join_extents(extent, planes.surveys[i]);
@@ -171,7 +170,7 @@ class sw_plane_writer {
             __syncthreads();
             const sw_planes &planes = sw_in_place(given);
             SW_NO_UNROLL
-            for (uint32_t entry = threadIdx.x; entry < entries; entry += SW_PLANES_THREADS) {
+            for (uint32_t entry = threadIdx.x; entry < entries; entry += blockDim.x) {
                 sw_atomic64 &own = sw_shared<sw_atomic64>()[entry];
                 const uint32_t word = owners()[entry] - 1;
                 if (own != 0 && raises) {
@@ -193,7 +192,7 @@ class sw_plane_writer {
     SW_DEVICE static uint32_t cleared_entries(const sw_planes &planes) {
         static_assert(SW_CACHED_WORD_BYTES == sizeof(sw_vector));
         SW_NO_UNROLL
-        for (uint32_t i = threadIdx.x; i < 1U << planes.cache_bits; i += SW_PLANES_THREADS) {
+        for (uint32_t i = threadIdx.x; i < 1U << planes.cache_bits; i += blockDim.x) {
             sw_shared<sw_vector>()[i] = {};
         }
         return 1U << planes.cache_bits;

@@ -14,10 +14,16 @@ static sw_planes planes_of(const sw_histogram_problem *problem) {
     return sw_plan_planes(problem->weights.type, (uint64_t)problem->counted.count);
 }
 
+static uint64_t slots_at_once(const sw_histogram_problem *problem, const sw_tallies *tallies,
+                              const sw_planes *planes) {
+    const uint64_t points = (uint64_t)(problem->kept.count * problem->counted.count);
+    return sw_sums_at_once(planes, sw_all_slots(tallies), points);
+}
+
 sw_scratch sw_weights_scratch(const sw_histogram_problem *problem, const sw_tallies *tallies) {
     const sw_planes planes = planes_of(problem);
     const uint64_t bytes = sw_bytes_for_each_sum(&planes);
-    const uint64_t slots = sw_all_slots(tallies);
+    const uint64_t slots = slots_at_once(problem, tallies, &planes);
     return (sw_scratch){
         SW_SURVEYS_BYTES + sw_min(slots, (LEAST_SCRATCH - SW_SURVEYS_BYTES) / bytes) * bytes,
         SW_SURVEYS_BYTES + sw_min(slots, (MOST_SCRATCH - SW_SURVEYS_BYTES) / bytes) * bytes};
@@ -71,8 +77,10 @@ sw_status sw_sum_weights(const sw_call *call, const sw_histogram_problem *proble
     sw_planes *planes = &args.planes;
     planes->surveys = call->scratch;
     planes->words = (int64_t *)(planes->surveys + SW_MOST_SURVEYS);
-    const uint64_t room = (sw_min(call->scratch_bytes, MOST_SCRATCH) - SW_SURVEYS_BYTES) /
-                          sw_bytes_for_each_sum(planes);
+    const uint64_t room =
+        (sw_min(call->scratch_bytes, sw_weights_scratch(problem, tallies).preferred) -
+         SW_SURVEYS_BYTES) /
+        sw_bytes_for_each_sum(planes);
     for (; args.first_slot < sw_all_slots(tallies); args.first_slot += planes->sums) {
         planes->sums = (uint32_t)sw_min(room, sw_all_slots(tallies) - args.first_slot);
         SW_GPU_PASS(args.first_slot == 0 ? start(call, problem, planes)

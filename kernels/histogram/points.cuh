@@ -97,16 +97,26 @@ class sw_placed_on_line {
         : first(first_point), last(count - 1) {}
 
     template <class Bits>
-    SW_DEVICE void load(Bits (&bits)[Batch], const sw_points_args &,
+    SW_DEVICE void load(Bits (&bits)[Batch], const sw_points_args &args,
                         const sw_histogram_operand &operand, const sw_real_type &type) const {
-        const char *addresses[Batch] = {static_cast<const char *>(operand.data) +
-                                        static_cast<int64_t>(first) * operand.counted[0]};
-        const auto step = static_cast<int64_t>(static_cast<uint64_t>(operand.counted[0]) * Threads);
-        SW_UNROLL
-        for (uint32_t i = 1; i < Batch; i++) {
-            addresses[i] = i <= last ? addresses[i - 1] + step : addresses[i - 1];
+        const int64_t stride = operand.counted[0];
+        const char *start =
+            static_cast<const char *>(operand.data) + static_cast<int64_t>(first) * stride;
+        if (last == Batch - 1 && stride == type.width) {
+            /* Spelling out the usual case gives its loads constant offsets. */
+            sw_load_samples(bits, type, [&](uint32_t i, uint32_t width) {
+                return start + i * Threads * width;
+            });
+        } else {
+            sw_load_samples(bits, type, [&](uint32_t i, uint32_t) {
+                return start + sw_lesser(i, last) * Threads * stride;
+            });
         }
-        sw_load_samples(bits, type, [&](uint32_t i) { return addresses[i]; });
+        /* Between them, the lanes ask for the lines of the wave's next batch. */
+        const uint32_t ahead = (Batch + threadIdx.x % Batch) * Threads;
+        if (first + ahead < args.points.end) {
+            sw_prefetch(start + ahead * stride);
+        }
     }
 
     SW_DEVICE void place(const sw_points_args &args) {
@@ -156,7 +166,7 @@ class sw_placed {
             offsets[i] = sw_offset_along(&args.tallies.kept, operand.kept, rows[i]) +
                          sw_offset_along(&args.points.counted, operand.counted, samples[i]);
         }
-        sw_load_samples(bits, type, [&](uint32_t i) {
+        sw_load_samples(bits, type, [&](uint32_t i, uint32_t) {
             return static_cast<const char *>(operand.data) + offsets[i];
         });
     }

@@ -12,12 +12,9 @@ enum {
     INPUT_FOR_EACH_CLEARED = 128 /* Accumulators that are seldom needed must be cheap to clear. */
 };
 
-/* An interval cannot count more terms, and has too few bits to vouch for an f64 made of floats that
- * were added in one. */
 bool sw_suits_axes(const sw_reduce_problem *problem) {
-    const bool can_estimate = sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
-                              (problem->type == SW_F64 || problem->value_type != SW_F64) &&
-                              problem->layout.count <= INT64_C(1) << 40;
+    /* An interval cannot count more terms. */
+    const bool can_estimate = sw_can_estimate(problem) && problem->layout.count <= INT64_C(1) << 40;
     return !problem->offsets && (can_estimate || !sw_is_sum(problem->op));
 }
 
@@ -178,7 +175,7 @@ static void share_out(const sw_limits *limits, sw_axes_args *args, uint32_t widt
                              sw_max(spacing_of(kept), width)));
 
     const uint64_t resident = limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS;
-    const uint64_t to_fill = sw_min(KNOB("FILL", 4) * resident / 2 / args->kept.count, fragments);
+    const uint64_t to_fill = sw_min(KNOB("FILL", 2) * resident / 2 / args->kept.count, fragments);
     const uint64_t to_balance = sw_min(resident * KNOB("ROUNDS", SW_AXES_ROUNDS) / args->kept.count,
                                        fragments / KNOB("FEWEST_PIECES", SW_AXES_FEWEST_PIECES));
     const uint32_t lane_bits =

@@ -103,15 +103,6 @@ class sw_axis_reducer {
         return taken;
     }
 
-    template <class Fragment>
-    SW_DEVICE static Fragment raised(Fragment fragment) {
-        SW_UNROLL
-        for (bits_t &bits : fragment.bits) {
-            bits <<= unused_bits;
-        }
-        return fragment;
-    }
-
     SW_DEVICE static total_t *totals_of(const sw_axes_args &args, uint64_t result) {
         return reinterpret_cast<total_t *>(args.totals) + result * args.chunks;
     }
@@ -220,7 +211,7 @@ class sw_axis_reducer {
             const auto where = [&](uint32_t i) {
                 return mine.position_of(args, mine.first + ((done + i) << args.along_bits));
             };
-            Operation::add(args, raised(fragment), left, where, total);
+            Operation::add(args, sw_raised(fragment), left, where, total);
         }
     }
 
@@ -240,7 +231,7 @@ class sw_axis_reducer {
              end < ends; end += lanes) {
             const uint64_t along = end < head ? end : end + vectors * in_vector;
             Operation::add(
-                args, raised(sw_fragment<width, 1>{{(mine.line + along * width).element()}}), 1,
+                args, sw_raised(sw_fragment<width, 1>{{(mine.line + along * width).element()}}), 1,
                 [&](uint32_t) { return mine.position_of(args, along); }, total);
         }
         const loader_t first = (mine.line + head * width).after_vectors(mine.first);

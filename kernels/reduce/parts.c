@@ -1,8 +1,7 @@
-/* This plans reductions along axes and segments. parts.h has the scheme. */
+/* This plans reductions of segments, and exact sums along axes. parts.h has the scheme. */
 #include "kernels/reduce/parts.h"
 
 #include "kernels/runtime/strided.h"
-#include "vendor.h"
 
 #include <stdlib.h>
 
@@ -102,7 +101,7 @@ static sw_status launch(const sw_call *call, sw_type type, sw_parts_args *args, 
                         (args->sums ? sw_bank_bytes(args->recipe.window, columns)
                                     : columns * (uint32_t)accumulator_bytes(args));
     return sw_gpu_check(args->sums ? sw_launch_part_sums(&grid, type, args)
-                                   : sw_launch_part_extremes(&grid, args),
+                                   : sw_launch_segment_extremes(&grid, args),
                         "the reduction kernel", call->why);
 }
 
@@ -111,33 +110,32 @@ static sw_status finish(const sw_call *call, sw_type type, sw_parts_args *args, 
     return launch(call, type, args, SW_STAGE_FINISH, jobs);
 }
 
-/* This launches parts_estimate.cu as the first stage. A thread reads up to `longest_alone` elements
- * itself. */
-static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args, uint64_t length,
-                          uint64_t longest_alone) {
+/* This launches segments_estimate.cu as the first stage, for segments of that mean length. */
+static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args, uint64_t length) {
     const sw_recipe *recipe = &args->recipe;
     args->stage = SW_STAGE_RESULTS;
     args->jobs = (uint64_t)args->kept.count;
-    args->segments.longest_short = longest_alone;
-    args->empty_result = (uint32_t)sw_float_result((sw_total){.terms = 0}, recipe);
+    args->empty_result = sw_float_result((sw_total){.terms = 0}, recipe);
     args->tries_short_cut = length <= SW_PARTS_TINY_ELEMENTS && type == SW_F32 &&
-                            recipe->rounds == SW_ROUNDS_SUM && recipe->result_type == SW_F32;
+                            !recipe->skip_nan && recipe->rounds == SW_ROUNDS_SUM &&
+                            recipe->result_type == SW_F32;
+    args->tries_prefixes =
+        length <= KNOB("PREFIX", SW_ESTIMATE_LONGEST_FOR_PREFIXES) && !recipe->squares;
 
     /* A wave takes its longer jobs in turn, so it gets fewer if they are very long, or scarce. */
     const uint64_t spare_threads =
         sw_limits_of(call->device)->units * SW_ESTIMATE_THREADS * SW_ESTIMATE_RESIDENT / args->jobs;
     const uint64_t spacing = sw_max(length / SW_ESTIMATE_LONGEST_IN_GROUP, spare_threads);
-    const uint32_t spacing_bits = length > longest_alone ? sw_floor_log2(sw_min(spacing, 32)) : 0;
+    const uint32_t spacing_bits =
+        length > SW_ESTIMATE_ALONE_ELEMENTS ? sw_floor_log2(sw_min(spacing, 32)) : 0;
     args->sharing =
         (sw_sharing){.lane_bits = spacing_bits, .batch = SW_ESTIMATE_THREADS >> spacing_bits};
     args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PARTS_TINY_JOBS : 1);
 
     sw_launch grid = sw_plan_launch(call, args->jobs, args->turn, SW_ESTIMATE_THREADS,
-                                    SW_ESTIMATE_BLOCKS_PER_UNIT);
-    /* Each wave has a bank, and no wave is narrower than 32. */
-    grid.shared_bytes =
-        SW_ESTIMATE_THREADS / 32 * sw_bank_bytes(recipe->window, SW_ESTIMATE_COLUMNS);
-    return sw_gpu_check(sw_launch_part_estimates(&grid, type, args), "the estimate kernel",
+                                    KNOB("EST_BLOCKS", SW_ESTIMATE_BLOCKS_PER_UNIT));
+    grid.shared_bytes = SW_ESTIMATE_THREADS / 32 * sw_estimate_bytes(recipe->window);
+    return sw_gpu_check(sw_launch_segment_estimates(&grid, type, args), "the estimate kernel",
                         call->why);
 }
 
@@ -206,8 +204,9 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
         segments->list_counter = call->scratch;
         segments->list = (sw_list_entry *)(segments->list_counter + 1);
         args->accumulators = (int64_t *)(segments->list + capacity);
-        const uint64_t chunks = sw_min(sw_limits_of(call->device)->units * SW_PARTS_CHUNKS_PER_UNIT,
-                                       SW_LIST_MOST_CHUNKS_EACH);
+        const uint64_t chunks =
+            sw_min(sw_limits_of(call->device)->units * KNOB("CHUNKS", SW_PARTS_CHUNKS_PER_UNIT),
+                   SW_LIST_MOST_CHUNKS_EACH);
         args->chunk =
             SW_PARTS_LONGEST_MEDIUM * sw_divide_up(length, SW_PARTS_LONGEST_MEDIUM * chunks);
         SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(uint64_t), call->stream);
@@ -247,9 +246,9 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
     /* A short list leaves segments in the first stage that are too long to estimate. */
     const bool is_list_short =
         args->segments.list_capacity > 0 && args->segments.longest_medium > SW_ESTIMATE_LONGEST;
-    const bool estimates = sw_can_estimate(problem) && !is_list_short &&
+    const bool estimates = sw_can_estimate(problem) && !args->totals && !is_list_short &&
                            sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type));
-    SW_GPU_PASS(estimates ? estimate(call, problem->type, args, mean, SW_ESTIMATE_ALONE_ELEMENTS)
+    SW_GPU_PASS(estimates ? estimate(call, problem->type, args, mean)
                           : launch(call, problem->type, args, SW_STAGE_RESULTS, count));
     return args->segments.list_capacity > 0 ? reduce_list(call, problem->type, args) : SW_OK;
 }

@@ -34,6 +34,7 @@ class sw_parts {
     }
 
     SW_DEVICE void run() {
+        sw_follow_previous_kernel();
         const uint64_t jobs = sw_job_count(*args);
         const uint64_t begin = args->tries_short_cut ? take_short_cut(jobs) : 0;
         sw_each_tile(0, jobs, args->turn, [&](uint64_t first) {
@@ -222,3 +223,13 @@ class sw_parts {
         __syncthreads();
     }
 };
+
+/* A later stage has little to do until the one before has ended, so it may start early. */
+inline sw_gpu_error sw_start_parts(void (*kernel)(sw_parts_args), const sw_launch *launch,
+                                   const sw_parts_args *args) {
+    if (args->stage == SW_STAGE_FINISH ||
+        (args->stage == SW_STAGE_CHUNKS && args->segments.offsets)) {
+        return sw_start_early(kernel, launch, args);
+    }
+    return sw_start(kernel, launch, args);
+}

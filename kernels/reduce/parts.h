@@ -1,5 +1,6 @@
-/* parts.c plans reductions along axes and segments, and passes these to their kernels. The parts of
- * an array are the sets of elements that each give one result.
+/* parts.c plans reductions of segments, and the sums along axes that must be exact throughout, and
+ * passes these to their kernels. The parts of an array are the sets of elements that each give one
+ * result.
  *
  * A job is a stretch of one result's elements. A block takes a batch of jobs, gives each an
  * accumulator in shared memory, and shares their elements among its threads. A result that is too
@@ -7,6 +8,7 @@
 #pragma once
 
 #include "kernels/reduce/reduce.h"
+#include "vendor.h"
 
 typedef enum sw_stage {
     SW_STAGE_RESULTS, /* A job is a whole result. Long segments are put on the list instead. */
@@ -53,8 +55,16 @@ enum {
 
 /* A thread's estimate has at most this many elements. */
 enum {
-    SW_ESTIMATE_LONGEST = 1 << 16
+    SW_ESTIMATE_LONGEST = 1 << 16,
+    SW_PREFIX_ELEMENTS = 8, /* A lane reads so many at once for a wave's prefix sums. */
+    SW_PREFIX_BYTES = SW_PREFIX_ELEMENTS * (32 + 1) * sizeof(double),
+    SW_PREFIX_AHEAD_BYTES = 4096
 };
+
+/* The estimate kernel has so much shared memory for each 32 threads. */
+SW_ANYWHERE uint32_t sw_estimate_bytes(sw_window window) {
+    return (uint32_t)sw_max(sw_bank_bytes(window, SW_ESTIMATE_COLUMNS), SW_PREFIX_BYTES);
+}
 
 typedef struct sw_list_entry {
     uint64_t segment;
@@ -81,6 +91,7 @@ typedef struct sw_parts_args {
     sw_sharing sharing;
     uint32_t turn; /* A block takes so many jobs at once: a batch, or more for the short cut. */
     bool tries_short_cut;
+    bool tries_prefixes;
     uint64_t jobs; /* The list counts its own. */
     uint64_t chunk;
     uint64_t jobs_per_chunk; /* They are the results, rounded up to whole groups of neighbours. */
@@ -92,7 +103,7 @@ typedef struct sw_parts_args {
     sw_segments segments;
     bool sums; /* It sums by `recipe`, or else finds extremes by `search`. */
     sw_recipe recipe;
-    uint32_t empty_result; /* The estimate kernel needs these bits. */
+    uint64_t empty_result; /* The estimate kernel needs these bits. */
     sw_search search;
     char *value;
     char *second; /* It holds positions, or minmax's maxima. */
@@ -103,7 +114,7 @@ typedef struct sw_parts_args {
 } sw_parts_args;
 
 SW_LAUNCHER sw_launch_part_sums(const sw_launch *launch, sw_type type, const sw_parts_args *args);
-SW_LAUNCHER sw_launch_part_estimates(const sw_launch *launch, sw_type type,
-                                     const sw_parts_args *args);
-SW_LAUNCHER sw_launch_part_extremes(const sw_launch *launch, const sw_parts_args *args);
+SW_LAUNCHER sw_launch_segment_estimates(const sw_launch *launch, sw_type type,
+                                        const sw_parts_args *args);
+SW_LAUNCHER sw_launch_segment_extremes(const sw_launch *launch, const sw_parts_args *args);
 SW_LAUNCHER sw_launch_check_offsets(const sw_launch *launch, const sw_parts_args *args);

@@ -171,7 +171,7 @@ SW_KERNEL(SW_STRIDED_THREADS) check_offsets(const sw_parts_args args) {
 
 SW_LAUNCHER sw_launch_part_sums(const sw_launch *launch, sw_type type, const sw_parts_args *args) {
     return sw_for_terms(
-        type, [&](auto terms) { return sw_start(sum_parts<decltype(terms)>, launch, args); });
+        type, [&](auto terms) { return sw_start_parts(sum_parts<decltype(terms)>, launch, args); });
 }
 
 SW_PLAIN_LAUNCHER(sw_launch_check_offsets, check_offsets, sw_parts_args)

@@ -88,7 +88,9 @@ static sw_status sum(const sw_call *call, const sw_reduce_problem *problem, cons
 static uint32_t small_blocks(const sw_reduce_problem *problem) {
     const uint64_t blocks = sw_divide_up((uint64_t)problem->layout.count,
                                          (uint64_t)SW_SMALL_THREADS * SW_SMALL_ELEMENTS);
-    return sw_can_estimate(problem) && blocks <= KNOB("SMALL", SW_SMALL_MOST_BLOCKS)
+    const bool is_plain =
+        problem->type != SW_F64 && !(problem->flags & SW_SKIP_NAN) && problem->layout.ndim == 1;
+    return sw_can_estimate(problem) && is_plain && blocks <= KNOB("SMALL", SW_SMALL_MOST_BLOCKS)
                ? (uint32_t)blocks
                : 0;
 }

@@ -30,11 +30,10 @@ sw_scratch sw_totals_scratch(void *device, const sw_reduce_problem *problem);
 
 /* ---- Estimated sums ------------------------------------------------------------------------- */
 
-/* An f64 has the spare bits to vouch only for a narrower result. */
+/* Narrow floats are added in one f64, which has too few bits to vouch for an f64 result. */
 static inline bool sw_can_estimate(const sw_reduce_problem *problem) {
     return sw_is_sum(problem->op) && sw_type_kind_of(problem->type) == SW_KIND_FLOAT &&
-           problem->type != SW_F64 && problem->value_type != SW_F64 &&
-           !(problem->flags & SW_SKIP_NAN) && problem->layout.ndim == 1;
+           (problem->type == SW_F64 || problem->value_type != SW_F64);
 }
 
 typedef struct sw_small_args {

@@ -95,7 +95,7 @@ SW_KERNEL(SW_SMALL_THREADS) estimate_small(const sw_small_args arguments) {
     }
     merge_block(&sum);
 
-    uint32_t bits = 0;
+    uint64_t bits = 0;
     if (args.estimate_count == 0 && gridDim.x > 1) {
         if (threadIdx.x == 0) {
             args.estimates[blockIdx.x] = sum.state;

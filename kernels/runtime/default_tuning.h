@@ -22,14 +22,14 @@ enum {
     SW_AXES_RESIDENT = 4,
     SW_AXES_BLOCKS_PER_UNIT = 1 << 12,
     SW_AXES_ADJACENT_BYTES = 128, /* A block reads at least so much of a matrix row together. */
-    SW_AXES_ROUNDS = 4,           /* Blocks that fill the GPU so many times end together. */
+    SW_AXES_ROUNDS = 16,          /* Blocks that fill the GPU so many times end together. */
     SW_AXES_FEWEST_PIECES = 16,   /* They read so many each, to be worth their merges. */
     SW_AXES_CHUNK_ROUNDS = 4,     /* These two are the same for chunks. */
     SW_AXES_CHUNK_PIECES = 64,
     SW_AXES_PIECES_FOR_A_LAUNCH = 2, /* A second launch takes as long as reading so many. */
     SW_AXES_BANK_BYTES = 36 << 10,
 
-    SW_PARTS_THREADS = 256,     /* These reduce along axes and segments. */
+    SW_PARTS_THREADS = 256,     /* These reduce segments, and sum exactly along axes. */
     SW_PARTS_ELEMENTS = 16,     /* A thread has so many in flight. */
     SW_PARTS_TINY_ELEMENTS = 4, /* One thread finishes such a result in registers. */
     SW_PARTS_TINY_JOBS = 4,     /* It has so many of those in flight. */
@@ -42,7 +42,7 @@ enum {
     SW_PARTS_CHUNK_LANES = 32,
     SW_PARTS_RESIDENT = 4,
 
-    SW_ESTIMATE_THREADS = 128, /* These sum narrow floats along short axes and segments. */
+    SW_ESTIMATE_THREADS = 128, /* These sum the floats of segments. */
     SW_ESTIMATE_RESIDENT = 8,
     SW_ESTIMATE_BLOCKS_PER_UNIT = 1024,
     SW_ESTIMATE_OFFSETS_AHEAD = 1 << 18, /* The GPU works on fewer segments at once. */
@@ -51,8 +51,8 @@ enum {
     SW_ESTIMATE_GROUP_ELEMENTS = 8,
     SW_ESTIMATE_LONGEST_IN_GROUP = 64,
     SW_ESTIMATE_WAVE_ELEMENTS = 16,
-    SW_ESTIMATE_LONGEST_COLUMN = 256, /* One thread takes it, if its neighbours read beside it. */
-    SW_ESTIMATE_COLUMNS = 4,          /* A wave's exact accumulator has so many copies. */
+    SW_ESTIMATE_LONGEST_FOR_PREFIXES = 64, /* It is the segments' mean length. */
+    SW_ESTIMATE_COLUMNS = 4,               /* A wave's exact accumulator has so many copies. */
 
     SW_HISTOGRAM_THREADS = 1024, /* These count contiguous runs. */
     SW_HISTOGRAM_VECTORS = 4,
@@ -78,7 +78,10 @@ enum {
     SW_PLANES_BATCH = 4,      /* A thread has so many terms in flight. */
     SW_PLANES_BLOCKS_PER_UNIT = 1,
     SW_PLANES_LONGEST_TURN = 1 << 20,
+    SW_PLANES_MOST_SUMS = 1 << 23, /* A scatter into more elements is sorted. */
     SW_PLANES_CACHE_BITS = 11,
+    SW_PLANES_CACHED_BYTES = 24 << 20, /* So much of the busy planes stays in the L2 cache. */
+    SW_PLANES_MOST_READINGS = 3, /* To keep to that, the terms are read up to so many times. */
 
     SW_SORT_THREADS = 512, /* These count more bins than shared memory holds. */
     SW_SORT_ELEMENTS = 32, /* Each thread takes so many. */
@@ -124,9 +127,10 @@ enum {
     SW_SORTED_BLOCKS_PER_UNIT = 1 << 10,
     SW_SORTED_WAVES_TO_FILL = 64,        /* With fewer for each unit, ranges are shorter. */
     SW_SORTED_FEWEST_COMBINED = 1 << 16, /* It counts elements. */
+    SW_SORTED_FEWEST_STREAMED = 1 << 24, /* So does this. */
     SW_SORTED_FEWEST_REPLACED = 1 << 19,
-    SW_SORTED_FEWEST_CHECKED = 1 << 22, /* With so many, it pays to look if they are in order. */
-    SW_SORTED_MOST_ITEMS = 1 << 29,     /* Scratch holds so many at once. */
+    SW_SORTED_FEWEST_CHECKED = 1 << 19, /* With so many, it pays to look if they are in order. */
+    SW_SORTED_MOST_ITEMS = 1 << 28, /* Scratch holds so many, or four times that to add floats. */
 
     SW_FILL_THREADS = 256,
     SW_FILL_VECTORS = 4,

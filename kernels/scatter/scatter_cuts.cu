@@ -39,6 +39,7 @@ SW_DEVICE sw_cut cut_before(const sw_sorted_args &args, uint32_t range) {
 }
 
 SW_KERNEL(SW_STRIDED_THREADS) find_cuts(const sw_sorted_args args) {
+    sw_follow_previous_kernel();
     if (!sw_is_shut(args.items.gate)) {
         sw_each_position(0, args.ranges, [&](uint64_t range) {
             args.cuts[range] = cut_before(args, static_cast<uint32_t>(range));
@@ -49,6 +50,7 @@ SW_KERNEL(SW_STRIDED_THREADS) find_cuts(const sw_sorted_args args) {
 /* This calls visit(args, sum, first cut, column) for the sums that are in use. */
 template <class Visitor>
 SW_DEVICE void each_cut_run(const sw_sorted_args &given, Visitor visit) {
+    sw_follow_previous_kernel();
     if (sw_is_shut(given.items.gate)) {
         return;
     }
@@ -85,6 +87,6 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_cut_runs(const sw_sorted_args argument) {
 
 } // namespace
 
-SW_PLAIN_LAUNCHER(sw_launch_find_cuts, find_cuts, sw_sorted_args)
-SW_PLAIN_LAUNCHER(sw_launch_clear_cut_runs, clear_cut_runs, sw_sorted_args)
-SW_PLAIN_LAUNCHER(sw_launch_finish_cut_runs, finish_cut_runs, sw_sorted_args)
+SW_EARLY_LAUNCHER(sw_launch_find_cuts, find_cuts, sw_sorted_args)
+SW_EARLY_LAUNCHER(sw_launch_clear_cut_runs, clear_cut_runs, sw_sorted_args)
+SW_EARLY_LAUNCHER(sw_launch_finish_cut_runs, finish_cut_runs, sw_sorted_args)

@@ -26,6 +26,7 @@ SW_KERNEL(SW_STRIDED_THREADS) find_bad_indices(const sw_items argument) {
 /* Each wave stops at its first, so unsorted indices are hardly read. */
 SW_KERNEL(SW_STRIDED_THREADS) find_descent(const sw_items argument) {
     const sw_items &given = SW_ARGUMENT(argument);
+    sw_let_next_kernel_start();
     SW_NO_UNROLL
     for (uint64_t first = sw_block_start(given.begin, blockIdx.x, tile); first < given.end;
          first += sw_grid_step(gridDim.x, tile)) {

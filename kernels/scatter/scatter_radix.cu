@@ -22,6 +22,7 @@ SW_DEVICE uint32_t digit_of(const sw_radix_args &args, uint32_t key) {
 
 SW_CROWDED_KERNEL(SW_RADIX_THREADS, SW_RADIX_RESIDENT) count_digits(const sw_radix_args argument) {
     const sw_radix_args &given = SW_ARGUMENT(argument);
+    sw_follow_previous_kernel();
     if (sw_is_shut(given.from.gate)) {
         return;
     }
@@ -65,6 +66,7 @@ SW_CROWDED_KERNEL(SW_RADIX_THREADS, SW_RADIX_RESIDENT) count_digits(const sw_rad
 
 /* A block for each digit turns the strips' counts into the sums of those before. */
 SW_KERNEL(SW_RADIX_MOST_STRIPS) scan_digits(const sw_radix_args args) {
+    sw_follow_previous_kernel();
     if (sw_is_shut(args.from.gate)) {
         return;
     }
@@ -234,6 +236,7 @@ SW_CROWDED_KERNEL(SW_RADIX_THREADS, SW_RADIX_RESIDENT)
 place_items(const sw_radix_args argument) {
     const sw_radix_args &given = SW_ARGUMENT(argument);
     using sorter_t = tile_sorter<Payload, Rounds>;
+    sw_follow_previous_kernel();
     if (sw_is_shut(given.from.gate)) {
         return;
     }
@@ -271,6 +274,7 @@ SW_CROWDED_KERNEL(SW_RADIX_THREADS, SW_RADIX_RESIDENT)
 fetch_items(const sw_radix_args argument) {
     const sw_radix_args &given = SW_ARGUMENT(argument);
     using sorter_t = tile_sorter<Payload, Rounds>;
+    sw_follow_previous_kernel();
     if (sw_is_shut(given.from.gate)) {
         return;
     }
@@ -305,16 +309,16 @@ using radix_kernel = void (*)(sw_radix_args);
 
 sw_gpu_error start_sorter(radix_kernel whole, radix_kernel halved, radix_kernel wide,
                           const sw_launch *launch, const sw_radix_args *args) {
-    return sw_start(args->payload_bytes == 8 ? wide
-                    : args->sorts_halves     ? halved
-                                             : whole,
-                    launch, args);
+    return sw_start_early(args->payload_bytes == 8 ? wide
+                          : args->sorts_halves     ? halved
+                                                   : whole,
+                          launch, args);
 }
 
 } // namespace
 
-SW_PLAIN_LAUNCHER(sw_launch_count_digits, count_digits, sw_radix_args)
-SW_PLAIN_LAUNCHER(sw_launch_scan_digits, scan_digits, sw_radix_args)
+SW_EARLY_LAUNCHER(sw_launch_count_digits, count_digits, sw_radix_args)
+SW_EARLY_LAUNCHER(sw_launch_scan_digits, scan_digits, sw_radix_args)
 
 SW_LAUNCHER sw_launch_place_items(const sw_launch *launch, const sw_radix_args *args) {
     return start_sorter(place_items<uint32_t, 1>, place_items<uint32_t, most_narrow_rounds>,

@@ -13,10 +13,9 @@
 enum {
     MOST_LANES = 32, /* At most so many share a row, because no wave is narrower. */
     FEWEST_STEPS = 2 * SW_SORTED_BATCH,
+    MOST_SUM_WORDS = 1 << 30,   /* The kernels number them in 32 bits. */
     MOST_SUMS_BYTES = 512 << 20 /* Beyond that, wide rows are reduced some columns at a time. */
 };
-
-#define MOST_BYTES (UINT64_C(13) << 30) /* This keeps the sums under 2^31 words. */
 
 /* This says how a piece of the items is sorted and reduced. Scratch is laid out in this order. */
 typedef struct plan {
@@ -77,8 +76,8 @@ static uint64_t bytes_of(const plan *made, uint64_t sums_bytes) {
     return bytes_before_sums(made) + words_at_once(made, sums_bytes) * made->word_sums_bytes;
 }
 
-static bool is_worth_sorting(const sw_limits *limits, const sw_indexing *work, uint64_t piece) {
-    if (work->items.slots > UINT32_MAX || sw_table_is_fastest(limits, work) ||
+static bool is_worth_sorting(const sw_indexing *work, uint64_t piece) {
+    if (work->items.slots > UINT32_MAX || sw_table_is_fastest(work) ||
         (work->combiner.adds_floats && piece < work->items.end)) {
         return false;
     }
@@ -89,10 +88,12 @@ static bool is_worth_sorting(const sw_limits *limits, const sw_indexing *work, u
 
 /* This plans the largest piece that fits, or none if that is not worth sorting. */
 static plan plan_within(const sw_limits *limits, const sw_indexing *work, uint64_t bytes) {
-    for (uint64_t piece = sw_min(work->items.end, SW_SORTED_MOST_ITEMS);
-         is_worth_sorting(limits, work, piece); piece /= 2) {
+    const uint64_t most = (uint64_t)SW_SORTED_MOST_ITEMS * (work->combiner.adds_floats ? 4 : 1);
+    for (uint64_t piece = sw_min(work->items.end, most); is_worth_sorting(work, piece);
+         piece /= 2) {
         const plan made = plan_for(limits, work, piece);
-        if (bytes_of(&made, 0) <= sw_min(bytes, MOST_BYTES - MOST_SUMS_BYTES)) {
+        if (bytes_of(&made, 0) <=
+            sw_min(bytes, bytes_before_sums(&made) + MOST_SUM_WORDS * sizeof(int64_t))) {
             return made;
         }
     }
@@ -201,7 +202,7 @@ sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
     const plan made = plan_within(sw_limits_of(call->device), work, call->scratch_bytes);
     const uint32_t key_bits = sw_ceil_log2(work->items.slots);
     const bool checks_order = passes_for(key_bits) > 1 && work->locality != SW_LOCALITY_RANDOM &&
-                              work->items.end >= SW_SORTED_FEWEST_CHECKED;
+                              work->items.end >= KNOB("CHECKED", SW_SORTED_FEWEST_CHECKED);
     if (checks_order) {
         SW_GPU_PASS(sw_look_for_descent(call, &work->items));
     }

@@ -368,6 +368,7 @@ template <class Total, int Elements>
 SW_CROWDED_KERNEL(SW_SORTED_THREADS, resident_blocks<Elements>)
 reduce_runs(const sw_sorted_args argument) {
     const sw_sorted_args &given = SW_ARGUMENT(argument);
+    sw_follow_previous_kernel();
     if (sw_is_shut(given.items.gate)) {
         return;
     }
@@ -385,15 +386,15 @@ reduce_runs(const sw_sorted_args argument) {
 template <class Total>
 sw_gpu_error start_adding(const sw_launch *launch, const sw_sorted_args *args) {
     return args->items.word_bytes == SW_VECTOR_BYTES
-               ? sw_start(reduce_runs<Total, SW_VECTOR_BYTES / Total::width>, launch, args)
-               : sw_start(reduce_runs<Total, 1>, launch, args);
+               ? sw_start_early(reduce_runs<Total, SW_VECTOR_BYTES / Total::width>, launch, args)
+               : sw_start_early(reduce_runs<Total, 1>, launch, args);
 }
 
 } // namespace
 
 SW_LAUNCHER sw_launch_reduce_runs(const sw_launch *launch, const sw_sorted_args *args) {
     if (!args->combiner.adds_floats) {
-        return sw_start(reduce_runs<sw_word_total, 1>, launch, args);
+        return sw_start_early(reduce_runs<sw_word_total, 1>, launch, args);
     }
     if (args->combiner.type.width == sw_wide_total::width) {
         return start_adding<sw_wide_total>(launch, args);

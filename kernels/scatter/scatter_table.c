@@ -17,8 +17,9 @@ enum {
     WIDEST_STRETCH = 128,
     MOST_ENTRIES_PER_ROW = 4, /* The winners take twice the items, up to a power of two. */
     ENTRY_BYTES = sizeof(uint32_t),
-    /* This holds one item's winners, and its one-word sums for a cache line of bytes. */
-    LINE_BYTES = MOST_ENTRIES_PER_ROW * ENTRY_BYTES + SW_TILE_ALIGNMENT * sizeof(int64_t)
+    /* Planes are chosen for their speed only if they take no more than this, or than sorting. */
+    MOST_BYTES_FOR_SPEED = 256 << 20,
+    SORTING_BYTES = 16
 };
 
 #define MOST_BYTES (UINT64_C(8) << 30)
@@ -58,30 +59,43 @@ static uint64_t entries_for(uint64_t items) {
     return UINT64_C(2) << sw_ceil_log2(items);
 }
 
-bool sw_table_is_fastest(const sw_limits *limits, const sw_indexing *work) {
-    const uint64_t slots = work->items.slots;
+/* This gives the rows that scratch should hold at once, if it has one for each slot. */
+static uint64_t slots_at_once(const sw_indexing *work) {
+    const sw_planes planes = planes_of(work);
+    const uint64_t columns = columns_of(work);
+    const uint64_t sums = work->items.slots * columns;
+    return sw_divide_up(sw_sums_at_once(&planes, sums, work->items.end * columns), columns);
+}
+
+bool sw_table_is_fastest(const sw_indexing *work) {
     if (sw_replaces(work)) {
-        return slots <= SW_MOST_WINNER_ENTRIES;
+        return work->items.slots <= SW_MOST_WINNER_ENTRIES;
     }
-    (void)limits;
-    return KNOB("TABLE", 1) && has_row_for_each_slot(work) &&
-           slots * columns_of(work) <= KNOB("ELEMENTS", 1 << 23) &&
-           (columns_of(work) < 32 || work->items.end * columns_of(work) < (1 << 25));
+    const uint64_t columns = columns_of(work);
+    const uint64_t values = work->items.end * columns;
+    const uint64_t row_bytes = columns * work->combiner.type.width;
+    /* The sorted kernel streams wide rows of floats, which repays its sort if they are many. */
+    const bool streams = work->combiner.adds_floats &&
+                         row_bytes >= KNOB("WIDE", SW_TILE_ALIGNMENT) &&
+                         values >= KNOB("STREAMED", SW_SORTED_FEWEST_STREAMED);
+    return KNOB("TABLE", 1) && has_row_for_each_slot(work) && !streams &&
+           slots_at_once(work) * columns <= KNOB("ELEMENTS", SW_PLANES_MOST_SUMS) &&
+           all_sums_bytes(work, slots_at_once(work)) <=
+               sw_max(MOST_BYTES_FOR_SPEED, work->items.end * SORTING_BYTES);
 }
 
 sw_scratch sw_table_scratch(const sw_indexing *work) {
     const bool adds_floats = work->combiner.adds_floats;
-    const uint64_t rows = has_row_for_each_slot(work) ? work->items.slots : work->items.end;
-    /* Only adding floats pays for its pieces, so the others keep to what the L2 cache holds. */
-    const uint64_t cached =
-        sw_max((uint64_t)SW_MOST_WINNER_ENTRIES * ENTRY_BYTES, sw_replaces(work) ? 0 : LINE_BYTES);
-    const uint64_t most =
-        adds_floats ? MOST_BYTES : cached * KNOB("CACHED", 8) / (sw_replaces(work) ? 8 : 1);
-    uint64_t wanted = sw_min(all_sums_bytes(work, rows), most);
-    if (!has_row_for_each_slot(work)) {
-        wanted += sw_min(rows, most) * MOST_ENTRIES_PER_ROW * ENTRY_BYTES;
-    } else if (sw_replaces(work)) {
-        wanted = sw_min(rows, most) * ENTRY_BYTES;
+    const bool is_dense = has_row_for_each_slot(work);
+    const uint64_t rows = is_dense ? work->items.slots : work->items.end;
+    /* Only adding floats pays for its pieces, so the others keep to a size that is still quick. */
+    const uint64_t most = adds_floats         ? MOST_BYTES
+                          : sw_replaces(work) ? (uint64_t)SW_MOST_WINNER_ENTRIES * ENTRY_BYTES
+                                              : SW_PLANES_MOST_SUMS * sizeof(int64_t);
+    uint64_t wanted =
+        sw_min(rows, most) * ENTRY_BYTES * (is_dense ? sw_replaces(work) : MOST_ENTRIES_PER_ROW);
+    if (!sw_replaces(work)) {
+        wanted += sw_min(all_sums_bytes(work, is_dense ? slots_at_once(work) : rows), most);
     }
     wanted = sw_min(wanted, most);
     const uint64_t least =
@@ -112,7 +126,9 @@ static plan plan_sums(const sw_indexing *work, uint64_t bytes) {
     const uint64_t line = sw_min(SW_TILE_ALIGNMENT / work->combiner.type.width, columns_of(work));
     const uint64_t row_bytes = line * sum_bytes(work);
     plan made = {.rows = sw_min(items->slots, bytes / row_bytes)};
-    if (!has_row_for_each_slot(work) || (made.rows < items->slots && !work->combiner.adds_floats)) {
+    if (has_row_for_each_slot(work) && made.rows >= slots_at_once(work)) {
+        made.rows = slots_at_once(work);
+    } else if (!has_row_for_each_slot(work) || !work->combiner.adds_floats) {
         made.rows = sw_min(items->end, bytes / (row_bytes + MOST_ENTRIES_PER_ROW * ENTRY_BYTES));
         made.entries = entries_for(made.rows);
         made.is_hashed = true;
@@ -158,10 +174,17 @@ static sw_launch plan_turns(const sw_call *call, sw_table_args *args) {
     const uint64_t columns = args->columns.value;
     uint64_t turns = 0;
     sw_launch launch = sw_plan_writers(call, &args->planes, items * columns, &turns);
+    /* A few terms are added sooner by small blocks on every unit. */
+    const uint64_t share = sw_divide_up(items * columns, sw_limits_of(call->device)->units);
+    if (share < SW_PLANES_THREADS * KNOB("EACH", 1)) {
+        launch.threads = (uint32_t)sw_max(UINT64_C(1) << sw_ceil_log2(share / KNOB("EACH", 1)),
+                                          KNOB("FEWEST", 2 * WIDEST_STRETCH));
+        turns = launch.blocks = sw_plan_launch(call, items * columns, 0, launch.threads, 1).blocks;
+    }
     const uint64_t stretches = sw_divide_up(columns, WIDEST_STRETCH);
     args->stretches = sw_divisor_of(stretches);
     args->stretch = sw_divisor_of(sw_divide_up(columns, stretches));
-    args->side_by_side = (uint32_t)(SW_PLANES_THREADS / args->stretch.value);
+    args->side_by_side = (uint32_t)(launch.threads / args->stretch.value);
     const sw_layout *layout = &args->items.layout;
     const int64_t step = layout->ndim == 1 && items > args->side_by_side ? args->side_by_side : 0;
     args->steps = (sw_offsets){step * layout->strides[0][layout->ndim - 1],
@@ -209,9 +232,8 @@ static sw_status take_piece(const sw_call *call, const sw_indexing *work, const 
 }
 
 sw_status sw_scatter_by_table(const sw_call *call, const sw_indexing *work) {
-    const uint64_t most =
-        work->combiner.adds_floats ? MOST_BYTES : sw_table_scratch(work).preferred;
-    const uint64_t bytes = sw_min(call->scratch_bytes - surveys_bytes(work), most);
+    const uint64_t bytes =
+        sw_min(call->scratch_bytes, sw_table_scratch(work).preferred) - surveys_bytes(work);
     const plan made = sw_replaces(work)
                           ? plan_winners(&work->items, has_row_for_each_slot(work), bytes)
                           : plan_sums(work, bytes);

@@ -152,9 +152,9 @@ SW_DEVICE void add_items(const sw_table_args &given, const sw_plane_writer &writ
     uint64_t indices[SW_PLANES_BATCH];
     typename Kind::bits_t values[SW_PLANES_BATCH];
     sw_load_batch(indices, items.index_width,
-                  [&](uint32_t i) { return items.index + offsets[i].first; });
+                  [&](uint32_t i, uint32_t) { return items.index + offsets[i].first; });
     sw_load_batch(values, items.word_bytes,
-                  [&](uint32_t i) { return items.values + in_row + offsets[i].second; });
+                  [&](uint32_t i, uint32_t) { return items.values + in_row + offsets[i].second; });
     const sw_table_args &args = sw_in_place(given);
     SW_NO_UNROLL
     for (uint32_t done = 0; done < count; done++) {
@@ -173,6 +173,12 @@ SW_DEVICE void add_items(const sw_table_args &given, const sw_plane_writer &writ
 template <class Kind>
 SW_KERNEL(SW_PLANES_THREADS) add_to_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
+    /* The first indices can be on their way while the kernel before ends. */
+    const uint64_t early = sw_block_start(given.items.begin, blockIdx.x, blockDim.x) + threadIdx.x;
+    if (given.items.layout.ndim == 1 && early < given.items.end) {
+        sw_prefetch(given.items.index +
+                    static_cast<int64_t>(early) * given.items.layout.strides[0][0]);
+    }
     const sw_plane_writer writer(given.planes);
     if (sw_is_shut(given.items.gate)) {
         return;

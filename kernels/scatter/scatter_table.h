@@ -29,7 +29,7 @@ typedef struct sw_table_args {
 
 sw_scratch sw_table_scratch(const sw_indexing *work);
 /* This tells whether the table is so small that it beats sorting any number of items. */
-bool sw_table_is_fastest(const sw_limits *limits, const sw_indexing *work);
+bool sw_table_is_fastest(const sw_indexing *work);
 sw_status sw_scatter_by_table(const sw_call *call, const sw_indexing *work);
 
 SW_LAUNCHER sw_launch_claim_slots(const sw_launch *launch, const sw_table_args *args);

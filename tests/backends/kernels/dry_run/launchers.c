@@ -37,8 +37,8 @@
     PLAIN(move_words, sw_move_words_args *args, SW_STRIDED_THREADS)                                \
     PLAIN(transpose, sw_transpose_args *args, SW_TRANSPOSE_THREADS)                                \
     TYPED(part_sums, sw_parts_args *args, SW_PARTS_THREADS)                                        \
-    TYPED(part_estimates, sw_parts_args *args, SW_ESTIMATE_THREADS)                                \
-    PLAIN(part_extremes, sw_parts_args *args, SW_PARTS_THREADS)                                    \
+    TYPED(segment_estimates, sw_parts_args *args, SW_ESTIMATE_THREADS)                             \
+    PLAIN(segment_extremes, sw_parts_args *args, SW_PARTS_THREADS)                                 \
     PLAIN(check_offsets, sw_parts_args *args, SW_STRIDED_THREADS)                                  \
     PLAIN(random, sw_random_args *args, SW_RANDOM_THREADS)                                         \
     PLAIN(advance, sw_random_args *args, SW_RANDOM_THREADS)                                        \

@@ -1,4 +1,4 @@
-/* This is the operation with which parts.cuh finds extremes.
+/* This is the operation with which parts.cuh finds the extremes of segments.
  *
  * An accumulator is just the position of the best element so far, for each extreme sought. That
  * fits one atomic word for every type, and its zero is already a true candidate. To compare with
@@ -134,7 +134,7 @@ class seeking {
 
     SW_DEVICE sw_candidate candidate_at(int64_t start, uint64_t position,
                                         const sw_ordering &ordering) const {
-        const int64_t offset = start + sw_offsets_at(&args->reduced, position).first;
+        const int64_t offset = start + static_cast<int64_t>(position) * args->inner_stride;
         return {key_of((loader_t{args->input} + offset).element(), ordering), position};
     }
 
@@ -184,10 +184,10 @@ SW_KERNEL(SW_PARTS_THREADS) seek_in_parts(const sw_parts_args args) {
 
 } // namespace
 
-SW_LAUNCHER sw_launch_part_extremes(const sw_launch *launch, const sw_parts_args *args) {
+SW_LAUNCHER sw_launch_segment_extremes(const sw_launch *launch, const sw_parts_args *args) {
     return sw_for_keys(args->search.first, [&](auto width, auto is_float, auto is_bool) {
-        return sw_start(seek_in_parts<decltype(width)::value, decltype(is_float)::value,
-                                      decltype(is_bool)::value>,
-                        launch, args);
+        return sw_start_parts(seek_in_parts<decltype(width)::value, decltype(is_float)::value,
+                                            decltype(is_bool)::value>,
+                              launch, args);
     });
 }

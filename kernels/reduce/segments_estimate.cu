@@ -1,27 +1,30 @@
-/* This is the first stage of sums along axes and segments. A result stands only where estimate.cuh
- * proves it, and the wave sums any other exactly.
+/* This is the first stage of float sums of contiguous segments. A result stands only where its
+ * estimate proves it, and the wave sums any other exactly.
  *
- * Each job belongs to a thread, which finds it and writes its result. A short one it reads alone; a
- * longer one it hands to a group of its wave's lanes, or to all of them. Waves never wait for each
- * other. Lengths are 32 bits wide: longer jobs than SW_ESTIMATE_LONGEST are left to the exact
- * sum. */
+ * Each segment belongs to a thread, which finds it and writes its result. If the wave's prefix sums
+ * do not settle it, the thread reads a short one alone, and hands a longer one to a group of its
+ * wave's lanes, or to all of them. Waves never wait for each other. Lengths are 32 bits wide:
+ * longer segments than SW_ESTIMATE_LONGEST are left to the exact sum. */
 #include "kernels/block/fault_tally.cuh"
-#include "kernels/exact/estimate.cuh"
-#include "kernels/exact/sum_bank.cuh"
-#include "kernels/exact/sum_terms.cuh"
+#include "kernels/exact/compensated.cuh"
 #include "kernels/reduce/parts_jobs.cuh"
+#include "kernels/reduce/segment_prefixes.cuh"
 
 namespace {
 
-template <class Terms>
+/* The plain estimate is the quicker to merge, but cannot take an f64 or skip a NaN. */
+template <class Terms, bool Compensates>
 class estimating {
   public:
     SW_DEVICE explicit estimating(const sw_parts_args &arguments) : args(&arguments) {}
 
     SW_DEVICE void run() {
+        sw_let_next_kernel_start();
         sw_each_tile(0, args->jobs, args->turn, [&](uint64_t first) {
-            if (args->tries_short_cut && finish_tiny_jobs(first + threadIdx.x)) {
-                return;
+            if constexpr (Terms::type == SW_F32 && !Compensates) {
+                if (args->tries_short_cut && finish_tiny_jobs(first + threadIdx.x)) {
+                    return;
+                }
             }
             const uint64_t end = sw_min(first + args->turn, args->jobs);
             SW_NO_UNROLL
@@ -35,7 +38,7 @@ class estimating {
     }
 
   private:
-    using estimator = sw_estimator<Terms>;
+    using estimator = std::conditional_t<Compensates, sw_compensated, sw_estimator<Terms>>;
     using loader_t = typename Terms::loader_t;
     static constexpr int width = Terms::width;
     const sw_parts_args *args;
@@ -55,14 +58,14 @@ class estimating {
     }
 
     SW_DEVICE char *place_of(uint64_t result) const {
-        return args->value + sw_offsets_at(&args->kept, result).second;
+        return args->value + static_cast<int64_t>(result) * args->kept.strides[1][0];
     }
 
     /* This does plain f32 sums of a few elements, several for each thread so that enough loads are
      * in flight. It fails if that did not work for all of the wave's. */
     SW_DEVICE bool finish_tiny_jobs(uint64_t first) {
         constexpr uint32_t count = SW_PARTS_TINY_JOBS;
-        if (width != 4 || sw_wave_any(first + (count - 1) * SW_ESTIMATE_THREADS >= args->jobs)) {
+        if (sw_wave_any(first + (count - 1) * SW_ESTIMATE_THREADS >= args->jobs)) {
             return false;
         }
         next_phase();
@@ -83,12 +86,12 @@ class estimating {
         SW_UNROLL
         for (uint32_t i = 0; i < count; i++) {
             fragments[i] = jobs[i].first.template spaced<SW_PARTS_TINY_ELEMENTS>(
-                args->inner_stride, jobs[i].length, Terms::padding);
+                width, jobs[i].length, Terms::padding);
         }
         SW_UNROLL
         for (uint32_t i = 0; i < count; i++) {
             estimator sum;
-            uint32_t bits = 0;
+            uint64_t bits = 0;
             sum.add(fragments[i], false);
             settled &= sum.settle_f32(SW_PARTS_TINY_ELEMENTS, &bits);
             sw_store_bits(place_of(first + i * SW_ESTIMATE_THREADS), 4,
@@ -97,23 +100,63 @@ class estimating {
         return !sw_wave_any(!settled);
     }
 
-    template <uint32_t Lanes, int Elements>
-    SW_DEVICE estimator read(elements job, int64_t stride) const {
+    template <uint32_t Lanes, int MostElements>
+    SW_DEVICE estimator read(elements job) const {
+        constexpr uint32_t count = Compensates ? SW_ESTIMATE_ALONE_ELEMENTS : MostElements;
         estimator sum;
-        const uint32_t lane = threadIdx.x % Lanes;
-        loader_t next = job.first + lane * stride;
         SW_NO_UNROLL
-        for (uint32_t position = lane; position < job.length; position += Lanes * Elements) {
-            sum.add(next.template spaced<Elements>(
-                        Lanes * stride, (job.length - position - 1) / Lanes + 1, Terms::padding),
-                    args->recipe.squares);
-            next = next + Lanes * Elements * stride;
+        for (uint32_t position = threadIdx.x % Lanes; position < job.length;
+             position += Lanes * count) {
+            const auto fragment =
+                (job.first + position * width)
+                    .template spaced<count>(Lanes * width, (job.length - position - 1) / Lanes + 1,
+                                            Terms::padding);
+            if constexpr (Compensates) {
+                sum.template merge<width == 8>(
+                    sw_compensating<Terms>::sum_of(args->recipe, sw_raised(fragment)));
+            } else {
+                sum.add(fragment, args->recipe.squares);
+            }
         }
         return sum;
     }
 
-    /* The wave's groups of lanes take the jobs that ask for them, one each in a round. Their
-     * elements are contiguous. */
+    template <class Fetch>
+    SW_DEVICE estimator fetched(const estimator &sum, Fetch fetch) const {
+        if constexpr (Compensates) {
+            return sum.fetched(args->recipe, fetch);
+        } else {
+            return {sum.fetched(fetch)};
+        }
+    }
+
+    template <uint32_t Lanes>
+    SW_DEVICE void merge_lanes(estimator *sum) const {
+        if constexpr (Compensates) {
+            SW_NO_UNROLL
+            for (uint32_t mask = Lanes / 2; mask > 0; mask /= 2) {
+                sum->merge(
+                    fetched(*sum, [&](uint32_t word) { return sw_wave_exchange(word, mask); }));
+            }
+        } else {
+            sum->template merge_lanes<Lanes>();
+        }
+    }
+
+    SW_DEVICE bool settle(const estimator &sum, uint32_t length, uint64_t *bits) const {
+        if constexpr (Compensates) {
+            return sum.settle(args->recipe, length, bits);
+        } else {
+            return sum.settle(args->recipe, length, length, bits);
+        }
+    }
+
+    SW_DEVICE void *memory_of_wave() const {
+        return sw_shared<char>() +
+               threadIdx.x / SW_WAVE * (SW_WAVE / 32) * sw_estimate_bytes(args->recipe.window);
+    }
+
+    /* The wave's groups of lanes take the jobs that ask for them, one each in a round. */
     template <uint32_t Lanes, int Elements>
     SW_DEVICE void read_in_groups(bool asks, elements mine, estimator *result) const {
         constexpr uint32_t groups = SW_WAVE / Lanes;
@@ -131,11 +174,12 @@ class estimating {
             const uint32_t owner = sw_first_lane(from_owner) % SW_WAVE;
             const uint32_t length = sw_wave_read(mine.length, owner);
             estimator sum = read<Lanes, Elements>(
-                {sw_shuffle(mine.first, owner), from_owner != 0 ? length : 0}, width);
-            sum.template merge_lanes<Lanes>();
+                {sw_shuffle(mine.first, owner), from_owner != 0 ? length : 0});
+            merge_lanes<Lanes>(&sum);
             if constexpr (groups > 1) {
-                sum.state = sum.fetched(
-                    [&](uint32_t word) { return sw_wave_read(word, ahead * Lanes % SW_WAVE); });
+                sum = fetched(sum, [&](uint32_t word) {
+                    return sw_wave_read(word, ahead * Lanes % SW_WAVE);
+                });
             }
             if (ahead < groups) {
                 *result = sum;
@@ -147,9 +191,6 @@ class estimating {
      * the offsets of a wave that will run later. */
     SW_DEVICE void prefetch(const sw_parts_job &job) const {
         const sw_segments &segments = args->segments;
-        if (!segments.offsets) {
-            return;
-        }
         const auto start = static_cast<uint64_t>(job.extent.start);
         const uint64_t line = sw_shuffle(start, 0) + threadIdx.x % SW_WAVE * SW_TILE_ALIGNMENT;
         if (line < sw_shuffle(start + job.extent.end * width, SW_WAVE - 1)) {
@@ -168,7 +209,8 @@ class estimating {
             job = sw_job_of_result(*args, result);
         }
         prefetch(job);
-        if (sw_wave_any(job.bad)) {
+        const bool has_bad = sw_wave_any(job.bad);
+        if (has_bad) {
             sw_fault_tally{job.bad, job.bad ? result : UINT64_MAX}.report(args->faults,
                                                                           SW_FAULT_OFFSET);
         }
@@ -177,21 +219,31 @@ class estimating {
         }
         next_phase();
         const bool too_long = job.extent.end > SW_ESTIMATE_LONGEST;
-        const elements mine = {input_at(job.extent.start),
-                               too_long ? 0 : static_cast<uint32_t>(job.extent.end)};
-        const bool alone = mine.length <= args->segments.longest_short;
-        const bool needs_wave = !alone && mine.length > SW_ESTIMATE_LONGEST_IN_GROUP;
-
-        estimator sum = read<1, SW_ESTIMATE_ALONE_ELEMENTS>({mine.first, alone ? mine.length : 0},
-                                                            args->inner_stride);
-        read_in_groups<SW_ESTIMATE_GROUP, SW_ESTIMATE_GROUP_ELEMENTS>(!alone && !needs_wave, mine,
-                                                                      &sum);
-        read_in_groups<SW_WAVE, SW_ESTIMATE_WAVE_ELEMENTS>(needs_wave, mine, &sum);
-
-        next_phase();
-        uint32_t bits = args->empty_result;
-        const bool settled =
-            mine.length > 0 ? sum.settle(args->recipe, mine.length, mine.length, &bits) : !too_long;
+        uint32_t length = too_long ? 0 : static_cast<uint32_t>(job.extent.end);
+        uint64_t bits = args->empty_result;
+        bool settled = job.extent.end == 0;
+        if constexpr (!Compensates) {
+            uint64_t found = 0;
+            if (args->tries_prefixes && !has_bad &&
+                sw_segment_prefixes<Terms>::settle(*args, memory_of_wave(), job.extent.start,
+                                                   length, &found)) {
+                bits = found;
+                settled = true;
+                length = 0;
+            }
+        }
+        if (sw_wave_any(length > 0)) {
+            next_phase();
+            const elements mine = {input_at(job.extent.start), length};
+            const bool alone = length <= SW_ESTIMATE_ALONE_ELEMENTS;
+            const bool needs_wave = length > SW_ESTIMATE_LONGEST_IN_GROUP;
+            estimator sum = read<1, SW_ESTIMATE_ALONE_ELEMENTS>({mine.first, alone ? length : 0});
+            read_in_groups<SW_ESTIMATE_GROUP, SW_ESTIMATE_GROUP_ELEMENTS>(!alone && !needs_wave,
+                                                                          mine, &sum);
+            read_in_groups<SW_WAVE, SW_ESTIMATE_WAVE_ELEMENTS>(needs_wave, mine, &sum);
+            next_phase();
+            settled = length > 0 ? settle(sum, length, &bits) : settled;
+        }
         if (job.active && settled) {
             sw_store_bits(place_of(result), args->recipe.result_width, bits);
         }
@@ -206,12 +258,12 @@ class estimating {
         next_phase();
         const sw_extent extent = sw_job_of_result(*args, result).extent;
         const uint32_t lane = threadIdx.x % SW_WAVE;
-        const uint32_t bytes = sw_bank_bytes(args->recipe.window, SW_ESTIMATE_COLUMNS);
-        const sw_bank bank(sw_shared<char>() + threadIdx.x / SW_WAVE * bytes, args->recipe.window,
-                           SW_ESTIMATE_COLUMNS, lane, SW_WAVE);
+        sw_wave_sync();
+        const sw_bank bank(memory_of_wave(), args->recipe.window, SW_ESTIMATE_COLUMNS, lane,
+                           SW_WAVE);
         sw_wave_sync();
         sw_add_each<Terms>(args->recipe, bank, lane % SW_ESTIMATE_COLUMNS, input_at(extent.start),
-                           args->inner_stride, {lane, SW_WAVE, extent.end});
+                           width, {lane, SW_WAVE, extent.end});
         sw_wave_sync();
         next_phase();
         if (lane == 0) {
@@ -223,16 +275,20 @@ class estimating {
     }
 };
 
-template <class Terms>
+template <class Terms, bool Compensates>
 SW_CROWDED_KERNEL(SW_ESTIMATE_THREADS, SW_ESTIMATE_RESIDENT)
-estimate_parts(const sw_parts_args args) {
-    estimating<Terms>(SW_ARGUMENT(args)).run();
+estimate_segments(const sw_parts_args args) {
+    estimating<Terms, Compensates>(SW_ARGUMENT(args)).run();
 }
 
 } // namespace
 
-SW_LAUNCHER sw_launch_part_estimates(const sw_launch *launch, sw_type type,
-                                     const sw_parts_args *args) {
-    return sw_for_narrow_terms(
-        type, [&](auto terms) { return sw_start(estimate_parts<decltype(terms)>, launch, args); });
+SW_LAUNCHER sw_launch_segment_estimates(const sw_launch *launch, sw_type type,
+                                        const sw_parts_args *args) {
+    return sw_for_float(type, [&](auto row) {
+        using terms_t = sw_terms_of_float<decltype(row)>;
+        return sw_start(args->recipe.skip_nan ? estimate_segments<terms_t, true>
+                                              : estimate_segments<terms_t, terms_t::width == 8>,
+                        launch, args);
+    });
 }
