@@ -80,14 +80,43 @@ class sw_compensating {
         return sum;
     }
 
-    /* This gives the plain sum of a few elements, rounded to their type, if adding them was exact.
-     */
+    /* This tells whether round_quickly may succeed. */
+    SW_DEVICE static bool is_quick(const sw_recipe &recipe) {
+        return recipe.result_type == Terms::type && recipe.rounds != SW_ROUNDS_SQUARES &&
+               (!is_wide || recipe.rounds == SW_ROUNDS_SUM);
+    }
+
+    /* This gives the result of up to eight elements in the usual case, in few instructions.
+     * `reciprocal` is that of their count. */
     template <class Fragment>
-    SW_DEVICE static bool round_if_exact(const Fragment &fragment, uint64_t *bits) {
+    SW_DEVICE static bool round_quickly(const sw_recipe &recipe, const Fragment &fragment,
+                                        double count, double reciprocal, uint64_t *bits) {
+        if (!is_wide && recipe.squares) {
+            const sw_compensated sum = add_up<true, false>(fragment);
+            const double root = sw_root(sum.high, sw_reciprocal_root(sum.high));
+            *bits = sw_narrowed(Terms::type, root * (1 - 0x1p-48));
+            return sum.infinities == 0 && *bits == sw_narrowed(Terms::type, root * (1 + 0x1p-48));
+        }
         const sw_compensated sum = add_up<false, false>(fragment);
-        const double total = sum.low == 0 ? sum.high : sum.high + sum.low;
+        double total = sum.low == 0 ? sum.high : sum.high + sum.low;
+        if (!is_wide && recipe.rounds == SW_ROUNDS_QUOTIENT) {
+            total = sw_quotient(total, count, reciprocal);
+        }
         *bits = sw_narrowed(Terms::type, total);
         return sum.risk == 0 && sum.infinities == 0 && (!is_wide || std::isfinite(total));
+    }
+
+    /* This sums the elements again, one at a time and keeping every error. It settles what a few
+     * terms that lie far apart leave in doubt, unless they are squared or any is not finite. */
+    template <class Fragment>
+    SW_DEVICE static sw_compensated with_every_error(Fragment fragment) {
+        sw_cascade sum;
+        SW_NO_UNROLL
+        for (int i = 0; i < Fragment::elements; i++) {
+            const bits_t bits = sw_shift_out(fragment.bits) >> unused_bits;
+            sum.add(sw_float_as_f64(Terms::type, bits));
+        }
+        return {sum.high, sum.low, sum.lost * 0x1p53, INT16_MIN};
     }
 
   private:

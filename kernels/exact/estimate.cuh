@@ -50,18 +50,6 @@ class sw_estimator {
         }
     }
 
-    /* This is `settle` for a plain f32 sum, which the hardware rounds. */
-    SW_DEVICE bool settle_f32(uint32_t depth, uint64_t *bits) const {
-        *bits = sw_bit_cast<uint32_t>(static_cast<float>(state.sum));
-        if (is_exact(false)) {
-            return true;
-        }
-        const double error = error_bound(false, depth);
-        return std::isfinite(error) &&
-               sw_bit_cast<uint32_t>(static_cast<float>(state.sum - error)) ==
-                   sw_bit_cast<uint32_t>(static_cast<float>(state.sum + error));
-    }
-
     /* This gives the result's bits, if they are certain. There are `terms` elements, at least one,
      * and none went through more than `depth` inexact additions, which is at most 2^16. */
     SW_DEVICE bool settle(const sw_recipe &recipe, uint32_t terms, uint32_t depth,
@@ -72,7 +60,10 @@ class sw_estimator {
             return true;
         }
         if (recipe.rounds == SW_ROUNDS_SUM && recipe.result_type == SW_F32) {
-            return settle_f32(depth, bits);
+            *bits = sw_narrowed(SW_F32, state.sum);
+            if (is_exact(false)) {
+                return true;
+            }
         }
         sw_interval sum = {state.sum, 0,
                            is_exact(recipe.squares) ? 0 : error_bound(recipe.squares, depth)};

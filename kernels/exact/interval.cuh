@@ -16,12 +16,63 @@ SW_DEVICE double sw_add_with_error(double &total, double term) {
     return error;
 }
 
+/* `low` adds up what the additions to `high` round away. Its own errors' sizes go to `lost`, so the
+ * exact sum is within about that of high + low. A NaN, an infinity or an overflow makes it a NaN.
+ */
+struct sw_cascade {
+    double high = -0.0;
+    double low = 0;
+    double lost = 0;
+
+    SW_DEVICE void add(double term) {
+        add_low(sw_add_with_error(high, term));
+    }
+
+    SW_DEVICE void add_low(double term) {
+        lost += std::fabs(sw_add_with_error(low, term));
+    }
+};
+
 /* This gives the bits of the nearest float of a type. `value` is not a NaN. */
 SW_DEVICE uint64_t sw_narrowed(sw_type type, double value) {
     return type == SW_F64    ? sw_bit_cast<uint64_t>(value)
            : type == SW_F32  ? sw_bit_cast<uint32_t>(static_cast<float>(value))
            : type == SW_BF16 ? sw_round_f64(value, sw_format_of(SW_BF16))
                              : sw_round_f64(value, sw_format_of(SW_F16));
+}
+
+/* It errs by under 2^-34. Halving the bits comes within 4%, and Newton's method does the rest. */
+SW_DEVICE double sw_reciprocal_root(double value) {
+    auto guess = sw_bit_cast<double>(0x5fe6eb5000000000 - sw_bit_cast<uint64_t>(value) / 2);
+    const double minus_half = -0.5 * value;
+    SW_UNROLL
+    for (int step = 0; step < 3; step++) {
+        guess *= std::fma(minus_half * guess, guess, 1.5);
+    }
+    return guess;
+}
+
+/* It errs by under 2^-33. */
+SW_DEVICE double sw_reciprocal_of(double count) {
+    const double root = sw_reciprocal_root(count);
+    return root * root;
+}
+
+/* Before its one rounding, this errs by under 2^-65. So it is exact if the quotient is an f64, and
+ * otherwise within a last bit. It keeps the sign of a zero.
+ *
+ * For a count of up to 2^12, it also rounds to a narrower type as the true quotient does. A tie
+ * times the count is an f64, so any other sum is a last bit away, and its quotient over half of
+ * one. */
+SW_DEVICE double sw_quotient(double sum, double count, double reciprocal) {
+    const double guess = sum * reciprocal;
+    return std::fma(-std::fma(guess, count, -sum), reciprocal, guess);
+}
+
+/* This is within a last bit too. `reciprocal` is that of the root. */
+SW_DEVICE double sw_root(double value, double reciprocal) {
+    const double guess = value * reciprocal;
+    return std::fma(std::fma(-guess, guess, value), 0.5 * reciprocal, guess);
 }
 
 /* The number is within `doubt` of high + low. A zero has the sign of `high` if `low` is 0. Nothing
@@ -50,30 +101,17 @@ struct sw_interval {
     }
 
   private:
-    /* It errs by under 2^-34. Halving the bits comes within 4%, and Newton does the rest. */
-    SW_DEVICE static double reciprocal_root(double value) {
-        auto guess = sw_bit_cast<double>(0x5fe6eb5000000000 - sw_bit_cast<uint64_t>(value) / 2);
-        const double minus_half = -0.5 * value;
-        SW_UNROLL
-        for (int step = 0; step < 3; step++) {
-            guess *= std::fma(minus_half * guess, guess, 1.5);
-        }
-        return guess;
-    }
-
     /* Each quotient is within a last bit, so its remainder is exact. The doubt stays 0 if the two
      * make up the whole, as they do in a tie. */
     SW_DEVICE void divide(double count) {
-        const double root = reciprocal_root(count);
-        const double reciprocal = root * root;
+        const double reciprocal = sw_reciprocal_of(count);
         const auto take_quotient = [&](double &rest) {
-            const double guess = rest * reciprocal;
-            const double quotient = std::fma(std::fma(-guess, count, rest), reciprocal, guess);
+            const double quotient = sw_quotient(rest, count, reciprocal);
             rest = std::fma(-quotient, count, rest);
             return quotient;
         };
         double rest = high;
-        high = high == 0 ? high : take_quotient(rest);
+        high = take_quotient(rest);
         doubt += std::fabs(sw_add_with_error(rest, low));
         low = take_quotient(rest);
         doubt += std::fabs(rest);
@@ -86,9 +124,8 @@ struct sw_interval {
             doubt = high == 0 && doubt == 0 ? 0 : INFINITY;
             return;
         }
-        const double reciprocal = reciprocal_root(high);
-        const double guess = high * reciprocal;
-        const double root = std::fma(std::fma(-guess, guess, high), 0.5 * reciprocal, guess);
+        const double reciprocal = sw_reciprocal_root(high);
+        const double root = sw_root(high, reciprocal);
         const double rest = std::fma(-root, root, high);
         doubt += (std::fabs(rest) + std::fabs(low)) * 0x1p-32;
         doubt = doubt == 0 && low == 0 ? 0 : std::fma(doubt, reciprocal, 0x1p-1074);

@@ -1,14 +1,12 @@
 /* This plans the survey and the clearing of planes. planes.h has the scheme. */
 #include "kernels/exact/planes.h"
 
-#include "kernels/runtime/strided.h"
 #include "vendor.h"
 
 #include <stdlib.h>
 
 enum {
-    WIDEST_DIGIT = 56, /* It leaves sw_plane_reader the bits to round an integer of 64. */
-    CLEARED_AT_ONCE = 4
+    WIDEST_DIGIT = 56 /* It leaves sw_plane_reader the bits to round an integer of 64. */
 };
 
 sw_planes sw_plan_planes(sw_type type, uint64_t count) {
@@ -59,6 +57,11 @@ sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t point
     return launch;
 }
 
+sw_launch sw_plan_readers(const sw_call *call, const sw_planes *planes) {
+    return sw_plan_launch(call, planes->sums, 0, SW_STRIDED_THREADS,
+                          KNOB("READERS", SW_PLANES_READERS_PER_UNIT));
+}
+
 sw_surveyed sw_surveyed_at(const void *data) {
     return (sw_surveyed){data, {.count = 1}};
 }
@@ -99,7 +102,7 @@ static sw_survey_array array_of(const sw_surveyed *given, uint64_t width) {
 }
 
 sw_status sw_clear_planes(const sw_call *call, const sw_planes *planes) {
-    const sw_launch launch = sw_plan_strided(call, planes->sums, CLEARED_AT_ONCE);
+    const sw_launch launch = sw_plan_readers(call, planes);
     return sw_gpu_check(sw_launch_clear_planes(&launch, planes), "the clearing kernel", call->why);
 }
 

@@ -31,8 +31,17 @@ struct sw_planes_in_use {
     SW_DEVICE explicit sw_planes_in_use(const sw_planes &planes) {
         sw_follow_previous_kernel();
         uint32_t extent = sw_pack_extent(planes.known);
-        for (uint32_t i = threadIdx.x % SW_WAVE; i < planes.survey_count; i += SW_WAVE) {
-            extent = sw_join_extents(extent, planes.surveys[i]);
+        uint32_t found[SW_MOST_SURVEYS / SW_WAVE] = {};
+        SW_UNROLL
+        for (uint32_t i = 0; i < SW_MOST_SURVEYS / SW_WAVE; i++) {
+            if (const uint32_t block = i * SW_WAVE + threadIdx.x % SW_WAVE;
+                block < planes.survey_count) {
+                found[i] = planes.surveys[block];
+            }
+        }
+        SW_UNROLL
+        for (const uint32_t each : found) {
+            extent = sw_join_extents(extent, each);
         }
         extent = sw_wave_reduce(extent, sw_join_extents);
         top = static_cast<int>(extent & 0xfff);
@@ -170,7 +179,7 @@ class sw_plane_writer {
             __syncthreads();
             const sw_planes &planes = sw_in_place(given);
             SW_NO_UNROLL
-            for (uint32_t entry = threadIdx.x; entry < entries; entry += blockDim.x) {
+            for (uint32_t entry = threadIdx.x; entry < entries; entry += SW_PLANES_THREADS) {
                 sw_atomic64 &own = sw_shared<sw_atomic64>()[entry];
                 const uint32_t word = owners()[entry] - 1;
                 if (own != 0 && raises) {
@@ -192,7 +201,7 @@ class sw_plane_writer {
     SW_DEVICE static uint32_t cleared_entries(const sw_planes &planes) {
         static_assert(SW_CACHED_WORD_BYTES == sizeof(sw_vector));
         SW_NO_UNROLL
-        for (uint32_t i = threadIdx.x; i < 1U << planes.cache_bits; i += blockDim.x) {
+        for (uint32_t i = threadIdx.x; i < 1U << planes.cache_bits; i += SW_PLANES_THREADS) {
             sw_shared<sw_vector>()[i] = {};
         }
         return 1U << planes.cache_bits;
@@ -230,8 +239,9 @@ class sw_plane_reader {
         top_word = *word(planes, 0);
         next_word = used.count > 1 ? *word(planes, 1) : 0;
         flags = used.needs != 0 ? static_cast<uint64_t>(*word(planes, used.count)) : 0;
+        has_lower = used.count > 2 && *word(planes, 2) != 0;
         SW_NO_UNROLL
-        for (uint32_t plane = 2; plane < used.count; plane++) {
+        for (uint32_t plane = 3; plane < used.count; plane++) {
             has_lower |= *word(planes, plane) != 0;
         }
         is_empty = (top_word | next_word) == 0 && !has_lower && flags == 0;

@@ -26,7 +26,7 @@ enum {
     SW_NEEDS_FLAGS = 1,     /* Some term is not finite. */
     SW_NEEDS_ALL_FLAGS = 2, /* It matters whether a sum of 0 has any term, or any but -0. */
     SW_CACHED_WORD_BYTES = 16,
-    SW_MOST_SURVEYS = 256,
+    SW_MOST_SURVEYS = 128,
     SW_SURVEYS_BYTES = SW_MOST_SURVEYS * sizeof(uint32_t)
 };
 
@@ -60,6 +60,10 @@ uint64_t sw_sums_at_once(const sw_planes *planes, uint64_t sums, uint64_t points
 /* This plans the kernel that adds `points` terms, at least 1. Its blocks share them evenly, in
  * `turns` turns, and empty their caches after each. */
 sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points, uint64_t *turns);
+
+/* This plans a kernel that takes each sum. Every block must first find the planes in use, so they
+ * are no more than the GPU holds. */
+sw_launch sw_plan_readers(const sw_call *call, const sw_planes *planes);
 
 /* This is an array whose elements the survey may read in any order, and once only. */
 typedef struct sw_surveyed {

@@ -73,16 +73,26 @@ struct sw_strided_sum {
         }
     }
 
-    /* This makes room in the limbs for another 2^30 terms. */
-    SW_DEVICE void carry(sw_window window) const {
-        if (!is_empty()) {
-            sw_carry_limbs(words + stride, static_cast<int>(stride), window.limbs);
-        }
-    }
-
-    /* This overwrites the limbs. */
+    /* This overwrites the limbs. Most are 0, and finding the others takes only independent loads.
+     */
     SW_DEVICE sw_total total(sw_window window) const {
-        return {sw_leading_of_limbs(words + stride, static_cast<int>(stride), window),
+        constexpr int at_once = 8;
+        int begin = window.limbs - 1;
+        int end = 0;
+        SW_NO_UNROLL
+        for (int first = 0; first < window.limbs; first += at_once) {
+            SW_UNROLL
+            for (int i = 0; i < at_once; i++) {
+                const int limb = sw_lesser(first + i, window.limbs - 1);
+                const bool is_used = words[static_cast<uint32_t>(1 + limb) * stride] != 0;
+                begin = is_used ? sw_lesser(begin, limb) : begin;
+                end = is_used ? limb + 2 : end; /* The next takes its carry. */
+            }
+        }
+        const sw_window used = {window.unit + begin * SW_DIGIT_BITS,
+                                sw_lesser(end, window.limbs) - begin};
+        return {sw_leading_of_limbs(words + static_cast<uint32_t>(1 + begin) * stride,
+                                    static_cast<int>(stride), used),
                 static_cast<uint64_t>(words[0]), 0, 1};
     }
 };

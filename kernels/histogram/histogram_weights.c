@@ -2,7 +2,6 @@
  * they are taken a range at a time, and each range reads the samples of its rows again. */
 #include "kernels/histogram/histogram.h"
 
-#include "kernels/runtime/strided.h"
 #include "vendor.h"
 
 enum {
@@ -57,7 +56,7 @@ static sw_status sum_range(const sw_call *call, sw_weights_args *args) {
                      SW_PLANES_THREADS;
         SW_GPU_TRY(sw_launch_add_weights(&add, args), "the weights kernel", call->why);
     }
-    const sw_launch finish = sw_plan_strided(call, planes->sums, 1);
+    const sw_launch finish = sw_plan_readers(call, planes);
     return sw_gpu_check(sw_launch_finish_weights(&finish, args), "the weights' rounding kernel",
                         call->why);
 }

@@ -17,12 +17,16 @@ SW_DEVICE void add_points(const sw_weights_args &given, const sw_plane_writer &w
     const sw_tallies &tallies = args.placing.tallies;
     SW_NO_UNROLL
     for (; count > 0; count--) {
-        const sw_term term = Kind::term_of(args.planes.type, sw_shift_out(weights));
+        const auto bits = sw_shift_out(weights);
         const sw_row_and_slot place = placed.next();
         const uint64_t sum = place.row * sw_slots_of(&tallies) + place.slot - args.first_slot;
-        if (sum < args.planes.sums && place.slot >= tallies.bins) {
+        if (sum >= args.planes.sums) {
+            continue;
+        }
+        const sw_term term = Kind::term_of(args.planes.type, bits);
+        if (place.slot >= tallies.bins) {
             writer.add_to_word(args.planes, static_cast<uint32_t>(sum), 1);
-        } else if (sum < args.planes.sums && !(args.skips_nan && sw_is_nan_term(term))) {
+        } else if (!(args.skips_nan && sw_is_nan_term(term))) {
             writer.add<Kind>(args.planes, static_cast<uint32_t>(sum), term);
         }
     }

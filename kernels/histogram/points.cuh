@@ -63,7 +63,7 @@ SW_DEVICE void sw_place_points(const sw_points_args &args, const Points &points,
                                Slot (&slots)[Count]) {
     /* Between variables, a point that is in no bin has this slot, plus one of SW_OUTSIDE_*. */
     constexpr Slot outside = ~(~Slot{0} >> 1);
-    const bool is_joint = args.tallies.variable_count > 1;
+    bool are_inside = true;
     SW_NO_UNROLL
     for (int32_t variable = 0; variable < args.tallies.variable_count; variable++) {
         const sw_binning &binning = args.points.binnings[variable];
@@ -73,17 +73,30 @@ SW_DEVICE void sw_place_points(const sw_points_args &args, const Points &points,
         points.load(bits, args, args.points.samples[variable], binning.samples);
         sw_find_slots(binning, bits, next);
         SW_UNROLL
-        for (size_t i = 0; i < Count; i++) {
-            if (!is_joint) {
-                slots[i] = next[i];
-            } else if (slots[i] < outside || next[i] == bins + SW_OUTSIDE_NAN) {
-                slots[i] = next[i] >= bins ? outside + (next[i] - bins) : slots[i] * bins + next[i];
+        for (const Slot slot : next) {
+            are_inside &= slot < bins;
+        }
+        const auto join_each = [&](auto joined) {
+            SW_UNROLL
+            for (size_t i = 0; i < Count; i++) {
+                slots[i] = joined(slots[i], next[i]);
             }
+        };
+        if (are_inside) {
+            join_each([&](Slot before, Slot slot) { return before * bins + slot; });
+        } else {
+            join_each([&](Slot before, Slot slot) {
+                return before >= outside && slot != bins + SW_OUTSIDE_NAN ? before
+                       : slot >= bins                                     ? outside + (slot - bins)
+                                                                          : before * bins + slot;
+            });
         }
     }
-    SW_UNROLL
-    for (Slot &slot : slots) {
-        slot = slot >= outside ? slot - outside + static_cast<Slot>(args.tallies.bins) : slot;
+    if (!are_inside) {
+        SW_UNROLL
+        for (Slot &slot : slots) {
+            slot = slot >= outside ? slot - outside + static_cast<Slot>(args.tallies.bins) : slot;
+        }
     }
 }
 

@@ -8,7 +8,7 @@ enum {
     MOST_SCRATCH = 32 << 20,
     SHORTEST_LINE = 64, /* Lanes would rather go along a longer axis than a denser one. */
     FEWEST_UNALIGNED_BYTES = 1024, /* In a shorter line, the ends cost more than vectors save. */
-    BYTES_FOR_EACH_SHARER = 256 << 10,
+    ELEMENTS_FOR_EACH_SHARER = 1 << 15,
     INPUT_FOR_EACH_CLEARED = 128 /* Accumulators that are seldom needed must be cheap to clear. */
 };
 
@@ -211,19 +211,20 @@ static void cut_chunks(const sw_limits *limits, const sw_reduce_problem *problem
     }
 }
 
+/* Long results get a wave each, even for a few chunks, so that many blocks could sum them again. */
 static uint32_t lane_bits_of_merge(const sw_axes_args *args) {
-    return lesser(sw_ceil_log2(args->chunks / 2), sw_floor_log2(SW_AXES_THREADS));
+    const uint64_t to_sum_again =
+        sw_min(args->reduced.count * SW_AXES_THREADS / ELEMENTS_FOR_EACH_SHARER, 32);
+    return lesser(sw_ceil_log2(sw_max(args->chunks / 2, to_sum_again)),
+                  sw_floor_log2(SW_AXES_THREADS));
 }
 
 /* This counts the blocks that stand by for each tile of the merge, in case a sum is in doubt. */
-static uint64_t sharers_of_merge(const sw_limits *limits, const sw_reduce_problem *problem,
-                                 const sw_axes_args *args) {
+static uint64_t sharers_of_merge(const sw_limits *limits, const sw_axes_args *args) {
     const uint64_t tiles =
         sw_divide_up(args->kept.count, SW_AXES_THREADS >> lane_bits_of_merge(args));
-    const uint64_t bytes = args->reduced.count * sw_type_bytes(problem->type);
-    return sw_min(limits->units * SW_AXES_RESIDENT,
-                  sw_divide_up(bytes, BYTES_FOR_EACH_SHARER / 8) * args->kept.count / 8 + 8) /
-           tiles;
+    const uint64_t elements = args->reduced.count * args->kept.count;
+    return sw_min(limits->units * SW_AXES_RESIDENT, elements / ELEMENTS_FOR_EACH_SHARER) / tiles;
 }
 
 static uint64_t totals_bytes(const sw_reduce_problem *problem, const sw_axes_args *args) {
@@ -239,7 +240,7 @@ static void plan_exact_sums(const sw_limits *limits, const sw_reduce_problem *pr
     args->column_bits =
         sw_floor_log2(sw_min(bank_bytes / (words * sizeof(int64_t)), SW_AXES_THREADS));
     const uint64_t cleared_bytes = (words + 1) * sizeof(int64_t);
-    if (args->chunks > 1 && sharers_of_merge(limits, problem, args) > 1 &&
+    if (args->chunks > 1 && sharers_of_merge(limits, args) > 1 &&
         args->reduced.count * sw_type_bytes(problem->type) / INPUT_FOR_EACH_CLEARED >=
             cleared_bytes &&
         args->kept.count * cleared_bytes <= scratch_bytes - totals_bytes(problem, args)) {
@@ -278,6 +279,8 @@ static void plan_short(const sw_limits *limits, const sw_reduce_problem *problem
             sw_offsets_at(&problem->layout, i % padded < args->reduced.count ? i % padded : 0)
                 .first;
     }
+    args->short_length = (double)args->reduced.count;
+    args->short_reciprocal = 1 / args->short_length;
     set_tile(args, SW_AXES_THREADS);
 }
 
@@ -328,7 +331,7 @@ sw_status sw_reduce_axes(const sw_call *call, const sw_reduce_problem *problem) 
         args.accumulators = (int64_t *)(args.totals + totals_bytes(problem, &args));
         SW_GPU_PASS(launch(call, problem, &args));
         args.stage = SW_AXES_MERGE;
-        args.sharers = args.accumulator_words > 0 ? sharers_of_merge(limits, problem, &args) : 1;
+        args.sharers = args.accumulator_words > 0 ? sharers_of_merge(limits, &args) : 1;
         args.lanes = (sw_lane_bits){.high = lane_bits_of_merge(&args)};
         set_tile(&args, SW_AXES_THREADS >> args.lanes.high);
     }

@@ -5,6 +5,7 @@
  *   total_t                              starts empty
  *   add(fragment, count, where, total)   takes in `count` elements, at the positions where(i)
  *   start(fragment, count, total)        takes in all of a short result's elements
+ *   start_again(fragment, total)         does that more carefully, if it can
  *   is_quick(), finish_quickly(...)      write such a result at once, if they can
  *   merge(total, other)                  joins two totals
  *   fetched(total, fetch)                gives another lane's, through a wave operation on words
@@ -330,19 +331,20 @@ class sw_axis_reducer {
                 return;
             }
         }
-        /* Moving the others up lets this loop stay rolled, with everything in registers. */
         SW_NO_UNROLL
         for (uint32_t done = 0; done < given.shorts; done++) {
             const sw_axes_args &args = sw_in_place(given);
             total_t total;
-            Operation::start(args, fragments[0], length, &total);
-            if (!Operation::finish(args, total, result,
-                                   offsets.second + done * args.short_strides.second, true)) {
-                note_doubt(done * SW_AXES_THREADS + threadIdx.x);
-            }
-            SW_UNROLL
-            for (uint32_t job = 1; job < most; job++) {
-                fragments[job - 1] = fragments[job];
+            const auto fragment = sw_shift_out(fragments);
+            const int64_t offset = offsets.second + done * args.short_strides.second;
+            Operation::start(args, fragment, length, &total);
+            SW_NO_UNROLL
+            for (bool is_last = false; !Operation::finish(args, total, result, offset, true);
+                 is_last = true) {
+                if (is_last || !Operation::start_again(args, fragment, &total)) {
+                    note_doubt(done * SW_AXES_THREADS + threadIdx.x);
+                    break;
+                }
             }
         }
     }

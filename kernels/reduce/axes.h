@@ -85,6 +85,8 @@ typedef struct sw_axes_args {
     sw_divided_layout reduced; /* Operand 1 counts positions. */
     /* A thread takes several short results, of which `kept` has only the first. */
     uint32_t shorts;
+    double short_length;
+    double short_reciprocal;
     sw_offsets short_strides;
     int64_t short_offsets[SW_AXES_MOST_ELEMENTS]; /* They lead to each element of each. */
     bool finds_position;

@@ -50,11 +50,17 @@ class seeking {
             args, fragment, count, [](uint32_t i) { return uint64_t{i}; }, total);
     }
 
-    SW_DEVICE static void merge(const sw_axes_args &args, total_t *total, const total_t &other) {
-        const bool takes_second = args.finds_position && other.key != total->key
-                                      ? other.key > total->key
-                                      : other.second > total->second;
-        *total = {sw_greater(total->key, other.key), takes_second ? other.second : total->second};
+    template <class Fragment>
+    SW_DEVICE static bool start_again(const sw_axes_args &, const Fragment &, total_t *) {
+        return false;
+    }
+
+    SW_DEVICE static void merge(const sw_axes_args &args, total_t *total, total_t other) {
+        if (args.finds_position && other.key != total->key) {
+            other.second &= other.key > total->key ? UINT64_MAX : 0;
+            total->second &= other.key > total->key ? 0 : UINT64_MAX;
+        }
+        *total = {sw_greater(total->key, other.key), sw_max(total->second, other.second)};
     }
 
     template <class Fetch>

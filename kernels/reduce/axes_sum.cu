@@ -26,6 +26,16 @@ class summing {
         *total = sw_compensating<Terms>::sum_of(args.recipe, fragment);
     }
 
+    template <class Fragment>
+    SW_DEVICE static bool start_again(const sw_axes_args &args, const Fragment &fragment,
+                                      total_t *total) {
+        const bool can = !args.recipe.squares && total->skipped == 0;
+        if (can) {
+            *total = sw_compensating<Terms>::with_every_error(fragment);
+        }
+        return can;
+    }
+
     SW_DEVICE static void merge(const sw_axes_args &, total_t *total, const total_t &other) {
         total->merge(other);
     }
@@ -36,18 +46,19 @@ class summing {
     }
 
     SW_DEVICE static bool is_quick(const sw_axes_args &args) {
-        return args.recipe.rounds == SW_ROUNDS_SUM && args.recipe.result_type == Terms::type;
+        return sw_compensating<Terms>::is_quick(args.recipe);
     }
 
     template <class Fragment>
-    SW_DEVICE static bool finish_quickly(const sw_axes_args &, const Fragment &fragment, uint32_t,
-                                         char *to) {
+    SW_DEVICE static bool finish_quickly(const sw_axes_args &args, const Fragment &fragment,
+                                         uint32_t, char *to) {
         uint64_t bits = 0;
-        const bool is_exact = sw_compensating<Terms>::round_if_exact(fragment, &bits);
-        if (is_exact) {
+        const bool is_certain = sw_compensating<Terms>::round_quickly(
+            args.recipe, fragment, args.short_length, args.short_reciprocal, &bits);
+        if (is_certain) {
             sw_store_bits(to, Terms::width, bits);
         }
-        return is_exact;
+        return is_certain;
     }
 
     SW_DEVICE static bool finish(const sw_axes_args &args, const total_t &total, uint64_t,
@@ -65,19 +76,26 @@ class summing {
         sw_doubts *doubts = sw_shared<sw_doubts>();
         __syncthreads();
         const uint32_t count = doubts->count;
+        if (count == 0) {
+            return;
+        }
+        const auto bits =
+            sw_lesser(static_cast<uint32_t>(64 - __clzll(count - 1)), given.column_bits);
+        const uint32_t lane_bits = sw_log2<SW_AXES_THREADS> - bits;
+        const uint32_t replica_bits = sw_lesser(given.column_bits - bits, most_replica_bits);
+        const bool is_inner = given.results_are_denser;
+        const uint32_t mine = is_inner ? threadIdx.x % (1U << bits) : threadIdx.x >> lane_bits;
+        const uint32_t lane = is_inner ? threadIdx.x >> bits : threadIdx.x % (1U << lane_bits);
+        const sw_bank bank(sw_shared_after_doubts<char>(), given.recipe.window,
+                           1U << (bits + replica_bits));
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            doubts->count = 0;
+        }
         SW_NO_UNROLL
-        for (uint32_t done = 0; done < count;) {
+        for (uint32_t done = 0; done < count; done += 1U << bits) {
             const sw_axes_args &args = sw_in_place(given);
-            const uint32_t now = sw_lesser(count - done, 1U << args.column_bits);
-            const auto bits = static_cast<uint32_t>(64 - __clzll(now - 1));
-            const uint32_t lane_bits = sw_log2<SW_AXES_THREADS> - bits;
-            const uint32_t replica_bits = sw_lesser(args.column_bits - bits, most_replica_bits);
-            const sw_bank bank(sw_shared_after_doubts<char>(), args.recipe.window,
-                               1U << (bits + replica_bits));
-            __syncthreads();
-            const bool is_inner = args.results_are_denser;
-            const uint32_t mine = is_inner ? threadIdx.x % (1U << bits) : threadIdx.x >> lane_bits;
-            const uint32_t lane = is_inner ? threadIdx.x >> bits : threadIdx.x % (1U << lane_bits);
+            const uint32_t now = sw_lesser(count - done, 1U << bits);
             if (mine < now) {
                 add_exactly(
                     args, sw_offsets_in_tile(args, first, doubts->results[done + mine]).first, bank,
@@ -88,10 +106,8 @@ class summing {
             if (threadIdx.x < now) {
                 finish_exactly(sw_in_place(given), first, doubts->results[done + threadIdx.x], bank,
                                {threadIdx.x, 1U << bits, 1U << replica_bits});
-                doubts->count = 0;
             }
             __syncthreads();
-            done += now;
         }
     }
 
@@ -115,12 +131,8 @@ class summing {
             }
             SW_NO_UNROLL
             for (uint32_t i = 0; i < in_flight && share.first < share.end; i++) {
-                Terms::add_one(args.recipe, elements[0], sink);
+                Terms::add_one(args.recipe, sw_shift_out(elements), sink);
                 share.first += share.step;
-                SW_UNROLL
-                for (uint32_t next = 1; next < in_flight; next++) {
-                    elements[next - 1] = elements[next];
-                }
             }
             sink.count(in_flight);
         }

@@ -116,11 +116,6 @@ static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args
     args->stage = SW_STAGE_RESULTS;
     args->jobs = (uint64_t)args->kept.count;
     args->empty_result = sw_float_result((sw_total){.terms = 0}, recipe);
-    args->tries_short_cut = length <= SW_PARTS_TINY_ELEMENTS && type == SW_F32 &&
-                            !recipe->skip_nan && recipe->rounds == SW_ROUNDS_SUM &&
-                            recipe->result_type == SW_F32;
-    args->tries_prefixes =
-        length <= KNOB("PREFIX", SW_ESTIMATE_LONGEST_FOR_PREFIXES) && !recipe->squares;
 
     /* A wave takes its longer jobs in turn, so it gets fewer if they are very long, or scarce. */
     const uint64_t spare_threads =
@@ -130,7 +125,10 @@ static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args
         length > SW_ESTIMATE_ALONE_ELEMENTS ? sw_floor_log2(sw_min(spacing, 32)) : 0;
     args->sharing =
         (sw_sharing){.lane_bits = spacing_bits, .batch = SW_ESTIMATE_THREADS >> spacing_bits};
-    args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PARTS_TINY_JOBS : 1);
+    args->tries_short_cut = length <= KNOB("PREFIX", SW_ESTIMATE_LONGEST_FOR_PREFIXES) &&
+                            spare_threads == 0 && type != SW_F64 && !recipe->squares &&
+                            !recipe->skip_nan;
+    args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PREFIX_SEGMENTS : 1);
 
     sw_launch grid = sw_plan_launch(call, args->jobs, args->turn, SW_ESTIMATE_THREADS,
                                     KNOB("EST_BLOCKS", SW_ESTIMATE_BLOCKS_PER_UNIT));

@@ -58,7 +58,8 @@ enum {
     SW_ESTIMATE_LONGEST = 1 << 16,
     SW_PREFIX_ELEMENTS = 8, /* A lane reads so many at once for a wave's prefix sums. */
     SW_PREFIX_BYTES = SW_PREFIX_ELEMENTS * (32 + 1) * sizeof(double),
-    SW_PREFIX_AHEAD_BYTES = 4096
+    SW_PREFIX_AHEAD = 2 * 32 * SW_PREFIX_ELEMENTS, /* The prefetch runs so many elements ahead. */
+    SW_PREFIX_SEGMENTS = 4
 };
 
 /* The estimate kernel has so much shared memory for each 32 threads. */
@@ -91,7 +92,6 @@ typedef struct sw_parts_args {
     sw_sharing sharing;
     uint32_t turn; /* A block takes so many jobs at once: a batch, or more for the short cut. */
     bool tries_short_cut;
-    bool tries_prefixes;
     uint64_t jobs; /* The list counts its own. */
     uint64_t chunk;
     uint64_t jobs_per_chunk; /* They are the results, rounded up to whole groups of neighbours. */

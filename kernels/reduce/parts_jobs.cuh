@@ -13,15 +13,19 @@ struct sw_parts_job {
     uint64_t accumulator = 0; /* It is one of those in scratch. */
 };
 
+/* A negative offset wraps past any length. */
+SW_DEVICE uint64_t sw_position_of_offset(const sw_segments &segments, uint64_t bits) {
+    return (bits ^ segments.sign_bit) - segments.bias;
+}
+
 /* `width` repeats the segments', so that a caller can pass a constant. */
 SW_DEVICE sw_parts_job sw_job_of_segment(const sw_parts_args &args, uint64_t segment,
                                          uint32_t width) {
     const sw_segments &segments = args.segments;
     const char *offset = segments.offsets + static_cast<int64_t>(segment) * segments.stride;
-    /* A negative offset wraps past any length. */
-    const auto widen = [&](uint64_t bits) { return (bits ^ segments.sign_bit) - segments.bias; };
-    const uint64_t first = widen(sw_load_bits(offset, width));
-    const uint64_t end = widen(sw_load_bits(offset + segments.stride, width));
+    const uint64_t first = sw_position_of_offset(segments, sw_load_bits(offset, width));
+    const uint64_t end =
+        sw_position_of_offset(segments, sw_load_bits(offset + segments.stride, width));
     const bool bad = first > end || end > static_cast<uint64_t>(args.reduced.count);
     const uint64_t length = bad ? 0 : end - first;
     const int64_t start = static_cast<int64_t>(length > 0 ? first : 0) * args.inner_stride;

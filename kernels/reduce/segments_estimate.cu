@@ -1,10 +1,10 @@
 /* This is the first stage of float sums of contiguous segments. A result stands only where its
  * estimate proves it, and the wave sums any other exactly.
  *
- * Each segment belongs to a thread, which finds it and writes its result. If the wave's prefix sums
- * do not settle it, the thread reads a short one alone, and hands a longer one to a group of its
- * wave's lanes, or to all of them. Waves never wait for each other. Lengths are 32 bits wide:
- * longer segments than SW_ESTIMATE_LONGEST are left to the exact sum. */
+ * A wave first tries segment_prefixes.cuh on many segments at once. Otherwise each segment belongs
+ * to a thread, which finds it and writes its result. A short one it reads alone; a longer one it
+ * hands to a group of its wave's lanes, or to all of them. Waves never wait for each other. Lengths
+ * are 32 bits wide: longer segments than SW_ESTIMATE_LONGEST are left to the exact sum. */
 #include "kernels/block/fault_tally.cuh"
 #include "kernels/exact/compensated.cuh"
 #include "kernels/reduce/parts_jobs.cuh"
@@ -21,18 +21,21 @@ class estimating {
     SW_DEVICE void run() {
         sw_let_next_kernel_start();
         sw_each_tile(0, args->jobs, args->turn, [&](uint64_t first) {
-            if constexpr (Terms::type == SW_F32 && !Compensates) {
-                if (args->tries_short_cut && finish_tiny_jobs(first + threadIdx.x)) {
+            const uint32_t lane = threadIdx.x % SW_WAVE;
+            const uint32_t rounds = args->tries_short_cut ? SW_PREFIX_SEGMENTS : 1;
+            first += (threadIdx.x - lane) * rounds >> args->sharing.lane_bits;
+            if constexpr (!Compensates) {
+                if (args->tries_short_cut && sw_segment_prefixes<Terms>::write(
+                                                 *args, memory_of_wave(), first + lane * rounds)) {
                     return;
                 }
             }
-            const uint64_t end = sw_min(first + args->turn, args->jobs);
             SW_NO_UNROLL
-            for (; first < end; first += args->sharing.batch) {
+            for (uint32_t round = 0; round < rounds; round++) {
                 next_phase();
                 const uint32_t spacing_bits = args->sharing.lane_bits;
-                const uint64_t result = first + (threadIdx.x >> spacing_bits);
-                run_job(result, result < end && threadIdx.x % (1U << spacing_bits) == 0);
+                const uint64_t result = first + round * SW_WAVE + (lane >> spacing_bits);
+                run_job(result, result < args->jobs && lane % (1U << spacing_bits) == 0);
             }
         });
     }
@@ -59,45 +62,6 @@ class estimating {
 
     SW_DEVICE char *place_of(uint64_t result) const {
         return args->value + static_cast<int64_t>(result) * args->kept.strides[1][0];
-    }
-
-    /* This does plain f32 sums of a few elements, several for each thread so that enough loads are
-     * in flight. It fails if that did not work for all of the wave's. */
-    SW_DEVICE bool finish_tiny_jobs(uint64_t first) {
-        constexpr uint32_t count = SW_PARTS_TINY_JOBS;
-        if (sw_wave_any(first + (count - 1) * SW_ESTIMATE_THREADS >= args->jobs)) {
-            return false;
-        }
-        next_phase();
-        bool settled = true;
-        elements jobs[count];
-        sw_with_jobs(*args, [&](auto job_of) {
-            SW_UNROLL
-            for (uint32_t i = 0; i < count; i++) {
-                const sw_parts_job job = job_of(first + i * SW_ESTIMATE_THREADS);
-                settled &= !job.bad && job.extent.end <= SW_PARTS_TINY_ELEMENTS;
-                jobs[i] = {input_at(job.extent.start), static_cast<uint32_t>(job.extent.end)};
-            }
-        });
-        if (sw_wave_any(!settled)) {
-            return false;
-        }
-        sw_fragment<width, SW_PARTS_TINY_ELEMENTS> fragments[count];
-        SW_UNROLL
-        for (uint32_t i = 0; i < count; i++) {
-            fragments[i] = jobs[i].first.template spaced<SW_PARTS_TINY_ELEMENTS>(
-                width, jobs[i].length, Terms::padding);
-        }
-        SW_UNROLL
-        for (uint32_t i = 0; i < count; i++) {
-            estimator sum;
-            uint64_t bits = 0;
-            sum.add(fragments[i], false);
-            settled &= sum.settle_f32(SW_PARTS_TINY_ELEMENTS, &bits);
-            sw_store_bits(place_of(first + i * SW_ESTIMATE_THREADS), 4,
-                          jobs[i].length > 0 ? bits : 0);
-        }
-        return !sw_wave_any(!settled);
     }
 
     template <uint32_t Lanes, int MostElements>
@@ -206,11 +170,10 @@ class estimating {
     SW_DEVICE void run_job(uint64_t result, bool active) {
         sw_parts_job job;
         if (active) {
-            job = sw_job_of_result(*args, result);
+            job = sw_job_of_segment(*args, result, args->segments.width);
         }
         prefetch(job);
-        const bool has_bad = sw_wave_any(job.bad);
-        if (has_bad) {
+        if (sw_wave_any(job.bad)) {
             sw_fault_tally{job.bad, job.bad ? result : UINT64_MAX}.report(args->faults,
                                                                           SW_FAULT_OFFSET);
         }
@@ -219,31 +182,19 @@ class estimating {
         }
         next_phase();
         const bool too_long = job.extent.end > SW_ESTIMATE_LONGEST;
-        uint32_t length = too_long ? 0 : static_cast<uint32_t>(job.extent.end);
+        const elements mine = {input_at(job.extent.start),
+                               too_long ? 0 : static_cast<uint32_t>(job.extent.end)};
+        const bool alone = mine.length <= SW_ESTIMATE_ALONE_ELEMENTS;
+        const bool needs_wave = mine.length > SW_ESTIMATE_LONGEST_IN_GROUP;
+
+        estimator sum = read<1, SW_ESTIMATE_ALONE_ELEMENTS>({mine.first, alone ? mine.length : 0});
+        read_in_groups<SW_ESTIMATE_GROUP, SW_ESTIMATE_GROUP_ELEMENTS>(!alone && !needs_wave, mine,
+                                                                      &sum);
+        read_in_groups<SW_WAVE, SW_ESTIMATE_WAVE_ELEMENTS>(needs_wave, mine, &sum);
+
+        next_phase();
         uint64_t bits = args->empty_result;
-        bool settled = job.extent.end == 0;
-        if constexpr (!Compensates) {
-            uint64_t found = 0;
-            if (args->tries_prefixes && !has_bad &&
-                sw_segment_prefixes<Terms>::settle(*args, memory_of_wave(), job.extent.start,
-                                                   length, &found)) {
-                bits = found;
-                settled = true;
-                length = 0;
-            }
-        }
-        if (sw_wave_any(length > 0)) {
-            next_phase();
-            const elements mine = {input_at(job.extent.start), length};
-            const bool alone = length <= SW_ESTIMATE_ALONE_ELEMENTS;
-            const bool needs_wave = length > SW_ESTIMATE_LONGEST_IN_GROUP;
-            estimator sum = read<1, SW_ESTIMATE_ALONE_ELEMENTS>({mine.first, alone ? length : 0});
-            read_in_groups<SW_ESTIMATE_GROUP, SW_ESTIMATE_GROUP_ELEMENTS>(!alone && !needs_wave,
-                                                                          mine, &sum);
-            read_in_groups<SW_WAVE, SW_ESTIMATE_WAVE_ELEMENTS>(needs_wave, mine, &sum);
-            next_phase();
-            settled = length > 0 ? settle(sum, length, &bits) : settled;
-        }
+        const bool settled = mine.length > 0 ? settle(sum, mine.length, &bits) : !too_long;
         if (job.active && settled) {
             sw_store_bits(place_of(result), args->recipe.result_width, bits);
         }
@@ -256,7 +207,7 @@ class estimating {
     /* The whole wave must call it, for one result. */
     SW_DEVICE void sum_exactly(uint64_t result) {
         next_phase();
-        const sw_extent extent = sw_job_of_result(*args, result).extent;
+        const sw_extent extent = sw_job_of_segment(*args, result, args->segments.width).extent;
         const uint32_t lane = threadIdx.x % SW_WAVE;
         sw_wave_sync();
         const sw_bank bank(memory_of_wave(), args->recipe.window, SW_ESTIMATE_COLUMNS, lane,

@@ -22,7 +22,7 @@ enum {
     SW_AXES_RESIDENT = 4,
     SW_AXES_BLOCKS_PER_UNIT = 1 << 12,
     SW_AXES_ADJACENT_BYTES = 128, /* A block reads at least so much of a matrix row together. */
-    SW_AXES_ROUNDS = 16,          /* Blocks that fill the GPU so many times end together. */
+    SW_AXES_ROUNDS = 8,           /* Blocks that fill the GPU so many times end together. */
     SW_AXES_FEWEST_PIECES = 16,   /* They read so many each, to be worth their merges. */
     SW_AXES_CHUNK_ROUNDS = 4,     /* These two are the same for chunks. */
     SW_AXES_CHUNK_PIECES = 64,
@@ -38,7 +38,7 @@ enum {
     SW_PARTS_BANK_BYTES = 36 << 10, /* A block's accumulators get this shared memory. */
     SW_PARTS_ADJACENT_BYTES = 1024, /* A block reads so much of a matrix row together. */
     SW_PARTS_LONGEST_MEDIUM = 4096, /* A longer segment is cut into chunks. */
-    SW_PARTS_CHUNKS_PER_UNIT = 128, /* Long segments make so many, if they are the whole input. */
+    SW_PARTS_CHUNKS_PER_UNIT = 64,  /* Long segments make so many, if they are the whole input. */
     SW_PARTS_CHUNK_LANES = 32,
     SW_PARTS_RESIDENT = 4,
 
@@ -51,7 +51,7 @@ enum {
     SW_ESTIMATE_GROUP_ELEMENTS = 8,
     SW_ESTIMATE_LONGEST_IN_GROUP = 64,
     SW_ESTIMATE_WAVE_ELEMENTS = 16,
-    SW_ESTIMATE_LONGEST_FOR_PREFIXES = 64, /* It is the segments' mean length. */
+    SW_ESTIMATE_LONGEST_FOR_PREFIXES = 48, /* It is the segments' mean length. */
     SW_ESTIMATE_COLUMNS = 4,               /* A wave's exact accumulator has so many copies. */
 
     SW_HISTOGRAM_THREADS = 1024, /* These count contiguous runs. */
@@ -77,6 +77,7 @@ enum {
     SW_PLANES_THREADS = 1024, /* These add to planes. */
     SW_PLANES_BATCH = 4,      /* A thread has so many terms in flight. */
     SW_PLANES_BLOCKS_PER_UNIT = 1,
+    SW_PLANES_READERS_PER_UNIT = 4,
     SW_PLANES_LONGEST_TURN = 1 << 20,
     SW_PLANES_MOST_SUMS = 1 << 23, /* A scatter into more elements is sorted. */
     SW_PLANES_CACHE_BITS = 11,

@@ -174,13 +174,6 @@ static sw_launch plan_turns(const sw_call *call, sw_table_args *args) {
     const uint64_t columns = args->columns.value;
     uint64_t turns = 0;
     sw_launch launch = sw_plan_writers(call, &args->planes, items * columns, &turns);
-    /* A few terms are added sooner by small blocks on every unit. */
-    const uint64_t share = sw_divide_up(items * columns, sw_limits_of(call->device)->units);
-    if (share < SW_PLANES_THREADS * KNOB("EACH", 1)) {
-        launch.threads = (uint32_t)sw_max(UINT64_C(1) << sw_ceil_log2(share / KNOB("EACH", 1)),
-                                          KNOB("FEWEST", 2 * WIDEST_STRETCH));
-        turns = launch.blocks = sw_plan_launch(call, items * columns, 0, launch.threads, 1).blocks;
-    }
     const uint64_t stretches = sw_divide_up(columns, WIDEST_STRETCH);
     args->stretches = sw_divisor_of(stretches);
     args->stretch = sw_divisor_of(sw_divide_up(columns, stretches));
@@ -209,7 +202,7 @@ static sw_status sum_rows(const sw_call *call, const sw_indexing *work, sw_table
         SW_GPU_PASS(planes->survey_count > 0 ? sw_clear_planes(call, planes)
                                              : start_planes(call, work, planes));
         const sw_launch add = plan_turns(call, args);
-        const sw_launch finish = sw_plan_strided(call, planes->sums, 1);
+        const sw_launch finish = sw_plan_readers(call, planes);
         SW_GPU_TRY(sw_launch_add_to_table(&add, args), "the combining kernel", call->why);
         SW_GPU_TRY(sw_launch_finish_table(&finish, args), "the rounding kernel", call->why);
         args->items.faults.record = NULL;

@@ -236,21 +236,22 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
     }
     sw_each_position(0, given.planes.sums, [&](uint64_t row) {
         const sw_table_args &args = sw_in_place(given);
-        const sw_plane_reader sum(args.planes, used, static_cast<uint32_t>(row));
-        if (sum.is_empty || (sum.flags & named_earlier)) {
-            return;
-        }
+        const auto number = static_cast<uint32_t>(row);
         const uint64_t column = args.first_column + sw_take_remainder(&row, &args.columns);
         const uint64_t slot = args.winners.entries
                                   ? slot_of_entry(args, static_cast<uint32_t>(row) + 1)
                                   : args.first_slot + row;
-        /* Only a host that changes the indices meanwhile can fail this. */
-        if (slot < args.items.slots) {
-            char *element =
-                sw_table_row(args.items, slot) + sw_offsets_at(&args.items.row, column).first;
-            const uint32_t width = args.items.word_bytes;
-            sw_store_bits(element, width,
-                          combined<Kind>(sw_in_place(given), sum, sw_load_bits(element, width)));
+        if (slot >= args.items.slots) {
+            return;
+        }
+        /* The old value is loaded beside the planes, in vain if there is nothing to add. */
+        char *element =
+            sw_table_row(args.items, slot) + sw_offsets_at(&args.items.row, column).first;
+        const uint64_t old = sw_load_bits(element, args.items.word_bytes);
+        const sw_plane_reader sum(args.planes, used, number);
+        if (!sum.is_empty && !(sum.flags & named_earlier)) {
+            const sw_table_args &now = sw_in_place(given);
+            sw_store_bits(element, now.items.word_bytes, combined<Kind>(now, sum, old));
         }
     });
 }

@@ -95,28 +95,23 @@ struct sw_narrow_total {
     }
 };
 
-/* This is for adding f64. Knuth's TwoSum gives each addition's error exactly, and `low` adds those
- * up. Its own errors' sizes go to `lost`, so the exact sum is within about `lost` of high + low. A
- * NaN, an infinity or an overflow makes `lost` a NaN. */
-struct sw_wide_total {
+/* This is for adding f64. */
+struct sw_wide_total : sw_cascade {
     static constexpr int width = 8;
-    double high = -0.0;
-    double low = 0;
-    double lost = 0;
 
     SW_DEVICE void add(const sw_combiner &, uint64_t bits) {
-        add_low(add_to(high, sw_bit_cast<double>(bits)));
+        sw_cascade::add(sw_bit_cast<double>(bits));
     }
 
     SW_DEVICE void merge(const sw_combiner &, const sw_wide_total &other) {
-        add_low(add_to(high, other.high));
+        sw_cascade::add(other.high);
         add_low(other.low);
         lost += other.lost;
     }
 
     template <class Fetch>
     SW_DEVICE sw_wide_total fetched(Fetch fetch) const {
-        return {sw_from_lane(high, fetch), sw_from_lane(low, fetch), sw_from_lane(lost, fetch)};
+        return {{sw_from_lane(high, fetch), sw_from_lane(low, fetch), sw_from_lane(lost, fetch)}};
     }
 
     /* The hardware rounds the sum of two correctly. The margin covers the roundings in `lost` and
@@ -136,19 +131,5 @@ struct sw_wide_total {
             sum.add_in_global(sw_term_of_total(combiner, low));
         }
         return lost == 0;
-    }
-
-  private:
-    /* This returns the error. */
-    SW_DEVICE static double add_to(double &total, double term) {
-        const double sum = total + term;
-        const double of_term = sum - total;
-        const double error = (total - (sum - of_term)) + (term - of_term);
-        total = sum;
-        return error;
-    }
-
-    SW_DEVICE void add_low(double term) {
-        lost += std::fabs(add_to(low, term));
     }
 };
