@@ -23,9 +23,11 @@ SW_DEVICE int sw_unit_of(const sw_planes &planes) {
 }
 
 struct sw_planes_in_use {
-    int top;
-    uint32_t count; /* The flags come after these. */
-    uint32_t needs;
+    int top = 0;
+    uint32_t count = 0; /* The flags come after these. */
+    uint32_t needs = 0;
+
+    sw_planes_in_use() = default;
 
     /* The whole wave must call it. */
     SW_DEVICE explicit sw_planes_in_use(const sw_planes &planes) {
@@ -111,8 +113,21 @@ sw_gpu_error sw_for_kind(const sw_real_type &type, Visitor visit) {
 class sw_plane_writer {
   public:
     /* The whole block must call it. */
-    SW_DEVICE explicit sw_plane_writer(const sw_planes &planes)
-        : entries(cleared_entries(planes)), used(planes) {}
+    SW_DEVICE explicit sw_plane_writer(const sw_planes &planes) : entries(1U << planes.cache_bits) {
+        static_assert(SW_CACHED_WORD_BYTES == sizeof(sw_vector));
+        sw_let_next_kernel_start();
+        SW_NO_UNROLL
+        for (uint32_t i = threadIdx.x; i < entries; i += SW_PLANES_THREADS) {
+            sw_shared<sw_vector>()[i] = {};
+        }
+    }
+
+    /* The whole wave must call it before it adds, or ends. It may load its terms first. */
+    SW_DEVICE void wait_for(const sw_planes &planes) {
+        if (used.count == 0) {
+            used = sw_planes_in_use(planes);
+        }
+    }
 
     template <class Kind>
     SW_DEVICE void add(const sw_planes &planes, uint32_t sum, sw_term term) const {
@@ -197,15 +212,6 @@ class sw_plane_writer {
   private:
     uint32_t entries;
     sw_planes_in_use used;
-
-    SW_DEVICE static uint32_t cleared_entries(const sw_planes &planes) {
-        static_assert(SW_CACHED_WORD_BYTES == sizeof(sw_vector));
-        SW_NO_UNROLL
-        for (uint32_t i = threadIdx.x; i < 1U << planes.cache_bits; i += SW_PLANES_THREADS) {
-            sw_shared<sw_vector>()[i] = {};
-        }
-        return 1U << planes.cache_bits;
-    }
 
     /* Each is a word's number plus 1, or 0. */
     SW_DEVICE uint32_t *owners() const {

@@ -61,8 +61,8 @@ uint64_t sw_sums_at_once(const sw_planes *planes, uint64_t sums, uint64_t points
  * `turns` turns, and empty their caches after each. */
 sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points, uint64_t *turns);
 
-/* This plans a kernel that takes each sum. Every block must first find the planes in use, so they
- * are no more than the GPU holds. */
+/* This plans a kernel that takes each sum. Each block must first find the planes in use, so they
+ * are few. */
 sw_launch sw_plan_readers(const sw_call *call, const sw_planes *planes);
 
 /* This is an array whose elements the survey may read in any order, and once only. */

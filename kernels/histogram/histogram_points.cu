@@ -81,8 +81,9 @@ SW_PLAIN_LAUNCHER(sw_launch_check_edges, check_edges, sw_check_edges_args)
 SW_PLAIN_LAUNCHER(sw_launch_clear_tallies, clear_tallies, sw_tallies)
 
 SW_LAUNCHER sw_launch_count_points(const sw_launch *launch, const sw_points_args *args) {
-    return sw_start(args->points.is_line
-                        ? count_points<sw_placed_on_line<SW_POINTS_THREADS, SW_POINTS_LINE_BATCH>>
-                        : count_points<sw_placed<SW_POINTS_THREADS>>,
-                    launch, args);
+    return sw_start(
+        args->points.is_line
+            ? count_points<sw_placed_on_line<SW_POINTS_THREADS, SW_POINTS_LINE_BATCH, true>>
+            : count_points<sw_placed<SW_POINTS_THREADS>>,
+        launch, args);
 }

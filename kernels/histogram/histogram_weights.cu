@@ -35,7 +35,8 @@ SW_DEVICE void add_points(const sw_weights_args &given, const sw_plane_writer &w
 template <class Placed, class Kind>
 SW_KERNEL(SW_PLANES_THREADS) add_weights(const sw_weights_args given) {
     const sw_weights_args &args = SW_ARGUMENT(given);
-    const sw_plane_writer writer(args.planes);
+    sw_plane_writer writer(args.planes);
+    writer.wait_for(args.planes);
     if (sw_has_bad_edges(args.placing.tallies)) {
         return;
     }
@@ -111,7 +112,7 @@ SW_LAUNCHER sw_launch_add_weights(const sw_launch *launch, const sw_weights_args
         using kind_t = decltype(kind);
         return sw_start_early(
             args->placing.points.is_line
-                ? add_weights<sw_placed_on_line<SW_PLANES_THREADS, SW_PLANES_BATCH>, kind_t>
+                ? add_weights<sw_placed_on_line<SW_PLANES_THREADS, SW_PLANES_BATCH, false>, kind_t>
                 : add_weights<sw_placed<SW_PLANES_THREADS>, kind_t>,
             launch, args);
     });

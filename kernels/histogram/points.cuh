@@ -100,8 +100,8 @@ SW_DEVICE void sw_place_points(const sw_points_args &args, const Points &points,
     }
 }
 
-/* This is for sw_points::is_line. */
-template <uint32_t Threads, uint32_t Batch>
+/* This is for sw_points::is_line. A prefetch would push planes out of the L2 cache. */
+template <uint32_t Threads, uint32_t Batch, bool Prefetches>
 class sw_placed_on_line {
   public:
     static constexpr uint32_t batch = Batch;
@@ -127,7 +127,7 @@ class sw_placed_on_line {
         }
         /* Between them, the lanes ask for the lines of the wave's next batch. */
         const uint32_t ahead = (Batch + threadIdx.x % Batch) * Threads;
-        if (first + ahead < args.points.end) {
+        if (Prefetches && first + ahead < args.points.end) {
             sw_prefetch(start + ahead * stride);
         }
     }

@@ -262,7 +262,7 @@ static void plan_short(const sw_limits *limits, const sw_reduce_problem *problem
     const uint64_t padded =
         SW_AXES_LONGEST_SHORT >> (args->reduced.count <= SW_AXES_LONGEST_SHORT / 2);
     const uint64_t room =
-        sw_fragment_elements((uint32_t)sw_type_bytes(problem->type), false) / padded;
+        sw_min(SW_AXES_FRAGMENT_BYTES / sw_type_bytes(problem->type) / padded, SW_AXES_MOST_SHORT);
     const uint64_t to_spare =
         kept->count / (limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS / 2);
     args->shorts = args->second ? 1 : (uint32_t)sw_min(sw_min(room, length), to_spare + 1);
@@ -306,7 +306,7 @@ static sw_status launch(const sw_call *call, const sw_reduce_problem *problem,
                         const sw_axes_args *args) {
     const bool sums = sw_is_sum(problem->op);
     sw_launch grid = sw_plan_launch(call, args->tiles.value * args->sharers, 1, SW_AXES_THREADS,
-                                    SW_AXES_BLOCKS_PER_UNIT);
+                                    KNOB("AXES_BLOCKS", SW_AXES_BLOCKS_PER_UNIT));
     grid.shared_bytes =
         SW_AXES_DOUBTS_BYTES +
         (uint32_t)sw_max(SW_AXES_THREADS * total_bytes(problem),

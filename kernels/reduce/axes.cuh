@@ -295,7 +295,8 @@ class sw_axis_reducer {
 
     template <uint32_t Length>
     SW_DEVICE static void take_short(const sw_axes_args &given, uint64_t first) {
-        constexpr uint32_t most = at_once / Length;
+        constexpr uint32_t room = SW_AXES_FRAGMENT_BYTES / width / Length;
+        constexpr uint32_t most = room < SW_AXES_MOST_SHORT ? room : uint32_t{SW_AXES_MOST_SHORT};
         constexpr uint32_t shortest = Length < SW_AXES_LONGEST_SHORT ? 1 : Length / 2 + 1;
         const auto length = static_cast<uint32_t>(given.reduced.count);
         const uint64_t result = first + threadIdx.x;
@@ -306,12 +307,12 @@ class sw_axis_reducer {
         const loader_t start = loader_t{given.input} + offsets.first;
         sw_fragment<width, Length> fragments[most];
         SW_UNROLL
-        for (uint32_t i = 0; i < at_once; i++) {
+        for (uint32_t i = 0; i < most * Length; i++) {
             /* A load in vain costs less than a test before it. */
             fragments[i / Length].bits[i % Length] = (start + given.short_offsets[i]).element();
         }
         SW_UNROLL
-        for (uint32_t i = 0; i < at_once; i++) {
+        for (uint32_t i = 0; i < most * Length; i++) {
             bits_t &bits = fragments[i / Length].bits[i % Length];
             bits = (i % Length < shortest || i % Length < length ? bits : Operation::padding)
                    << unused_bits;

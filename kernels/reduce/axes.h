@@ -88,7 +88,8 @@ typedef struct sw_axes_args {
     double short_length;
     double short_reciprocal;
     sw_offsets short_strides;
-    int64_t short_offsets[SW_AXES_MOST_ELEMENTS]; /* They lead to each element of each. */
+    int64_t short_offsets[SW_AXES_MOST_SHORT *
+                          SW_AXES_LONGEST_SHORT]; /* They lead to each element of each. */
     bool finds_position;
     bool skips_nan;
     sw_ranking rankings[2];

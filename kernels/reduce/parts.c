@@ -215,7 +215,7 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
 /* The host does not know how much is on the list, so it launches for the most there should be. */
 static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *args) {
     const uint64_t chunks = (uint64_t)args->reduced.count / args->chunk + 1;
-    const workload work = {chunks, (uint64_t)SW_PARTS_CHUNK_LANES * 4 * SW_PARTS_ELEMENTS, 1};
+    const workload work = {chunks, KNOB("LANES", SW_PARTS_CHUNK_LANES) * 4 * SW_PARTS_ELEMENTS, 1};
     args->sharing = share_out(sw_limits_of(call->device), args, work);
     SW_GPU_PASS(launch(call, type, args, SW_STAGE_CHUNKS, chunks));
     return finish(call, type, args, args->segments.list_capacity);

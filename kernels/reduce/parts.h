@@ -58,7 +58,6 @@ enum {
     SW_ESTIMATE_LONGEST = 1 << 16,
     SW_PREFIX_ELEMENTS = 8, /* A lane reads so many at once for a wave's prefix sums. */
     SW_PREFIX_BYTES = SW_PREFIX_ELEMENTS * (32 + 1) * sizeof(double),
-    SW_PREFIX_AHEAD = 2 * 32 * SW_PREFIX_ELEMENTS, /* The prefetch runs so many elements ahead. */
     SW_PREFIX_SEGMENTS = 4
 };
 

@@ -20,6 +20,9 @@ class sw_segment_prefixes {
             return false;
         }
         const uint32_t end = sw_wave_read(cuts[segments], SW_WAVE - 1);
+        if (const uint32_t ahead = (lane() + 1) * SW_TILE_ALIGNMENT; ahead < end * width) {
+            sw_prefetch(given.input + (start + ahead));
+        }
         auto *prefixes = static_cast<double *>(memory);
         double sums[segments + 1] = {}; /* They are of the elements before each cut. */
         sw_estimator<Terms> all;
@@ -66,6 +69,7 @@ class sw_segment_prefixes {
     static constexpr uint32_t segments = SW_PREFIX_SEGMENTS;
     static constexpr uint32_t each = SW_PREFIX_ELEMENTS;
     static constexpr uint32_t stretch = each * SW_WAVE;
+    static constexpr uint32_t ahead_bytes = SW_WAVE * SW_TILE_ALIGNMENT;
 
     SW_DEVICE static uint32_t lane() {
         return threadIdx.x % SW_WAVE;
@@ -111,8 +115,8 @@ class sw_segment_prefixes {
         const typename Terms::loader_t input = {args.input};
         const int64_t all_bytes = args.reduced.count * width;
         sw_fragment<width, each> fragment = {};
-        if (left > SW_PREFIX_AHEAD) {
-            sw_prefetch(args.input + (offset + SW_PREFIX_AHEAD * width));
+        if (left * width > ahead_bytes) {
+            sw_prefetch(args.input + (offset + ahead_bytes));
         }
         if (left > 0 && offset >= 0 && offset + each * width <= all_bytes) {
             uint32_t *next = fragment.bits;

@@ -22,7 +22,7 @@ enum {
     SW_AXES_RESIDENT = 4,
     SW_AXES_BLOCKS_PER_UNIT = 1 << 12,
     SW_AXES_ADJACENT_BYTES = 128, /* A block reads at least so much of a matrix row together. */
-    SW_AXES_ROUNDS = 8,           /* Blocks that fill the GPU so many times end together. */
+    SW_AXES_ROUNDS = 16,          /* Blocks that fill the GPU so many times end together. */
     SW_AXES_FEWEST_PIECES = 16,   /* They read so many each, to be worth their merges. */
     SW_AXES_CHUNK_ROUNDS = 4,     /* These two are the same for chunks. */
     SW_AXES_CHUNK_PIECES = 64,
@@ -77,7 +77,7 @@ enum {
     SW_PLANES_THREADS = 1024, /* These add to planes. */
     SW_PLANES_BATCH = 4,      /* A thread has so many terms in flight. */
     SW_PLANES_BLOCKS_PER_UNIT = 1,
-    SW_PLANES_READERS_PER_UNIT = 4,
+    SW_PLANES_READERS_PER_UNIT = 16,
     SW_PLANES_LONGEST_TURN = 1 << 20,
     SW_PLANES_MOST_SUMS = 1 << 23, /* A scatter into more elements is sorted. */
     SW_PLANES_CACHE_BITS = 11,

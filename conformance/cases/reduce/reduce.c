@@ -182,4 +182,5 @@ void conf_reduce_cases(conf_list *list) {
     conf_parts_cases(list);
     conf_axes_cases(list);
     conf_segments_cases(list);
+    conf_certificate_cases(list);
 }

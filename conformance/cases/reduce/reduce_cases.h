@@ -26,4 +26,5 @@ void conf_statistics_cases(conf_list *list);
 void conf_parts_cases(conf_list *list);
 void conf_axes_cases(conf_list *list);
 void conf_segments_cases(conf_list *list);
+void conf_certificate_cases(conf_list *list);
 void conf_boolean_reductions(conf_list *list);

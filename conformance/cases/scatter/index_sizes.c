@@ -24,8 +24,9 @@ static conf_mode draw_exact_mode(const conf_list *list) {
 
 /* ---- Sorting -------------------------------------------------------------------------------- */
 
-/* Once sorted, the indices form runs of one length: near a lane's share, a wave, and a tile. */
-static void add_runs(conf_list *list, int64_t length) {
+/* Once sorted, the indices form runs of one length: near a lane's share, a wave, and a tile. A
+ * sparse table is sorted even by a backend that would rather keep a sum for each slot. */
+static void add_runs(conf_list *list, int64_t length, bool is_sparse) {
     const struct {
         conf_mode mode;
         int width;
@@ -41,7 +42,7 @@ static void add_runs(conf_list *list, int64_t length) {
         conf_recipe plan = draw_unhindered(list, kinds[i].mode, count, width);
         plan.pattern = PATTERN_TEAMS;
         plan.team = length;
-        plan.slots = count / length + conf_long_table(list) / width;
+        plan.slots = is_sparse ? 3 * count : count / length + conf_long_table(list) / width;
         plan.terms = kinds[i].terms != PATTERN_NONE ? kinds[i].terms : plan.terms;
         plan.is_aligned = width > 1;
         conf_emit_recipe(list, plan);
@@ -70,7 +71,11 @@ static void add_sorts(conf_list *list) {
     conf_begin(list, "sorted-runs");
     static const int64_t lengths[] = {1, 2, 5, 8, 31, 32, 33, 300, 2100};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
-        add_runs(list, lengths[i]);
+        add_runs(list, lengths[i], false);
+    }
+    conf_begin(list, "sorted-sparse");
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        add_runs(list, lengths[i], true);
     }
 
     conf_begin(list, "sorted-digits");
@@ -227,12 +232,12 @@ static conf_recipe draw_steered(const conf_list *list, conf_mode mode, sw_type t
     return plan;
 }
 
-static void add_least_sorted_sum(conf_list *list, sw_type type, int64_t width) {
+static void add_least_sorted_sum(conf_list *list, sw_type type, int64_t width, int64_t elements) {
     const conf_mode mode = conf_is_float(type) ? MODE_ADD_FLOATS : MODE_ADD_INTEGERS;
     conf_recipe plan = draw_steered(list, mode, type, 1 << 16, width);
     conf_set_combine(list, &plan, SW_COMBINE_ADD, type);
     plan.pattern = PATTERN_POPULAR;
-    plan.slots = conf_long_table(list) / width;
+    plan.slots = elements / width;
     conf_emit_recipe(list, plan);
 }
 
@@ -250,14 +255,22 @@ static void add_least_grouped_gather(conf_list *list, sw_type type) {
     conf_emit_recipe(list, plan);
 }
 
-/* Each problem is just large enough for a real GPU to choose one kernel that sorts or groups. */
-static void add_thresholds(conf_list *list) {
-    conf_begin(list, "thresholds");
+static void add_least_sorted_sums(conf_list *list, int64_t elements) {
     for (size_t i = 0; i < COUNT_OF(conf_float_types); i++) {
-        add_least_sorted_sum(list, conf_float_types[i], 1);
-        add_least_sorted_sum(list, conf_float_types[i], 8);
+        add_least_sorted_sum(list, conf_float_types[i], 1, elements);
+        add_least_sorted_sum(list, conf_float_types[i], 8, elements);
     }
-    add_least_sorted_sum(list, SW_I32, 1);
+    add_least_sorted_sum(list, SW_I32, 1, elements);
+}
+
+/* Each problem is just large enough for a real GPU to choose one kernel that sorts or groups, or
+ * for a table with about as many elements as values, not to. */
+static void add_thresholds(conf_list *list) {
+    conf_begin(list, "thresholds-sparse");
+    add_least_sorted_sums(list, 2 * conf_long_table(list));
+
+    conf_begin(list, "thresholds");
+    add_least_sorted_sums(list, conf_long_table(list));
     add_least_sorted_move(list, SW_U8, 1 << 22, PATTERN_STAIRS); /* whose order is checked first */
     add_least_sorted_move(list, SW_F16, 1 << 19, PATTERN_RANDOM);
     add_least_sorted_move(list, SW_I64, 1 << 19, PATTERN_RANDOM);

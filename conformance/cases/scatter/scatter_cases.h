@@ -17,4 +17,5 @@ void conf_large_scatter_cases(const conf_scale *at);
 void conf_large_move_cases(const conf_scale *at);
 void conf_combine_cases(conf_list *list);
 void conf_index_size_cases(conf_list *list);
+void conf_plane_cases(conf_list *list);
 void conf_boolean_scatters(conf_list *list);
