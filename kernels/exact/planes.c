@@ -34,32 +34,30 @@ static uint64_t busy_words(const sw_planes *planes, uint64_t sums) {
 }
 
 uint64_t sw_sums_at_once(const sw_planes *planes, uint64_t sums, uint64_t points) {
-    const uint64_t ranges = sw_divide_up(busy_words(planes, sums),
-                                         KNOB("L2", SW_PLANES_CACHED_BYTES) / sizeof(int64_t));
-    const bool pays =
-        ranges > 1 && ranges <= KNOB("READINGS", SW_PLANES_MOST_READINGS) && points / 4 >= sums;
+    const uint64_t ranges =
+        sw_divide_up(busy_words(planes, sums), SW_PLANES_CACHED_BYTES / sizeof(int64_t));
+    const bool pays = ranges > 1 && ranges <= SW_PLANES_MOST_READINGS && points / 4 >= sums;
     return pays ? sw_divide_up(sums, ranges) : sums;
 }
 
 /* The cache is large only if that lets it hold every word that is much used. */
 sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points,
                           uint64_t *turns) {
-    sw_launch launch = sw_plan_launch(call, points, 0, SW_PLANES_THREADS,
-                                      KNOB("POINTS_BLOCKS", SW_PLANES_BLOCKS_PER_UNIT));
+    sw_launch launch =
+        sw_plan_launch(call, points, 0, SW_PLANES_THREADS, SW_PLANES_BLOCKS_PER_UNIT);
     const uint64_t share = sw_divide_up(points, launch.blocks);
     *turns = launch.blocks * sw_divide_up(share, SW_PLANES_LONGEST_TURN);
     const uint64_t room = sw_limits_of(call->device)->shared_bytes / SW_CACHED_WORD_BYTES;
     const uint32_t wanted = sw_ceil_log2(busy_words(planes, planes->sums));
     planes->cache_bits = wanted <= sw_floor_log2(sw_min(room, share / 4))
-                             ? (uint32_t)sw_max(wanted, KNOB("CACHE", SW_PLANES_CACHE_BITS))
-                             : (uint32_t)KNOB("CACHE", SW_PLANES_CACHE_BITS);
+                             ? (uint32_t)sw_max(wanted, SW_PLANES_CACHE_BITS)
+                             : SW_PLANES_CACHE_BITS;
     launch.shared_bytes = (uint32_t)SW_CACHED_WORD_BYTES << planes->cache_bits;
     return launch;
 }
 
 sw_launch sw_plan_readers(const sw_call *call, const sw_planes *planes) {
-    return sw_plan_launch(call, planes->sums, 0, SW_STRIDED_THREADS,
-                          KNOB("READERS", SW_PLANES_READERS_PER_UNIT));
+    return sw_plan_launch(call, planes->sums, 0, SW_STRIDED_THREADS, SW_PLANES_READERS_PER_UNIT);
 }
 
 sw_surveyed sw_surveyed_at(const void *data) {
@@ -114,7 +112,7 @@ sw_status sw_start_planes(const sw_call *call, sw_planes *planes, const sw_surve
     const uint64_t width = planes->type.width;
     const uint32_t words = planes->sums * planes->most;
     /* Clearing a few planes in vain is quicker than another launch. */
-    const bool clears = words * sizeof(int64_t) <= KNOB("MOST_CLEARED", SW_SURVEY_MOST_CLEARED);
+    const bool clears = words * sizeof(int64_t) <= SW_SURVEY_MOST_CLEARED;
     sw_survey_args args = {.cleared_words = clears ? words : 0,
                            .has_old_values = old_values != NULL,
                            .format = sw_format_of(planes->type.type),

@@ -171,13 +171,12 @@ static void share_out(const sw_limits *limits, sw_axes_args *args, uint32_t widt
         args->results_are_denser ? sw_ceil_log2(kept->length.value) : 0;
     const uint32_t least_neighbours =
         lesser(lesser(most_neighbours, thread_bits - low),
-               sw_floor_log2(KNOB("ADJACENT_BYTES", SW_AXES_ADJACENT_BYTES) /
-                             sw_max(spacing_of(kept), width)));
+               sw_floor_log2(SW_AXES_ADJACENT_BYTES / sw_max(spacing_of(kept), width)));
 
     const uint64_t resident = limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS;
-    const uint64_t to_fill = sw_min(KNOB("FILL", 2) * resident / 2 / args->kept.count, fragments);
-    const uint64_t to_balance = sw_min(resident * KNOB("ROUNDS", SW_AXES_ROUNDS) / args->kept.count,
-                                       fragments / KNOB("FEWEST_PIECES", SW_AXES_FEWEST_PIECES));
+    const uint64_t to_fill = sw_min(resident / args->kept.count, fragments);
+    const uint64_t to_balance =
+        sw_min(resident * SW_AXES_ROUNDS / args->kept.count, fragments / SW_AXES_FEWEST_PIECES);
     const uint32_t lane_bits =
         lesser((uint32_t)sw_max(sw_floor_log2(sw_max(to_fill, to_balance)), low + least_along),
                thread_bits - least_neighbours);
@@ -197,14 +196,11 @@ static void cut_chunks(const sw_limits *limits, const sw_reduce_problem *problem
     const uint64_t resident = limits->units * SW_AXES_RESIDENT;
     const uint64_t all_pieces = args->tiles.value * args->pieces;
     const uint64_t rounds =
-        sw_max(sw_min(all_pieces / (resident * KNOB("CHUNK_PIECES", SW_AXES_CHUNK_PIECES)),
-                      KNOB("CHUNK_ROUNDS", SW_AXES_CHUNK_ROUNDS)),
-               1);
+        sw_max(sw_min(all_pieces / (resident * SW_AXES_CHUNK_PIECES), SW_AXES_CHUNK_ROUNDS), 1);
     const uint64_t room = scratch_bytes / 2 / total_bytes(problem) / args->kept.count;
     const uint64_t chunks =
         sw_min(sw_min(rounds * resident / args->tiles.value, args->pieces), room);
-    if (chunks > 1 && args->pieces - args->pieces / chunks >
-                          KNOB("PIECES_FOR_A_LAUNCH", SW_AXES_PIECES_FOR_A_LAUNCH)) {
+    if (chunks > 1 && args->pieces - args->pieces / chunks > SW_AXES_PIECES_FOR_A_LAUNCH) {
         args->stage = SW_AXES_CHUNKS;
         args->chunk = sw_divide_up(args->pieces, chunks);
         args->sharers = args->chunks = sw_divide_up(args->pieces, args->chunk);
@@ -235,8 +231,7 @@ static void plan_exact_sums(const sw_limits *limits, const sw_reduce_problem *pr
                             sw_axes_args *args, uint64_t scratch_bytes) {
     const uint64_t words = sw_exact_words(args->recipe.window);
     const uint64_t bank_bytes =
-        sw_min(KNOB("BANK_BYTES", SW_AXES_BANK_BYTES),
-               limits->shared_bytes / SW_AXES_RESIDENT - SW_AXES_DOUBTS_BYTES);
+        sw_min(SW_AXES_BANK_BYTES, limits->shared_bytes / SW_AXES_RESIDENT - SW_AXES_DOUBTS_BYTES);
     args->column_bits =
         sw_floor_log2(sw_min(bank_bytes / (words * sizeof(int64_t)), SW_AXES_THREADS));
     const uint64_t cleared_bytes = (words + 1) * sizeof(int64_t);
@@ -306,7 +301,7 @@ static sw_status launch(const sw_call *call, const sw_reduce_problem *problem,
                         const sw_axes_args *args) {
     const bool sums = sw_is_sum(problem->op);
     sw_launch grid = sw_plan_launch(call, args->tiles.value * args->sharers, 1, SW_AXES_THREADS,
-                                    KNOB("AXES_BLOCKS", SW_AXES_BLOCKS_PER_UNIT));
+                                    SW_AXES_BLOCKS_PER_UNIT);
     grid.shared_bytes =
         SW_AXES_DOUBTS_BYTES +
         (uint32_t)sw_max(SW_AXES_THREADS * total_bytes(problem),

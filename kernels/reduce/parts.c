@@ -125,13 +125,14 @@ static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args
         length > SW_ESTIMATE_ALONE_ELEMENTS ? sw_floor_log2(sw_min(spacing, 32)) : 0;
     args->sharing =
         (sw_sharing){.lane_bits = spacing_bits, .batch = SW_ESTIMATE_THREADS >> spacing_bits};
-    args->tries_short_cut = length <= KNOB("PREFIX", SW_ESTIMATE_LONGEST_FOR_PREFIXES) &&
-                            spare_threads == 0 && type != SW_F64 && !recipe->squares &&
-                            !recipe->skip_nan;
+    args->tries_short_cut = length <= SW_ESTIMATE_LONGEST_FOR_PREFIXES && spare_threads == 0 &&
+                            type != SW_F64 && !recipe->squares && !recipe->skip_nan;
+    args->are_tiny = length <= SW_PARTS_TINY_ELEMENTS && recipe->rounds == SW_ROUNDS_SUM &&
+                     recipe->result_type == SW_F32;
     args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PREFIX_SEGMENTS : 1);
 
     sw_launch grid = sw_plan_launch(call, args->jobs, args->turn, SW_ESTIMATE_THREADS,
-                                    KNOB("EST_BLOCKS", SW_ESTIMATE_BLOCKS_PER_UNIT));
+                                    SW_ESTIMATE_BLOCKS_PER_UNIT);
     grid.shared_bytes = SW_ESTIMATE_THREADS / 32 * sw_estimate_bytes(recipe->window);
     return sw_gpu_check(sw_launch_segment_estimates(&grid, type, args), "the estimate kernel",
                         call->why);
@@ -202,11 +203,12 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
         segments->list_counter = call->scratch;
         segments->list = (sw_list_entry *)(segments->list_counter + 1);
         args->accumulators = (int64_t *)(segments->list + capacity);
-        const uint64_t chunks =
-            sw_min(sw_limits_of(call->device)->units * KNOB("CHUNKS", SW_PARTS_CHUNKS_PER_UNIT),
-                   SW_LIST_MOST_CHUNKS_EACH);
+        const uint64_t chunks = sw_min(sw_limits_of(call->device)->units * SW_PARTS_CHUNKS_PER_UNIT,
+                                       SW_LIST_MOST_CHUNKS_EACH);
         args->chunk =
             SW_PARTS_LONGEST_MEDIUM * sw_divide_up(length, SW_PARTS_LONGEST_MEDIUM * chunks);
+        segments->longest_in_short_chunks =
+            args->chunk * sw_divide_up(chunks, SW_PARTS_LONGEST_CHUNK_RATIO);
         SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(uint64_t), call->stream);
     }
     return SW_OK;
@@ -215,7 +217,7 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
 /* The host does not know how much is on the list, so it launches for the most there should be. */
 static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *args) {
     const uint64_t chunks = (uint64_t)args->reduced.count / args->chunk + 1;
-    const workload work = {chunks, KNOB("LANES", SW_PARTS_CHUNK_LANES) * 4 * SW_PARTS_ELEMENTS, 1};
+    const workload work = {chunks, (uint64_t)SW_PARTS_CHUNK_LANES * 4 * SW_PARTS_ELEMENTS, 1};
     args->sharing = share_out(sw_limits_of(call->device), args, work);
     SW_GPU_PASS(launch(call, type, args, SW_STAGE_CHUNKS, chunks));
     return finish(call, type, args, args->segments.list_capacity);

@@ -70,6 +70,7 @@ typedef struct sw_list_entry {
     uint64_t segment;
     uint64_t first_chunk;
     uint64_t chunks;
+    uint64_t chunk; /* It counts elements. */
 } sw_list_entry;
 
 typedef struct sw_segments {
@@ -81,6 +82,7 @@ typedef struct sw_segments {
     bool reports_faults;
     uint64_t longest_short; /* A longer segment gets a whole wave, and not the batch's own lanes. */
     uint64_t longest_medium; /* A longer one goes on the list, if there is room. */
+    uint64_t longest_in_short_chunks;
     uint64_t *list_counter;
     sw_list_entry *list;
     uint64_t list_capacity;
@@ -91,6 +93,7 @@ typedef struct sw_parts_args {
     sw_sharing sharing;
     uint32_t turn; /* A block takes so many jobs at once: a batch, or more for the short cut. */
     bool tries_short_cut;
+    bool are_tiny; /* The estimate kernel has plain f32 sums of a few elements each, on average. */
     uint64_t jobs; /* The list counts its own. */
     uint64_t chunk;
     uint64_t jobs_per_chunk; /* They are the results, rounded up to whole groups of neighbours. */

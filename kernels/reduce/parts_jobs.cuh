@@ -38,17 +38,22 @@ SW_DEVICE sw_parts_job sw_job_of_axes(const sw_parts_args &args, uint64_t result
     return {true, false, extent, result, result};
 }
 
-/* This calls `visit` with the function from results to jobs. Choosing it once lets a caller that
+/* These call `visit` with the function from results to jobs. Choosing it once lets a caller that
  * finds several jobs have all their loads in flight together. */
+template <class Visitor>
+SW_DEVICE auto sw_with_segments(const sw_parts_args &args, Visitor visit) {
+    if (args.segments.width == 4) {
+        return visit([&](uint64_t segment) { return sw_job_of_segment(args, segment, 4); });
+    }
+    return visit([&](uint64_t segment) { return sw_job_of_segment(args, segment, 8); });
+}
+
 template <class Visitor>
 SW_DEVICE auto sw_with_jobs(const sw_parts_args &args, Visitor visit) {
     if (!args.segments.offsets) {
         return visit([&](uint64_t result) { return sw_job_of_axes(args, result); });
     }
-    if (args.segments.width == 4) {
-        return visit([&](uint64_t segment) { return sw_job_of_segment(args, segment, 4); });
-    }
-    return visit([&](uint64_t segment) { return sw_job_of_segment(args, segment, 8); });
+    return sw_with_segments(args, visit);
 }
 
 SW_DEVICE sw_parts_job sw_job_of_result(const sw_parts_args &args, uint64_t result) {
@@ -64,14 +69,17 @@ SW_DEVICE bool sw_put_on_list(const sw_parts_args &args, const sw_parts_job &job
     if (known >> SW_LIST_CHUNK_BITS >= segments.list_capacity) {
         return false;
     }
-    const uint64_t chunks = (job.extent.end - 1) / args.chunk + 1;
+    /* Short chunks end together, but very many would queue at their one accumulator. */
+    const uint64_t chunk =
+        args.chunk * ((job.extent.end - 1) / segments.longest_in_short_chunks + 1);
+    const uint64_t chunks = (job.extent.end - 1) / chunk + 1;
     const uint64_t before =
         atomicAdd(sw_atomic(segments.list_counter), uint64_t{1} << SW_LIST_CHUNK_BITS | chunks);
     const uint64_t entry = before >> SW_LIST_CHUNK_BITS;
     if (entry >= segments.list_capacity) {
         return false;
     }
-    segments.list[entry] = {job.result, before - (entry << SW_LIST_CHUNK_BITS), chunks};
+    segments.list[entry] = {job.result, before - (entry << SW_LIST_CHUNK_BITS), chunks, chunk};
     SW_NO_UNROLL
     for (uint32_t word = 0; word < args.words; word++) {
         args.accumulators[entry * args.words + word] = 0;
@@ -83,13 +91,22 @@ SW_DEVICE uint64_t sw_list_entries(const sw_segments &segments) {
     return sw_min(*segments.list_counter >> SW_LIST_CHUNK_BITS, segments.list_capacity);
 }
 
+/* The search probes several places at once, since the block can do nothing until it ends. */
 SW_DEVICE uint64_t sw_entry_with_chunk(const sw_segments &segments, uint64_t chunk) {
-    uint64_t entry = 0;
+    constexpr uint32_t ways = 8;
+    const auto entries = static_cast<uint32_t>(sw_list_entries(segments));
+    uint32_t entry = 0;
     SW_NO_UNROLL
-    for (uint64_t unknown = sw_list_entries(segments); unknown > 1; unknown -= unknown / 2) {
-        if (segments.list[entry + unknown / 2].first_chunk <= chunk) {
-            entry += unknown / 2;
+    for (uint32_t step = entries; step > 1;) {
+        step = (step + ways - 1) / ways;
+        uint32_t passed = 0;
+        SW_UNROLL
+        for (uint32_t way = 1; way < ways; way++) {
+            const uint32_t probe = entry + way * step;
+            const uint64_t first_chunk = segments.list[sw_lesser(probe, entries - 1)].first_chunk;
+            passed += probe < entries && first_chunk <= chunk;
         }
+        entry += passed * step;
     }
     return entry;
 }
@@ -117,10 +134,12 @@ SW_DEVICE sw_parts_job sw_job_at(const sw_parts_args &args, uint64_t number) {
     uint64_t accumulator = number;
     uint64_t result = number;
     uint64_t chunk = 0;
+    uint64_t length = args.chunk;
     if (sw_works_on_list(args)) {
         accumulator = is_chunk ? sw_entry_with_chunk(args.segments, number) : number;
         result = args.segments.list[accumulator].segment;
         chunk = number - args.segments.list[accumulator].first_chunk;
+        length = args.segments.list[accumulator].chunk;
     } else if (is_chunk) {
         chunk = number / args.jobs_per_chunk;
         accumulator = result = number - chunk * args.jobs_per_chunk;
@@ -131,8 +150,8 @@ SW_DEVICE sw_parts_job sw_job_at(const sw_parts_args &args, uint64_t number) {
     sw_parts_job job = sw_job_of_result(args, result);
     job.accumulator = accumulator;
     if (is_chunk) {
-        job.extent.begin = chunk * args.chunk;
-        job.extent.end = sw_min(job.extent.begin + args.chunk, job.extent.end);
+        job.extent.begin = chunk * length;
+        job.extent.end = sw_min(job.extent.begin + length, job.extent.end);
     }
     return job;
 }

@@ -90,9 +90,8 @@ static uint32_t small_blocks(const sw_reduce_problem *problem) {
                                          (uint64_t)SW_SMALL_THREADS * SW_SMALL_ELEMENTS);
     const bool is_plain =
         problem->type != SW_F64 && !(problem->flags & SW_SKIP_NAN) && problem->layout.ndim == 1;
-    return sw_can_estimate(problem) && is_plain && blocks <= KNOB("SMALL", SW_SMALL_MOST_BLOCKS)
-               ? (uint32_t)blocks
-               : 0;
+    return sw_can_estimate(problem) && is_plain && blocks <= SW_SMALL_MOST_BLOCKS ? (uint32_t)blocks
+                                                                                  : 0;
 }
 
 static uint64_t small_scratch_bytes(const sw_reduce_problem *problem, uint32_t blocks) {

@@ -48,7 +48,8 @@ class sw_segment_prefixes {
                 sums[i] += prefixes[place_of(sw_lesser(sw_greater(cuts[i], done) - done, stretch))];
             }
         }
-        all.template merge_lanes<SW_WAVE>();
+        all.state.size = sw_wave_reduce(all.state.size);
+        all.state.smallest = sw_wave_reduce(all.state.smallest, sw_lesser<uint32_t>);
         bool has_zero = false;
         SW_UNROLL
         for (uint32_t i = 0; i < segments; i++) {

@@ -1,10 +1,11 @@
 /* This is the first stage of float sums of contiguous segments. A result stands only where its
  * estimate proves it, and the wave sums any other exactly.
  *
- * A wave first tries segment_prefixes.cuh on many segments at once. Otherwise each segment belongs
- * to a thread, which finds it and writes its result. A short one it reads alone; a longer one it
- * hands to a group of its wave's lanes, or to all of them. Waves never wait for each other. Lengths
- * are 32 bits wide: longer segments than SW_ESTIMATE_LONGEST are left to the exact sum. */
+ * A wave first tries many short segments at once, mostly by segment_prefixes.cuh. Otherwise each
+ * segment belongs to a thread, which finds it and writes its result. A short one it reads alone; a
+ * longer one it hands to a group of its wave's lanes, or to all of them. Waves never wait for each
+ * other. Lengths are 32 bits wide: longer segments than SW_ESTIMATE_LONGEST are left to the exact
+ * sum. */
 #include "kernels/block/fault_tally.cuh"
 #include "kernels/exact/compensated.cuh"
 #include "kernels/reduce/parts_jobs.cuh"
@@ -25,8 +26,10 @@ class estimating {
             const uint32_t rounds = args->tries_short_cut ? SW_PREFIX_SEGMENTS : 1;
             first += (threadIdx.x - lane) * rounds >> args->sharing.lane_bits;
             if constexpr (!Compensates) {
-                if (args->tries_short_cut && sw_segment_prefixes<Terms>::write(
-                                                 *args, memory_of_wave(), first + lane * rounds)) {
+                if (args->tries_short_cut &&
+                    (write_tiny(first + lane) ||
+                     sw_segment_prefixes<Terms>::write(*args, memory_of_wave(),
+                                                       first + lane * rounds))) {
                     return;
                 }
             }
@@ -62,6 +65,48 @@ class estimating {
 
     SW_DEVICE char *place_of(uint64_t result) const {
         return args->value + static_cast<int64_t>(result) * args->kept.strides[1][0];
+    }
+
+    /* This does plain f32 sums of a few elements, several for each thread so that enough loads are
+     * in flight. It fails if that did not work for all of the wave's. */
+    SW_DEVICE bool write_tiny(uint64_t first) {
+        constexpr uint32_t count = SW_PREFIX_SEGMENTS;
+        if (Terms::type != SW_F32 || !args->are_tiny ||
+            sw_wave_any(first + (count - 1) * SW_WAVE >= args->jobs)) {
+            return false;
+        }
+        next_phase();
+        bool settled = true;
+        elements jobs[count];
+        sw_with_segments(*args, [&](auto job_of) {
+            SW_UNROLL
+            for (uint32_t i = 0; i < count; i++) {
+                const sw_parts_job job = job_of(first + i * SW_WAVE);
+                settled &= !job.bad && job.extent.end <= SW_PARTS_TINY_ELEMENTS;
+                jobs[i] = {input_at(job.extent.start), static_cast<uint32_t>(job.extent.end)};
+            }
+        });
+        if (sw_wave_any(!settled)) {
+            return false;
+        }
+        sw_fragment<width, SW_PARTS_TINY_ELEMENTS> fragments[count];
+        SW_UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            fragments[i] = jobs[i].first.template spaced<SW_PARTS_TINY_ELEMENTS>(
+                width, jobs[i].length, Terms::padding);
+        }
+        SW_UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            estimator sum;
+            sum.add(fragments[i], false);
+            const uint64_t bits = sw_narrowed(SW_F32, sum.state.sum);
+            const double error = sum.error_bound(false, SW_PARTS_TINY_ELEMENTS);
+            settled &= sum.is_exact(false) ||
+                       (std::isfinite(error) && sw_narrowed(SW_F32, sum.state.sum - error) ==
+                                                    sw_narrowed(SW_F32, sum.state.sum + error));
+            sw_store_bits(place_of(first + i * SW_WAVE), 4, jobs[i].length > 0 ? bits : 0);
+        }
+        return !sw_wave_any(!settled);
     }
 
     template <uint32_t Lanes, int MostElements>

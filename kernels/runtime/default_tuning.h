@@ -24,7 +24,7 @@ enum {
     SW_AXES_ADJACENT_BYTES = 128, /* A block reads at least so much of a matrix row together. */
     SW_AXES_ROUNDS = 16,          /* Blocks that fill the GPU so many times end together. */
     SW_AXES_FEWEST_PIECES = 16,   /* They read so many each, to be worth their merges. */
-    SW_AXES_CHUNK_ROUNDS = 4,     /* These two are the same for chunks. */
+    SW_AXES_CHUNK_ROUNDS = 2,     /* These two are the same for chunks. */
     SW_AXES_CHUNK_PIECES = 64,
     SW_AXES_PIECES_FOR_A_LAUNCH = 2, /* A second launch takes as long as reading so many. */
     SW_AXES_BANK_BYTES = 36 << 10,
@@ -38,13 +38,14 @@ enum {
     SW_PARTS_BANK_BYTES = 36 << 10, /* A block's accumulators get this shared memory. */
     SW_PARTS_ADJACENT_BYTES = 1024, /* A block reads so much of a matrix row together. */
     SW_PARTS_LONGEST_MEDIUM = 4096, /* A longer segment is cut into chunks. */
-    SW_PARTS_CHUNKS_PER_UNIT = 64,  /* Long segments make so many, if they are the whole input. */
-    SW_PARTS_CHUNK_LANES = 32,
+    SW_PARTS_CHUNKS_PER_UNIT = 256, /* Long segments make so many, if they are the whole input. */
+    SW_PARTS_LONGEST_CHUNK_RATIO = 16, /* One segment alone makes so many times fewer. */
+    SW_PARTS_CHUNK_LANES = 64,
     SW_PARTS_RESIDENT = 4,
 
-    SW_ESTIMATE_THREADS = 128, /* These sum the floats of segments. */
-    SW_ESTIMATE_RESIDENT = 8,
-    SW_ESTIMATE_BLOCKS_PER_UNIT = 1024,
+    SW_ESTIMATE_THREADS = 64, /* These sum the floats of segments. */
+    SW_ESTIMATE_RESIDENT = 16,
+    SW_ESTIMATE_BLOCKS_PER_UNIT = 2048,
     SW_ESTIMATE_OFFSETS_AHEAD = 1 << 18, /* The GPU works on fewer segments at once. */
     SW_ESTIMATE_ALONE_ELEMENTS = 8,      /* A thread reads a result of so many alone. */
     SW_ESTIMATE_GROUP = 4,               /* So many lanes share a longer one. */

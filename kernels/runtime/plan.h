@@ -17,9 +17,6 @@ enum {
     SW_SCAN_BYTES = 128      /* A scan of 32-bit values takes one for each wave of a block. */
 };
 
-#include <stdlib.h> /* KNOB */
-#define KNOB(name, usual)                                                                          \
-    (getenv("K_" name) ? (uint64_t)atoll(getenv("K_" name)) : (uint64_t)(usual))
 typedef struct sw_limits {
     uint64_t units;        /* They are multiprocessors or compute units. */
     uint64_t max_blocks;   /* A grid has at most so many, which is below 2^32. */

@@ -202,7 +202,7 @@ sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
     const plan made = plan_within(sw_limits_of(call->device), work, call->scratch_bytes);
     const uint32_t key_bits = sw_ceil_log2(work->items.slots);
     const bool checks_order = passes_for(key_bits) > 1 && work->locality != SW_LOCALITY_RANDOM &&
-                              work->items.end >= KNOB("CHECKED", SW_SORTED_FEWEST_CHECKED);
+                              work->items.end >= SW_SORTED_FEWEST_CHECKED;
     if (checks_order) {
         SW_GPU_PASS(sw_look_for_descent(call, &work->items));
     }

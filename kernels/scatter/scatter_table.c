@@ -75,11 +75,10 @@ bool sw_table_is_fastest(const sw_indexing *work) {
     const uint64_t values = work->items.end * columns;
     const uint64_t row_bytes = columns * work->combiner.type.width;
     /* The sorted kernel streams wide rows of floats, which repays its sort if they are many. */
-    const bool streams = work->combiner.adds_floats &&
-                         row_bytes >= KNOB("WIDE", SW_TILE_ALIGNMENT) &&
-                         values >= KNOB("STREAMED", SW_SORTED_FEWEST_STREAMED);
-    return KNOB("TABLE", 1) && has_row_for_each_slot(work) && !streams &&
-           slots_at_once(work) * columns <= KNOB("ELEMENTS", SW_PLANES_MOST_SUMS) &&
+    const bool streams = work->combiner.adds_floats && row_bytes >= SW_TILE_ALIGNMENT &&
+                         values >= SW_SORTED_FEWEST_STREAMED;
+    return has_row_for_each_slot(work) && !streams &&
+           slots_at_once(work) * columns <= SW_PLANES_MOST_SUMS &&
            all_sums_bytes(work, slots_at_once(work)) <=
                sw_max(MOST_BYTES_FOR_SPEED, work->items.end * SORTING_BYTES);
 }

@@ -157,6 +157,12 @@ void define_integer() {
     row("s_bfm_b32", [](u32 count, u32 first) { return bit_mask(count, first); });
     row("s_bfe_u32", [](u32 a, u32 b) { return nonzero(bit_field(a, b & 31, b >> 16 & 127)); });
     row("s_bfe_i32", [](i32 a, u32 b) { return nonzero(signed_field(a, b & 31, b >> 16 & 127)); });
+    row("s_bfe_i64", [](i64 a, u32 b) {
+        const u32 first = b & 63;
+        const u32 count = std::min(b >> 16 & 127, 64 - first);
+        const u64 at_top = count > 0 ? static_cast<u64>(a) >> first << (64 - count) : 0;
+        return nonzero(static_cast<i64>(at_top) >> (64 - count) % 64);
+    });
     row("s_cmp_eq_u64", [](u64 a, u64 b) { return a == b; });
     row("s_cmp_lg_u64", [](u64 a, u64 b) { return a != b; });
 }
