@@ -4,7 +4,8 @@
  * - scatter_group.c: it does the same, after grouping the items by the part of the table that they
  *   name.
  * - scatter_sorted.c: the items are sorted by slot, and each run of equal slots is reduced.
- * - scatter_table.c: each slot gathers its items in scratch, by atomics. It takes anything.
+ * - scatter_table.c: each slot gathers its items in scratch, by atomics. It takes anything, and is
+ *   the fastest while that scratch stays in the L2 cache.
  *
  * On every path a single thread writes an element of the table, and no atomic touches it. */
 #include "kernels/scatter/scatter_findings.h"

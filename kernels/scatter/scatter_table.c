@@ -1,5 +1,5 @@
 /* This plans scatters whose slots gather their items in scratch: the number of the last item, or a
- * sum for each element. The table there has a row for each slot, or, if the items are fewer or
+ * sum for each element. The table there has a row for each slot, or, if the items are far fewer or
  * scratch is short, for each item of a piece. So its cost never follows a huge target.
  *
  * Pieces run in order. When floats are added, a slot must be rounded only once. A piece then takes
@@ -12,9 +12,9 @@
 
 enum {
     LEAST_BYTES = 64 << 10, /* Less would spend all the time launching pieces. */
-    MOST_READINGS =
-        1024, /* The least scratch grows to keep to about so many readings of the indices. */
-    WIDEST_STRETCH = 128,
+    /* The least scratch grows to keep to about so many readings of the indices. */
+    MOST_READINGS = 1024,
+    WIDEST_STRETCH = 128,     /* It counts columns. */
     MOST_ENTRIES_PER_ROW = 4, /* The winners take twice the items, up to a power of two. */
     ENTRY_BYTES = sizeof(uint32_t),
     /* Planes are chosen for their speed only if they take no more than this, or than sorting. */
@@ -96,10 +96,10 @@ sw_scratch sw_table_scratch(const sw_indexing *work) {
     if (!sw_replaces(work)) {
         wanted += sw_min(all_sums_bytes(work, is_dense ? slots_at_once(work) : rows), most);
     }
-    wanted = sw_min(wanted, most);
-    const uint64_t least =
-        sw_max(LEAST_BYTES, adds_floats ? all_sums_bytes(work, rows) / MOST_READINGS : 0);
-    return (sw_scratch){surveys_bytes(work) + sw_min(least, wanted), surveys_bytes(work) + wanted};
+    wanted = surveys_bytes(work) + sw_min(wanted, most);
+    const uint64_t elements = sw_min(work->items.slots, work->items.end) * columns_of(work);
+    const uint64_t share = elements / MOST_READINGS * sw_sum_bytes(work->combiner.recipe.window);
+    return (sw_scratch){sw_min(sw_max(LEAST_BYTES, adds_floats ? share : 0), wanted), wanted};
 }
 
 /* Scratch holds the winners, and then sums for `columns` elements of each of `rows` rows. */

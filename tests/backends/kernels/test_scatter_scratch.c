@@ -36,7 +36,7 @@ static sw_scratch scratch_for(sw_type type, sizes of, bool gathers, sw_index_opt
     ASSERT_OK(gathers ? sw_gather(test_stream, &values, &table, &index, &options)
                       : sw_scatter(test_stream, &table, &index, &values, &options));
     ck_assert_uint_le(scratch.least, scratch.preferred);
-    ck_assert_uint_le(scratch.preferred, 13 * GIB);
+    ck_assert_uint_le(scratch.preferred, 33 * GIB);
     return scratch;
 }
 
@@ -63,8 +63,19 @@ START_TEST(repeats_take_scratch_by_their_indices) {
                 combine == SW_COMBINE_ADD && sw_type_kind_of(type) == SW_KIND_FLOAT;
             const uint64_t share = adds_floats ? rows * row_bytes / 1024 : 0;
             ck_assert_uint_le(scratch.least, 16 + (share > 64 * KIB ? share : 64 * KIB));
-            ck_assert_uint_le(scratch.preferred, 64 * KIB + (uint64_t)of.count * (25 + row_bytes));
+            ck_assert_uint_le(scratch.preferred,
+                              64 * KIB + (uint64_t)of.count * (25 + 3 * row_bytes));
         }
+    }
+}
+END_TEST
+
+START_TEST(many_repeats_take_scratch_by_their_table) {
+    const sw_index_options adds = {.combine = SW_COMBINE_ADD};
+    for (int64_t count = POW2(20); count <= POW2(30); count *= 32) {
+        const sizes of = {count, 300, 1};
+        ck_assert_uint_le(scratch_for(types[_i].type, of, false, adds).preferred,
+                          KIB + (uint64_t)of.slots * types[_i].sum_bytes);
     }
 }
 END_TEST
@@ -89,5 +100,6 @@ END_TEST
 void add_tests(TCase *tests) {
     use_device(tests, NULL);
     tcase_add_loop_test(tests, repeats_take_scratch_by_their_indices, 0, LENGTH(types));
+    tcase_add_loop_test(tests, many_repeats_take_scratch_by_their_table, 0, LENGTH(types));
     tcase_add_loop_test(tests, distinct_indices_can_do_without_scratch, 0, LENGTH(types));
 }

@@ -121,6 +121,8 @@ void define_choices() {
     row("v_max_u32", [](u32 a, u32 b) { return std::max(a, b); });
     row("v_max_i32", [](i32 a, i32 b) { return std::max(a, b); });
     row("v_min3_u32", [](u32 a, u32 b, u32 c) { return std::min(std::min(a, b), c); });
+    row("v_min3_i32", [](i32 a, i32 b, i32 c) { return std::min(std::min(a, b), c); });
+    row("v_maxmin_u32", [](u32 a, u32 b, u32 c) { return std::min(std::max(a, b), c); });
     row("v_max3_u32", [](u32 a, u32 b, u32 c) { return std::max(std::max(a, b), c); });
 }
 
