@@ -52,7 +52,7 @@ SW_DEVICE double sw_reciprocal_root(double value) {
     return guess;
 }
 
-/* It errs by under 2^-33. */
+/* It errs by under 2^-33, and sw_quotient has only a bit of that to spare. */
 SW_DEVICE double sw_reciprocal_of(double count) {
     const double root = sw_reciprocal_root(count);
     return root * root;

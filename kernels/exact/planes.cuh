@@ -184,8 +184,7 @@ class sw_plane_writer {
         }
     }
 
-    /* This shares the turns among the grid's blocks, and empties the cache after each take(turn).
-     */
+    /* The grid's blocks share the turns, and empty their caches after each take(turn). */
     template <class Take>
     SW_DEVICE void run(const sw_planes &given, bool raises, uint64_t turns, Take take) const {
         sw_each_tile(0, turns, 1, [&](uint64_t turn) {
@@ -284,9 +283,9 @@ class sw_plane_reader {
     int64_t next_word;
     bool has_lower = false;
 
-    /* From the lowest up, each word becomes a digit of
-     * either sign, of which the highest that is not 0 cannot be cancelled. So it is enough to keep
-     * over 64 bits below that one, and whether any were lost. */
+    /* From the lowest up, each word becomes a digit of either sign, of which the highest that is
+     * not 0 cannot be cancelled. So it is enough to keep over 64 bits below that one, and whether
+     * any were lost. */
     SW_DEVICE wide leading_bits_with(const sw_planes &planes, sw_term old, int *last_bit) const {
         const auto digit_bits = static_cast<int>(planes.digit_bits);
         auto plane = static_cast<int>(

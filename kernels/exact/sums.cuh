@@ -73,8 +73,7 @@ struct sw_strided_sum {
         }
     }
 
-    /* This overwrites the limbs. Most are 0, and finding the others takes only independent loads.
-     */
+    /* This overwrites the limbs. Most are 0, and independent loads find the others. */
     SW_DEVICE sw_total total(sw_window window) const {
         constexpr int at_once = 8;
         int begin = window.limbs - 1;
@@ -90,7 +89,7 @@ struct sw_strided_sum {
             }
         }
         const sw_window used = {window.unit + begin * SW_DIGIT_BITS,
-                                sw_lesser(end, window.limbs) - begin};
+                                sw_greater(sw_lesser(end, window.limbs) - begin, 0)};
         return {sw_leading_of_limbs(words + static_cast<uint32_t>(1 + begin) * stride,
                                     static_cast<int>(stride), used),
                 static_cast<uint64_t>(words[0]), 0, 1};

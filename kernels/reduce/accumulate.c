@@ -22,7 +22,7 @@ static chunk_plan plan_of(const sw_accumulate_problem *given, int64_t *partials)
     sw_reduce_problem *problem = &plan.problem;
     plan.is_whole = problem->kept.count == 1 && !problem->offsets;
     if (sw_is_sum(problem->op)) {
-        problem->value_type = SW_F64; /* No estimate can vouch for an f64. */
+        problem->value_type = SW_F64; /* Its window holds any sum. */
         plan.window = sw_recipe_of(problem->op, problem->type, SW_F64, 0).window;
         plan.partial_words = sw_exact_words(plan.window);
     } else if (partials) {

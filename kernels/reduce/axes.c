@@ -8,6 +8,7 @@ enum {
     MOST_SCRATCH = 32 << 20,
     SHORTEST_LINE = 64, /* Lanes would rather go along a longer axis than a denser one. */
     FEWEST_UNALIGNED_BYTES = 1024, /* In a shorter line, the ends cost more than vectors save. */
+    FINE_ROUNDS = 8,
     ELEMENTS_FOR_EACH_SHARER = 1 << 15,
     INPUT_FOR_EACH_CLEARED = 128 /* Accumulators that are seldom needed must be cheap to clear. */
 };
@@ -85,7 +86,7 @@ static sw_axes_args args_of(const sw_reduce_problem *problem) {
                          .chunks = 1,
                          .kept = sw_divide_layout(&problem->kept),
                          .reduced = reduced_axes(&problem->layout),
-                         .finds_second = sw_finds_both_extremes(problem->op),
+                         .finds_maximum_too = sw_finds_both_extremes(problem->op),
                          .finds_position = problem->position != NULL,
                          .kept_second = problem->kept_second};
     args.lines = args.reduced.count / args.reduced.axes[0].length.value;
@@ -190,7 +191,8 @@ static uint64_t total_bytes(const sw_reduce_problem *problem) {
     return sw_is_sum(problem->op) ? SW_COMPENSATED_BYTES : SW_CANDIDATE_BYTES;
 }
 
-/* Chunks fill the GPU a whole number of times. Their totals take at most half of the scratch. */
+/* Chunks fill the GPU a whole number of times, or so often that the last time matters little. Their
+ * totals take at most half of the scratch. */
 static void cut_chunks(const sw_limits *limits, const sw_reduce_problem *problem,
                        sw_axes_args *args, uint64_t scratch_bytes) {
     const uint64_t resident = limits->units * SW_AXES_RESIDENT;
@@ -198,8 +200,11 @@ static void cut_chunks(const sw_limits *limits, const sw_reduce_problem *problem
     const uint64_t rounds =
         sw_max(sw_min(all_pieces / (resident * SW_AXES_CHUNK_PIECES), SW_AXES_CHUNK_ROUNDS), 1);
     const uint64_t room = scratch_bytes / 2 / total_bytes(problem) / args->kept.count;
-    const uint64_t chunks =
-        sw_min(sw_min(rounds * resident / args->tiles.value, args->pieces), room);
+    const uint64_t tiles = args->tiles.value;
+    const bool has_long_tail =
+        tiles > resident && args->pieces >= FINE_ROUNDS * SW_AXES_CHUNK_PIECES;
+    const uint64_t chunks = sw_min(
+        sw_min((has_long_tail ? FINE_ROUNDS : rounds) * resident / tiles, args->pieces), room);
     if (chunks > 1 && args->pieces - args->pieces / chunks > SW_AXES_PIECES_FOR_A_LAUNCH) {
         args->stage = SW_AXES_CHUNKS;
         args->chunk = sw_divide_up(args->pieces, chunks);

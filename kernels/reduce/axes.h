@@ -62,7 +62,7 @@ typedef struct sw_axes_args {
     uint32_t tile;       /* It counts results. */
     uint32_t along_bits; /* 2^this lanes share a line. They are the high ones, if there are low. */
     bool packed;         /* Lines are contiguous, and are read as vectors. */
-    bool finds_second;
+    bool finds_maximum_too;
     const char *input;
     char *value;
     char *second; /* It holds positions, or minmax's maxima. */

@@ -25,7 +25,7 @@ class seeking {
         if (count < Fragment::elements) {
             repeat_first(count, &fragment);
         }
-        if (args.finds_second) {
+        if (args.finds_maximum_too) {
             Fragment keys = fragment;
             total->second = sw_max(total->second, rank(args.rankings[1], &keys));
         }
@@ -88,7 +88,7 @@ class seeking {
         }
         if (args.second) {
             char *second = args.second + sw_offsets_at(&args.kept_second, result).second;
-            if (args.finds_second) {
+            if (args.finds_maximum_too) {
                 sw_store_bits(second, Width,
                               bits_of(args.rankings[1], static_cast<bits_t>(total.second)));
             } else {

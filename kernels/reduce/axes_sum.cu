@@ -113,7 +113,7 @@ class summing {
 
   private:
     static constexpr uint32_t most_replica_bits = 5;
-    static constexpr uint32_t in_flight = 4;
+    static constexpr uint32_t in_flight = Terms::width == 2 ? 4 : 8; /* More would spill. */
 
     SW_DEVICE static void add_exactly(const sw_axes_args &given, int64_t offset,
                                       const sw_bank &bank, uint32_t column, sw_share share) {
@@ -123,16 +123,21 @@ class summing {
         SW_NO_UNROLL
         while (share.first < share.end) {
             const sw_axes_args &args = sw_in_place(given);
-            typename Terms::bits_t elements[in_flight];
+            sw_fragment<Terms::width, in_flight> fragment;
+            uint32_t count = 0;
             SW_UNROLL
-            for (uint32_t i = 0; i < in_flight; i++) {
-                const uint64_t position = sw_min(share.first + i * share.step, share.end - 1);
-                elements[i] = (start + sw_offsets_from(&args.reduced, 0, position).first).element();
+            for (auto &bits : fragment.bits) {
+                bits = padding;
+                if (share.first < share.end) {
+                    bits = (start + sw_offsets_from(&args.reduced, 0, share.first).first).element();
+                    share.first += share.step;
+                    count++;
+                }
             }
             SW_NO_UNROLL
-            for (uint32_t i = 0; i < in_flight && share.first < share.end; i++) {
-                Terms::add_one(args.recipe, sw_shift_out(elements), sink);
-                share.first += share.step;
+            for (count = Terms::add_fragment(args.recipe, fragment, sink) ? 0 : count; count > 0;
+                 count--) {
+                Terms::add_one(args.recipe, sw_shift_out(fragment.bits), sink);
             }
             sink.count(in_flight);
         }

@@ -219,6 +219,8 @@ static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *a
     const uint64_t chunks = (uint64_t)args->reduced.count / args->chunk + 1;
     const workload work = {chunks, (uint64_t)SW_PARTS_CHUNK_LANES * 4 * SW_PARTS_ELEMENTS, 1};
     args->sharing = share_out(sw_limits_of(call->device), args, work);
+    /* A dominant segment has far fewer chunks, which larger batches would leave to a few blocks. */
+    args->sharing.batch = SW_PARTS_THREADS >> args->sharing.lane_bits;
     SW_GPU_PASS(launch(call, type, args, SW_STAGE_CHUNKS, chunks));
     return finish(call, type, args, args->segments.list_capacity);
 }

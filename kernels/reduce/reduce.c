@@ -1,8 +1,7 @@
 /* This chooses the path of a reduction:
  *
  * - reduce_estimate.cu: small whole sums of narrow floats, where only the latency counts.
- * - axes.c: extremes, and the other float sums that can be estimated, of a whole array or along
- * axes.
+ * - axes.c: extremes, and the other float sums that can be estimated, whole or along axes.
  * - This file: the other sums of a whole contiguous array, which is read in tiles.
  * - parts.c: segments, and the remaining sums. */
 #include "kernels/reduce/reduce.h"

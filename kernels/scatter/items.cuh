@@ -72,20 +72,11 @@ struct sw_slots {
         } else {
             SW_NO_UNROLL
             for (uint32_t i = 0; i < Count; i++) {
-                shift(i < count ? checked(items, sw_slot_of_item(items, first + i * step)) : none);
+                sw_shift_out(of, i < count
+                                     ? checked(items, sw_slot_of_item(items, first + i * step))
+                                     : none);
             }
         }
-    }
-
-    /* This drops the first and adds a last, because a rolled loop cannot index registers. */
-    SW_DEVICE Slot shift(Slot last) {
-        const Slot first = of[0];
-        SW_UNROLL
-        for (uint32_t next = 1; next < Count; next++) {
-            of[next - 1] = of[next];
-        }
-        of[Count - 1] = last;
-        return first;
     }
 
     SW_DEVICE void note_faults(uint64_t first, uint32_t step, sw_fault_tally &faults) const {

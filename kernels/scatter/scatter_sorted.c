@@ -76,8 +76,8 @@ static uint64_t bytes_of(const plan *made, uint64_t sums_bytes) {
     return bytes_before_sums(made) + words_at_once(made, sums_bytes) * made->word_sums_bytes;
 }
 
-static bool is_worth_sorting(const sw_indexing *work, uint64_t piece) {
-    if (work->items.slots > UINT32_MAX || sw_table_is_fastest(work) ||
+static bool is_worth_sorting(const sw_indexing *work, uint64_t piece, uint64_t bytes) {
+    if (work->items.slots > UINT32_MAX || sw_table_is_fastest(work, bytes) ||
         (work->combiner.adds_floats && piece < work->items.end)) {
         return false;
     }
@@ -89,7 +89,7 @@ static bool is_worth_sorting(const sw_indexing *work, uint64_t piece) {
 /* This plans the largest piece that fits, or none if that is not worth sorting. */
 static plan plan_within(const sw_limits *limits, const sw_indexing *work, uint64_t bytes) {
     const uint64_t most = (uint64_t)SW_SORTED_MOST_ITEMS * (work->combiner.adds_floats ? 4 : 1);
-    for (uint64_t piece = sw_min(work->items.end, most); is_worth_sorting(work, piece);
+    for (uint64_t piece = sw_min(work->items.end, most); is_worth_sorting(work, piece, bytes);
          piece /= 2) {
         const plan made = plan_for(limits, work, piece);
         if (bytes_of(&made, 0) <=

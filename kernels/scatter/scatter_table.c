@@ -17,9 +17,11 @@ enum {
     WIDEST_STRETCH = 128,     /* It counts columns. */
     MOST_ENTRIES_PER_ROW = 4, /* The winners take twice the items, up to a power of two. */
     ENTRY_BYTES = sizeof(uint32_t),
-    /* Planes are chosen for their speed only if they take no more than this, or than sorting. */
-    MOST_BYTES_FOR_SPEED = 256 << 20,
-    SORTING_BYTES = 16
+    /* Planes are chosen for their speed only if they take no more than sorting, or than this, which
+     * the default memory cache keeps between calls. */
+    MOST_BYTES_FOR_SPEED = 192 << 20,
+    SORTING_BYTES_PER_ITEM = 16,
+    MOST_RANGES = 8 /* Hashing the items costs about as much as reading them so often. */
 };
 
 #define MOST_BYTES (UINT64_C(8) << 30)
@@ -67,7 +69,10 @@ static uint64_t slots_at_once(const sw_indexing *work) {
     return sw_divide_up(sw_sums_at_once(&planes, sums, work->items.end * columns), columns);
 }
 
-bool sw_table_is_fastest(const sw_indexing *work) {
+bool sw_table_is_fastest(const sw_indexing *work, uint64_t scratch_bytes) {
+    if (scratch_bytes < sw_table_scratch(work).preferred) {
+        return false;
+    }
     if (sw_replaces(work)) {
         return work->items.slots <= SW_MOST_WINNER_ENTRIES;
     }
@@ -80,7 +85,7 @@ bool sw_table_is_fastest(const sw_indexing *work) {
     return has_row_for_each_slot(work) && !streams &&
            slots_at_once(work) * columns <= SW_PLANES_MOST_SUMS &&
            all_sums_bytes(work, slots_at_once(work)) <=
-               sw_max(MOST_BYTES_FOR_SPEED, work->items.end * SORTING_BYTES);
+               sw_max(MOST_BYTES_FOR_SPEED, work->items.end * SORTING_BYTES_PER_ITEM);
 }
 
 sw_scratch sw_table_scratch(const sw_indexing *work) {
@@ -127,7 +132,8 @@ static plan plan_sums(const sw_indexing *work, uint64_t bytes) {
     plan made = {.rows = sw_min(items->slots, bytes / row_bytes)};
     if (has_row_for_each_slot(work) && made.rows >= slots_at_once(work)) {
         made.rows = slots_at_once(work);
-    } else if (!has_row_for_each_slot(work) || !work->combiner.adds_floats) {
+    } else if (!has_row_for_each_slot(work) ||
+               (!work->combiner.adds_floats && made.rows * MOST_RANGES < items->slots)) {
         made.rows = sw_min(items->end, bytes / (row_bytes + MOST_ENTRIES_PER_ROW * ENTRY_BYTES));
         made.entries = entries_for(made.rows);
         made.is_hashed = true;

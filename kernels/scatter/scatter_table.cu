@@ -100,6 +100,7 @@ template <class Kind, bool IsPlain>
 SW_KERNEL(SW_PLANES_THREADS) add_to_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
     sw_plane_writer writer(given.planes);
+    /* The gate is ready, since the survey or the first clearing did not start early. */
     if (sw_is_shut(given.items.gate)) {
         writer.wait_for(given.planes);
         return;

@@ -28,8 +28,8 @@ typedef struct sw_table_args {
 } sw_table_args;
 
 sw_scratch sw_table_scratch(const sw_indexing *work);
-/* This tells whether the table is so small that it beats sorting any number of items. */
-bool sw_table_is_fastest(const sw_indexing *work);
+/* This tells whether the table fits the scratch, and beats sorting these items. */
+bool sw_table_is_fastest(const sw_indexing *work, uint64_t scratch_bytes);
 sw_status sw_scatter_by_table(const sw_call *call, const sw_indexing *work);
 
 SW_LAUNCHER sw_launch_claim_slots(const sw_launch *launch, const sw_table_args *args);

@@ -45,7 +45,7 @@ SW_KERNEL(SW_STRIDED_THREADS) claim_slots(const sw_table_args argument) {
         slots.note_faults(first, SW_STRIDED_THREADS, faults);
         SW_NO_UNROLL
         for (uint32_t i = 0; i < slots.count; i++) {
-            if (const uint64_t slot = slots.shift(0); slot != slots.none) {
+            if (const uint64_t slot = sw_shift_out(slots.of); slot != slots.none) {
                 claim(sw_in_place(given), first + i * SW_STRIDED_THREADS, slot);
             }
         }
