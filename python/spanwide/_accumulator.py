@@ -12,12 +12,13 @@ from typing import Any
 from . import _native
 from ._arguments import Axis, Shape, ShapeLike, axes_of, choose, mask_of, shape_of
 from ._array import Array, allocate, view_of
+from ._backlog import Backlog
 from ._bins import AnyBins, lower
 from ._call import ArrayLike, Call
 from ._counting import Counts, counters
-from ._device import Device, StreamLease
+from ._device import HOST, Device, StreamLease
 from ._dtypes import BOOL, BY_CODE, DTYPES, INT64, DType, dtype_of, in_native_order, real
-from ._reductions import OPS, POSITIONS, make_outputs
+from ._reductions import EXTREMES, OPS, POSITIONS, make_outputs
 
 WholeShape = Sequence[int | None]
 
@@ -104,6 +105,20 @@ class Accumulator:
             self._result_shape,
             self._export_bytes,
         ) = _native.accumulator_info(state)
+        self._backlog = self._make_backlog()
+
+    def _make_backlog(self) -> Backlog | None:
+        """Only sums have wide cells, and only on the host is that slower than a copy."""
+        is_plain_sum = self._op not in (0, *EXTREMES, *POSITIONS) and not self._has_segments
+        if not is_plain_sum or self._device._place != HOST or len(self._shape) < 2:
+            return None
+        first_reduced = (self._axes & -self._axes).bit_length() - 1
+        elements = self._export_bytes // BY_CODE[self._type].width
+        return Backlog(self._state, self._shape, first_reduced, elements)
+
+    def _catch_up(self, lease: StreamLease) -> None:
+        if self._backlog:
+            self._backlog.flush(lease)
 
     @classmethod
     def reduction(
@@ -198,6 +213,9 @@ class Accumulator:
                 _read_chunk(call, "a chunk", chunk, BY_CODE[code])
                 for chunk, code in zip(chunks, types, strict=True)
             ]
+            is_plain = origin is None and weights is None
+            if is_plain and self._backlog and self._backlog.take(call, arrays[0]):
+                return
             if origin is None and self._needs_origin(arrays[0]):
                 raise TypeError(f"this chunk needs an origin, for {self._description}")
             start = (0,) * len(self._shape) if origin is None else shape_of(origin)
@@ -218,12 +236,14 @@ class Accumulator:
             other = Accumulator.frombytes(other.tobytes(), self._device)
         first, second = sorted((self, other), key=id)  # One order keeps merges from deadlocking.
         with first._held(), second._held(), StreamLease(self._device) as lease:
+            other._catch_up(lease)
             _native.accumulator_merge(lease.stream, self._state, other._state)
 
     def result(self, dtype: object = None) -> Any:
         """Gives what one call would: an Array, the pair of minmax, or a histogram's Counts."""
         shape = self._result_shape
         with self._held(), Call(device=self._device) as call:
+            self._catch_up(call)
             outside, second = None, None
             if self._type == 0:
                 if dtype is not None:
@@ -247,11 +267,14 @@ class Accumulator:
 
     def reset(self) -> None:
         with self._held(), StreamLease(self._device) as lease:
+            if self._backlog:
+                self._backlog.length = 0
             _native.accumulator_reset(lease.stream, self._state)
 
     def tobytes(self) -> bytes:
         """The exported form, which depends only on the spec and the elements taken in."""
         with self._held(), StreamLease(self._device) as lease:
+            self._catch_up(lease)
             return _native.accumulator_export(lease.stream, self._state, self._export_bytes)
 
     def __reduce__(self) -> tuple[Any, ...]:

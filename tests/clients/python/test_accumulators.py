@@ -132,3 +132,40 @@ def test_a_child_refuses_one_that_was_in_use_at_the_fork():
     may_end.set()
     thread.join()
     assert (child.exitcode, busy.result()) == (0, 7)
+
+
+@pytest.mark.parametrize("op", ["sum", "mean", "norm"])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int16"])
+@pytest.mark.parametrize(
+    ("whole", "axes"), [((None, 7), (0,)), ((3, 400, 2), (1,)), ((2, None, 3), (1, 2))]
+)
+def test_thin_chunks_count_wherever_the_state_is_read(op, dtype, whole, axes):
+    random = np.random.default_rng(1)
+    a = random.normal(0, 1000, [length or 400 for length in whole]).astype(dtype)
+    total, at_once, other = (sw.Accumulator.reduction(op, dtype, whole, axes) for _ in range(3))
+    total.update(np.take(a, [0], axes[0]))
+    total.reset()
+    cuts = [*range(1, 250), 252, 252, 390, *range(391, 400)]
+    for number, piece in enumerate(np.split(a, cuts, axes[0])):
+        reused = piece.copy()
+        (other if number % 50 == 7 else total).update(reused)
+        reused[...] = 0
+        if number == 200:
+            total = pickle.loads(pickle.dumps(total))
+    total.merge(other)
+    at_once.update(a)
+    assert bits(total.result()) == bits(getattr(sw, op)(a, axes))
+    assert total.tobytes() == at_once.tobytes()
+
+
+def test_thin_chunks_need_no_further_memory():
+    device = sw.Device("cpu_ref")
+    total = sw.Accumulator.reduction("sum", "float64", (None, 10_000), 0, device=device)
+    row = np.ones((1, 10_000))
+    device.set_memory_limit(device.memory_stats().in_use + 2**20)
+    try:
+        for _ in range(3):
+            total.update(row)
+    finally:
+        device.set_memory_limit(None)
+    assert total.result().tolist() == [3] * 10_000

@@ -1,0 +1,72 @@
+"""Thin chunks that wait to go into an accumulator together."""
+
+from __future__ import annotations
+
+import math
+
+from . import _keys, _native
+from ._arguments import Shape
+from ._array import Array, allocate
+from ._device import StreamLease
+
+_FEWEST_GATHERED = 4  # Fewer chunks would not repay their copying.
+
+
+class Backlog:
+    """Copies of chunks that span the whole array, except along one reduced axis.
+
+    An update visits every cell, however few terms it brings, and a cell of a sum is many times
+    wider than a term. The copies never take more memory than the cells do.
+    """
+
+    def __init__(self, state: _native.State, whole: Shape, axis: int, most_elements: int) -> None:
+        self._state, self._axis = state, axis
+        self._others = (whole[:axis], whole[axis + 1 :])
+        self._origin = (0,) * len(whole)
+        self._room = most_elements // max(math.prod(whole[:axis] + whole[axis + 1 :]), 1)
+        if whole[axis] != _native.SW_ANY_LENGTH:
+            self._room = min(self._room, whole[axis])
+        self._copies: Array | None = None
+        self.length = 0
+
+    def _stretch(self, copies: Array, begin: int, end: int) -> _native.View:
+        key = (*[slice(None)] * self._axis, slice(begin, end))
+        view = _keys.select(copies._view, copies.shape, key)
+        assert view is not None
+        return view
+
+    def _make_room(self, lease: StreamLease, chunk: Array) -> Array:
+        """The chunks' axis is the outermost in memory, so that each copy is contiguous."""
+        before, after = self._others
+        order = (*range(1, self._axis + 1), 0, *range(self._axis + 1, chunk.ndim))
+        return allocate(lease, (self._room, *before, *after), chunk._dtype).transpose(order)
+
+    def take(self, lease: StreamLease, chunk: Array) -> bool:
+        """Returns False for a chunk that must go in by itself."""
+        shape, axis = chunk.shape, self._axis
+        if len(shape) != len(self._origin) or (shape[:axis], shape[axis + 1 :]) != self._others:
+            return False
+        if not 0 < shape[axis] * _FEWEST_GATHERED <= self._room:
+            return False
+        try:
+            if self._copies is None:
+                self._copies = self._make_room(lease, chunk)
+        except MemoryError:
+            return False
+        if self.length + shape[axis] > self._room:
+            self.flush(lease)
+        end = self.length + shape[axis]
+        _native.copy(lease.stream, self._stretch(self._copies, self.length, end), chunk._view)
+        self.length = end
+        return True
+
+    def flush(self, lease: StreamLease) -> None:
+        if self._copies is None or self.length == 0:
+            return
+        views, stream = (self._stretch(self._copies, 0, self.length),), lease.stream
+        length, self.length = self.length, 0  # An interrupt comes only after the update.
+        try:
+            _native.accumulator_update(stream, self._state, views, self._origin, None)
+        except MemoryError:
+            self.length = length
+            raise
