@@ -113,6 +113,8 @@ class summing {
 
   private:
     static constexpr uint32_t most_replica_bits = 5;
+    static constexpr uint32_t retry =
+        16; /* One fragment too spread to add at once foretells more. */
     static constexpr uint32_t in_flight = Terms::width == 2 ? 4 : 8; /* More would spill. */
 
     SW_DEVICE static void add_exactly(const sw_axes_args &given, int64_t offset,
@@ -120,6 +122,7 @@ class summing {
         const loader_t start = loader_t{given.input} + offset;
         sw_bank_sink sink(bank);
         sink.start(column);
+        uint32_t misses = 0; /* It may wrap. */
         SW_NO_UNROLL
         while (share.first < share.end) {
             const sw_axes_args &args = sw_in_place(given);
@@ -134,9 +137,14 @@ class summing {
                     count++;
                 }
             }
+            if (misses % retry == 0 && count > 2 &&
+                Terms::add_fragment(args.recipe, fragment, sink)) {
+                count = 0;
+            } else {
+                misses++;
+            }
             SW_NO_UNROLL
-            for (count = Terms::add_fragment(args.recipe, fragment, sink) ? 0 : count; count > 0;
-                 count--) {
+            for (; count > 0; count--) {
                 Terms::add_one(args.recipe, sw_shift_out(fragment.bits), sink);
             }
             sink.count(in_flight);
