@@ -71,6 +71,7 @@ def parts() -> Iterator[Row]:
         ("32", 32),
         ("1024", 1024),
         ("2^26", 2**26),
+        ("2^28", 2**28),
         ("power law", None),
     ):
         make = partial(workloads.segment_sums, count=2**28, length=length)

@@ -208,7 +208,7 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
         args->chunk =
             SW_PARTS_LONGEST_MEDIUM * sw_divide_up(length, SW_PARTS_LONGEST_MEDIUM * chunks);
         segments->longest_in_short_chunks =
-            args->chunk * sw_divide_up(chunks, SW_PARTS_LONGEST_CHUNK_RATIO);
+            args->chunk * sw_divide_up(chunks, SW_PARTS_SHARE_IN_SHORT_CHUNKS);
         SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(uint64_t), call->stream);
     }
     return SW_OK;
@@ -220,7 +220,8 @@ static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *a
     const workload work = {chunks, (uint64_t)SW_PARTS_CHUNK_LANES * 4 * SW_PARTS_ELEMENTS, 1};
     args->sharing = share_out(sw_limits_of(call->device), args, work);
     /* A dominant segment has far fewer chunks, which larger batches would leave to a few blocks. */
-    args->sharing.batch = SW_PARTS_THREADS >> args->sharing.lane_bits;
+    args->sharing.batch =
+        (uint32_t)sw_min(args->sharing.batch, 2U * SW_PARTS_THREADS >> args->sharing.lane_bits);
     SW_GPU_PASS(launch(call, type, args, SW_STAGE_CHUNKS, chunks));
     return finish(call, type, args, args->segments.list_capacity);
 }

@@ -71,7 +71,8 @@ SW_DEVICE bool sw_put_on_list(const sw_parts_args &args, const sw_parts_job &job
     }
     /* Short chunks end together, but very many would queue at their one accumulator. */
     const uint64_t chunk =
-        args.chunk * ((job.extent.end - 1) / segments.longest_in_short_chunks + 1);
+        args.chunk * sw_min((job.extent.end - 1) / segments.longest_in_short_chunks + 1,
+                            SW_PARTS_MOST_JOINED_CHUNKS);
     const uint64_t chunks = (job.extent.end - 1) / chunk + 1;
     const uint64_t before =
         atomicAdd(sw_atomic(segments.list_counter), uint64_t{1} << SW_LIST_CHUNK_BITS | chunks);

@@ -39,8 +39,9 @@ enum {
     SW_PARTS_ADJACENT_BYTES = 1024, /* A block reads so much of a matrix row together. */
     SW_PARTS_LONGEST_MEDIUM = 4096, /* A longer segment is cut into chunks. */
     SW_PARTS_CHUNKS_PER_UNIT = 256, /* Long segments make so many, if they are the whole input. */
-    SW_PARTS_LONGEST_CHUNK_RATIO = 16, /* One segment alone makes so many times fewer. */
-    SW_PARTS_CHUNK_LANES = 64,
+    SW_PARTS_SHARE_IN_SHORT_CHUNKS = 16, /* A segment with over 1 / this of them joins some. */
+    SW_PARTS_MOST_JOINED_CHUNKS = 4,
+    SW_PARTS_CHUNK_LANES = 32,
     SW_PARTS_RESIDENT = 4,
 
     SW_ESTIMATE_THREADS = 64, /* These sum the floats of segments. */
