@@ -6,7 +6,9 @@
 
 enum {
     MOST_CACHED_SLOTS = 1 << 14,
-    ITEMS_AHEAD = 32,
+    MOST_NEAR_SLOTS = 1 << 18, /* More lie so far off that items must be asked for earlier. */
+    NEAR_ITEMS_AHEAD = 32,
+    FAR_ITEMS_AHEAD = 128,
     ROWS_AHEAD = 4,
     MOST_BYTES_AHEAD = 1024 /* The processor takes over in a longer row. */
 };
@@ -36,12 +38,13 @@ CPU_INLINE void add_elements(cpu_estimate_table table, cpu_batch items, sw_type 
                              bool in_pairs) {
     const uint64_t planes = in_pairs ? CPU_PLANES : CPU_PLANES - 1;
     const bool is_large = table.slots > MOST_CACHED_SLOTS;
-    for (int64_t i = 0; is_large && i < cpu_min(ITEMS_AHEAD, items.count); i++) {
+    const int64_t ahead = table.slots > MOST_NEAR_SLOTS ? FAR_ITEMS_AHEAD : NEAR_ITEMS_AHEAD;
+    for (int64_t i = 0; is_large && i < cpu_min(ahead, items.count); i++) {
         prefetch_words(table.words, items.slots[i] * planes, planes);
     }
     for (int64_t i = 0; i < items.count; i++) {
-        if (is_large && i + ITEMS_AHEAD < items.count) {
-            prefetch_words(table.words, items.slots[i + ITEMS_AHEAD] * planes, planes);
+        if (is_large && i + ahead < items.count) {
+            prefetch_words(table.words, items.slots[i + ahead] * planes, planes);
         }
         if (items.slots[i] < (uint64_t)table.slots) {
             add_term(table.words + items.slots[i] * planes, 1,

@@ -83,7 +83,11 @@ static void count_outside(void *context, const cpu_batch *batch) {
     const uint64_t outside[SW_OUTSIDE_COUNT] = {0, places - 2, places - 1};
     if (self->rows.count == 1) {
         uint64_t counts[SW_OUTSIDE_COUNT] = {0};
+        uint64_t margins = 0; /* The top bit stays clear if every sample is in a bin. */
         for (int64_t i = 0; i < batch->count; i++) {
+            margins |= (batch->slots[i] - 1) | (places - 3 - batch->slots[i]);
+        }
+        for (int64_t i = 0; margins >> 63 && i < batch->count; i++) {
             for (int which = 0; which < SW_OUTSIDE_COUNT; which++) {
                 counts[which] += batch->slots[i] == outside[which];
             }

@@ -12,26 +12,30 @@ enum {
     LANES_IN_A_STRETCH = 64 /* The next rows are prefetched between stretches. */
 };
 
-/* This gives the top word of an element's magnitude less `less`. The exponent field is in it. */
-CPU_INLINE uint32_t top_at(const char *row, int64_t lane, sw_type type, uint32_t less) {
-    return type == SW_F64 ? (uint32_t)(((cpu_word_at(row, lane, 8) & INT64_MAX) - less) >> 32)
-                          : (cpu_f32_image_at(row, lane, type) & INT32_MAX) - less;
+/* This gives the top word of an element's magnitude less 1. The exponent field is in it. A zero's
+ * is the highest, or the lowest if it is read as signed. */
+CPU_INLINE uint32_t top_below(const char *row, int64_t lane, sw_type type) {
+    return type == SW_F64 ? (uint32_t)(((cpu_word_at(row, lane, 8) & INT64_MAX) - 1) >> 32)
+                          : (cpu_f32_image_at(row, lane, type) & INT32_MAX) - 1;
 }
 
 typedef struct row_group {
     const char *at[CPU_ROWS_AT_ONCE];
     const char *next[CPU_ROWS_AT_ONCE]; /* These will be read after them. */
+    bool is_first;                      /* The lanes hold nothing yet. */
 } row_group;
 
 CPU_INLINE void add_stretch(const row_group *rows, int64_t first, int64_t end,
-                            cpu_lanes *restrict lanes, sw_type type, bool squares, bool in_pairs) {
+                            cpu_lanes *restrict lanes, sw_type type, bool squares, bool in_pairs,
+                            bool is_first) {
     const char *const at[CPU_ROWS_AT_ONCE] = {rows->at[0], rows->at[1], rows->at[2], rows->at[3]};
     CPU_INDEPENDENT_TURNS
     for (int64_t lane = first; lane < end; lane++) {
-        double sum = lanes->first.reals[lane];
-        double errors = lanes->second.reals[lane];
-        uint32_t largest = lanes->largest[lane];
-        uint32_t smallest = lanes->smallest[lane];
+        double sum =
+            is_first ? -0.0 : lanes->first.reals[lane]; /* It stays -0 only if every term is. */
+        double errors = is_first ? 0 : lanes->second.reals[lane];
+        int32_t largest = is_first ? -1 : (int32_t)(lanes->largest[lane] - 1);
+        uint32_t smallest = is_first ? UINT32_MAX : lanes->smallest[lane];
 #pragma GCC unroll 4
         for (int row = 0; row < CPU_ROWS_AT_ONCE; row++) {
             const double value = cpu_real_at(at[row], lane, type);
@@ -40,16 +44,15 @@ CPU_INLINE void add_stretch(const row_group *rows, int64_t first, int64_t end,
             const double error = cpu_rounding_error(sum, term, next);
             errors += squares && type == SW_F64 ? error + cpu_square_error(value, term) : error;
             sum = next;
-            const uint32_t top = top_at(at[row], lane, type, 0);
-            const uint32_t below = top_at(at[row], lane, type, 1); /* A zero's is the highest. */
-            largest = top > largest ? top : largest;
+            const uint32_t below = top_below(at[row], lane, type);
+            largest = (int32_t)below > largest ? (int32_t)below : largest;
             smallest = below < smallest ? below : smallest;
         }
         lanes->first.reals[lane] = sum;
-        if (in_pairs) {
-            lanes->second.reals[lane] = errors;
+        if (in_pairs || is_first) {
+            lanes->second.reals[lane] = in_pairs ? errors : 0;
         }
-        lanes->largest[lane] = largest;
+        lanes->largest[lane] = (uint32_t)largest + 1; /* An f64's is rounded up. */
         lanes->smallest[lane] = smallest;
     }
 }
@@ -64,7 +67,11 @@ CPU_INLINE void add_rows(const row_group *rows, int64_t count, cpu_lanes *lanes,
                 cpu_prefetch(rows->next[row], line);
             }
         }
-        add_stretch(rows, first, end, lanes, type, squares, in_pairs);
+        if (rows->is_first) {
+            add_stretch(rows, first, end, lanes, type, squares, in_pairs, true);
+        } else {
+            add_stretch(rows, first, end, lanes, type, squares, in_pairs, false);
+        }
     }
 }
 
@@ -131,7 +138,7 @@ static void find_f64_doubts(const cpu_rules *rules, cpu_lanes *restrict lanes, i
     for (int64_t lane = 0; lane < count; lane++) {
         const int high = (int)(lanes->largest[lane] >> 20);
         const int low = (int)(lanes->smallest[lane] >> 20);
-        const bool is_nan = (int32_t)lanes->largest[lane] > 0x7ff00000;
+        const bool is_nan = (int32_t)(lanes->largest[lane] - 1) >= 0x7ff00000;
         const bool is_zero = lanes->smallest[lane] == UINT32_MAX;
         const bool is_known = (high <= highest) & (high >= lowest);
         const bool is_exact = is_nan | is_zero | (is_known & (high - low <= widest));
@@ -144,12 +151,6 @@ static void find_f64_doubts(const cpu_rules *rules, cpu_lanes *restrict lanes, i
 }
 
 static void clear_lanes(cpu_lanes *lanes, int64_t count) {
-    for (int64_t lane = 0; lane < count; lane++) {
-        lanes->first.reals[lane] = -0.0; /* It stays -0 only if every term is. */
-    }
-    memset(lanes->second.reals, 0, (size_t)count * sizeof(double));
-    memset(lanes->largest, 0, (size_t)count * sizeof(uint32_t));
-    memset(lanes->smallest, 0xff, (size_t)count * sizeof(uint32_t));
     memset(lanes->nans, 0, (size_t)count * sizeof(uint16_t));
     memset(lanes->failed, 0, (size_t)count);
     lanes->are_plain = false;
@@ -161,7 +162,7 @@ void CPU_SIMD(cpu_float_lanes)(const cpu_rules *rules, const cpu_rows *rows, cpu
     /* A row from each quarter makes long streams, which the processor fetches ahead. */
     const int64_t quarter = rows->count / CPU_ROWS_AT_ONCE;
     for (int64_t first = 0; first < quarter; first++) {
-        row_group group;
+        row_group group = {.is_first = first == 0};
         for (int row = 0; row < CPU_ROWS_AT_ONCE; row++) {
             const char *const *own = &rows->at[row * quarter];
             group.at[row] = own[first];
