@@ -15,13 +15,13 @@ enum {
 
 CPU_INLINE void add_term(double *word, int64_t columns, double term, bool in_pairs) {
     const double sum = word[0] + term;
-    double lost = cpu_rounding_error(word[0], term, sum);
+    double lost = sw_rounding_error(word[0], term, sum);
     word[0] = sum;
     if (in_pairs) {
         const double before = word[CPU_PLANE_ERRORS * columns];
         const double errors = before + lost;
         word[CPU_PLANE_ERRORS * columns] = errors;
-        lost = cpu_rounding_error(before, lost, errors);
+        lost = sw_rounding_error(before, lost, errors);
     }
     word[CPU_PLANE_DOUBTS * columns] += fabs(lost);
 }

@@ -41,7 +41,7 @@ CPU_INLINE void add_stretch(const row_group *rows, int64_t first, int64_t end,
             const double value = cpu_real_at(at[row], lane, type);
             const double term = squares ? value * value : value;
             const double next = sum + term;
-            const double error = cpu_rounding_error(sum, term, next);
+            const double error = sw_rounding_error(sum, term, next);
             errors += squares && type == SW_F64 ? error + cpu_square_error(value, term) : error;
             sum = next;
             const uint32_t below = top_below(at[row], lane, type);

@@ -67,6 +67,8 @@ CPU_DECLARE_SIMD(cpu_run_loop, cpu_extreme_run);
 CPU_DECLARE_SIMD(cpu_lane_loop, cpu_float_lanes);
 CPU_DECLARE_SIMD(cpu_lane_loop, cpu_integer_lanes);
 CPU_DECLARE_SIMD(cpu_lane_loop, cpu_extreme_lanes);
+/* This is only for whole, plain sums of floats, which skip no NaN. */
+CPU_DECLARE_SIMD(cpu_lane_loop, cpu_triple_lanes);
 
 enum {
     CPU_LONGEST_ESTIMATED = 4096

@@ -134,11 +134,32 @@ static void add_lanes_to_cells(cpu_reduction *reduction, cpu_workspace *space,
     }
 }
 
+/* Triples for all the lanes cost about as much as exact sums for a sixteenth of them. */
+static bool is_worth_triples(const cpu_reduction *reduction, const cpu_lanes *lanes,
+                             int64_t count) {
+    const cpu_rules *rules = &reduction->rules;
+    if ((reduction->way != CPU_COLUMNS && reduction->way != CPU_PACKED) || !rules->is_sum ||
+        !rules->element.is_float || rules->recipe.rounds != SW_ROUNDS_SUM ||
+        rules->recipe.skip_nan || !memchr(lanes->failed, 1, (size_t)count)) {
+        return false;
+    }
+    int64_t failures = 0;
+    for (int64_t lane = 0; lane < count; lane++) {
+        failures += lanes->failed[lane];
+    }
+    return failures * 16 > count;
+}
+
 void cpu_finish_lanes(cpu_reduction *reduction, cpu_workspace *space, const cpu_results *batch) {
     if (reduction->accumulation) {
         add_lanes_to_cells(reduction, space, batch);
     } else {
         cpu_write_lanes(reduction, space, batch);
+        if (is_worth_triples(reduction, &space->lanes, batch->count)) {
+            CPU_PICK(reduction->device, cpu_triple_lanes)
+            (&reduction->rules, &space->rows, &space->lanes);
+            cpu_write_lanes(reduction, space, batch);
+        }
     }
     const uint8_t *failed = space->lanes.failed;
     const uint8_t *end = failed + batch->count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arithmetic/element.h"
+#include "arithmetic/triple.h"
 #include "backend_cpu/simd/simd.h"
 
 /* The words are packed, and have 1, 2, 4 or 8 bytes. */
@@ -55,10 +56,4 @@ CPU_INLINE double cpu_real_at(const void *elements, int64_t index, sw_type type)
     }
     const uint32_t is_special = -(uint32_t)((~image & 0x0f800000U) == 0);
     return (double)sw_f32_of_bits(image | (is_special & 0x70000000U)) * 0x1p112;
-}
-
-/* Returns what the sum of `one` and `other` lost when it was rounded to `sum` (TwoSum). */
-CPU_INLINE double cpu_rounding_error(double one, double other, double sum) {
-    const double share = sum - one;
-    return (one - (sum - share)) + (other - share);
 }

@@ -67,7 +67,7 @@ CPU_INLINE cpu_f64s cpu_square_errors(cpu_f64s values, cpu_f64s squares) {
 #endif
 }
 
-/* This is cpu_rounding_error for each lane. */
+/* This is sw_rounding_error for each lane. */
 CPU_INLINE cpu_f64s cpu_rounding_errors(cpu_f64s one, cpu_f64s other, cpu_f64s sum) {
     const cpu_f64s share = sum - one;
     return (one - (sum - share)) + (other - share);

@@ -20,7 +20,7 @@ struct sw_compensated {
 
     template <bool HasLow = true>
     SW_DEVICE void merge(const sw_compensated &other) {
-        double error = sw_add_with_error(high, other.high);
+        double error = sw_add_with_error(&high, other.high);
         if constexpr (HasLow) {
             error += other.low;
             risk += std::fabs(error);
@@ -109,14 +109,16 @@ class sw_compensating {
     /* This sums the elements again, one at a time and keeping every error. It settles what a few
      * terms that lie far apart leave in doubt, unless they are squared or any is not finite. */
     template <class Fragment>
-    SW_DEVICE static sw_compensated with_every_error(Fragment fragment) {
-        sw_cascade sum;
+    SW_DEVICE static sw_compensated with_every_error(const sw_recipe &recipe, Fragment fragment) {
+        sw_triple sum = {-0.0, 0, 0, 0};
         SW_NO_UNROLL
         for (int i = 0; i < Fragment::elements; i++) {
             const bits_t bits = sw_shift_out(fragment.bits) >> unused_bits;
-            sum.add(sw_float_as_f64(Terms::type, bits));
+            sw_add_to_triple(&sum, sw_float_as_f64(Terms::type, bits));
         }
-        return {sum.high, sum.low, sum.lost * 0x1p53, INT16_MIN};
+        sw_fold_triple(&sum);
+        const double folded = recipe.rounds == SW_ROUNDS_SUM ? 0 : std::fabs(sum.low);
+        return {sum.high, sum.middle, (sum.lost + folded) * 0x1p53, INT16_MIN};
     }
 
   private:

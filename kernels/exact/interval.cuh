@@ -3,18 +3,10 @@
 #pragma once
 
 #include "arithmetic/sums.h"
+#include "arithmetic/triple.h"
 #include "kernels/block/device.cuh"
 
 #include <cmath>
-
-/* Knuth's TwoSum adds to `total`, and returns exactly what the addition rounded away. */
-SW_DEVICE double sw_add_with_error(double &total, double term) {
-    const double sum = total + term;
-    const double of_term = sum - total;
-    const double error = (total - (sum - of_term)) + (term - of_term);
-    total = sum;
-    return error;
-}
 
 /* `low` adds up what the additions to `high` round away. Its own errors' sizes go to `lost`, so the
  * exact sum is within about that of high + low. A NaN, an infinity or an overflow makes it a NaN.
@@ -25,11 +17,11 @@ struct sw_cascade {
     double lost = 0;
 
     SW_DEVICE void add(double term) {
-        add_low(sw_add_with_error(high, term));
+        add_low(sw_add_with_error(&high, term));
     }
 
     SW_DEVICE void add_low(double term) {
-        lost += std::fabs(sw_add_with_error(low, term));
+        lost += std::fabs(sw_add_with_error(&low, term));
     }
 };
 
@@ -86,7 +78,7 @@ struct sw_interval {
      * they are certain. */
     SW_DEVICE bool settle(const sw_recipe &recipe, uint64_t terms, uint64_t *bits) {
         if (low != 0) {
-            low = sw_add_with_error(high, low);
+            low = sw_add_with_error(&high, low);
         }
         if (recipe.rounds == SW_ROUNDS_QUOTIENT) {
             divide(static_cast<double>(terms));
@@ -112,7 +104,7 @@ struct sw_interval {
         };
         double rest = high;
         high = take_quotient(rest);
-        doubt += std::fabs(sw_add_with_error(rest, low));
+        doubt += std::fabs(sw_add_with_error(&rest, low));
         low = take_quotient(rest);
         doubt += std::fabs(rest);
         doubt = doubt == 0 ? 0 : std::fma(doubt, reciprocal, 0x1p-1074);
@@ -133,18 +125,13 @@ struct sw_interval {
         high = root;
     }
 
-    /* A sum that is rounded to odd can be rounded again, to a narrower type, without harm. If
-     * `rest` is too large for its error to be had, the two ends differ in sign anyway. */
+    /* If `rest` is too large for its error to be had, the two ends differ in sign anyway. */
     SW_DEVICE uint64_t rounded(const sw_recipe &recipe, double rest) const {
-        auto bits = sw_bit_cast<uint64_t>(high);
+        double sum = high;
         if (rest != 0) {
-            const double sum = high + rest;
-            const double error = rest - (sum - high);
-            bits = sw_bit_cast<uint64_t>(sum);
-            if (recipe.result_width < 8 && error != 0) {
-                bits = (bits - ((bits ^ sw_bit_cast<uint64_t>(error)) >> 63)) | 1;
-            }
+            sum += rest;
+            sum = recipe.result_width < 8 ? sw_rounded_to_odd(sum, rest - (sum - high)) : sum;
         }
-        return sw_narrowed(recipe.result_type, sw_bit_cast<double>(bits));
+        return sw_narrowed(recipe.result_type, sum);
     }
 };

@@ -29,9 +29,10 @@ class summing {
     template <class Fragment>
     SW_DEVICE static bool start_again(const sw_axes_args &args, const Fragment &fragment,
                                       total_t *total) {
-        const bool can = !args.recipe.squares && total->skipped == 0;
+        /* A few f16 add up exactly the first time. */
+        const bool can = Terms::type != SW_F16 && !args.recipe.squares && total->skipped == 0;
         if (can) {
-            *total = sw_compensating<Terms>::with_every_error(fragment);
+            *total = sw_compensating<Terms>::with_every_error(args.recipe, fragment);
         }
         return can;
     }
