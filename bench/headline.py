@@ -76,8 +76,8 @@ def draw_chart() -> None:
     colours = ["#0072b2" if ratio >= 1 else "#e69f00" for ratio in ratios]
     bars = panel.barh(labels, [ratio - 1 for ratio in ratios], left=1, color=colours)
     panel.bar_label(bars, [caption(ratio) for ratio in ratios], padding=3)
-    panel.set(xscale="log", xlim=(0.012, 55), xlabel="spanwide's speed over the peer's, on an H200")
-    panel.set_xticks([1 / 16, 1 / 4, 1, 4, 16], ["1/16", "1/4", "1", "4", "16"])
+    panel.set(xscale="log", xlim=(0.18, 45), xlabel="spanwide's speed over the peer's, on an H200")
+    panel.set_xticks([1 / 4, 1, 4, 16], ["1/4", "1", "4", "16"])
     panel.axvline(1, color="black", linewidth=1)
     panel.minorticks_off()
     panel.invert_yaxis()
