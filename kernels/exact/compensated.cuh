@@ -117,6 +117,7 @@ class sw_compensating {
             sw_add_to_triple(&sum, sw_float_as_f64(Terms::type, bits));
         }
         sw_fold_triple(&sum);
+        /* The margin in sw_interval::settle covers the further last bit of rounding to odd. */
         const double folded = recipe.rounds == SW_ROUNDS_SUM ? 0 : std::fabs(sum.low);
         return {sum.high, sum.middle, (sum.lost + folded) * 0x1p53, INT16_MIN};
     }

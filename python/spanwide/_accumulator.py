@@ -119,6 +119,7 @@ class Accumulator:
     def _catch_up(self, lease: StreamLease) -> None:
         if self._backlog:
             self._backlog.flush(lease)
+            self._backlog.clear()
 
     @classmethod
     def reduction(
@@ -268,7 +269,7 @@ class Accumulator:
     def reset(self) -> None:
         with self._held(), StreamLease(self._device) as lease:
             if self._backlog:
-                self._backlog.length = 0
+                self._backlog.clear()
             _native.accumulator_reset(lease.stream, self._state)
 
     def tobytes(self) -> bytes:

@@ -27,7 +27,7 @@ class Backlog:
         if whole[axis] != _native.SW_ANY_LENGTH:
             self._room = min(self._room, whole[axis])
         self._copies: Array | None = None
-        self.length = 0
+        self._length = 0
 
     def _stretch(self, copies: Array, begin: int, end: int) -> _native.View:
         key = (*[slice(None)] * self._axis, slice(begin, end))
@@ -48,25 +48,31 @@ class Backlog:
             return False
         if not 0 < shape[axis] * _FEWEST_GATHERED <= self._room:
             return False
-        try:
-            if self._copies is None:
+        if self._copies is None:
+            # Under a limit, the copies could take the memory that the update itself needs.
+            if lease.device._memory_stats().limit is not None:
+                return False
+            try:
                 self._copies = self._make_room(lease, chunk)
-        except MemoryError:
-            return False
-        if self.length + shape[axis] > self._room:
+            except MemoryError:
+                return False
+        if self._length + shape[axis] > self._room:
             self.flush(lease)
-        end = self.length + shape[axis]
-        _native.copy(lease.stream, self._stretch(self._copies, self.length, end), chunk._view)
-        self.length = end
+        end = self._length + shape[axis]
+        _native.copy(lease.stream, self._stretch(self._copies, self._length, end), chunk._view)
+        self._length = end
         return True
 
+    def clear(self) -> None:
+        self._length, self._copies = 0, None
+
     def flush(self, lease: StreamLease) -> None:
-        if self._copies is None or self.length == 0:
+        if self._copies is None or self._length == 0:
             return
-        views, stream = (self._stretch(self._copies, 0, self.length),), lease.stream
-        length, self.length = self.length, 0  # An interrupt comes only after the update.
+        views, stream = (self._stretch(self._copies, 0, self._length),), lease.stream
+        length, self._length = self._length, 0  # An interrupt comes only after the update.
         try:
             _native.accumulator_update(stream, self._state, views, self._origin, None)
         except MemoryError:
-            self.length = length
+            self._length = length
             raise

@@ -123,6 +123,9 @@ class Device:
         """Waits for the device if that lets it free results that nothing refers to."""
         with StreamLease(self) as lease:
             _native.settle(lease.stream, True)
+        return self._memory_stats()
+
+    def _memory_stats(self) -> MemoryStats:
         in_use, peak, cached, limit, _ = _native.memory_stats(self._handle)
         return MemoryStats(in_use, peak, cached, None if limit == _NO_LIMIT else limit)
 

@@ -158,14 +158,23 @@ def test_thin_chunks_count_wherever_the_state_is_read(op, dtype, whole, axes):
     assert total.tobytes() == at_once.tobytes()
 
 
-def test_thin_chunks_need_no_further_memory():
-    device = sw.Device("cpu_ref")
+@pytest.mark.parametrize("spare", [2**20, 10_000 * 584 + 50_000])
+def test_thin_chunks_leave_a_limited_device_its_scratch(spare):
+    device = sw.Device("cpu")
     total = sw.Accumulator.reduction("sum", "float64", (None, 10_000), 0, device=device)
-    row = np.ones((1, 10_000))
-    device.set_memory_limit(device.memory_stats().in_use + 2**20)
+    device.set_memory_limit(device.memory_stats().in_use + spare)
     try:
-        for _ in range(3):
-            total.update(row)
+        for _ in range(100):
+            total.update(np.ones((1, 10_000)))
+        assert total.result().tolist() == [100] * 10_000
     finally:
         device.set_memory_limit(None)
-    assert total.result().tolist() == [3] * 10_000
+
+
+@pytest.mark.parametrize("read", [sw.Accumulator.tobytes, sw.Accumulator.reset])
+def test_the_copies_of_thin_chunks_are_given_back(read):
+    total = sw.Accumulator.reduction("sum", "float64", (None, 10_000), 0)
+    total.update(np.ones((1, 10_000)))
+    with_copies = total.device.memory_stats().in_use
+    read(total)
+    assert total.device.memory_stats().in_use < with_copies - 5 * 10**6

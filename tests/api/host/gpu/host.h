@@ -21,7 +21,7 @@ enum {
 #define SCALED(amount) ((amount) >> (getenv("SPANWIDE_AMD_GPU") ? 5 : 0))
 
 /* A workload has enough rows for many blocks, and for scratch from the pool. */
-#define GPU_ROWS SCALED(1 << 13)
+#define GPU_ROWS SCALED(5 << 11)
 
 /* Wraps a non-blocking stream of the host's. It lasts until the test ends. */
 sw_stream *wrap_new_stream(sw_device *device);
