@@ -132,6 +132,7 @@ SW_LAUNCHER sw_launch_survey(const sw_launch *launch, const sw_survey_args *args
 }
 
 SW_LAUNCHER sw_launch_clear_planes(const sw_launch *launch, const sw_planes *planes) {
+    /* NOLINTNEXTLINE(bugprone-branch-clone): not every vendor can start a kernel early */
     return planes->survey_count > 0 ? sw_start_early(clear_planes, launch, planes)
                                     : sw_start(clear_planes, launch, planes);
 }

@@ -23,6 +23,7 @@ static sw_ranking ranking_of(sw_type type, bool lowest, bool skips_nan) {
     const uint64_t width = sw_type_bytes(type);
     const uint32_t register_bits = width == 8 ? 64 : 32;
     const uint32_t shift = register_bits - 8 * (uint32_t)width;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): every type has a width */
     const uint64_t all_bits = UINT64_MAX >> (64 - 8 * width) << shift;
     const uint64_t one = UINT64_C(1) << shift;
     sw_ranking ranking = {.flip = sw_integer_sign_bit(type) << shift ^ (lowest ? all_bits : 0),
@@ -261,8 +262,9 @@ static void plan_short(const sw_limits *limits, const sw_reduce_problem *problem
     const uint64_t length = longest->length.value;
     const uint64_t padded =
         SW_AXES_LONGEST_SHORT >> (args->reduced.count <= SW_AXES_LONGEST_SHORT / 2);
-    const uint64_t room =
-        sw_min(SW_AXES_FRAGMENT_BYTES / sw_type_bytes(problem->type) / padded, SW_AXES_MOST_SHORT);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every type has a width */
+    const uint64_t in_fragment = SW_AXES_FRAGMENT_BYTES / sw_type_bytes(problem->type);
+    const uint64_t room = sw_min(in_fragment / padded, SW_AXES_MOST_SHORT);
     const uint64_t to_spare =
         kept->count / (limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS / 2);
     args->shorts = args->second ? 1 : (uint32_t)sw_min(sw_min(room, length), to_spare + 1);

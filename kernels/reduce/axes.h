@@ -22,6 +22,7 @@ enum {
 };
 
 SW_ANYWHERE uint32_t sw_fragment_elements(uint32_t width, bool packed) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every type has a width */
     const uint32_t that_fit = SW_AXES_FRAGMENT_BYTES / width;
     return packed || that_fit < SW_AXES_MOST_ELEMENTS ? that_fit : (uint32_t)SW_AXES_MOST_ELEMENTS;
 }

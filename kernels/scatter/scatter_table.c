@@ -182,6 +182,7 @@ static sw_launch plan_turns(const sw_call *call, sw_table_args *args) {
     const uint64_t stretches = sw_divide_up(columns, WIDEST_STRETCH);
     args->stretches = sw_divisor_of(stretches);
     args->stretch = sw_divisor_of(sw_divide_up(columns, stretches));
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a row has columns */
     args->side_by_side = (uint32_t)(launch.threads / args->stretch.value);
     const sw_layout *layout = &args->items.layout;
     const int64_t step = layout->ndim == 1 && items > args->side_by_side ? args->side_by_side : 0;
