@@ -23,10 +23,3 @@ SW_DEVICE uint32_t sw_count_true(const sw_packed_fragment<1, Vectors> &fragment)
     }
     return counts * 0x01010101U >> 24;
 }
-
-/* This gives the least and the greatest of a fragment's booleans. */
-template <class Fragment>
-SW_DEVICE sw_fragment<1, 2> sw_all_and_any(const Fragment &fragment) {
-    const uint32_t count = sw_count_true(fragment);
-    return {{count == Fragment::elements ? 1U : 0U, sw_lesser(count, 1U)}};
-}

@@ -8,23 +8,6 @@
 
 #include <cmath>
 
-/* `low` adds up what the additions to `high` round away. Its own errors' sizes go to `lost`, so the
- * exact sum is within about that of high + low. A NaN, an infinity or an overflow makes it a NaN.
- */
-struct sw_cascade {
-    double high = -0.0;
-    double low = 0;
-    double lost = 0;
-
-    SW_DEVICE void add(double term) {
-        add_low(sw_add_with_error(&high, term));
-    }
-
-    SW_DEVICE void add_low(double term) {
-        lost += std::fabs(sw_add_with_error(&low, term));
-    }
-};
-
 /* This gives the bits of the nearest float of a type. `value` is not a NaN. */
 SW_DEVICE uint64_t sw_narrowed(sw_type type, double value) {
     return type == SW_F64    ? sw_bit_cast<uint64_t>(value)

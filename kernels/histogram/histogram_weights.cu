@@ -118,6 +118,4 @@ SW_LAUNCHER sw_launch_add_weights(const sw_launch *launch, const sw_weights_args
     });
 }
 
-SW_LAUNCHER sw_launch_finish_weights(const sw_launch *launch, const sw_weights_args *args) {
-    return sw_start_early(finish_weights, launch, args);
-}
+SW_EARLY_LAUNCHER(sw_launch_finish_weights, finish_weights, sw_weights_args)

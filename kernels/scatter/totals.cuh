@@ -95,6 +95,23 @@ struct sw_narrow_total {
     }
 };
 
+/* `low` adds up what the additions to `high` round away. Its own errors' sizes go to `lost`, so the
+ * exact sum is within about that of high + low. A NaN, an infinity or an overflow makes it a NaN.
+ */
+struct sw_cascade {
+    double high = -0.0;
+    double low = 0;
+    double lost = 0;
+
+    SW_DEVICE void add(double term) {
+        add_low(sw_add_with_error(&high, term));
+    }
+
+    SW_DEVICE void add_low(double term) {
+        lost += std::fabs(sw_add_with_error(&low, term));
+    }
+};
+
 /* This is for adding f64. */
 struct sw_wide_total : sw_cascade {
     static constexpr int width = 8;
