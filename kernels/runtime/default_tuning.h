@@ -65,7 +65,7 @@ enum {
     SW_BYTES_PIECE = 16 << 10,
     SW_BYTES_SHARED = 128 << 10,
 
-    SW_POINTS_THREADS = 1024, /* These count any layout, joint or weighted. */
+    SW_POINTS_THREADS = 1024, /* These count any layout, and joint histograms. */
     SW_POINTS_BATCH = 2,      /* A thread has so many in flight. */
     SW_POINTS_LINE_BATCH = 8, /* This is for counting along one axis. */
     SW_POINTS_BLOCKS_PER_UNIT = 2,
@@ -105,6 +105,11 @@ enum {
     SW_DENSE_BLOCKS_PER_UNIT = 1 << 16,
     SW_ROWS_BLOCKS_PER_UNIT = 1 << 10,
     SW_CHECK_ITEMS = 4, /* A thread that only looks at indices has so many in flight. */
+
+    SW_OWNER_THREADS = 1024,         /* These combine a small scatter in shared memory. */
+    SW_OWNER_BATCH = 4,              /* A thread has so many items in flight. */
+    SW_OWNER_MOST_VISITS = 1 << 12,  /* It bounds the items times a block's columns. */
+    SW_OWNER_MOST_BYTES = 128 << 10, /* More sums would take too long to clear and round. */
 
     SW_RADIX_THREADS = 512, /* These sort the items of a scatter or gather. */
     SW_RADIX_ITEMS = 16,    /* Each thread takes so many. */

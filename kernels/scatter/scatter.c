@@ -3,6 +3,7 @@
  * - scatter_move.c: each item goes straight to its slot.
  * - scatter_group.c: it does the same, after grouping the items by the part of the table that they
  *   name.
+ * - scatter_small.c: each block combines the items of some slots, in shared memory.
  * - scatter_sorted.c: the items are sorted by slot, and each run of equal slots is reduced.
  * - scatter_table.c: each slot gathers its items in scratch, by atomics. It takes anything, and is
  *   the fastest while that scratch stays in the L2 cache.
@@ -10,6 +11,7 @@
  * On every path a single thread writes an element of the table, and no atomic touches it. */
 #include "kernels/scatter/scatter_findings.h"
 #include "kernels/scatter/scatter_group.h"
+#include "kernels/scatter/scatter_small.h"
 #include "kernels/scatter/scatter_sorted.h"
 #include "kernels/scatter/scatter_table.h"
 
@@ -95,13 +97,13 @@ static sw_scratch scratch_for(const void *device, const sw_index_problem *proble
     const sw_limits *limits = sw_limits_of(device);
     const sw_indexing work = indexing_of(problem, gathers);
     sw_scratch scratch = {0, 0};
-    if (can_collide(problem, gathers)) {
+    if (!can_collide(problem, gathers)) {
+        scratch.preferred = sw_grouping_scratch(limits, &work);
+    } else if (!sw_is_small_scatter(limits, &work)) {
         const uint64_t for_sorting = sw_sorting_scratch(limits, &work);
         scratch = sw_table_scratch(&work);
         scratch.preferred =
             for_sorting > 0 ? sw_max(for_sorting, scratch.least) : scratch.preferred;
-    } else {
-        scratch.preferred = sw_grouping_scratch(limits, &work);
     }
     const bool checks_first = (problem->flags & SW_ALL_OR_NOTHING) != 0;
     scratch.least += checks_first || scratch.least > 0 ? FINDINGS_BYTES : 0;
@@ -124,6 +126,9 @@ static sw_status run(const sw_call *given, const sw_index_problem *problem, bool
     }
     if (!can_collide(problem, gathers)) {
         return sw_move_distinct(&call, &work);
+    }
+    if (sw_is_small_scatter(sw_limits_of(call.device), &work)) {
+        return sw_scatter_small(&call, &work);
     }
     return sw_can_sort(&call, &work) ? sw_scatter_sorted(&call, &work)
                                      : sw_scatter_by_table(&call, &work);

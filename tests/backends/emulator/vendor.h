@@ -45,6 +45,7 @@
 #define SW_PLANES_CACHED_BYTES 4096
 #define SW_SORTED_FEWEST_REPLACED 1000
 #define SW_SORTED_FEWEST_CHECKED 2000
+#define SW_OWNER_MOST_VISITS 512
 
 /* And small tables are far beyond the cache. */
 #define SW_GROUP_FEWEST_BYTES (16 << 10)

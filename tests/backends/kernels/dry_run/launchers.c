@@ -10,6 +10,7 @@
 #include "kernels/reduce/axes.h"
 #include "kernels/reduce/parts.h"
 #include "kernels/scatter/scatter_findings.h"
+#include "kernels/scatter/scatter_small.h"
 #include "kernels/scatter/scatter_sorted.h"
 #include "kernels/scatter/scatter_table.h"
 #include "vendor.h"
@@ -48,7 +49,8 @@
     TYPED(axis_sums, sw_axes_args *args, SW_AXES_THREADS)                                          \
     TYPED(axis_extremes, sw_axes_args *args, SW_AXES_THREADS)                                      \
     PLAIN(find_bad_indices, sw_items *items, SW_STRIDED_THREADS)                                   \
-    PLAIN(find_descent, sw_items *items, SW_STRIDED_THREADS)                                       \
+    PLAIN(copy_if_in_order, sw_radix_args *args, SW_STRIDED_THREADS)                               \
+    PLAIN(scatter_small, sw_owner_args *args, SW_OWNER_THREADS)                                    \
     PLAIN(sample_indices, sw_items *items, SW_SAMPLE_THREADS)                                      \
     PLAIN(move_dense, sw_move_args *args, SW_DENSE_THREADS)                                        \
     PLAIN(move_narrow, sw_narrow_args *args, SW_DENSE_THREADS)                                     \
