@@ -20,10 +20,11 @@ sw_status sw_shut_on_bad_indices(const sw_call *call, sw_items *items) {
     return SW_OK;
 }
 
-sw_status sw_look_for_descent(const sw_call *call, const sw_items *items) {
-    const sw_launch launch = sw_plan_strided(call, items->end, SW_CHECK_ITEMS);
+sw_status sw_copy_if_in_order(const sw_call *call, const sw_radix_args *args) {
+    const sw_items *items = &args->from;
+    const sw_launch launch = sw_plan_strided(call, items->end - items->begin, SW_CHECK_ITEMS);
     SW_GPU_PASS(clear_findings(call, items->gate));
-    return sw_gpu_check(sw_launch_find_descent(&launch, items), "the order checking kernel",
+    return sw_gpu_check(sw_launch_copy_if_in_order(&launch, args), "the order checking kernel",
                         call->why);
 }
 

@@ -23,20 +23,63 @@ SW_KERNEL(SW_STRIDED_THREADS) find_bad_indices(const sw_items argument) {
     sw_report_indices(sw_in_place(given), faults);
 }
 
-/* Each wave stops at its first, so unsorted indices are hardly read. */
-SW_KERNEL(SW_STRIDED_THREADS) find_descent(const sw_items argument) {
-    const sw_items &given = SW_ARGUMENT(argument);
+template <int Width, class Payload>
+SW_DEVICE void copy_values(const sw_radix_args &args, uint64_t first, uint32_t count) {
+    Payload *to = reinterpret_cast<Payload *>(args.to.payloads) + (first - args.from.begin);
+    sw_load_along<Width, SW_CHECK_ITEMS>(args.from.values, args.from.layout.strides[1][0], first,
+                                         SW_STRIDED_THREADS, count,
+                                         [&](uint32_t i, Payload bits, bool exists) {
+                                             if (exists) {
+                                                 to[i * SW_STRIDED_THREADS] = bits;
+                                             }
+                                         });
+}
+
+SW_DEVICE void copy_items(const sw_radix_args &args, uint64_t first,
+                          const sw_slots<uint32_t, SW_CHECK_ITEMS> &keys) {
+    SW_UNROLL
+    for (uint32_t i = 0; i < SW_CHECK_ITEMS; i++) {
+        const auto place = static_cast<uint32_t>(first - args.from.begin) + i * SW_STRIDED_THREADS;
+        if (i < keys.count) {
+            args.to.keys[place] = keys.of[i];
+        }
+        if (i < keys.count && args.payload == SW_PAYLOAD_ITEM) {
+            reinterpret_cast<uint32_t *>(args.to.payloads)[place] = place;
+        }
+    }
+    if (args.payload == SW_PAYLOAD_ITEM) {
+        return;
+    }
+    if (args.from.word_bytes == 8) {
+        copy_values<8, uint64_t>(args, first, keys.count);
+    } else if (args.from.word_bytes == 4) {
+        copy_values<4, uint32_t>(args, first, keys.count);
+    } else if (args.from.word_bytes == 2) {
+        copy_values<2, uint32_t>(args, first, keys.count);
+    } else {
+        copy_values<1, uint32_t>(args, first, keys.count);
+    }
+}
+
+/* Each wave stops at its first descent, so unsorted indices are hardly read. A bad index counts as
+ * one, which leaves it for the sort to report. */
+SW_KERNEL(SW_STRIDED_THREADS) copy_if_in_order(const sw_radix_args argument) {
+    const sw_radix_args &given = SW_ARGUMENT(argument);
     sw_let_next_kernel_start();
+    if (blockIdx.x == 0 && threadIdx.x < SW_DRAWN_WORDS) {
+        given.drawn[threadIdx.x] = 0;
+    }
     SW_NO_UNROLL
-    for (uint64_t first = sw_block_start(given.begin, blockIdx.x, tile); first < given.end;
-         first += sw_grid_step(gridDim.x, tile)) {
-        const sw_items &items = sw_in_place(given);
-        const slots_t slots(items, first + threadIdx.x, SW_STRIDED_THREADS, items.end);
-        const slots_t next(items, first + threadIdx.x + 1, SW_STRIDED_THREADS, items.end);
+    for (uint64_t first = sw_block_start(given.from.begin, blockIdx.x, tile) + threadIdx.x;
+         first - threadIdx.x < given.from.end; first += sw_grid_step(gridDim.x, tile)) {
+        const sw_items &items = sw_in_place(given).from;
+        const sw_slots<uint32_t, SW_CHECK_ITEMS> keys(items, first, SW_STRIDED_THREADS, items.end);
+        const sw_slots<uint32_t, SW_CHECK_ITEMS> next(items, first + 1, SW_STRIDED_THREADS,
+                                                      items.end);
         bool descends = false;
         SW_UNROLL
         for (uint32_t i = 0; i < SW_CHECK_ITEMS; i++) {
-            descends |= next.of[i] < slots.of[i];
+            descends |= next.of[i] < keys.of[i] || (i < keys.count && keys.of[i] == SW_NO_KEY);
         }
         if (sw_wave_any(descends)) {
             if (sw_leads_wave()) {
@@ -44,6 +87,7 @@ SW_KERNEL(SW_STRIDED_THREADS) find_descent(const sw_items argument) {
             }
             return;
         }
+        copy_items(sw_in_place(given), first, keys);
     }
 }
 
@@ -89,5 +133,5 @@ SW_KERNEL(SW_SAMPLE_THREADS) sample_indices(const sw_items argument) {
 } // namespace
 
 SW_PLAIN_LAUNCHER(sw_launch_find_bad_indices, find_bad_indices, sw_items)
-SW_PLAIN_LAUNCHER(sw_launch_find_descent, find_descent, sw_items)
+SW_PLAIN_LAUNCHER(sw_launch_copy_if_in_order, copy_if_in_order, sw_radix_args)
 SW_PLAIN_LAUNCHER(sw_launch_sample_indices, sample_indices, sw_items)

@@ -137,14 +137,21 @@ static sw_items items_after(const sw_radix_args *args) {
     return items;
 }
 
-/* This leaves them in copy 0. With no key bits, they keep their order. */
+/* This leaves them in copy 0. */
 static sw_status sort_items(const sw_call *call, const plan *made, const sw_items *items,
-                            uint32_t key_bits) {
+                            sw_locality locality) {
+    const uint32_t key_bits = sw_ceil_log2(items->slots);
     sw_radix_args pass = {.from = *items,
+                          .to = keyed_at(call, made, 0),
                           .payload =
                               made->runs.payloads_are_values ? SW_PAYLOAD_VALUE : SW_PAYLOAD_ITEM,
                           .payload_bytes = made->payload_bytes,
                           .drawn = call->scratch};
+    if (passes_for(key_bits) > 1 && locality != SW_LOCALITY_RANDOM &&
+        made->piece >= SW_SORTED_FEWEST_CHECKED) {
+        SW_GPU_PASS(sw_copy_if_in_order(call, &pass));
+        pass.from.gate = sw_gate_if(items->gate, SW_FOUND_DESCENT, true);
+    }
     for (uint32_t left = passes_for(key_bits); left > 0; left--) {
         const uint32_t bits = (uint32_t)sw_divide_up(key_bits - pass.shift, left);
         pass.to = keyed_at(call, made, (left - 1) % 2);
@@ -200,23 +207,10 @@ static sw_status move_last(const sw_call *call, const plan *made, const sw_items
 
 sw_status sw_scatter_sorted(const sw_call *call, const sw_indexing *work) {
     const plan made = plan_within(sw_limits_of(call->device), work, call->scratch_bytes);
-    const uint32_t key_bits = sw_ceil_log2(work->items.slots);
-    const bool checks_order = passes_for(key_bits) > 1 && work->locality != SW_LOCALITY_RANDOM &&
-                              work->items.end >= SW_SORTED_FEWEST_CHECKED;
-    if (checks_order) {
-        SW_GPU_PASS(sw_look_for_descent(call, &work->items));
-    }
-    const sw_gate gate = work->items.gate;
     sw_items items = made.runs.items;
     for (; items.begin < work->items.end; items.begin = items.end) {
         items.end = sw_min(items.begin + made.piece, work->items.end);
-        if (checks_order) {
-            items.gate = sw_gate_if(gate, SW_FOUND_DESCENT, false);
-            SW_GPU_PASS(sort_items(call, &made, &items, 0));
-            items.gate = sw_gate_if(gate, SW_FOUND_DESCENT, true);
-        }
-        SW_GPU_PASS(sort_items(call, &made, &items, key_bits));
-        items.gate = gate;
+        SW_GPU_PASS(sort_items(call, &made, &items, work->locality));
         SW_GPU_PASS(sw_replaces(work) ? move_last(call, &made, &items)
                                       : reduce_runs(call, &made, &items));
     }
