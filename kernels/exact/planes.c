@@ -40,6 +40,12 @@ uint64_t sw_sums_at_once(const sw_planes *planes, uint64_t sums, uint64_t points
     return pays ? sw_divide_up(sums, ranges) : sums;
 }
 
+/* The lowest two planes of most data get few of its terms. */
+uint32_t sw_planes_beyond_cache(const sw_planes *planes, uint64_t points) {
+    const uint32_t cached = SW_PLANES_CACHED_BYTES / sizeof(int64_t) / planes->sums;
+    return points / 4 >= planes->sums ? cached + 3 : UINT32_MAX;
+}
+
 /* The cache is large only if that lets it hold every word that is much used. */
 sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points,
                           uint64_t *turns) {

@@ -129,6 +129,10 @@ class sw_plane_writer {
         }
     }
 
+    SW_DEVICE uint32_t planes_in_use() const {
+        return used.count;
+    }
+
     template <class Kind>
     SW_DEVICE void add(const sw_planes &planes, uint32_t sum, sw_term term) const {
         if (used.needs != 0 &&

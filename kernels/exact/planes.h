@@ -57,6 +57,10 @@ static inline uint64_t sw_bytes_for_each_sum(const sw_planes *planes) {
  * read again for each such range, which costs less than atomics that miss the L2 cache. */
 uint64_t sw_sums_at_once(const sw_planes *planes, uint64_t sums, uint64_t points);
 
+/* Only the survey finds how many planes the terms use. This gives the count from which it pays to
+ * read them twice as often. */
+uint32_t sw_planes_beyond_cache(const sw_planes *planes, uint64_t points);
+
 /* This plans the kernel that adds `points` terms, at least 1. Its blocks share them evenly, in
  * `turns` turns, and empty their caches after each. */
 sw_launch sw_plan_writers(const sw_call *call, sw_planes *planes, uint64_t points, uint64_t *turns);

@@ -192,6 +192,7 @@ static sw_launch plan_turns(const sw_call *call, sw_table_args *args) {
         sw_divide_up(sw_divide_up(items, sw_max(turns / stretches, 1)), args->side_by_side) *
         args->side_by_side;
     args->turns = sw_divide_up(items, args->range) * stretches;
+    args->planes_to_halve = sw_planes_beyond_cache(&args->planes, items * columns);
     launch.blocks = (uint32_t)sw_min(launch.blocks, args->turns);
     return launch;
 }

@@ -16,6 +16,10 @@ constexpr uint32_t named_earlier = 2 * SW_SAW_NEGATIVE_INFINITY;
 template <class Kind>
 constexpr bool adds_floats = !std::is_same_v<Kind, sw_integer_kind>;
 
+/* Only these have many planes, and the registers to spare. See planes_to_halve. */
+template <class Kind, bool IsPlain>
+constexpr bool can_halve = IsPlain &&adds_floats<Kind>;
+
 template <class Kind>
 SW_DEVICE void add_to_sum(const sw_table_args &args, const sw_plane_writer &writer, uint32_t sum,
                           typename Kind::bits_t bits) {
@@ -61,7 +65,8 @@ SW_DEVICE uint64_t row_of(const sw_table_args &args, const sw_plane_writer &writ
  * an item that exists. */
 template <class Kind, bool IsPlain>
 SW_DEVICE void add_items(const sw_table_args &given, sw_plane_writer &writer, uint64_t first,
-                         uint32_t count, uint32_t column, int64_t in_row, sw_fault_tally &faults) {
+                         uint32_t count, uint32_t column, int64_t in_row, bool is_second_half,
+                         sw_fault_tally &faults) {
     const sw_items &items = sw_in_place(given).items;
     sw_offsets offsets[SW_PLANES_BATCH] = {offsets_in<IsPlain>(items.layout, first)};
     SW_UNROLL
@@ -90,7 +95,10 @@ SW_DEVICE void add_items(const sw_table_args &given, sw_plane_writer &writer, ui
             row = row_of<IsPlain>(args, writer, first + done * args.side_by_side, slot, column,
                                   faults);
         }
-        if (row < args.rows) {
+        const bool is_due = !can_halve<Kind, IsPlain> ||
+                            writer.planes_in_use() < args.planes_to_halve ||
+                            (static_cast<uint32_t>(row) >= args.rows / 2) == is_second_half;
+        if (row < args.rows && is_due) {
             add_to_sum<Kind>(args, writer, sum_of(args, row, column), bits);
         }
     }
@@ -107,7 +115,8 @@ SW_KERNEL(SW_PLANES_THREADS) add_to_table(const sw_table_args argument) {
     }
     sw_fault_tally faults;
     const bool raises = !adds_floats<Kind> && given.combiner.op != SW_COMBINE_ADD;
-    writer.run(given.planes, raises, given.turns, [&](uint64_t range) {
+    bool is_second_half = false;
+    const auto take = [&](uint64_t range) {
         const sw_table_args &args = sw_in_place(given);
         uint64_t beside = threadIdx.x;
         const uint64_t column = sw_take_remainder(&range, &args.stretches) * args.stretch.value +
@@ -128,10 +137,18 @@ SW_KERNEL(SW_PLANES_THREADS) add_to_table(const sw_table_args argument) {
                 count += static_cast<uint32_t>(beside) + i * step < left;
             }
             add_items<Kind, IsPlain>(given, writer, first + (count > 0 ? beside : 0), count,
-                                     static_cast<uint32_t>(column), in_row, faults);
+                                     static_cast<uint32_t>(column), in_row, is_second_half, faults);
         }
-    });
-    sw_report_indices(given.items, faults);
+    };
+    SW_NO_UNROLL
+    do {
+        writer.run(given.planes, raises, given.turns, take);
+        if (!is_second_half) {
+            sw_report_indices(sw_in_place(given).items, faults);
+        }
+        is_second_half = !is_second_half;
+    } while (can_halve<Kind, IsPlain> && is_second_half &&
+             writer.planes_in_use() >= sw_in_place(given).planes_to_halve);
 }
 
 template <class Kind>

@@ -24,6 +24,8 @@ typedef struct sw_table_args {
     sw_offsets steps;      /* So many items span these bytes, if they have one axis. */
     uint64_t range;
     uint64_t turns;
+    /* With so many planes in use, the items are read once for each half of the rows. */
+    uint32_t planes_to_halve;
     uint32_t claims_for_thread; /* It is at most SW_CHECK_ITEMS. */
 } sw_table_args;
 
