@@ -46,3 +46,7 @@ sw_stream *sw_default_stream(sw_device *device) {
 void *sw_stream_native(const sw_stream *stream) {
     return stream ? stream->native : NULL;
 }
+
+const sw_fault *sw_stream_fault_record(const sw_stream *stream) {
+    return stream ? stream->fault : NULL;
+}

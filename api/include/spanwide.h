@@ -244,12 +244,17 @@ SW_API sw_stream *sw_default_stream(sw_device *device);
 SW_API SW_CHECKED sw_status sw_stream_create(sw_device *device, sw_stream **stream);
 
 /* Wraps the caller's own cudaStream_t or hipStream_t, which must belong to the device and outlive
- * the wrapper. Wrap a stream before capturing it in a graph. Wrap the per-thread stream once for
- * each thread, and use and destroy each wrapper only on that thread. */
+ * the wrapper. It may be in a capture. Wrap the per-thread stream once for each thread, and use and
+ * destroy each wrapper only on that thread. */
 SW_API SW_CHECKED sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream);
 
 /* Returns the stream's cudaStream_t or hipStream_t, or NULL on a backend without streams. */
 SW_API void *sw_stream_native(const sw_stream *stream);
+
+/* Returns the record, in device memory, that sw_sync reports and clears. An application that must
+ * not wait can copy it to pinned memory, and call sw_sync once its count is not 0. It is valid
+ * after the work that was queued when the stream was created or wrapped. */
+SW_API const sw_fault *sw_stream_fault_record(const sw_stream *stream);
 
 /* Destroys a stream. Queued work still runs, but its faults go unreported. NULL and default streams
  * are ignored. This frees the stream's fault record, so call it after a capture has ended, and

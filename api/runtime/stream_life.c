@@ -28,7 +28,6 @@ static sw_status equip(sw_stream *stream, bool needs_native) {
         SW_TRY(SW_CALL_SLOT(stream, stream_create, &stream->native));
         stream->owns_native = true;
     }
-    SW_TRY(sw_refuse_if_captured(stream, "the creation of a stream's fault record"));
     void *record = NULL;
     SW_TRY(sw_take_uncounted(stream, SW_ALLOC_ALIGNMENT + SW_STREAM_SCRATCH_BYTES, &record));
     stream->fault = record;
@@ -58,13 +57,33 @@ sw_status sw_stream_create(sw_device *device, sw_stream **stream) {
     return create(device, NULL, device->table.stream_create != NULL, stream);
 }
 
+/* A capture cannot hold the making of a fault record, so a passing stream of our own does that. */
+static sw_status wrap_captured(sw_device *device, void *native, sw_stream **stream) {
+    SW_TRY(sw_require(stream, "stream"));
+    sw_stream *created = NULL;
+    SW_TRY(create(device, NULL, true, &created));
+    const sw_status status = sw_stream_wait(created);
+    if (status != SW_OK) {
+        release(created, false);
+        return status;
+    }
+    const sw_call call = sw_call_on(created);
+    device->table.stream_destroy(&call);
+    created->native = native;
+    created->owns_native = false;
+    *stream = created;
+    return SW_OK;
+}
+
 sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream) {
     SW_TRY(sw_require(device, "device"));
     if (native && !device->table.stream_create) {
         return SW_FAIL(SW_ERROR_UNSUPPORTED, "native is %p, and the backend %s has no streams",
                        native, device->table.name);
     }
-    return create(device, native, false, stream);
+    bool captured = false;
+    SW_TRY(sw_is_captured(&(sw_stream){.device = device, .native = native}, &captured));
+    return captured ? wrap_captured(device, native, stream) : create(device, native, false, stream);
 }
 
 void sw_stream_destroy(sw_stream *stream) {

@@ -91,11 +91,34 @@ START_TEST(a_copy_is_refused_if_the_other_devices_stream_is_captured) {
 }
 END_TEST
 
-START_TEST(a_stream_is_wrapped_before_it_is_captured) {
-    sw_stream *stream = NULL;
-    ASSERT_STATUS(sw_stream_wrap(test_device, &(spy_stream){.captured = 1}, &stream),
-                  SW_ERROR_CAPTURE);
-    ck_assert_ptr_null(stream);
+START_TEST(a_stream_is_wrapped_in_a_capture_without_a_call_on_it) {
+    spy_stream native = {.captured = 1};
+    sw_stream *stream = wrap(&native);
+    ck_assert_ptr_eq(sw_stream_native(stream), &native);
+    ck_assert_ptr_ne(spy.last_stream, &native);
+    ck_assert_int_eq(spy.streams, 1);
+    native.captured = 0;
+    ASSERT_OK(sw_sync(stream, NULL));
+    sw_stream_destroy(stream);
+    ck_assert_int_eq(spy.streams, 1);
+}
+END_TEST
+
+START_TEST(the_fault_record_shows_what_a_wait_will_report) {
+    sw_device *device = open_device("cpu_ref");
+    sw_stream *stream = sw_default_stream(device);
+    const sw_array index = new_vector(stream, SW_I16, 3, (int16_t[]){0, 7, 9});
+    const sw_array values = new_vector(stream, SW_I16, 3, NULL);
+    const sw_fault *record = sw_stream_fault_record(stream);
+    ck_assert_uint_eq(record->count, 0);
+    ASSERT_OK(sw_gather(stream, &values, &index, &index, NULL));
+    ASSERT_FAULT(*record, SW_FAULT_INDEX, 2, 1);
+    ASSERT_STATUS(sw_sync(stream, NULL), SW_ERROR_FAULT);
+    ck_assert_uint_eq(record->count, 0);
+    ck_assert_ptr_null(sw_stream_fault_record(NULL));
+    free_array(stream, &index);
+    free_array(stream, &values);
+    sw_close(device);
 }
 END_TEST
 
@@ -152,7 +175,8 @@ void add_tests(TCase *tests) {
                         OPERATIONS);
     tcase_add_test(tests, what_waits_is_refused_in_a_capture);
     tcase_add_test(tests, a_copy_is_refused_if_the_other_devices_stream_is_captured);
-    tcase_add_test(tests, a_stream_is_wrapped_before_it_is_captured);
+    tcase_add_test(tests, a_stream_is_wrapped_in_a_capture_without_a_call_on_it);
+    tcase_add_test(tests, the_fault_record_shows_what_a_wait_will_report);
     tcase_add_test(tests, threads_share_a_device_that_has_no_streams);
     tcase_add_test(tests, a_wait_for_the_whole_device_is_the_backends);
 }

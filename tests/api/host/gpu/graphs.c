@@ -71,9 +71,11 @@ START_TEST(what_would_wait_is_refused_and_leaves_the_capture_valid) {
     ASSERT_REFUSED(sw_download(stream, &pageable, &first), SW_ERROR_CAPTURE, "download");
     ASSERT_REFUSED(sw_sync(stream, NULL), SW_ERROR_CAPTURE, "captured");
     ASSERT_REFUSED(sw_event_sync(event), SW_ERROR_CAPTURE, "capture");
-    ASSERT_REFUSED(sw_stream_wrap(device, sw_stream_native(stream), &(sw_stream *){NULL}),
-                   SW_ERROR_CAPTURE, "captured");
     assert_capture_survived(stream, "a refused call");
+    sw_stream *late = NULL;
+    ASSERT_OK(sw_stream_wrap(device, sw_stream_native(stream), &late));
+    ASSERT_OK(sw_fill(late, &second, &(int32_t){3}));
+    assert_capture_survived(stream, "wrapping it");
 
     /* An event brings another stream into the capture, and takes it out again. */
     ASSERT_OK(sw_stream_wait_event(branch, event));
