@@ -24,12 +24,13 @@ endif()
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/spanwide")
 add_library(spanwide_python MODULE
-    native/accumulator.c native/arguments.c native/call.c native/device.c native/exchange.c
-    native/histograms.c native/module.c native/operations.c native/reclaim.c native/storage.c
-    native/view.c)
+    native/accumulator.c native/arguments.c native/array.c native/bins.c native/call.c
+    native/call_type.c native/copies.c native/device.c native/exchange.c native/histograms.c
+    native/indexing.c native/module.c native/operands.c native/random.c native/reclaim.c
+    native/reductions.c native/results.c native/storage.c native/streams.c native/view.c)
 target_compile_definitions(spanwide_python PRIVATE Py_LIMITED_API=0x030b0000)
 target_include_directories(spanwide_python SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
-target_link_libraries(spanwide_python PRIVATE spanwide Python::Module)
+target_link_libraries(spanwide_python PRIVATE spanwide Python::Module m)
 set_target_properties(spanwide_python PROPERTIES
     PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "${package}"
     INSTALL_RPATH "$ORIGIN/lib")

@@ -1,4 +1,4 @@
-/* Accumulators. Destroying one takes a stream, so the Python layer does that. */
+/* Accumulators. Destroying one takes a stream, so a dead one waits in a list for the next call. */
 #include "python/native/native.h"
 
 static const char accumulator_name[] = "spanwide.accumulator";
@@ -20,30 +20,34 @@ static int to_accumulator(PyObject *object, void *self) {
     return (*(void **)self = PyCapsule_GetPointer(object, accumulator_name)) != NULL;
 }
 
+static PyObject *run(call_object *call, queuer queue, void *work) {
+    return call_run(call, queue, work, RAISES_FAULTS) ? Py_NewRef(Py_None) : NULL;
+}
+
 /* ---- Beginning and ending ------------------------------------------------------------------- */
 
-static PyObject *create_with(const call_stream *on, queuer queue, accumulator_work *asked) {
-    PyObject *done = run(on, queue, asked, SW_FAULT_NONE);
-    PyObject *capsule = done ? PyCapsule_New(asked->self, accumulator_name, NULL) : NULL;
-    Py_XDECREF(done);
+static PyObject *create_with(call_object *call, queuer queue, accumulator_work *asked) {
+    PyObject *capsule = call_run(call, queue, asked, RAISES_FAULTS)
+                            ? PyCapsule_New(asked->self, accumulator_name, NULL)
+                            : NULL;
     if (!capsule) {
-        sw_accumulator_destroy(on->stream, asked->self);
+        sw_accumulator_destroy(call->on->stream, asked->self);
     }
     return capsule;
 }
 
-static sw_status queue_create(const call_stream *on, void *work) {
+static sw_status queue_create(sw_stream *stream, void *work) {
     accumulator_work *asked = work;
-    return sw_accumulator_create(on->stream, &asked->spec, &asked->self);
+    return sw_accumulator_create(stream, &asked->spec, &asked->self);
 }
 
 static PyObject *py_accumulator_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    call_stream *on = NULL;
+    call_object *call = NULL;
     PyObject *variables = NULL;
     dimensions shape;
     accumulator_work asked = {.spec.size = sizeof asked.spec};
     sw_accumulator_spec *spec = &asked.spec;
-    if (!PyArg_ParseTuple(arguments, "O&iiIIO&OO&", to_stream, &on, &spec->op, &spec->type,
+    if (!PyArg_ParseTuple(arguments, "O&iiIIO&OO&", to_call, &call, &spec->op, &spec->type,
                           &spec->flags, &spec->axes, to_dimensions, &shape, &variables,
                           to_optional_input, &spec->offsets)) {
         return NULL;
@@ -58,60 +62,64 @@ static PyObject *py_accumulator_create(PyObject *Py_UNUSED(module), PyObject *ar
             return NULL;
         }
     }
-    return spec->variable_count >= 0 ? create_with(on, queue_create, &asked) : NULL;
+    return spec->variable_count >= 0 ? create_with(call, queue_create, &asked) : NULL;
 }
 
-static sw_status queue_import(const call_stream *on, void *work) {
+static sw_status queue_import(sw_stream *stream, void *work) {
     accumulator_work *asked = work;
-    return sw_accumulator_import(on->stream, asked->bytes, (uint64_t)asked->byte_count,
-                                 &asked->self);
+    return sw_accumulator_import(stream, asked->bytes, (uint64_t)asked->byte_count, &asked->self);
 }
 
 static PyObject *py_accumulator_import(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    call_stream *on = NULL;
+    call_object *call = NULL;
     accumulator_work asked = {0};
-    return PyArg_ParseTuple(arguments, "O&y#", to_stream, &on, &asked.bytes, &asked.byte_count)
-               ? create_with(on, queue_import, &asked)
+    return PyArg_ParseTuple(arguments, "O&y#", to_call, &call, &asked.bytes, &asked.byte_count)
+               ? create_with(call, queue_import, &asked)
                : NULL;
 }
 
-static sw_status queue_destroy(const call_stream *on, void *self) {
-    return sw_accumulator_destroy(on->stream, self);
+static sw_status queue_destroy(sw_stream *stream, void *self) {
+    return sw_accumulator_destroy(stream, self);
 }
 
-static sw_status queue_reset(const call_stream *on, void *self) {
-    return sw_accumulator_reset(on->stream, self);
+bool destroy_dead_accumulators(call_object *call) {
+    PyObject *dead = call->device->dead_accumulators;
+    for (Py_ssize_t count = 0; (count = PyList_Size(dead)) > 0;) {
+        sw_accumulator *self = NULL;
+        if (!to_accumulator(PyList_GetItem(dead, count - 1), &self) ||
+            PyList_SetSlice(dead, count - 1, count, NULL) != 0 ||
+            !call_run(call, queue_destroy, self, EXPECTS_NO_FAULT)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static PyObject *run_on_accumulator(PyObject *arguments, queuer queue) {
-    call_stream *on = NULL;
-    sw_accumulator *self = NULL;
-    return PyArg_ParseTuple(arguments, "O&O&", to_stream, &on, to_accumulator, &self)
-               ? run(on, queue, self, SW_FAULT_NONE)
-               : NULL;
-}
-
-static PyObject *py_accumulator_destroy(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    return run_on_accumulator(arguments, queue_destroy);
+static sw_status queue_reset(sw_stream *stream, void *self) {
+    return sw_accumulator_reset(stream, self);
 }
 
 static PyObject *py_accumulator_reset(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    return run_on_accumulator(arguments, queue_reset);
+    call_object *call = NULL;
+    sw_accumulator *self = NULL;
+    return PyArg_ParseTuple(arguments, "O&O&", to_call, &call, to_accumulator, &self)
+               ? run(call, queue_reset, self)
+               : NULL;
 }
 
 /* ---- Taking in ------------------------------------------------------------------------------ */
 
-static sw_status queue_update(const call_stream *on, void *work) {
+static sw_status queue_update(sw_stream *stream, void *work) {
     const accumulator_work *asked = work;
-    return sw_accumulator_update(on->stream, asked->self, asked->chunks, &asked->update);
+    return sw_accumulator_update(stream, asked->self, asked->chunks, &asked->update);
 }
 
 static PyObject *py_accumulator_update(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    call_stream *on = NULL;
+    call_object *call = NULL;
     PyObject *chunks = NULL;
     dimensions origin;
     accumulator_work asked = {.update.size = sizeof asked.update};
-    if (!PyArg_ParseTuple(arguments, "O&O&OO&O&", to_stream, &on, to_accumulator, &asked.self,
+    if (!PyArg_ParseTuple(arguments, "O&O&OO&O&", to_call, &call, to_accumulator, &asked.self,
                           &chunks, to_dimensions, &origin, to_optional_input,
                           &asked.update.weights)) {
         return NULL;
@@ -125,37 +133,66 @@ static PyObject *py_accumulator_update(PyObject *Py_UNUSED(module), PyObject *ar
         }
         asked.chunks[i] = *chunk;
     }
-    return count > 0 ? run(on, queue_update, &asked, SW_FAULT_NONE) : NULL;
+    return count > 0 ? run(call, queue_update, &asked) : NULL;
 }
 
-static sw_status queue_merge(const call_stream *on, void *work) {
+static sw_status queue_merge(sw_stream *stream, void *work) {
     const accumulator_work *asked = work;
-    return sw_accumulator_merge(on->stream, asked->self, asked->other);
+    return sw_accumulator_merge(stream, asked->self, asked->other);
 }
 
 static PyObject *py_accumulator_merge(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    call_stream *on = NULL;
+    call_object *call = NULL;
     accumulator_work asked = {0};
-    return PyArg_ParseTuple(arguments, "O&O&O&", to_stream, &on, to_accumulator, &asked.self,
+    return PyArg_ParseTuple(arguments, "O&O&O&", to_call, &call, to_accumulator, &asked.self,
                             to_accumulator, &asked.other)
-               ? run(on, queue_merge, &asked, SW_FAULT_NONE)
+               ? run(call, queue_merge, &asked)
                : NULL;
 }
 
 /* ---- Giving out ----------------------------------------------------------------------------- */
 
-static sw_status queue_round(const call_stream *on, void *work) {
+static sw_status queue_round(sw_stream *stream, void *work) {
     const accumulator_work *asked = work;
-    return sw_accumulator_round(on->stream, asked->self, asked->result, &asked->round);
+    return sw_accumulator_round(stream, asked->self, asked->result, &asked->round);
 }
 
+/* Gives the result, the maximum of minmax or None, and what is outside a histogram or None. */
 static PyObject *py_accumulator_round(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    call_stream *on = NULL;
+    call_object *call = NULL;
+    PyObject *dtype = NULL;
+    sw_type type = 0;
     accumulator_work asked = {.round.size = sizeof asked.round};
-    return PyArg_ParseTuple(arguments, "O&O&O&O&O&", to_stream, &on, to_accumulator, &asked.self,
-                            to_output, &asked.result, to_optional_output, &asked.round.value,
-                            to_optional_output, &asked.round.outside)
-               ? run(on, queue_round, &asked, SW_FAULT_NONE)
+    sw_accumulator_info info = {.size = sizeof info};
+    if (!PyArg_ParseTuple(arguments, "O&O&O", to_call, &call, to_accumulator, &asked.self,
+                          &dtype) ||
+        !read_dtype(dtype, &type) || !is_ok(sw_accumulator_get_info(asked.self, &info))) {
+        return NULL;
+    }
+    const sw_accumulator_spec *spec = info.spec;
+    dimensions shape = shape_of(&info.result);
+    reduction_outputs made;
+    reduction_outputs outside = {0};
+    if (spec->op) {
+        if (!make_outputs(call, spec->op, spec->type, &shape, type, NULL, spec->op == SW_MINMAX,
+                          &made)) {
+            return NULL;
+        }
+    } else {
+        dimensions kept = shape;
+        kept.count -= spec->variable_count;
+        if (!make_counts(call, spec->type, &shape, type, NULL, &made) ||
+            !append_length(&kept, SW_OUTSIDE_COUNT) ||
+            !make_counts(call, 0, &kept, 0, NULL, &outside)) {
+            return NULL;
+        }
+        asked.round.outside = &outside.written;
+    }
+    asked.result = &made.written;
+    asked.round.value = made.second ? &made.second->array : NULL;
+    return call_run(call, queue_round, &asked, RAISES_FAULTS)
+               ? PyTuple_Pack(3, made.first, made.second ? (PyObject *)made.second : Py_None,
+                              outside.first ? (PyObject *)outside.first : Py_None)
                : NULL;
 }
 
@@ -178,29 +215,27 @@ static PyObject *py_accumulator_info(PyObject *Py_UNUSED(module), PyObject *argu
     for (int32_t i = 0; i < spec->variable_count; i++) {
         sample_types[i] = spec->sample_types[i];
     }
-    return Py_BuildValue("siiINNNNK", info.description, spec->op, spec->type, spec->axes,
+    return Py_BuildValue("siiINNNK", info.description, spec->op, spec->type, spec->axes,
                          tuple_of(spec->ndim, spec->shape),
                          tuple_of(spec->variable_count, sample_types),
-                         PyBool_FromLong(spec->offsets != NULL),
-                         tuple_of(info.result.ndim, info.result.shape), info.export_bytes);
+                         PyBool_FromLong(spec->offsets != NULL), info.export_bytes);
 }
 
-static sw_status queue_export(const call_stream *on, void *work) {
+static sw_status queue_export(sw_stream *stream, void *work) {
     const accumulator_work *asked = work;
-    return sw_accumulator_export(on->stream, asked->self, asked->bytes,
-                                 (uint64_t)asked->byte_count);
+    return sw_accumulator_export(stream, asked->self, asked->bytes, (uint64_t)asked->byte_count);
 }
 
 static PyObject *py_accumulator_export(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    call_stream *on = NULL;
+    call_object *call = NULL;
     accumulator_work asked = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&n", to_stream, &on, to_accumulator, &asked.self,
+    if (!PyArg_ParseTuple(arguments, "O&O&n", to_call, &call, to_accumulator, &asked.self,
                           &asked.byte_count)) {
         return NULL;
     }
     PyObject *bytes = PyBytes_FromStringAndSize(NULL, asked.byte_count);
     asked.bytes = bytes ? PyBytes_AsString(bytes) : NULL;
-    PyObject *done = bytes ? run(on, queue_export, &asked, SW_FAULT_NONE) : NULL;
+    PyObject *done = bytes ? run(call, queue_export, &asked) : NULL;
     if (!done) {
         Py_CLEAR(bytes);
     }
@@ -209,9 +244,7 @@ static PyObject *py_accumulator_export(PyObject *Py_UNUSED(module), PyObject *ar
 }
 
 PyMethodDef accumulator_functions[] = {
-    FUNCTION(accumulator_create),  FUNCTION(accumulator_import),
-    FUNCTION(accumulator_destroy), FUNCTION(accumulator_reset),
-    FUNCTION(accumulator_update),  FUNCTION(accumulator_merge),
-    FUNCTION(accumulator_round),   FUNCTION(accumulator_info),
-    FUNCTION(accumulator_export),  {0},
+    FUNCTION(accumulator_create), FUNCTION(accumulator_import), FUNCTION(accumulator_reset),
+    FUNCTION(accumulator_update), FUNCTION(accumulator_merge),  FUNCTION(accumulator_round),
+    FUNCTION(accumulator_info),   FUNCTION(accumulator_export), {0},
 };

@@ -22,13 +22,61 @@ int32_t count_items(PyObject *tuple, int32_t most, const char *what) {
     return (int32_t)count;
 }
 
-int to_dimensions(PyObject *object, void *values) {
-    dimensions *found = values;
+bool check_argument_count(Py_ssize_t count, Py_ssize_t wanted) {
+    return count == wanted ||
+           PyErr_Format(PyExc_TypeError, "%zd arguments were given, and not %zd", count, wanted);
+}
+
+int to_flag(PyObject *object, void *flag) {
+    const int truth = PyObject_IsTrue(object);
+    *(bool *)flag = truth > 0;
+    return truth >= 0;
+}
+
+/* The package passes only the library's enumerators and flags this way. */
+int to_int32(PyObject *object, void *value) {
+    return (*(int32_t *)value = (int32_t)PyLong_AsLong(object)) != -1 || !PyErr_Occurred();
+}
+
+int to_uint64(PyObject *object, void *value) {
+    return (*(uint64_t *)value = PyLong_AsUnsignedLong(object)) != UINT64_MAX || !PyErr_Occurred();
+}
+
+/* ---- Shapes and axes ------------------------------------------------------------------------ */
+
+dimensions shape_of(const sw_array *array) {
+    dimensions shape = {.count = array->ndim};
+    memcpy(shape.at, array->shape, sizeof shape.at);
+    return shape;
+}
+
+static bool check_ndim(int64_t ndim) {
+    return ndim <= SW_MAX_DIMS ||
+           PyErr_Format(PyExc_ValueError, "an array would have %lld axes, and the limit is %d",
+                        (long long)ndim, SW_MAX_DIMS);
+}
+
+bool append_length(dimensions *shape, int64_t length) {
+    if (!check_ndim(shape->count + 1)) {
+        return false;
+    }
+    shape->at[shape->count++] = length;
+    return true;
+}
+
+/* Gives an integer, or any sequence of them, as a new tuple. */
+static PyObject *as_tuple(PyObject *given) {
+    return PyTuple_CheckExact(given)  ? Py_NewRef(given)
+           : PyLong_CheckExact(given) ? PyTuple_Pack(1, given)
+                                      : PyObject_CallFunctionObjArgs(python.shape_of, given, NULL);
+}
+
+static bool read_lengths(PyObject *object, dimensions *found) {
     const Py_ssize_t count = PyTuple_Size(object);
     if (count > SW_MAX_DIMS) {
         PyErr_Format(PyExc_ValueError, "%R has %zd axes, and the limit is %d", object, count,
                      SW_MAX_DIMS);
-        return 0;
+        return false;
     }
     *found = (dimensions){.count = (int32_t)count};
     for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++) {
@@ -41,6 +89,95 @@ int to_dimensions(PyObject *object, void *values) {
     return !PyErr_Occurred();
 }
 
+int to_dimensions(PyObject *object, void *values) {
+    PyObject *lengths = as_tuple(object);
+    const bool is_read = lengths && read_lengths(lengths, values);
+    Py_XDECREF(lengths);
+    return is_read;
+}
+
+bool read_axis(PyObject *given, int32_t ndim, int32_t *axis) {
+    int overflows = 0;
+    const long value = PyLong_AsLongAndOverflow(given, &overflows);
+    if (value == -1 && PyErr_Occurred()) {
+        return false;
+    }
+    if (overflows || value < -ndim || value >= ndim) {
+        PyErr_Format(python.AxisError, "axis %S is out of bounds for an array of %d dimensions",
+                     given, ndim);
+        return false;
+    }
+    *axis = (int32_t)(value < 0 ? value + ndim : value);
+    return true;
+}
+
+bool read_axes(PyObject *given, int32_t ndim, uint32_t *axes) {
+    if (given == Py_None) {
+        *axes = (1U << ndim) - 1;
+        return true;
+    }
+    *axes = 0;
+    PyObject *items = as_tuple(given);
+    const Py_ssize_t count = items ? PyTuple_Size(items) : 0;
+    bool is_read = items != NULL;
+    for (Py_ssize_t i = 0; is_read && i < count; i++) {
+        int32_t axis = 0;
+        is_read = read_axis(PyTuple_GetItem(items, i), ndim, &axis);
+        *axes |= 1U << axis;
+    }
+    Py_XDECREF(items);
+    return is_read &&
+           (__builtin_popcount(*axes) == count ||
+            PyErr_Format(PyExc_ValueError, "axis is %S, which names an axis twice", given));
+}
+
+static PyObject *py_mask_of_axes(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *given = NULL;
+    int32_t ndim = 0;
+    uint32_t axes = 0;
+    return PyArg_ParseTuple(arguments, "Oi", &given, &ndim) && check_ndim(ndim) &&
+                   read_axes(given, ndim, &axes)
+               ? PyLong_FromUnsignedLong(axes)
+               : NULL;
+}
+
+/* ---- Types ---------------------------------------------------------------------------------- */
+
+/* These are places in a DType. */
+enum {
+    DTYPE_NAME = 0,
+    DTYPE_CODE = 1
+};
+
+PyObject *dtype_object(sw_type type) {
+    PyObject *code = PyLong_FromLong(type); /* A small integer exists already. */
+    PyObject *found = PyDict_GetItem(python.BY_CODE, code);
+    Py_DECREF(code);
+    return found;
+}
+
+PyObject *dtype_name(sw_type type) {
+    return PyTuple_GetItem(dtype_object(type), DTYPE_NAME);
+}
+
+bool read_dtype(PyObject *given, sw_type *type) {
+    *type = 0;
+    if (given == Py_None) {
+        return true;
+    }
+    PyObject *found = PyObject_CallFunctionObjArgs(python.dtype_of, given, NULL);
+    const bool is_read = found && to_int32(PyTuple_GetItem(found, DTYPE_CODE), type);
+    Py_XDECREF(found);
+    return is_read;
+}
+
+bool check_real(sw_type type) {
+    return sw_type_kind_of(type) != SW_KIND_COMPLEX ||
+           succeeded(PyObject_CallFunctionObjArgs(python.real, dtype_object(type), NULL));
+}
+
+/* ---- Bounds and bins ------------------------------------------------------------------------ */
+
 /* A bound is None, a float, or an integer as (high, low). */
 int to_bound(PyObject *object, void *bound) {
     sw_bound *found = bound;
@@ -49,7 +186,9 @@ int to_bound(PyObject *object, void *bound) {
         *found = sw_bound_f64(PyFloat_AsDouble(object));
     } else if (object != Py_None) {
         found->kind = SW_BOUND_INTEGER;
-        return PyArg_ParseTuple(object, "iK", &found->high, &found->low);
+        return check_argument_count(PyTuple_Size(object), 2) &&
+               to_int32(PyTuple_GetItem(object, 0), &found->high) &&
+               to_uint64(PyTuple_GetItem(object, 1), &found->low);
     }
     return 1;
 }
@@ -61,3 +200,5 @@ int to_bins(PyObject *object, void *bins) {
     return PyArg_ParseTuple(object, "LO&O&KO&", &found->count, to_bound, &found->lo, to_bound,
                             &found->hi, &found->flags, to_optional_input, &found->edges);
 }
+
+PyMethodDef argument_functions[] = {FUNCTION(mask_of_axes), {0}};

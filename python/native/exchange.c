@@ -1,4 +1,4 @@
-/* Views from and to DLPack's capsules, and from the buffer protocol. */
+/* Arrays from and to DLPack's tensors, and from the buffer protocol. */
 #include "python/native/native.h"
 
 enum {
@@ -51,11 +51,64 @@ static DLTensor with_signed_strides(DLTensor tensor, int64_t strides[SW_MAX_DIMS
     return tensor;
 }
 
+/* Storage comes last, because the tensor stays its producer's if anything fails. */
+static array_object *adopt(python_device *device, void *managed, bool is_versioned) {
+    const sw_dlpack_managed *versioned = managed;
+    if (is_versioned && versioned->version.major != KNOWN_MAJOR_VERSION) {
+        PyErr_Format(PyExc_BufferError, "the tensor is of DLPack %u.%u, and only 1.x works",
+                     versioned->version.major, versioned->version.minor);
+        return NULL;
+    }
+    int64_t strides[SW_MAX_DIMS];
+    const DLTensor tensor = with_signed_strides(
+        is_versioned ? versioned->dl_tensor : ((DLManagedTensor *)managed)->dl_tensor, strides);
+    sw_array array;
+    sw_reason why;
+    const sw_status status = sw_array_from_dlpack(&device->memory.dlpack, &tensor, &array, &why);
+    if (status != SW_OK) {
+        return (array_object *)(status == SW_ERROR_UNSUPPORTED
+                                    ? PyErr_Format(PyExc_TypeError, "%s", why.text)
+                                    : raise_status(status, why.text));
+    }
+    array_object *made = new_array(device, &array, NULL);
+    if (!made) {
+        return NULL;
+    }
+    made->is_read_only = is_versioned && (versioned->flags & SW_DLPACK_READ_ONLY);
+    made->storage = storage_new(is_versioned ? release_versioned : release_legacy, managed);
+    if (!made->storage) {
+        Py_DECREF((PyObject *)made);
+        return (array_object *)PyErr_NoMemory();
+    }
+    return made;
+}
+
+array_object *borrow_tensor(python_device *device, PyObject *given,
+                            const tensor_exchange *exchange) {
+    sw_dlpack_managed *managed = NULL;
+    if (exchange->share(given, &managed) != 0) {
+        return NULL;
+    }
+    array_object *made = adopt(device, managed, true);
+    if (made) {
+        made->lender = Py_NewRef(given);
+    } else {
+        PyObject *pending[3];
+        PyErr_Fetch(&pending[0], &pending[1], &pending[2]);
+        release_versioned(managed);
+        PyErr_Restore(pending[0], pending[1], pending[2]);
+    }
+    return made;
+}
+
 /* A capsule that is refused keeps its name, and so still deletes its tensor. */
 static PyObject *py_from_capsule(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    open_device *device = NULL;
+    python_device *device = NULL;
     PyObject *capsule = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O", to_device, &device, &capsule)) {
+    PyObject *lender = NULL;
+    int is_immutable = 0;
+    if (!PyArg_ParseTuple(arguments, "O&OOp", to_device, &device, &capsule, &lender,
+                          &is_immutable)) {
         return NULL;
     }
     const bool is_versioned = PyCapsule_IsValid(capsule, versioned_name);
@@ -63,27 +116,45 @@ static PyObject *py_from_capsule(PyObject *Py_UNUSED(module), PyObject *argument
         return PyErr_Format(PyExc_BufferError, "__dlpack__ gave %R, not an unused tensor", capsule);
     }
     void *managed = PyCapsule_GetPointer(capsule, is_versioned ? versioned_name : legacy_name);
-    const sw_dlpack_managed *versioned = managed;
-    if (is_versioned && versioned->version.major != KNOWN_MAJOR_VERSION) {
-        return PyErr_Format(PyExc_BufferError, "the tensor is of DLPack %u.%u, and only 1.x works",
-                            versioned->version.major, versioned->version.minor);
+    array_object *made = adopt(device, managed, is_versioned);
+    if (made) {
+        (void)PyCapsule_SetName(capsule,
+                                is_versioned ? "used_dltensor_versioned" : "used_dltensor");
+        made->lender = lender == Py_None ? NULL : Py_NewRef(lender);
+        made->is_read_only |= is_immutable;
     }
-    int64_t strides[SW_MAX_DIMS];
-    const DLTensor tensor = with_signed_strides(
-        is_versioned ? versioned->dl_tensor : ((DLManagedTensor *)managed)->dl_tensor, strides);
-    view made = {.is_read_only = is_versioned && (versioned->flags & SW_DLPACK_READ_ONLY)};
+    return (PyObject *)made;
+}
+
+/* Gives DLPack's code for the struct module's format of one number, or -1. */
+static int code_of_format(const char *format) {
+    while (*format == '@' || *format == '=' || *format == '<') {
+        format++;
+    }
+    if (format[0] == 'Z') {
+        return (format[1] == 'f' || format[1] == 'd') && !format[2] ? kDLComplex : -1;
+    }
+    const char letter = format[0];
+    return !letter || format[1]       ? -1
+           : strchr("efd", letter)    ? kDLFloat
+           : strchr("bhilqn", letter) ? kDLInt
+           : strchr("BHILQN", letter) ? kDLUInt
+           : strchr("FD", letter)     ? kDLComplex
+           : letter == '?'            ? SW_DLPACK_BOOL
+                                      : -1;
+}
+
+static bool find_type(const Py_buffer *buffer, sw_type *type) {
+    const char *format = buffer->format ? buffer->format : "B";
+    const int code = code_of_format(format);
+    const DLDataType described = {(uint8_t)code, (uint8_t)(8 * buffer->itemsize), 1};
     sw_reason why;
-    const sw_status status = sw_array_from_dlpack(&device->dlpack, &tensor, &made.array, &why);
-    if (status != SW_OK) {
-        return status == SW_ERROR_UNSUPPORTED ? PyErr_Format(PyExc_TypeError, "%s", why.text)
-                                              : raise_status(status, why.text);
-    }
-    made.storage = storage_new(is_versioned ? release_versioned : release_legacy, managed);
-    if (!made.storage) {
-        return PyErr_NoMemory();
-    }
-    (void)PyCapsule_SetName(capsule, is_versioned ? "used_dltensor_versioned" : "used_dltensor");
-    return Py_BuildValue("Ni", wrap_view(made), made.array.type);
+    return (code >= 0 && buffer->itemsize <= UINT8_MAX / 8 &&
+            sw_type_from_dlpack(described, type, &why) == SW_OK) ||
+           PyErr_Format(PyExc_TypeError,
+                        "the elements have the format '%s', and must be numbers of at most 64 bits "
+                        "in the machine's byte order",
+                        format);
 }
 
 /* If the buffer's items have another width than the type, it is taken as plain bytes. */
@@ -111,34 +182,41 @@ static int describe_buffer(const Py_buffer *buffer, sw_array *array) {
         }
     }
     int64_t count = 0;
-    const sw_status status = sw_array_count(array, &count);
-    return status == SW_OK || raise_last_error(status);
+    return is_ok(sw_array_count(array, &count));
+}
+
+array_object *borrow_buffer(python_device *device, PyObject *given, sw_type type) {
+    Py_buffer *buffer = malloc(sizeof *buffer);
+    storage *memory = buffer ? storage_new(release_buffer, buffer) : NULL;
+    if (!memory) {
+        free(buffer);
+        return (array_object *)PyErr_NoMemory();
+    }
+    buffer->obj = NULL;
+    sw_array array = {.device = device->memory.dlpack.device, .type = type};
+    if (PyObject_GetBuffer(given, buffer, PyBUF_RECORDS_RO) == 0) {
+        array.data = buffer->buf;
+        if ((type || find_type(buffer, &array.type)) && describe_buffer(buffer, &array)) {
+            const bool is_read_only = buffer->readonly;
+            array_object *made = new_array(device, &array, memory);
+            if (made) {
+                made->is_read_only = is_read_only;
+            }
+            return made;
+        }
+    }
+    storage_release(memory);
+    return NULL;
 }
 
 static PyObject *py_from_buffer(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    open_device *device = NULL;
+    python_device *device = NULL;
     PyObject *memory = NULL;
-    view made = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O!i", to_device, &device, &PyMemoryView_Type, &memory,
-                          &made.array.type)) {
-        return NULL;
-    }
-    Py_buffer *buffer = calloc(1, sizeof *buffer);
-    made.storage = buffer ? storage_new(release_buffer, buffer) : NULL;
-    if (!made.storage) {
-        free(buffer);
-        return PyErr_NoMemory();
-    }
-    if (PyObject_GetBuffer(memory, buffer, PyBUF_RECORDS_RO) == 0) {
-        made.array.data = buffer->buf;
-        made.array.device = device->dlpack.device;
-        made.is_read_only = buffer->readonly;
-        if (describe_buffer(buffer, &made.array)) {
-            return wrap_view(made);
-        }
-    }
-    storage_release(made.storage);
-    return NULL;
+    sw_type type = 0;
+    return PyArg_ParseTuple(arguments, "O&O!i", to_device, &device, &PyMemoryView_Type, &memory,
+                            &type)
+               ? (PyObject *)borrow_buffer(device, memory, type)
+               : NULL;
 }
 
 /* ---- Lending -------------------------------------------------------------------------------- */
@@ -175,17 +253,16 @@ static PyObject *legacy_capsule(sw_dlpack_managed *versioned) {
 }
 
 static PyObject *py_to_capsule(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    open_device *device = NULL;
-    view *source = NULL;
+    array_object *source = NULL;
     int is_versioned = 0;
-    int is_read_only = 0;
     int is_copy = 0;
     int forbids_writes = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&pppp", to_device, &device, to_view, &source,
-                          &is_versioned, &is_read_only, &is_copy, &forbids_writes)) {
+    if (!PyArg_ParseTuple(arguments, "O&ppp", to_array, &source, &is_versioned, &is_copy,
+                          &forbids_writes)) {
         return NULL;
     }
-    storage *owner = storage_lend(source->storage, device->dlpack.place, &source->array);
+    const sw_dlpack_device *device = &source->device->memory.dlpack;
+    storage *owner = storage_lend(source->storage, device->place, &source->array);
     void *loan = owner;
     void (*end_loan)(void *) = storage_release;
     if (forbids_writes && owner) {
@@ -198,11 +275,12 @@ static PyObject *py_to_capsule(PyObject *Py_UNUSED(module), PyObject *arguments)
     }
     sw_dlpack_managed *lent = NULL;
     sw_reason why;
-    if (sw_array_lend(&device->dlpack, &source->array, end_loan, loan, &lent, &why) != SW_OK) {
+    if (sw_array_lend(device, &source->array, end_loan, loan, &lent, &why) != SW_OK) {
         end_loan(loan);
         return PyErr_Format(PyExc_BufferError, "%s", why.text);
     }
-    lent->flags = (is_read_only ? SW_DLPACK_READ_ONLY : 0) | (is_copy ? SW_DLPACK_IS_COPIED : 0);
+    lent->flags =
+        (source->is_read_only ? SW_DLPACK_READ_ONLY : 0) | (is_copy ? SW_DLPACK_IS_COPIED : 0);
     PyObject *capsule =
         is_versioned ? PyCapsule_New(lent, versioned_name, destroy_capsule) : legacy_capsule(lent);
     if (!capsule) {
@@ -211,16 +289,15 @@ static PyObject *py_to_capsule(PyObject *Py_UNUSED(module), PyObject *arguments)
     return capsule;
 }
 
-/* An object that keeps the view's memory for a consumer that takes a bare address. */
+/* An object that keeps the array's memory for a consumer that takes a bare address. */
 static PyObject *py_lend(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    open_device *device = NULL;
-    view *source = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_device, &device, to_view, &source)) {
+    array_object *source = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&", to_array, &source)) {
         return NULL;
     }
-    view lent = *source;
-    lent.storage = storage_lend(source->storage, device->dlpack.place, &source->array);
-    return wrap_view(lent);
+    const DLDevice place = source->device->memory.dlpack.place;
+    return (PyObject *)new_array(source->device, &source->array,
+                                 storage_lend(source->storage, place, &source->array));
 }
 
 PyMethodDef exchange_functions[] = {

@@ -24,7 +24,7 @@ static int call_reclaimer(void *reclaimer) {
     return 0;
 }
 
-static void reclaim(void *reclaimer) {
+void reclaim(void *reclaimer) {
     if (!Py_IsInitialized()) {
         return;
     }
@@ -37,17 +37,3 @@ static void reclaim(void *reclaimer) {
         (void)Py_AddPendingCall(call_reclaimer, reclaimer);
     }
 }
-
-/* The function is kept for good, as the device is. */
-static PyObject *py_set_reclaimer(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    open_device *device = NULL;
-    PyObject *reclaimer = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O", to_device, &device, &reclaimer)) {
-        return NULL;
-    }
-    device->reclaimer = Py_NewRef(reclaimer);
-    device->reclaim = reclaim;
-    Py_RETURN_NONE;
-}
-
-PyMethodDef reclaim_functions[] = {FUNCTION(set_reclaimer), {0}};

@@ -7,8 +7,6 @@
 #include <pthread.h>
 #include <search.h>
 
-/* A wait for the whole device stalls unrelated streams, so there is one for this many bytes. */
-#define MOST_LENT_BYTES (UINT64_C(64) << 20)
 /* Less than this is left for the next call, which frees it at no extra cost. */
 #define MOST_DROPPED_BYTES (UINT64_C(16) << 20)
 
@@ -40,16 +38,25 @@ storage *storage_new(void (*release)(void *owner), void *owner) {
     return self;
 }
 
+/* Gives what the library allocates for the type and the shape, or 0 if it would refuse them. */
+static uint64_t bytes_for(const sw_array *array) {
+    int64_t bytes = (int64_t)sw_type_bytes(array->type);
+    for (int32_t axis = 0; axis < array->ndim; axis++) {
+        if (array->shape[axis] < 0 || __builtin_mul_overflow(bytes, array->shape[axis], &bytes)) {
+            return 0;
+        }
+    }
+    return ((uint64_t)bytes + SW_ALLOC_ALIGNMENT - 1) / SW_ALLOC_ALIGNMENT * SW_ALLOC_ALIGNMENT;
+}
+
 sw_status storage_allocate(storage *self, open_device *device, sw_stream *stream, bool zeroed,
                            sw_array *array) {
-    int64_t count = 0;
-    sw_status status = (zeroed ? sw_array_alloc_zeroed : sw_array_alloc)(
+    const sw_status status = (zeroed ? sw_array_alloc_zeroed : sw_array_alloc)(
         stream, array->type, array->ndim, array->shape, array);
     if (status == SW_OK && array->data) {
         self->device = device;
         self->memory = array->data;
-        status = sw_array_count(array, &count);
-        self->bytes = (uint64_t)count * sw_type_bytes(array->type) + SW_ALLOC_ALIGNMENT;
+        self->bytes = bytes_for(array);
     }
     return status;
 }
@@ -202,6 +209,31 @@ static void drop(storage *self) {
     push(&self->device->dropped, self);
 }
 
+storage *storage_reuse(open_device *device, sw_array *array) {
+    if (!device->dropped) {
+        return NULL;
+    }
+    const uint64_t bytes = bytes_for(array);
+    storage *found = NULL;
+    for (storage *each = atomic_exchange(&device->dropped, NULL), *next = NULL; each; each = next) {
+        next = each->next;
+        if (!found && each->bytes == bytes &&
+            sw_array_wrap(device->dlpack.device, each->memory, array->type, array->ndim,
+                          array->shape, array) == SW_OK) {
+            found = each;
+        } else {
+            push(&device->dropped, each);
+        }
+    }
+    if (found) {
+        device->dropped_bytes -= bytes;
+        release_readers(found->readers);
+        *found =
+            (storage){.references = 1, .device = device, .memory = found->memory, .bytes = bytes};
+    }
+    return found;
+}
+
 static sw_status free_all(sw_stream *stream, storage *list) {
     sw_status status = SW_OK;
     for (storage *next = NULL; list; list = next) {
@@ -236,7 +268,7 @@ void storage_release(void *released) {
                        atomic_exchange(&device->dropped, NULL)); /* No caller can be told. */
         atomic_flag_clear(&device->is_freeing);
     }
-    if (device->lent_bytes > MOST_LENT_BYTES || device->dropped_bytes > MOST_DROPPED_BYTES) {
+    if (storage_is_overdue(device) || device->dropped_bytes > MOST_DROPPED_BYTES) {
         device->reclaim(device->reclaimer);
     }
 }
@@ -252,12 +284,9 @@ static sw_status end_quarantine(open_device *device) {
     return status;
 }
 
-sw_status storage_collect(open_device *device, sw_stream *stream, bool thorough) {
-    const bool is_due = thorough || device->lent_bytes > MOST_LENT_BYTES;
-    const sw_status status = is_due ? end_quarantine(device) : SW_OK;
-    return status == SW_OK ? free_all(stream, atomic_exchange(&device->dropped, NULL)) : status;
-}
-
-bool storage_has_garbage(open_device *device) {
-    return device->lent || device->dropped;
+sw_status storage_collect(open_device *device, sw_stream *stream, bool takes_lent) {
+    const sw_status status = takes_lent ? end_quarantine(device) : SW_OK;
+    return status == SW_OK && device->dropped
+               ? free_all(stream, atomic_exchange(&device->dropped, NULL))
+               : status;
 }

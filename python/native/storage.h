@@ -6,6 +6,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+/* A wait for the whole device stalls unrelated streams, so there is one for this many bytes. */
+#define MOST_LENT_BYTES (UINT64_C(64) << 20)
+
 typedef struct storage storage;
 
 /* A device that has been used is never closed, because its memory may outlive the interpreter. */
@@ -29,6 +32,10 @@ storage *storage_new(void (*release)(void *owner), void *owner);
 SW_CHECKED sw_status storage_allocate(storage *self, open_device *device, sw_stream *stream,
                                       bool zeroed, sw_array *array);
 
+/* Gives dropped storage that has as much memory as the array would get, and fills in the rest of
+ * that, or else gives NULL. It saves a loop two calls of the driver for each result. */
+storage *storage_reuse(open_device *device, sw_array *array);
+
 storage *storage_share(storage *self);
 
 /* A reference that keeps the array's memory for a consumer whose streams are unknown. It may be to
@@ -50,8 +57,10 @@ bool storage_is_shared(storage *self);
 /* The storage may be NULL. */
 void storage_release(void *released);
 
-/* Frees what nothing refers to. Unless `thorough`, it leaves a little of what was lent. */
-SW_CHECKED sw_status storage_collect(open_device *device, sw_stream *stream, bool thorough);
+/* Frees what nothing refers to. What was lent takes a wait for the whole device. */
+SW_CHECKED sw_status storage_collect(open_device *device, sw_stream *stream, bool takes_lent);
 
-/* Whether a thorough collection has anything to free. */
-bool storage_has_garbage(open_device *device);
+/* Whether enough that was lent is dead to repay that wait. */
+static inline bool storage_is_overdue(open_device *device) {
+    return device->lent_bytes > MOST_LENT_BYTES;
+}

@@ -34,6 +34,8 @@ from ._reductions import (
     sumsq,
 )
 
+_native.connect()
+
 __version__: str = _native.version
 
 __all__ = [

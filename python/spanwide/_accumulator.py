@@ -10,18 +10,21 @@ from contextlib import contextmanager
 from typing import Any
 
 from . import _native
-from ._arguments import Axis, Shape, ShapeLike, axes_of, choose, mask_of, shape_of
-from ._array import Array, allocate, view_of
+from ._arguments import Axis, Shape, ShapeLike, shape_of
+from ._array import Array
 from ._backlog import Backlog
 from ._bins import AnyBins, lower
-from ._call import ArrayLike, Call
-from ._counting import Counts, counters
-from ._device import HOST, Device, StreamLease
-from ._dtypes import BOOL, BY_CODE, DTYPES, INT64, DType, dtype_of, in_native_order, real
-from ._reductions import EXTREMES, OPS, POSITIONS, make_outputs
+from ._native import Call
+from ._operands import ArrayLike
+from ._counting import Counts
+from ._device import HOST, Device
+from ._dtypes import BOOL, BY_CODE, DTYPES, DType, dtype_of, in_native_order, real
+from ._reductions import OPS
 
 WholeShape = Sequence[int | None]
 
+_EXTREMES = (_native.SW_MIN, _native.SW_MAX, _native.SW_MINMAX)
+_POSITIONS = (_native.SW_ARGMIN, _native.SW_ARGMAX)
 _living: weakref.WeakSet[Accumulator] = weakref.WeakSet()
 
 
@@ -41,15 +44,13 @@ def _element_type(given: object) -> DType:
 
 def _as_zeros_and_ones(call: Call, booleans: Array) -> Array:
     """The greatest of one boolean is that boolean, as the byte 0 or 1."""
-    clean = allocate(call, booleans.shape, BOOL)
-    rows = booleans.reshape((*booleans.shape, 1))
-    last_axis = mask_of((booleans.ndim,))
-    _native.reduce(call.stream, _native.SW_MAX, clean._view, rows._view, 0, last_axis, None, None)
+    call.settle()  # The reduction is a call of its own.
+    clean = _native.reduce(_native.SW_MAX, False, False, None, booleans, None, (), False)
     return clean._as(DTYPES["uint8"])
 
 
 def _read_chunk(call: Call, name: str, given: ArrayLike, dtype: DType) -> Array:
-    array = call.read(given, dtype)
+    array = call.read(given, dtype.code)
     if array._dtype is BOOL and dtype.name == "uint8":  # Version 0.1 saved booleans as that type.
         return _as_zeros_and_ones(call, array)
     if array._dtype is not dtype:
@@ -66,20 +67,25 @@ def _destroy(device: Device, state: _native.State) -> None:
 def _offsets_on(device: Device, offsets: ArrayLike) -> Array:
     with Call(offsets) as call:
         bounds = call.read_integers("offsets", offsets, 4)
-        _native.settle(call.stream, False)
+        call.settle()
     return bounds.to_device(device)
 
 
+def _first_of(axes: int) -> int:
+    return (axes & -axes).bit_length() - 1
+
+
 def _whole(shape: WholeShape, axis: Axis) -> tuple[int, Shape]:
-    axes = axes_of(axis, len(shape))
+    axes = _native.mask_of_axes(axis, len(shape))
     if not axes:
         raise ValueError(f"shape is {shape} and axis is {axis}, which leaves no axis to reduce")
+    first = _first_of(axes)
     lengths = [_native.SW_ANY_LENGTH if length is None else length for length in shape]
-    if any(length is None for place, length in enumerate(shape) if place != min(axes)):
+    if any(length is None for place, length in enumerate(shape) if place != first):
         raise ValueError(
-            f"shape is {shape}, and only axis {min(axes)}, the first that is reduced, may be None"
+            f"shape is {shape}, and only axis {first}, the first that is reduced, may be None"
         )
-    return mask_of(axes), shape_of(lengths)
+    return axes, shape_of(lengths)
 
 
 class Accumulator:
@@ -102,23 +108,21 @@ class Accumulator:
             self._shape,
             self._sample_types,
             self._has_segments,
-            self._result_shape,
             self._export_bytes,
         ) = _native.accumulator_info(state)
         self._backlog = self._make_backlog()
 
     def _make_backlog(self) -> Backlog | None:
         """Only sums have wide cells, and only on the host is that slower than a copy."""
-        is_plain_sum = self._op not in (0, *EXTREMES, *POSITIONS) and not self._has_segments
+        is_plain_sum = self._op not in (0, *_EXTREMES, *_POSITIONS) and not self._has_segments
         if not is_plain_sum or self._device._place != HOST or len(self._shape) < 2:
             return None
-        first_reduced = (self._axes & -self._axes).bit_length() - 1
         elements = self._export_bytes // BY_CODE[self._type].width
-        return Backlog(self._state, self._shape, first_reduced, elements)
+        return Backlog(self._state, self._shape, _first_of(self._axes), elements)
 
-    def _catch_up(self, lease: StreamLease) -> None:
+    def _catch_up(self, call: Call) -> None:
         if self._backlog:
-            self._backlog.flush(lease)
+            self._backlog.flush(call)
             self._backlog.clear()
 
     @classmethod
@@ -138,14 +142,14 @@ class Accumulator:
         The first axis that is reduced may have the length None. With one such axis and no other,
         chunks may have any shape.
         """
-        code, element = choose("op", op, OPS), _element_type(dtype).code
+        code, element = OPS[op], _element_type(dtype).code
         flags = _native.SW_SKIP_NAN if skip_nan else 0
         bounds = None if offsets is None else _offsets_on(Device(device), offsets)
-        with StreamLease(Device(device)) as lease:
+        with Call(device=Device(device)) as call:
             state = _native.accumulator_create(
-                lease.stream, code, element, flags, *_whole(shape, axis), (), view_of(bounds)
+                call, code, element, flags, *_whole(shape, axis), (), bounds
             )
-        return cls(state, lease.device)
+        return cls(state, call.device)
 
     @classmethod
     def histogram(
@@ -164,22 +168,22 @@ class Accumulator:
         dtypes = dtype if isinstance(dtype, list | tuple) else [dtype] * len(each_bins)
         weights = 0 if weights_dtype is None else _element_type(weights_dtype).code
         flags = _native.SW_SKIP_NAN if skip_nan and weights else 0
-        with StreamLease(Device(device)) as lease:
+        with Call(device=Device(device)) as call:
             variables = tuple(
-                (each_dtype.code, lower(each, each_dtype, lease.device))
+                (each_dtype.code, lower(each, each_dtype, call.device))
                 for each_dtype, each in zip(map(_element_type, dtypes), each_bins, strict=True)
             )
             state = _native.accumulator_create(
-                lease.stream, 0, weights, flags, *_whole(shape, axis), variables, None
+                call, 0, weights, flags, *_whole(shape, axis), variables, None
             )
-        return cls(state, lease.device)
+        return cls(state, call.device)
 
     @classmethod
     def frombytes(cls, data: bytes, device: object = "host") -> Accumulator:
         """Restores what `tobytes`, or the library's `sw_accumulator_export`, gave."""
-        with StreamLease(Device(device)) as lease:
-            state = _native.accumulator_import(lease.stream, bytes(memoryview(data)))
-        return cls(state, lease.device)
+        with Call(device=Device(device)) as call:
+            state = _native.accumulator_import(call, bytes(memoryview(data)))
+        return cls(state, call.device)
 
     @property
     def device(self) -> Device:
@@ -197,7 +201,7 @@ class Accumulator:
         is_partial = chunk.ndim == len(self._shape) and any(
             chunk.shape[axis] != self._shape[axis] for axis in kept
         )
-        return is_partial or self._has_segments or self._op in POSITIONS
+        return is_partial or self._has_segments or self._op in _POSITIONS
 
     def update(
         self, *chunks: ArrayLike, origin: ShapeLike | None = None, weights: ArrayLike = None
@@ -222,12 +226,11 @@ class Accumulator:
             start = (0,) * len(self._shape) if origin is None else shape_of(origin)
             if len(start) != len(self._shape):
                 raise ValueError(f"origin is {origin}, and the whole has {len(self._shape)} axes")
-            views = tuple(array._view for array in arrays)
             if weights is not None and self._type != 0:
                 terms: Array | None = _read_chunk(call, "weights", weights, BY_CODE[self._type])
-            else:
-                terms = call.read_if_given(weights)  # The library refuses unwanted weights.
-            _native.accumulator_update(call.stream, self._state, views, start, view_of(terms))
+            else:  # The library refuses unwanted weights.
+                terms = None if weights is None else call.read(weights)
+            _native.accumulator_update(call, self._state, tuple(arrays), start, terms)
 
     def merge(self, other: Accumulator) -> None:
         """Takes in all that `other` holds. They have the same spec, and any devices."""
@@ -236,47 +239,30 @@ class Accumulator:
         if other._device is not self._device:
             other = Accumulator.frombytes(other.tobytes(), self._device)
         first, second = sorted((self, other), key=id)  # One order keeps merges from deadlocking.
-        with first._held(), second._held(), StreamLease(self._device) as lease:
-            other._catch_up(lease)
-            _native.accumulator_merge(lease.stream, self._state, other._state)
+        with first._held(), second._held(), Call(device=self._device) as call:
+            other._catch_up(call)
+            _native.accumulator_merge(call, self._state, other._state)
 
     def result(self, dtype: object = None) -> Any:
         """Gives what one call would: an Array, the pair of minmax, or a histogram's Counts."""
-        shape = self._result_shape
         with self._held(), Call(device=self._device) as call:
             self._catch_up(call)
-            outside, second = None, None
-            if self._type == 0:
-                if dtype is not None:
-                    raise TypeError("dtype is that of sums of weights, and there are no weights")
-                first = call.output(shape, INT64)
-                written = counters(first)
-            else:
-                op, pair = self._op or _native.SW_SUM, self._op == _native.SW_MINMAX
-                first, second, sums = make_outputs(
-                    call, op, BY_CODE[self._type], shape, dtype, None, pair
-                )
-                written = sums._view
-            if self._sample_types:
-                kept = shape[: -len(self._sample_types)]
-                outside = call.output((*kept, _native.SW_OUTSIDE_COUNT), INT64)
-            missed = None if outside is None else counters(outside)
-            _native.accumulator_round(call.stream, self._state, written, view_of(second), missed)
+            first, second, outside = _native.accumulator_round(call, self._state, dtype)
         if outside is not None:
             return Counts(first, outside)
         return first if second is None else (first, second)
 
     def reset(self) -> None:
-        with self._held(), StreamLease(self._device) as lease:
+        with self._held(), Call(device=self._device) as call:
             if self._backlog:
                 self._backlog.clear()
-            _native.accumulator_reset(lease.stream, self._state)
+            _native.accumulator_reset(call, self._state)
 
     def tobytes(self) -> bytes:
         """The exported form, which depends only on the spec and the elements taken in."""
-        with self._held(), StreamLease(self._device) as lease:
-            self._catch_up(lease)
-            return _native.accumulator_export(lease.stream, self._state, self._export_bytes)
+        with self._held(), Call(device=self._device) as call:
+            self._catch_up(call)
+            return _native.accumulator_export(call, self._state, self._export_bytes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The copy is made on the host, since it may be loaded where there is no such GPU."""

@@ -1,9 +1,9 @@
-"""Reading axes, shapes, bounds and named choices."""
+"""Reading shapes, bounds and named choices."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex, TypeGuard, TypeVar
 
 from . import _native
@@ -27,30 +27,6 @@ def shape_of(given: Any) -> Shape:
     return tuple(map(operator.index, items))
 
 
-def one_axis(given: SupportsIndex, ndim: int) -> int:
-    axis = operator.index(given)
-    if not -ndim <= axis < ndim:
-        raise AxisError(f"axis {axis} is out of bounds for an array of {ndim} dimensions")
-    return axis % ndim
-
-
-def axes_of(given: Axis, ndim: int) -> Shape:
-    if given is None:
-        return tuple(range(ndim))
-    axes = tuple(one_axis(each, ndim) for each in shape_of(given))
-    if len(set(axes)) < len(axes):
-        raise ValueError(f"axis is {given}, which names an axis twice")
-    return axes
-
-
-def mask_of(axes: Shape) -> int:
-    return sum(1 << axis for axis in axes)
-
-
-def without(shape: Shape, axes: Shape) -> Shape:
-    return tuple(length for axis, length in enumerate(shape) if axis not in axes)
-
-
 def in_range(name: str, given: SupportsIndex, least: int = 0, most: int = 2**64 - 1) -> int:
     value = operator.index(given)
     if not least <= value <= most:
@@ -62,7 +38,12 @@ def integer_bound(name: str, given: SupportsIndex) -> _native.Bound:
     return divmod(in_range(name, given, -(2**63), 2**64), 2**64)
 
 
-def choose(name: str, given: str, choices: Mapping[str, T]) -> T:
-    if given not in choices:
-        raise ValueError(f"{name} is {given!r}, and must be one of {', '.join(choices)}")
-    return choices[given]
+class Choices(dict[str, T]):
+    """What each value of the argument `name` stands for."""
+
+    def __init__(self, name: str, /, **meanings: T) -> None:
+        super().__init__(meanings)
+        self._name = name
+
+    def __missing__(self, given: str) -> T:
+        raise ValueError(f"{self._name} is {given!r}, and must be one of {', '.join(self)}")

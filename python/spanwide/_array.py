@@ -6,123 +6,73 @@ import gc
 import importlib
 import math
 import operator
-import struct
 import sys
 import types
 from collections.abc import Iterator
 from typing import Any
 
 from . import _frameworks, _keys, _native
-from ._arguments import Shape, ShapeLike, axes_of, shape_of
-from ._device import GPU_BACKENDS, HOST, Device, Place, StreamLease, device_at, host
+from ._arguments import Shape, ShapeLike, shape_of
+from ._device import GPU_BACKENDS, HOST, Device, Place, device_at, host
 from ._dtypes import BFLOAT16, DTYPES, DType
+from ._native import Call
 from ._operators import Operators, converted, has_numpy
 
 _MOST_SHOWN = 20
 
 
-class Array(Operators):
+class Array(_native.ArrayBase, Operators):
     """Elements on a device, with no work of ours pending on them. DLPack consumers take one."""
 
-    __slots__ = (
-        "_view",
-        "_dtype",
-        "_device",
-        "_lender",
-        "_shape",
-        "_strides",
-        "_address",
-        "_is_read_only",
-    )
-
-    def __init__(
-        self, view: _native.View, dtype: DType, device: Device, lender: object = None
-    ) -> None:
-        """Users make arrays with `asarray` and `empty`, and not with this.
-
-        `lender` is the framework's array that has this memory, and a say in writes to it.
-        """
-        self._view, self._dtype, self._device, self._lender = view, dtype, device, lender
-        self._shape, self._strides, self._address, is_read_only = _native.describe(view)
-        self._is_read_only = is_read_only or (
-            lender is not None and _frameworks.is_immutable(lender)
-        )
-
-    @property
-    def shape(self) -> Shape:
-        return self._shape
-
-    @property
-    def ndim(self) -> int:
-        return len(self._shape)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self._shape)
-
-    @property
-    def dtype(self) -> str:
-        """NumPy's name for the type, or "bfloat16"."""
-        return self._dtype.name
-
-    @property
-    def device(self) -> Device:
-        return self._device
+    __slots__ = ()
 
     # ---- Views and copies ----
 
-    def _with(self, view: _native.View) -> Array:
-        return Array(view, self._dtype, self._device, self._lender)
-
     def _as(self, dtype: DType, device: Device | None = None) -> Array:
         """The same memory, as a type of the same width or for a device that shares it."""
-        device = device or self._device
-        if dtype is self._dtype and device is self._device:
+        device = device or self.device
+        if dtype is self._dtype and device is self.device:
             return self
-        view = _native.reinterpret(self._view, device._handle, dtype.code)
-        return Array(view, dtype, device, self._lender)
+        return _native.reinterpret(self, device, dtype.code)
 
     def reshape(self, shape: ShapeLike) -> Array:
         """A view. Strides that cannot express the shape are a ValueError."""
-        return self._with(_native.reshape(self._view, shape_of(shape)))
+        return _native.reshape(self, shape)
 
     def transpose(self, axes: ShapeLike | None = None) -> Array:
-        order = axes_of(axes, self.ndim)
-        if len(order) != self.ndim:
+        order = tuple(range(self.ndim))[::-1] if axes is None else shape_of(axes)
+        if _native.mask_of_axes(order, self.ndim).bit_count() != self.ndim:
             raise ValueError(f"axes is {axes}, and the array has {self.ndim}")
-        return self._with(_native.transpose(self._view, order[::-1] if axes is None else order))
+        return _native.transpose(self, order)
 
     def _wait_for_frameworks(self) -> None:
         """A framework that shares this memory may have queued work on it since the exchange."""
-        kind, ordinal = self._device._place
-        if kind in GPU_BACKENDS and _native.is_shared(self._view):
+        kind, ordinal = self.device._place
+        if kind in GPU_BACKENDS and self._is_shared:
             _frameworks.wait_for_current_streams(ordinal)
 
     def _copy_to(self, device: Device) -> Array:
-        if HOST not in (device._place, self._device._place) and device is not self._device:
+        if HOST not in (device._place, self.device._place) and device is not self.device:
             return self._copy_to(host())._copy_to(device)
-        with StreamLease(device) as lease:
-            copy = allocate(lease, self._shape, self._dtype)
+        copy = _native.create(device, self.shape, self._dtype.code, False)
         copy._assign(self)
         return copy
 
     def _assign(self, source: Array) -> None:
         """The two arrays are on one device, or one is in host memory."""
-        if self._device._place == HOST == source._device._place:
-            source = source._as(source._dtype, self._device)
-        with StreamLease(source._device if self._device._place == HOST else self._device) as lease:
+        with Call(device=source.device if self.device._place == HOST else self.device) as call:
             self._wait_for_frameworks()
             source._wait_for_frameworks()
-            _native.copy(lease.stream, self._view, source._view)
+            _native.copy(call, self, source)
 
     def copy(self) -> Array:
         """A row-major copy on the same device."""
-        return self._copy_to(self._device)
+        return self._copy_to(self.device)
 
     def to_device(self, device: object) -> Array:
         """Copies only if that device cannot reach this memory."""
         target = Device(device)
-        if target._shares_memory(self._device):
+        if target._shares_memory(self.device):
             return self._as(self._dtype, target)
         return self._copy_to(target)
 
@@ -132,9 +82,9 @@ class Array(Operators):
         _frameworks.check_writable(name, self._lender)
         if self._is_read_only:
             raise ValueError(f"{name} is written, and is read-only")
-        if _native.has_readers(self._view):
+        if self._has_readers:
             gc.collect()  # JAX puts off its deletions until then.
-        if _native.has_readers(self._view):
+        if self._has_readers:
             raise ValueError(
                 f"{name} is written, and PyTorch or JAX holds its memory and would not learn of "
                 "the write: write to the tensor itself, give that library the array's copy(), or "
@@ -160,7 +110,7 @@ class Array(Operators):
     def __len__(self) -> int:
         if self.ndim == 0:
             raise TypeError("an array with no axes has no length")
-        return self._shape[0]
+        return self.shape[0]
 
     def __iter__(self) -> Iterator[Any]:
         if self.ndim == 1:  # One copy from the device serves for all the elements.
@@ -170,10 +120,9 @@ class Array(Operators):
     def __getitem__(self, key: Any) -> Any:
         """Integers and slices give a view or a scalar. NumPy copies what arrays select."""
         parts = _keys.parts_of(key)
-        view = _keys.select(self._view, self._shape, parts)
-        if view is None:
+        selected = _keys.select(self, parts)
+        if selected is None:
             return self._value()[converted(key, None)]
-        selected = self._with(view)
         is_scalar = selected.ndim == 0 and not any(part is ... for part in parts)
         return selected._value() if is_scalar else selected
 
@@ -183,8 +132,8 @@ class Array(Operators):
         from ._values import is_value
 
         self._check_writable("the array")
-        view = _keys.select(self._view, self._shape, _keys.parts_of(key))
-        target, key = (self, converted(key, None)) if view is None else (self._with(view), ...)
+        view = _keys.select(self, _keys.parts_of(key))
+        target, key = (self, converted(key, None)) if view is None else (view, ...)
         elements = importlib.import_module("numpy").array(target._value())
         elements[key] = converted(value if is_value(value) else asarray(value), None)
         target._overwrite(elements)
@@ -193,33 +142,25 @@ class Array(Operators):
 
     def tobytes(self) -> bytes:
         """The elements in row-major order."""
-        data = bytearray(self.size * self._dtype.width)
-        from_bytes(data, self._dtype).reshape(self._shape)._assign(self)
-        return bytes(data)
-
-    def _elements(self) -> list[Any]:
-        parts = [part for (part,) in struct.iter_unpack("=" + self._dtype.letter, self.tobytes())]
-        if self._dtype is BFLOAT16:
-            return [struct.unpack("=f", struct.pack("=I", bits << 16))[0] for bits in parts]
-        return list(map(complex, parts[::2], parts[1::2])) if self._dtype.kind == "c" else parts
+        return _native.to_bytes(self)
 
     def tolist(self) -> Any:
-        items = self._elements()
+        items = _native.to_numbers(self)
         for axis in reversed(range(self.ndim)):
-            length, rows = self._shape[axis], math.prod(self._shape[:axis])
+            length, rows = self.shape[axis], math.prod(self.shape[:axis])
             items = [items[row * length : (row + 1) * length] for row in range(rows)]
         return items[0]
 
     def item(self) -> Any:
         if self.size != 1:
-            raise ValueError(f"an array of shape {self._shape} is not one number")
-        return self._elements()[0]
+            raise ValueError(f"an array of shape {self.shape} is not one number")
+        return _native.to_numbers(self)[0]
 
     def _value(self) -> Any:
         if self.ndim == 0 and not has_numpy():
             return self.item()
         numpy = importlib.import_module("numpy")
-        on_host = self if self._device._place == HOST else self._copy_to(host())
+        on_host = self if self.device._place == HOST else self._copy_to(host())
         if self._dtype is BFLOAT16:  # NumPy lacks it, and its bits are the top of a float32's.
             bits = numpy.asarray(on_host._as(DTYPES["uint16"])).astype("uint32")
             bits *= numpy.uint32(2**16)
@@ -230,7 +171,7 @@ class Array(Operators):
 
     def __index__(self) -> int:
         if self.ndim > 0:
-            raise TypeError(f"an array of shape {self._shape} is not an index")
+            raise TypeError(f"an array of shape {self.shape} is not an index")
         return operator.index(self.item())
 
     def __format__(self, specification: str) -> str:
@@ -240,30 +181,30 @@ class Array(Operators):
         return str(self.item()) if self.ndim == 0 else repr(self)
 
     def __repr__(self) -> str:
-        contents = self.tolist() if 0 < self.size <= _MOST_SHOWN else f"shape={self._shape}"
-        return f"Array({contents}, dtype='{self.dtype}', device='{self._device}')"
+        contents = self.tolist() if 0 < self.size <= _MOST_SHOWN else f"shape={self.shape}"
+        return f"Array({contents}, dtype='{self.dtype}', device='{self.device}')"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.tobytes(), self._dtype.name, self._shape, self._device)
+        return _restore, (self.tobytes(), self._dtype.name, self.shape, self.device)
 
     # ---- Other libraries ----
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        if self._device._place != HOST:
-            raise TypeError(f"the array is on {self._device}: call its to_device('host') first")
+        if self.device._place != HOST:
+            raise TypeError(f"the array is on {self.device}: call its to_device('host') first")
         numpy = importlib.import_module("numpy")
         kind = "u" if self._dtype is BFLOAT16 else self._dtype.kind
         interface = {
             "version": 3,
             "typestr": f"={kind}{self._dtype.width}",
-            "shape": self._shape,
+            "shape": self.shape,
             "strides": tuple(stride * self._dtype.width for stride in self._strides),
             "data": (self._address, self._is_read_only),
         }
         if self.size == 0:  # An empty array has no address.
-            shared = numpy.empty(self._shape, interface["typestr"])
+            shared = numpy.empty(self.shape, interface["typestr"])
         else:
-            owner = _native.lend(self._device._handle, self._view)
+            owner = _native.lend(self)
             shared = numpy.asarray(types.SimpleNamespace(__array_interface__=interface, of=owner))
         shared = shared.view(self.dtype)  # NumPy knows bfloat16 once ml_dtypes is imported.
         if copy is False and dtype is not None and shared.dtype != dtype:
@@ -282,7 +223,7 @@ class Array(Operators):
         return self._value().reshape(1)
 
     def __dlpack_device__(self) -> Place:
-        return self._device._place
+        return self.device._place
 
     def __dlpack__(
         self,
@@ -293,14 +234,14 @@ class Array(Operators):
         copy: bool | None = None,
     ) -> Any:
         """The elements are ready, so the consumer's stream has nothing to wait for."""
-        place = self._device._place if dl_device is None else (int(dl_device[0]), dl_device[1])
+        place = self.device._place if dl_device is None else (int(dl_device[0]), dl_device[1])
         if stream is not None and (operator.index(stream) < -1 or (place == HOST and stream != -1)):
             raise ValueError(f"stream is {stream}, which DLPack's device {place} cannot have")
-        target = self._device if place == self._device._place else device_at(place)
+        target = self.device if place == self.device._place else device_at(place)
         if target._place != place:
             raise BufferError(f"an array cannot be made in DLPack's device type {place[0]}")
-        if target is not self._device and copy is False:
-            raise BufferError(f"the array is on {self._device}, and {target} needs a copy")
+        if target is not self.device and copy is False:
+            raise BufferError(f"the array is on {self.device}, and {target} needs a copy")
         # The protocol does not name the consumer, but the caller's module does.
         consumer = _frameworks.library_of_module(sys._getframe(1).f_globals.get("__name__", ""))
         # PyTorch ends the process on a negative stride.
@@ -308,7 +249,7 @@ class Array(Operators):
             if copy is False:
                 raise BufferError("PyTorch takes no negative strides, so this needs a copy")
             copy = True
-        lent = self._copy_to(target) if copy or target is not self._device else self
+        lent = self._copy_to(target) if copy or target is not self.device else self
         if stream != -1 and self._lender is not None:  # Another framework may be writing it.
             lent._wait_for_frameworks()
         is_versioned = max_version is not None and max_version[0] >= 1
@@ -319,30 +260,16 @@ class Array(Operators):
                 "pass a copy"
             )
         return _native.to_capsule(
-            target._handle,
-            lent._view,
-            is_versioned,
-            lent._is_read_only,
-            lent is not self,
-            consumer in ("torch", "jax"),
+            lent, is_versioned, lent is not self, consumer in ("torch", "jax")
         )
-
-
-def allocate(lease: StreamLease, shape: Shape, dtype: DType, zeroed: bool = False) -> Array:
-    return Array(_native.allocate(lease.stream, dtype.code, shape, zeroed), dtype, lease.device)
-
-
-def view_of(array: Array | None) -> _native.View | None:
-    return None if array is None else array._view
 
 
 def from_bytes(data: Any, dtype: DType) -> Array:
     """Contiguous host memory, without a copy, in one axis."""
     memory = memoryview(data)
     if memory.nbytes == 0:
-        with StreamLease(host()) as lease:
-            return allocate(lease, (0,), dtype)
-    return Array(_native.from_buffer(host()._handle, memory.cast("B"), dtype.code), dtype, host())
+        return _native.create(host(), 0, dtype.code, False)
+    return _native.from_buffer(host(), memory.cast("B"), dtype.code)
 
 
 def _restore(data: bytes, dtype: str, shape: Shape, device: Device) -> Array:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from . import _keys, _native
+from . import _native
 from ._arguments import Shape
-from ._array import Array, allocate
-from ._device import StreamLease
+from ._array import Array
+from ._native import Call
 
 _FEWEST_GATHERED = 4  # Fewer chunks would not repay their copying.
 
@@ -29,19 +29,16 @@ class Backlog:
         self._copies: Array | None = None
         self._length = 0
 
-    def _stretch(self, copies: Array, begin: int, end: int) -> _native.View:
-        key = (*[slice(None)] * self._axis, slice(begin, end))
-        view = _keys.select(copies._view, copies.shape, key)
-        assert view is not None
-        return view
+    def _stretch(self, copies: Array, begin: int, end: int) -> Array:
+        return _native.narrow(copies, self._axis, begin, end, 1)
 
-    def _make_room(self, lease: StreamLease, chunk: Array) -> Array:
+    def _make_room(self, call: Call, chunk: Array) -> Array:
         """The chunks' axis is the outermost in memory, so that each copy is contiguous."""
         before, after = self._others
         order = (*range(1, self._axis + 1), 0, *range(self._axis + 1, chunk.ndim))
-        return allocate(lease, (self._room, *before, *after), chunk._dtype).transpose(order)
+        return call.allocate((self._room, *before, *after), chunk._dtype.code).transpose(order)
 
-    def take(self, lease: StreamLease, chunk: Array) -> bool:
+    def take(self, call: Call, chunk: Array) -> bool:
         """Returns False for a chunk that must go in by itself."""
         shape, axis = chunk.shape, self._axis
         if len(shape) != len(self._origin) or (shape[:axis], shape[axis + 1 :]) != self._others:
@@ -50,29 +47,29 @@ class Backlog:
             return False
         if self._copies is None:
             # Under a limit, the copies could take the memory that the update itself needs.
-            if lease.device._memory_stats().limit is not None:
+            if call.device._memory_stats().limit is not None:
                 return False
             try:
-                self._copies = self._make_room(lease, chunk)
+                self._copies = self._make_room(call, chunk)
             except MemoryError:
                 return False
         if self._length + shape[axis] > self._room:
-            self.flush(lease)
+            self.flush(call)
         end = self._length + shape[axis]
-        _native.copy(lease.stream, self._stretch(self._copies, self._length, end), chunk._view)
+        _native.copy(call, self._stretch(self._copies, self._length, end), chunk)
         self._length = end
         return True
 
     def clear(self) -> None:
         self._length, self._copies = 0, None
 
-    def flush(self, lease: StreamLease) -> None:
+    def flush(self, call: Call) -> None:
         if self._copies is None or self._length == 0:
             return
-        views, stream = (self._stretch(self._copies, 0, self._length),), lease.stream
+        views = (self._stretch(self._copies, 0, self._length),)
         length, self._length = self._length, 0  # An interrupt comes only after the update.
         try:
-            _native.accumulator_update(stream, self._state, views, self._origin, None)
+            _native.accumulator_update(call, self._state, views, self._origin, None)
         except MemoryError:
             self._length = length
             raise

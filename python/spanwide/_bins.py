@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import dataclass
 from typing import Any
 
 from . import _native
 from ._arguments import in_range, integer_bound, is_integer
-from ._array import Array, allocate
-from ._call import ArrayLike, settled
-from ._device import Device, StreamLease, host
+from ._array import Array
+from ._operands import ArrayLike, settled
+from ._device import Device, host
 from ._dtypes import DType, dtype_of, real
+from ._masks import refuse_missing
 from ._values import exact_float
 
 
@@ -31,9 +33,8 @@ class Bins:
         """The float rule's edges as float64, or the integer rule's as an integer type."""
         element = dtype_of(dtype)
         lowered = self._lower(element, host())
-        with StreamLease(host()) as lease:
-            edges = allocate(lease, (lowered[0] + 1,), element)
-        _native.bin_edges(lowered, edges._view)
+        edges = _native.create(host(), lowered[0] + 1, element.code, False)
+        _native.bin_edges(lowered, edges)
         return edges.to_device(device)
 
     def _lower(self, samples: DType, device: Device) -> _native.Bins:
@@ -65,7 +66,7 @@ class Edges:
     def _lower(self, samples: DType, device: Device) -> _native.Bins:
         flags = _native.SW_CLOSED if self.closed else 0
         self.edges._wait_for_frameworks()
-        return self.count, None, None, flags, self.edges.to_device(device)._view
+        return self.count, None, None, flags, self.edges.to_device(device)
 
 
 AnyBins = Bins | Edges
@@ -76,3 +77,11 @@ def lower(bins: AnyBins, samples: DType, device: Device) -> _native.Bins:
     if not isinstance(bins, Bins | Edges):
         raise TypeError(f"bins must be Bins or Edges, and is a {type(bins).__name__}")
     return bins._lower(samples, device)
+
+
+def count_or_edges(bins: object, device: Device) -> int | Array:
+    """Gives NumPy's `bins` as a number of even bins, or as a copy of the edges on the device."""
+    refuse_missing(bins)
+    if isinstance(bins, str | float):
+        raise TypeError(f"bins is {bins!r}, and must be a whole number or edges")
+    return operator.index(bins) if is_integer(bins) else Edges(bins).edges._copy_to(device)

@@ -6,65 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from . import _native
-from ._arguments import Axis, Shape, axes_of, mask_of, without
-from ._array import Array, view_of
+from ._arguments import Axis
+from ._array import Array
 from ._bins import AnyBins, lower
-from ._call import ArrayLike, Call
+from ._native import Call
+from ._operands import ArrayLike
 from ._dtypes import INT64, UINT64, real
-from ._reductions import make_outputs
 
 
 class Counts(NamedTuple):
     counts: Array  # the kept axes, and then one for each variable
     outside: Array  # the kept axes, and then the samples below, above and NaN
-
-
-def counters(array: Array) -> _native.View:
-    """NumPy counts in int64, and the library in uint64. No count reaches 2**63."""
-    return array._as(UINT64)._view
-
-
-def count(
-    call: Call,
-    variables: Sequence[tuple[Array, AnyBins]],
-    weights: ArrayLike,
-    axis: Axis = None,
-    dtype: object = None,
-    add_to: Counts | None = None,
-    skip_nan: bool = False,
-) -> Counts:
-    first = variables[0][0]
-    axes = axes_of(axis, first.ndim)
-    if first.ndim > 0 and not axes:
-        raise ValueError("axis is empty, and must name the axes to count along")
-    for samples, _ in variables:
-        real(samples._dtype)
-    lowered = tuple(
-        (samples._view, lower(bins, samples._dtype, call.device)) for samples, bins in variables
-    )
-    kept = without(first.shape, axes)
-    shape: Shape = kept + tuple(bins[0] for _, bins in lowered)
-    old_counts, old_outside = add_to or (None, None)
-    terms = call.read_if_given(weights)
-    if terms is None and dtype is not None:
-        raise TypeError("dtype is that of sums of weights, and there are no weights")
-    if terms is None:
-        counts = call.output(shape, INT64, old_counts)
-        written = counters(counts)
-    else:
-        sums = make_outputs(call, _native.SW_SUM, terms._dtype, shape, dtype, old_counts, False)
-        counts, written = sums.first, sums.written._view
-    outside = call.output((*kept, _native.SW_OUTSIDE_COUNT), INT64, old_outside)
-    flags = 0 if add_to is None else _native.SW_ACCUMULATE
-    if terms is not None and skip_nan:
-        flags |= _native.SW_SKIP_NAN
-    if terms is not None and add_to is not None and counts._dtype.kind != "f":  # It may overflow.
-        call.restore_on_error(counts)
-        call.restore_on_error(outside)
-    _native.histogram(
-        call.stream, written, lowered, counters(outside), flags, mask_of(axes), view_of(terms)
-    )
-    return Counts(counts, outside)
 
 
 def joint_counts(
@@ -84,8 +36,15 @@ def joint_counts(
             f"number from 1 to {_native.SW_MAX_VARIABLES}"
         )
     with Call(*samples, weights, *(add_to or ())) as call:
-        variables = list(zip(map(call.read, samples), bins, strict=True))
-        return count(call, variables, weights, axis, dtype, add_to, skip_nan)
+        variables = tuple(
+            (array, lower(each, real(array._dtype), call.device))
+            for array, each in zip(map(call.read, samples), bins, strict=True)
+        )
+        counts, outside = add_to or (None, None)
+        adds = add_to is not None
+        return Counts(
+            *_native.count(call, variables, weights, axis, dtype, counts, outside, adds, skip_nan)
+        )
 
 
 def bin_counts(
@@ -116,13 +75,14 @@ def channel_counts(a: ArrayLike, bins: Sequence[AnyBins | None]) -> list[Counts 
         if samples.shape[-1:] != (len(bins),):
             raise ValueError(f"a has shape {samples.shape}, and there are {len(bins)} channels")
         results: list[Counts | None] = [None] * len(bins)
-        channels: list[tuple[_native.View, _native.Bins, _native.View] | None] = [None] * len(bins)
+        channels: list[tuple[Array, _native.Bins, Array] | None] = [None] * len(bins)
         for channel, each in enumerate(bins):
             if each is not None:
                 lowered = lower(each, samples._dtype, call.device)
-                counts = call.output((lowered[0],), INT64)
-                outside = call.output((_native.SW_OUTSIDE_COUNT,), INT64)
+                counts = call.allocate(lowered[0], INT64.code)
+                outside = call.allocate(_native.SW_OUTSIDE_COUNT, INT64.code)
                 results[channel] = Counts(counts, outside)
-                channels[channel] = counters(counts), lowered, counters(outside)
-        _native.channel_histograms(call.stream, tuple(channels), samples._view)
+                # NumPy counts in int64, and the library in uint64. No count reaches 2**63.
+                channels[channel] = counts._as(UINT64), lowered, outside._as(UINT64)
+        _native.channel_histograms(call, tuple(channels), samples)
     return results

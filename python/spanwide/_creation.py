@@ -3,10 +3,11 @@
 import numbers
 
 from . import _native
-from ._arguments import ShapeLike, shape_of
-from ._array import Array, allocate, from_bytes
-from ._call import ArrayLike, Call, settled
-from ._device import HOST, Device, StreamLease
+from ._arguments import ShapeLike
+from ._array import Array, from_bytes
+from ._native import Call
+from ._operands import ArrayLike, settled
+from ._device import HOST, Device
 from ._dtypes import FLOAT64, dtype_of
 from ._masks import refuse_missing
 from ._values import from_values
@@ -44,8 +45,7 @@ def frombuffer(buffer: object, dtype: object = "float64") -> Array:
 
 def _new(shape: ShapeLike, dtype: object, device: object, zeroed: bool) -> Array:
     element = FLOAT64 if dtype is None else dtype_of(dtype)
-    with StreamLease(Device(device)) as lease:
-        return allocate(lease, shape_of(shape), element, zeroed)
+    return _native.create(Device(device), shape, element.code, zeroed)
 
 
 def empty(shape: ShapeLike, dtype: object = "float64", *, device: object = "host") -> Array:
@@ -73,9 +73,9 @@ def copyto(dst: ArrayLike, src: ArrayLike) -> None:
         target = call.write("dst", dst)
         if isinstance(src, numbers.Number):
             value = from_values(src, target._dtype, rounds=True)
-            _native.fill(call.stream, target._view, value._view)
+            _native.fill(call, target, value)
             return
-        _native.settle(call.stream, False)
+        call.settle()
         source = settled(src, target._dtype)
         if source._dtype is not target._dtype:
             raise TypeError(
@@ -83,4 +83,4 @@ def copyto(dst: ArrayLike, src: ArrayLike) -> None:
             )
         if target.device._place != HOST and source.device._place != HOST:
             source = source.to_device(target.device)
-        target._assign(source._with(_native.broadcast(source._view, target.shape)))
+        target._assign(_native.broadcast(source, target.shape))

@@ -1,4 +1,4 @@
-"""Devices, and the streams that calls borrow from them."""
+"""Devices, and their memory."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from . import _native
 from ._arguments import in_range
-from ._frameworks import refuse_capture
+from ._native import Call
 
 Place = tuple[int, int]  # DLPack's type and number of a device
 HOST: Place = (1, 0)
@@ -68,7 +68,6 @@ class Device:
     name: str
     _place: Place
     _handle: _native.DeviceHandle
-    _idle_streams: list[tuple[_native.Stream, int]]
     _dead_accumulators: list[_native.State]
 
     def __new__(cls, choice: object = None) -> Device:
@@ -90,8 +89,8 @@ class Device:
             raise
         info = _native.device_info(self._handle)
         self.backend, self.ordinal, path, self.name, self._place, selection, warning = info
-        self._idle_streams, self._dead_accumulators = [], []
-        _native.set_reclaimer(self._handle, self._reclaim)
+        self._dead_accumulators = []
+        _native.attach(self._handle, self, self._reclaim, self._dead_accumulators)
         first = _by_identity.setdefault((self.backend, self.ordinal, path), self)
         if first is not self:
             _native.close_device(self._handle)
@@ -107,8 +106,8 @@ class Device:
 
         In a capture they are left for later, and a failed device is the next call's to report.
         """
-        with contextlib.suppress(RuntimeError, MemoryError), StreamLease(self) as lease:
-            _native.settle(lease.stream, False)
+        with contextlib.suppress(RuntimeError, MemoryError), Call(device=self) as call:
+            call.settle()
 
     def __str__(self) -> str:
         return f"{self.backend}:{self.ordinal}"
@@ -121,8 +120,8 @@ class Device:
 
     def memory_stats(self) -> MemoryStats:
         """Waits for the device if that lets it free results that nothing refers to."""
-        with StreamLease(self) as lease:
-            _native.settle(lease.stream, True)
+        with Call(device=self) as call:
+            call.settle(True)
         return self._memory_stats()
 
     def _memory_stats(self) -> MemoryStats:
@@ -149,9 +148,9 @@ class Device:
 
     def trim(self, keep: int = 0) -> None:
         """Hands unused memory back to the driver, but for `keep` bytes."""
-        with StreamLease(self) as lease:
-            _native.settle(lease.stream, True)
-            _native.trim(lease.stream, in_range("keep", keep))
+        with Call(device=self) as call:
+            call.settle(True)
+            _native.trim(call, in_range("keep", keep))
 
     def _shares_memory(self, other: Device) -> bool:
         return self is other or (self._place == other._place and self._place[0] != UNNAMED_TYPE)
@@ -169,28 +168,3 @@ def device_at(place: Place) -> Device:
     if kind not in GPU_BACKENDS:
         raise BufferError(f"the array is on DLPack's device type {kind}, which has no backend")
     return Device(f"{GPU_BACKENDS[kind]}:{number}")
-
-
-class StreamLease:
-    """One of a device's streams, which no other thread uses until the lease ends."""
-
-    def __init__(self, device: Device) -> None:
-        self.device = device
-        if device._place[0] in GPU_BACKENDS:
-            refuse_capture()
-        if device.backend == "hip":
-            # This fails if the process has gained a second HIP runtime, before that sees a stream.
-            _native.memory_stats(device._handle)
-        try:
-            self.stream, self.native_stream = device._idle_streams.pop()
-        except IndexError:
-            self.stream, self.native_stream = _native.create_stream(device._handle)
-        while device._dead_accumulators:
-            with contextlib.suppress(IndexError):  # Another thread may have taken the last.
-                _native.accumulator_destroy(self.stream, device._dead_accumulators.pop())
-
-    def __enter__(self) -> StreamLease:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None = None, *_: object) -> None:
-        self.device._idle_streams.append((self.stream, self.native_stream))

@@ -7,6 +7,8 @@ from . import _native
 
 
 class DType(NamedTuple):
+    """The extension reads the first two fields by their places."""
+
     name: str
     code: int  # the library's sw_type
     kind: str  # NumPy's letter
@@ -52,19 +54,20 @@ _ALIASES = {
     "single": DTYPES["float32"],
     "complex": COMPLEX128,
 }
-_KINDS_OF_FORMATS = {
-    **dict.fromkeys("bhilqn", "i"),
-    **dict.fromkeys("BHILQN", "u"),
-    **dict.fromkeys("efd", "f"),
-    **dict.fromkeys(("Zf", "Zd", "F", "D"), "c"),
-    "?": "b",
-}
+
+
+@functools.lru_cache(typed=True)  # NumPy takes microseconds to spell a name.
+def _spelled(given: object) -> DType | None:
+    name = given.__name__ if isinstance(given, type) else str(given).removeprefix("torch.")
+    return DTYPES.get(name) or _ALIASES.get(name)
 
 
 def dtype_of(given: object) -> DType:
     """Takes a name, a Python type, or a type of NumPy, CuPy, JAX or PyTorch."""
-    name = given.__name__ if isinstance(given, type) else str(given).removeprefix("torch.")
-    found = DTYPES.get(name) or _ALIASES.get(name)
+    try:
+        found = _spelled(given)
+    except TypeError:  # It cannot be hashed.
+        found = _spelled(str(given))
     if found is None:
         raise TypeError(f"dtype is {given!r}, and must be one of {', '.join(DTYPES)}")
     return found
@@ -97,22 +100,7 @@ def numpy_dtype(given: object, any_order: bool = False) -> DType | None:
     return _by_name(in_native_order(dtype) if any_order else dtype)
 
 
-def dtype_of_buffer(memory: memoryview) -> DType:
-    kind = _KINDS_OF_FORMATS.get(memory.format.lstrip("@=<"))
-    for each in DTYPES.values():
-        if (each.kind, each.width) == (kind, memory.itemsize):
-            return each
-    raise TypeError(
-        f"the elements have the format {memory.format!r}, and must be numbers of at most 64 bits "
-        "in the machine's byte order"
-    )
-
-
 def real(dtype: DType) -> DType:
     if dtype.kind == "c":
         raise TypeError(f"{dtype.name} can only be copied, taken, and replaced by a scatter")
     return dtype
-
-
-def result_dtype(op: int, elements: DType) -> DType:
-    return BY_CODE[_native.reduce_type(op, real(elements).code)]

@@ -20,14 +20,14 @@ def library_of_module(name: str) -> str | None:
 
 
 @functools.lru_cache
-def _library_of_type(kind: type) -> str | None:
+def library_of_type(kind: type) -> str | None:
     return next(filter(None, (library_of_module(base.__module__) for base in kind.__mro__)), None)
 
 
 def library_of(given: object) -> str | None:
     """The package that defines the object's class or one of its bases, if it needs special care."""
     kind: type = type(given)
-    return _library_of_type(kind)
+    return library_of_type(kind)
 
 
 def is_immutable(given: object) -> bool:
@@ -58,16 +58,21 @@ def note_write(given: object) -> None:
         sys.modules["torch"].autograd.graph.increment_version(given)
 
 
+def refuse_gradients() -> None:
+    """This is for a tensor that needs them."""
+    if sys.modules["torch"].is_grad_enabled():
+        raise BufferError(
+            "the tensor needs gradients, and spanwide records none: "
+            "call it under torch.no_grad(), or pass the tensor's detach()"
+        )
+
+
 def exportable(given: Any) -> Any:
     """An array with the same elements, which DLPack can describe in full."""
     if library_of(given) != "torch":
         return given
     if given.requires_grad:
-        if sys.modules["torch"].is_grad_enabled():
-            raise BufferError(
-                "the tensor needs gradients, and spanwide records none: "
-                "call it under torch.no_grad(), or pass the tensor's detach()"
-            )
+        refuse_gradients()
         given = given.detach()
     return given.resolve_conj().resolve_neg() if has_lazy_sign(given) else given
 
@@ -103,10 +108,16 @@ def refuse_capture() -> None:
         )
 
 
-def wait_for_current_streams(ordinal: int) -> None:
+def refuse_capture_on(ordinal: int) -> None:
+    """The same for PyTorch's stream on a GPU that need not be its current one."""
+    with sys.modules["torch"].cuda.device(ordinal):
+        refuse_capture()
+
+
+def wait_for_current_streams(ordinal: int, pytorchs_too: bool = True) -> None:
     """Memory that a framework shares needs this where no `__dlpack__` call orders the work."""
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch and torch.cuda.is_initialized():
+    if pytorchs_too and torch and torch.cuda.is_initialized():
         with torch.cuda.device(ordinal):
             refuse_capture()
             torch.cuda.current_stream().synchronize()

@@ -6,7 +6,7 @@ from typing import Any
 from . import _native
 from ._array import Array
 from ._device import Device
-from ._dtypes import BFLOAT16, dtype_of_buffer, numpy_dtype
+from ._dtypes import BFLOAT16, numpy_dtype
 from ._frameworks import library_of
 from ._masks import refuse_missing
 
@@ -37,8 +37,7 @@ def in_place(given: Any, device: Device) -> Array:
             f"a {type(given).__name__} is not an array that lends its memory: "
             "it has neither __dlpack__ nor a buffer"
         ) from None
-    dtype = dtype or dtype_of_buffer(memory)
-    return Array(_native.from_buffer(device._handle, memory, dtype.code), dtype, device)
+    return _native.from_buffer(device, memory, dtype.code if dtype else 0)
 
 
 def _check_columns(frame: Any, table: Any) -> None:

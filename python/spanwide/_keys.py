@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._arguments import Shape, is_integer
+from ._arguments import is_integer
+
+if TYPE_CHECKING:
+    from ._array import Array
 
 
 def parts_of(key: Any) -> tuple[Any, ...]:
@@ -32,12 +35,12 @@ def _without_ellipsis(parts: tuple[Any, ...], ndim: int) -> tuple[Any, ...]:
     return (*parts[:place], *[slice(None)] * (ndim - given), *parts[place + 1 :])
 
 
-def select(view: _native.View, shape: Shape, parts: tuple[Any, ...]) -> _native.View | None:
+def select(view: Array, parts: tuple[Any, ...]) -> Array | None:
     """Gives None if the key holds an array or a mask, which no view can express."""
     if not all(map(_is_basic, parts)):
         return None
-    axes, selected = enumerate(shape), []
-    for part in _without_ellipsis(parts, len(shape)):
+    axes, selected = enumerate(view.shape), []
+    for part in _without_ellipsis(parts, view.ndim):
         if part is None:
             selected.append(1)
             continue

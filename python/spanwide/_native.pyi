@@ -1,22 +1,24 @@
-"""The C extension. Its handles are capsules. A call that takes a stream waits for it."""
+"""The C extension. A function that takes no call makes its own. Each waits for its work."""
 
-from collections.abc import Callable
-from typing import NewType
+from collections.abc import Callable, Iterator
+from types import TracebackType
+from typing import Any, Literal, NewType, overload
+
+from ._arguments import Axis, ShapeLike
+from ._array import Array
+from ._device import Device
+from ._dtypes import DType
 
 DeviceHandle = NewType("DeviceHandle", object)
-Stream = NewType("Stream", object)
-View = NewType("View", object)
 State = NewType("State", object)
 
 Shape = tuple[int, ...]
 Bound = float | tuple[int, int] | None
 # The count, the two bounds, the flags and the edges.
-Bins = tuple[int, Bound, Bound, int, View | None]
+Bins = tuple[int, Bound, Bound, int, Array | None]
 
 version: str
 
-SW_ACCUMULATE: int
-SW_ALL_OR_NOTHING: int
 SW_ANY_LENGTH: int
 SW_CLOSED: int
 SW_MAX_DIMS: int
@@ -64,126 +66,199 @@ SW_RANDOM_UNIFORM: int
 SW_RANDOM_NORMAL: int
 SW_RANDOM_INTEGERS: int
 
+class ArrayBase:
+    @property
+    def shape(self) -> Shape: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def dtype(self) -> str: ...
+    @property
+    def device(self) -> Device: ...
+    _dtype: DType
+    _strides: Shape
+    _address: int
+    _lender: object  # The framework's array that has this memory has a say in writes to it.
+    _is_read_only: bool
+    _is_shared: bool
+    _has_readers: bool
+
+class Call:
+    """A device and a stream that no other thread uses until the call ends.
+
+    It runs where its operands lie. Numbers, lists and None lie nowhere.
+    """
+
+    device: Device
+    stream: int  # This is what `__dlpack__` takes.
+    def __init__(self, *operands: object, device: Device = ...) -> None: ...
+    def __enter__(self) -> Call: ...
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+        /,
+    ) -> None: ...
+    def read(
+        self, given: object, values_as: int = 0, rounds: bool = False, refuses_copy: bool = False, /
+    ) -> Array: ...
+    def read_integers(self, name: str, given: object, least_width: int, /) -> Array: ...
+    def write(self, name: str, given: object, /) -> Array: ...
+    def allocate(self, shape: ShapeLike, type: int, /) -> Array: ...
+    def settle(self, frees_what_was_lent: bool = False, /) -> None: ...
+    def wait(self) -> None: ...
+
+def connect() -> None: ...
+def mask_of_axes(axis: Axis, ndim: int, /) -> int: ...
 def open_device(choice: str, /) -> DeviceHandle: ...
 def close_device(device: DeviceHandle, /) -> None: ...
 def device_info(
     device: DeviceHandle, /
 ) -> tuple[str, int, bytes, str, tuple[int, int], str, str | None]: ...
-def set_reclaimer(device: DeviceHandle, reclaim: Callable[[], None], /) -> None: ...
+def attach(
+    handle: DeviceHandle, device: Device, reclaim: Callable[[], None], dead: list[State], /
+) -> None: ...
 def dlpack_home(device_type: int, device_id: int, /) -> tuple[int, int]: ...
-def create_stream(device: DeviceHandle, /) -> tuple[Stream, int]: ...
-def settle(stream: Stream, thorough: bool, /) -> None: ...
-def wait(stream: Stream, /) -> None: ...
-def trim(stream: Stream, keep: int, /) -> None: ...
+def trim(call: Call, keep: int, /) -> None: ...
 def memory_stats(device: DeviceHandle, /) -> tuple[int, int, int, int, int]: ...
 def set_memory_limit(device: DeviceHandle, limit: int, /) -> None: ...
 def set_cache_limit(device: DeviceHandle, limit: int, /) -> None: ...
-def allocate(stream: Stream, type: int, shape: Shape, zeroed: bool, /) -> View: ...
-def describe(view: View, /) -> tuple[Shape, Shape, int, bool]: ...
-def is_shared(view: View, /) -> bool: ...
-def has_readers(view: View, /) -> bool: ...
-def reshape(view: View, shape: Shape, /) -> View: ...
-def broadcast(view: View, shape: Shape, /) -> View: ...
-def transpose(view: View, axes: Shape, /) -> View: ...
-def narrow(view: View, axis: int, start: int, stop: int, step: int, /) -> View: ...
-def reinterpret(view: View, device: DeviceHandle, type: int, /) -> View: ...
-def from_capsule(device: DeviceHandle, capsule: object, /) -> tuple[View, int]: ...
-def from_buffer(device: DeviceHandle, memory: memoryview, type: int, /) -> View: ...
+def create(device: Device, shape: ShapeLike, type: int, zeroed: bool, /) -> Array: ...
+def reshape(array: Array, shape: ShapeLike, /) -> Array: ...
+def broadcast(array: Array, shape: Shape, /) -> Array: ...
+def transpose(array: Array, axes: Shape, /) -> Array: ...
+def narrow(array: Array, axis: int, start: int, stop: int, step: int, /) -> Array: ...
+def reinterpret(array: Array, device: Device, type: int, /) -> Array: ...
+def from_capsule(
+    device: Device, capsule: object, lender: object, is_immutable: bool, /
+) -> Array: ...
+def from_buffer(device: Device, memory: memoryview, type: int, /) -> Array: ...
 def to_capsule(
-    device: DeviceHandle,
-    view: View,
-    is_versioned: bool,
-    is_read_only: bool,
-    is_copy: bool,
-    forbids_writes: bool,
-    /,
+    array: Array, is_versioned: bool, is_copy: bool, forbids_writes: bool, /
 ) -> object: ...
-def lend(device: DeviceHandle, view: View, /) -> object: ...
-def copy(stream: Stream, to: View, source: View, /) -> None: ...
-def fill(stream: Stream, to: View, element: View, /) -> None: ...
-def reduce_type(op: int, type: int, /) -> int: ...
+def lend(array: Array, /) -> object: ...
+def to_bytes(array: Array, /) -> bytes: ...
+def to_numbers(array: Array, /) -> list[Any]: ...
+def copy(call: Call, to: Array, source: Array, /) -> None: ...
+def fill(call: Call, to: Array, element: Array, /) -> None: ...
+@overload
 def reduce(
-    stream: Stream,
     op: int,
-    result: View,
-    input: View,
-    flags: int,
-    axes: int,
-    value: View | None,
-    offsets: View | None,
+    is_pair: Literal[False],
+    skip_nan: bool,
+    dtype: object,
+    a: object,
+    out: object,
+    axis: Axis,
+    keepdims: bool,
     /,
-) -> None: ...
-def scatter(
-    stream: Stream,
-    table: View,
-    index: View,
-    values: View,
-    flags: int,
-    locality: int,
+) -> Array: ...
+@overload
+def reduce(
+    op: int,
+    is_pair: Literal[True],
+    skip_nan: bool,
+    dtype: object,
+    a: object,
+    out: object,
+    axis: Axis,
+    keepdims: bool,
+    /,
+) -> tuple[Array, Array]: ...
+def reduce_segments(
+    op: int,
+    is_pair: bool,
+    skip_nan: bool,
+    dtype: object,
+    a: object,
+    out: object,
+    offsets: object,
     base: int,
-    combine: int,
-    raises: bool,
     /,
-) -> None: ...
+) -> Array | tuple[Array, Array]: ...
 def gather(
-    stream: Stream,
-    table: View,
-    index: View,
-    values: View,
+    table: object,
+    indices: object,
+    out: object,
+    axis: object,
+    raises: bool,
     flags: int,
     locality: int,
     base: int,
     combine: int,
+    /,
+) -> Array: ...
+def scatter(
+    table: object,
+    indices: object,
+    values: object,
+    axis: object,
     raises: bool,
+    flags: int,
+    locality: int,
+    base: int,
+    combine: int,
     /,
 ) -> None: ...
 def random(
-    stream: Stream,
     distribution: int,
-    array: View,
+    device: Device,
     seed: int,
+    sequences: Iterator[int],
+    size: ShapeLike | None,
+    dtype: object,
+    out: object,
     offset: int,
     lo: Bound,
     hi: Bound,
-    sequence: int | None,  # None only checks the arguments.
     /,
-) -> None: ...
+) -> Array: ...
+
+# Each variable has its samples, its bins and its range. The counts come back, and then its edges.
 def histogram(
-    stream: Stream,
-    counts: View,
-    variables: tuple[tuple[View, Bins], ...],
-    outside: View | None,
-    flags: int,
-    axes: int,
-    weights: View | None,
+    weights: object, axis: Axis, sums_in_float64: bool, skip_nan: bool, /, *variables: object
+) -> tuple[Array, ...]: ...
+def bincount(x: object, weights: object, minlength: int, skip_nan: bool, /) -> Array: ...
+def count(
+    call: Call,
+    variables: tuple[tuple[Array, Bins], ...],
+    weights: object,
+    axis: Axis,
+    dtype: object,
+    counts: object,
+    outside: object,
+    adds: bool,
+    skip_nan: bool,
     /,
-) -> None: ...
+) -> tuple[Array, Array]: ...
 def channel_histograms(
-    stream: Stream, channels: tuple[tuple[View, Bins, View] | None, ...], samples: View, /
+    call: Call, channels: tuple[tuple[Array, Bins, Array] | None, ...], samples: Array, /
 ) -> None: ...
-def bin_edges(bins: Bins, edges: View, /) -> None: ...
+def bin_edges(bins: Bins, edges: Array, /) -> None: ...
 def accumulator_create(
-    stream: Stream,
+    call: Call,
     op: int,
     type: int,
     flags: int,
     axes: int,
     shape: Shape,
     variables: tuple[tuple[int, Bins], ...],
-    offsets: View | None,
+    offsets: Array | None,
     /,
 ) -> State: ...
-def accumulator_import(stream: Stream, data: bytes, /) -> State: ...
-def accumulator_destroy(stream: Stream, state: State, /) -> None: ...
-def accumulator_reset(stream: Stream, state: State, /) -> None: ...
+def accumulator_import(call: Call, data: bytes, /) -> State: ...
+def accumulator_reset(call: Call, state: State, /) -> None: ...
 def accumulator_update(
-    stream: Stream, state: State, chunks: tuple[View, ...], origin: Shape, weights: View | None, /
+    call: Call, state: State, chunks: tuple[Array, ...], origin: Shape, weights: Array | None, /
 ) -> None: ...
-def accumulator_merge(stream: Stream, into: State, source: State, /) -> None: ...
+def accumulator_merge(call: Call, into: State, source: State, /) -> None: ...
 def accumulator_round(
-    stream: Stream, state: State, result: View, value: View | None, outside: View | None, /
-) -> None: ...
+    call: Call, state: State, dtype: object, /
+) -> tuple[Array, Array | None, Array | None]: ...
 def accumulator_info(
     state: State, /
-) -> tuple[str, int, int, int, Shape, tuple[int, ...], bool, Shape, int]: ...
-def accumulator_export(stream: Stream, state: State, size: int, /) -> bytes: ...
+) -> tuple[str, int, int, int, Shape, tuple[int, ...], bool, int]: ...
+def accumulator_export(call: Call, state: State, size: int, /) -> bytes: ...

@@ -5,18 +5,10 @@ from __future__ import annotations
 import operator
 
 from . import _native
-from ._arguments import ShapeLike, in_range, integer_bound, shape_of
+from ._arguments import ShapeLike, in_range, integer_bound
 from ._array import Array
-from ._call import ArrayLike, Call
 from ._device import Device
-from ._dtypes import dtype_of
-
-_KINDS = {
-    _native.SW_RANDOM_BITS: "iuf",
-    _native.SW_RANDOM_UNIFORM: "f",
-    _native.SW_RANDOM_NORMAL: "f",
-    _native.SW_RANDOM_INTEGERS: "iu",
-}
+from ._operands import ArrayLike
 
 
 class Generator:
@@ -41,7 +33,7 @@ class Generator:
         offset: int = 0,
     ) -> Array:
         """Uniform in [0, 1), by default as float64."""
-        return self._draw(_native.SW_RANDOM_UNIFORM, "float64", size, dtype, out, offset)
+        return self._draw(_native.SW_RANDOM_UNIFORM, size, dtype, out, offset)
 
     def standard_normal(
         self,
@@ -52,7 +44,7 @@ class Generator:
         offset: int = 0,
     ) -> Array:
         """Normal with mean 0 and variance 1, by default as float64."""
-        return self._draw(_native.SW_RANDOM_NORMAL, "float64", size, dtype, out, offset)
+        return self._draw(_native.SW_RANDOM_NORMAL, size, dtype, out, offset)
 
     def bits(
         self,
@@ -63,7 +55,7 @@ class Generator:
         offset: int = 0,
     ) -> Array:
         """Philox's own words, by default as uint32."""
-        return self._draw(_native.SW_RANDOM_BITS, "uint32", size, dtype, out, offset)
+        return self._draw(_native.SW_RANDOM_BITS, size, dtype, out, offset)
 
     def integers(
         self,
@@ -80,12 +72,11 @@ class Generator:
         low, high = (0, low) if high is None else (low, high)
         lo = integer_bound("low", low)
         hi = integer_bound("high", operator.index(high) + bool(endpoint))
-        return self._draw(_native.SW_RANDOM_INTEGERS, "int64", size, dtype, out, offset, lo, hi)
+        return self._draw(_native.SW_RANDOM_INTEGERS, size, dtype, out, offset, lo, hi)
 
     def _draw(
         self,
         distribution: int,
-        default_dtype: str,
         size: ShapeLike | None,
         dtype: object,
         out: ArrayLike,
@@ -94,16 +85,15 @@ class Generator:
         hi: _native.Bound = None,
     ) -> Array:
         offset = in_range("offset", offset)
-        with Call(out, device=self._device if out is None else None) as call:
-            given = None if out is None else call.write("out", out)
-            default_shape, default_dtype = (
-                ((), default_dtype) if given is None else (given.shape, given.dtype)
-            )
-            wanted = dtype_of(default_dtype if dtype is None else dtype)
-            if wanted.kind not in _KINDS[distribution]:
-                raise TypeError(f"this distribution has no {wanted.name} values")
-            array = call.output(default_shape if size is None else shape_of(size), wanted, given)
-            draw = (call.stream, distribution, array._view, self._seed, offset, lo, hi)
-            _native.random(*draw, None)  # A draw that is refused takes no sequence.
-            _native.random(*draw, in_range("sequence", next(self._sequences, 2**64)))
-        return array
+        return _native.random(
+            distribution,
+            self._device,
+            self._seed,
+            self._sequences,
+            size,
+            dtype,
+            out,
+            offset,
+            lo,
+            hi,
+        )

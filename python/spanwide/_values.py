@@ -10,8 +10,8 @@ from typing import Any
 
 from . import _host_arrays, _native
 from ._arguments import Shape
-from ._array import Array, allocate, from_bytes
-from ._device import StreamLease, host
+from ._array import Array, from_bytes
+from ._device import host
 from ._dtypes import BOOL, COMPLEX128, DTYPES, FLOAT64, INT64, UINT64, DType, numpy_dtype
 from ._masks import refuse_missing
 
@@ -103,18 +103,14 @@ def _round(items: list[Any], dtype: DType) -> Array:
     exact = _pack(list(map(float, items)), FLOAT64)
     if dtype is FLOAT64:
         return exact
-    with StreamLease(host()) as lease:
-        rounded = allocate(lease, exact.shape, dtype)
-        terms = exact.reshape((len(items), 1))
-        _native.reduce(lease.stream, _native.SW_SUM, rounded._view, terms._view, 0, 2, None, None)
-    return rounded
+    return _native.reduce(_native.SW_SUM, False, False, dtype.name, exact, None, (), False)
 
 
 def _check_exact(items: list[Any], flat: Array) -> None:
     """A float literal only ever meant the nearest value of a type. An integer means itself."""
     if set(map(type, items)) <= {float, complex, bool}:
         return
-    for item, held in zip(items, flat._elements(), strict=True):
+    for item, held in zip(items, _native.to_numbers(flat), strict=True):
         if item != held and item == item and not isinstance(item, float | complex):
             raise ValueError(
                 f"{flat.dtype} cannot hold {item!r} exactly: to round the numbers, "

@@ -1,0 +1,165 @@
+/* Gather and scatter. */
+#include "python/native/native.h"
+
+typedef struct index_work {
+    sw_array table;
+    const sw_array *index;
+    sw_array values;
+    sw_index_options options;
+    fault_policy faults;
+} index_work;
+
+static sw_status queue_scatter(sw_stream *stream, void *work) {
+    const index_work *asked = work;
+    return sw_scatter(stream, &asked->table, asked->index, &asked->values, &asked->options);
+}
+
+static sw_status queue_gather(sw_stream *stream, void *work) {
+    const index_work *asked = work;
+    return sw_gather(stream, &asked->values, &asked->table, asked->index, &asked->options);
+}
+
+/* These are the places of the arguments. The operands come first. */
+enum {
+    TABLE,
+    INDICES,
+    VALUES, /* A gather has `out` here. */
+    OPERAND_COUNT,
+    AXIS = OPERAND_COUNT,
+    RAISES,
+    FLAGS,
+    LOCALITY,
+    BASE,
+    COMBINE,
+    ARGUMENT_COUNT
+};
+
+static bool read_options(PyObject *const *arguments, index_work *asked) {
+    sw_index_options *options = &asked->options;
+    *options = (sw_index_options){.size = sizeof *options};
+    asked->faults = arguments[RAISES] == Py_True ? RAISES_FAULTS : IGNORES_BAD_INDICES;
+    /* A new result is thrown away after a fault, so it needs no check of the indices first. */
+    const bool keeps_output = asked->faults == RAISES_FAULTS && arguments[VALUES] != Py_None;
+    const bool is_read = to_int32(arguments[FLAGS], &options->flags) &&
+                         to_int32(arguments[LOCALITY], &options->locality) &&
+                         to_uint64(arguments[BASE], &options->base) &&
+                         to_uint64(arguments[COMBINE], &options->combine);
+    options->flags |= keeps_output ? SW_ALL_OR_NOTHING : 0;
+    return is_read;
+}
+
+static bool read_operands(call_object *call, const array_object *table, PyObject *indices,
+                          index_work *asked) {
+    const array_object *index = table ? call_read_integers(call, "indices", indices, 1) : NULL;
+    if (index) {
+        asked->table = table->array;
+        asked->index = &index->array;
+    }
+    return index != NULL;
+}
+
+static bool flatten(call_object *call, sw_array *array) {
+    const int64_t size = size_of(array);
+    if (sw_view_reshape(array, 1, &size, array) == SW_OK) {
+        return true;
+    }
+    const dimensions shape = shape_of(array); /* No strides can express the flat shape. */
+    const array_object *copy = call_allocate(call, &shape, array->type, false);
+    return copy && call_copy(call, &copy->array, array) &&
+           is_ok(sw_view_reshape(&copy->array, 1, &size, array));
+}
+
+/* The values have the table's shape, with the index's in place of the axis. */
+static bool find_shape(const index_work *asked, int32_t axis, dimensions *shape) {
+    *shape = (dimensions){0};
+    bool fits = true;
+    for (int32_t k = 0; k < asked->table.ndim; k++) {
+        const int64_t *lengths = k == axis ? asked->index->shape : &asked->table.shape[k];
+        for (int32_t i = 0; fits && i < (k == axis ? asked->index->ndim : 1); i++) {
+            fits = append_length(shape, lengths[i]);
+        }
+    }
+    return fits;
+}
+
+/* The library indexes a table's first axis. */
+static void move_to_front(sw_array *array, int32_t first, int32_t count) {
+    const sw_array given = *array;
+    for (int32_t to = 0; to < first + count; to++) {
+        const int32_t from = to < count ? first + to : to - count;
+        array->shape[to] = given.shape[from];
+        array->strides[to] = given.strides[from];
+    }
+}
+
+static bool run(call_object *call, queuer queue, index_work *asked, int32_t axis) {
+    move_to_front(&asked->table, axis, 1);
+    move_to_front(&asked->values, axis, asked->index->ndim);
+    return call_run(call, queue, asked, asked->faults);
+}
+
+static PyObject *gather(call_object *call, PyObject *const *arguments, index_work *asked) {
+    int32_t axis = 0;
+    dimensions shape;
+    array_object *values = NULL;
+    if (!read_operands(call, call_read(call, arguments[TABLE], (reading){0}), arguments[INDICES],
+                       asked) ||
+        !(arguments[AXIS] == Py_None ? flatten(call, &asked->table)
+                                     : read_axis(arguments[AXIS], asked->table.ndim, &axis)) ||
+        !find_shape(asked, axis, &shape) || !call_write_out(call, arguments[VALUES], &values)) {
+        return NULL;
+    }
+    values = call_output(call, &shape, asked->table.type, values);
+    if (!values) {
+        return NULL;
+    }
+    asked->values = values->array;
+    return run(call, queue_gather, asked, axis) ? Py_NewRef((PyObject *)values) : NULL;
+}
+
+static PyObject *scatter(call_object *call, PyObject *const *arguments, index_work *asked) {
+    if (!read_operands(call, call_write(call, "a", arguments[TABLE]), arguments[INDICES], asked)) {
+        return NULL;
+    }
+    const sw_type type = asked->table.type;
+    const uint64_t combine = asked->options.combine;
+    const array_object *sent = call_read(
+        call, arguments[VALUES], (reading){.values_as = type, .rounds = combine != SW_COMBINE_ADD});
+    if (!sent) {
+        return NULL;
+    }
+    if (sent->array.type != type) {
+        return PyErr_Format(PyExc_TypeError, "a is %S and values is %S, and nothing converts",
+                            dtype_name(type), dtype_name(sent->array.type));
+    }
+    int32_t axis = 0;
+    dimensions shape;
+    return (combine == SW_COMBINE_REPLACE || check_real(type)) &&
+                   read_axis(arguments[AXIS], asked->table.ndim, &axis) &&
+                   find_shape(asked, axis, &shape) &&
+                   is_ok(sw_view_broadcast(&sent->array, shape.count, shape.at, &asked->values)) &&
+                   run(call, queue_scatter, asked, axis)
+               ? Py_NewRef(Py_None)
+               : NULL;
+}
+
+static PyObject *begin_indexing(PyObject *const *arguments, Py_ssize_t count, bool scatters) {
+    index_work asked;
+    call_object *call =
+        check_argument_count(count, ARGUMENT_COUNT) && read_options(arguments, &asked)
+            ? call_begin(arguments, OPERAND_COUNT, NULL)
+            : NULL;
+    return call ? call_end(call, (scatters ? scatter : gather)(call, arguments, &asked)) : NULL;
+}
+
+static PyObject *py_gather(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                           Py_ssize_t count) {
+    return begin_indexing(arguments, count, false);
+}
+
+static PyObject *py_scatter(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                            Py_ssize_t count) {
+    return begin_indexing(arguments, count, true);
+}
+
+PyMethodDef index_functions[] = {FAST_FUNCTION(gather), FAST_FUNCTION(scatter), {0}};
