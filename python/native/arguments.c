@@ -42,6 +42,36 @@ int to_uint64(PyObject *object, void *value) {
     return (*(uint64_t *)value = PyLong_AsUnsignedLong(object)) != UINT64_MAX || !PyErr_Occurred();
 }
 
+bool read_in_range(const char *name, PyObject *given, uint64_t least, uint64_t most,
+                   uint64_t *value) {
+    if (PyLong_CheckExact(given) && to_uint64(given, value) && least <= *value && *value <= most) {
+        return true;
+    }
+    PyErr_Clear();
+    PyObject *plain = PyObject_CallFunction(python.in_range, "sOKK", name, given, least, most);
+    const bool is_read = plain && to_uint64(plain, value);
+    Py_XDECREF(plain);
+    return is_read;
+}
+
+int read_choice(const char *name, PyObject *given, const char *const *choices) {
+    for (int i = 0; PyUnicode_Check(given) && choices[i]; i++) {
+        if (PyUnicode_CompareWithASCIIString(given, choices[i]) == 0) {
+            return i;
+        }
+    }
+    PyObject *message =
+        PyUnicode_FromFormat("%s is %R, and must be one of %s", name, given, choices[0]);
+    for (int i = 1; message && choices[i]; i++) {
+        PyUnicode_AppendAndDel(&message, PyUnicode_FromFormat(", %s", choices[i]));
+    }
+    if (message) {
+        PyErr_SetObject(PyExc_ValueError, message);
+        Py_DECREF(message);
+    }
+    return -1;
+}
+
 /* ---- Shapes and axes ------------------------------------------------------------------------ */
 
 dimensions shape_of(const sw_array *array) {
@@ -178,27 +208,37 @@ bool check_real(sw_type type) {
 
 /* ---- Bounds and bins ------------------------------------------------------------------------ */
 
-/* A bound is None, a float, or an integer as (high, low). */
-int to_bound(PyObject *object, void *bound) {
-    sw_bound *found = bound;
-    *found = (sw_bound){0};
-    if (PyFloat_Check(object)) {
-        *found = sw_bound_f64(PyFloat_AsDouble(object));
-    } else if (object != Py_None) {
-        found->kind = SW_BOUND_INTEGER;
-        return check_argument_count(PyTuple_Size(object), 2) &&
-               to_int32(PyTuple_GetItem(object, 0), &found->high) &&
-               to_uint64(PyTuple_GetItem(object, 1), &found->low);
+bool read_bound(const char *name, PyObject *given, sw_bound *bound) {
+    if (given == Py_None || PyFloat_Check(given)) {
+        *bound = given == Py_None ? (sw_bound){0} : sw_bound_f64(PyFloat_AsDouble(given));
+        return true;
     }
-    return 1;
+    int overflows = 0;
+    *bound = sw_bound_i64(PyLong_AsLongLongAndOverflow(given, &overflows));
+    if (!overflows) {
+        return !PyErr_Occurred();
+    }
+    PyObject *end = PyLong_FromDouble(0x1p64);
+    PyObject *plain =
+        end ? PyObject_CallFunction(python.in_range, "sOLO", name, given, (long long)INT64_MIN, end)
+            : NULL;
+    if (plain) {
+        const uint64_t low = PyLong_AsUnsignedLongLongMask(plain);
+        *bound = low == 0 ? sw_bound_u64_end() : sw_bound_u64(low);
+    }
+    Py_XDECREF(end);
+    return succeeded(plain);
 }
 
 /* Bins are the tuple (count, lo, hi, flags, edges). */
 int to_bins(PyObject *object, void *bins) {
     sw_bins *found = bins;
     *found = (sw_bins){.size = sizeof *found};
-    return PyArg_ParseTuple(object, "LO&O&KO&", &found->count, to_bound, &found->lo, to_bound,
-                            &found->hi, &found->flags, to_optional_input, &found->edges);
+    PyObject *lo = NULL;
+    PyObject *hi = NULL;
+    return PyArg_ParseTuple(object, "LOOKO&", &found->count, &lo, &hi, &found->flags,
+                            to_optional_input, &found->edges) &&
+           read_bound("lo", lo, &found->lo) && read_bound("hi", hi, &found->hi);
 }
 
 PyMethodDef argument_functions[] = {FUNCTION(mask_of_axes), {0}};

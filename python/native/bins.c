@@ -4,17 +4,6 @@
 #include <float.h>
 #include <math.h>
 
-/* There is an edge more than there are bins. */
-#define MOST_BINS (INT64_MAX - 1)
-
-bool read_bin_count(PyObject *given, int64_t *count) {
-    int overflows = 0;
-    *count = PyLong_AsLongLongAndOverflow(given, &overflows);
-    return (*count >= 1 && *count <= MOST_BINS) ||
-           succeeded(PyObject_CallFunction(python.in_range, "sOiL", "the number of bins", given, 1,
-                                           (long long)MOST_BINS));
-}
-
 /* Samples are compared exactly, so a 64-bit integer must not be rounded out of its own range. */
 static bool round_outwards(call_object *call, PyObject *extreme, bool is_upper, double *bound) {
     *bound = PyFloat_AsDouble(extreme);
@@ -47,7 +36,7 @@ static bool find_range(call_object *call, const sw_array *samples, bool skips_na
                         "the samples' range has a NaN: pass a range, or skip_nan=True");
 }
 
-static bool read_bound(call_object *call, PyObject *given, double *bound) {
+static bool read_exactly(call_object *call, PyObject *given, double *bound) {
     if (PyFloat_CheckExact(given) || PyLong_CheckExact(given)) {
         *bound = PyFloat_AsDouble(given);
         if (PyErr_Occurred() || PyFloat_CheckExact(given) || fabs(*bound) < 0x1p53) {
@@ -65,8 +54,8 @@ static bool read_range(call_object *call, PyObject *given, double bounds[2]) {
     return items &&
            (PyTuple_Size(items) == 2 ||
             PyErr_Format(PyExc_ValueError, "range is %R, and must have two bounds", items)) &&
-           read_bound(call, PyTuple_GetItem(items, 0), &bounds[0]) &&
-           read_bound(call, PyTuple_GetItem(items, 1), &bounds[1]);
+           read_exactly(call, PyTuple_GetItem(items, 0), &bounds[0]) &&
+           read_exactly(call, PyTuple_GetItem(items, 1), &bounds[1]);
 }
 
 bool choose_bins(call_object *call, const sw_array *samples, PyObject *bins, PyObject *range,
@@ -100,5 +89,5 @@ bool choose_bins(call_object *call, const sw_array *samples, PyObject *bins, PyO
     }
     chosen->lo = sw_bound_f64(lo == hi ? fmin(lo - 0.5, nextafter(lo, -DBL_MAX)) : lo);
     chosen->hi = sw_bound_f64(lo == hi ? fmax(hi + 0.5, nextafter(hi, DBL_MAX)) : hi);
-    return read_bin_count(bins, &chosen->count);
+    return read_in_range("the number of bins", bins, 1, MOST_BINS, (uint64_t *)&chosen->count);
 }

@@ -130,13 +130,13 @@ static void undo(call_object *call) {
 }
 
 /* An interrupt that came during the work is raised after the note, and not in place of it. */
-static bool note_write(PyObject *lender) {
+static bool note_write_first(PyObject *lender) {
     PyObject *pending[3];
     if (!PyErr_Occurred()) {
         (void)PyErr_CheckSignals();
     }
     PyErr_Fetch(&pending[0], &pending[1], &pending[2]);
-    const bool is_noted = succeeded(PyObject_CallFunctionObjArgs(python.note_write, lender, NULL));
+    const bool is_noted = note_write(lender);
     if (pending[0]) {
         PyErr_Restore(pending[0], pending[1], pending[2]);
     }
@@ -152,7 +152,7 @@ bool call_close(call_object *call, bool has_failed) {
         undo(call);
     } else {
         for (int32_t i = 0; i < call->written_count; i++) {
-            is_closed &= !call->written[i]->lender || note_write(call->written[i]->lender);
+            is_closed &= !call->written[i]->lender || note_write_first(call->written[i]->lender);
         }
     }
     return_stream(call->device, call->on);

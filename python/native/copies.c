@@ -142,11 +142,34 @@ static PyObject *py_to_numbers(PyObject *module, PyObject *given) {
     return numbers;
 }
 
+static PyObject *py_to_number(PyObject *module, PyObject *given) {
+    array_object *self = NULL;
+    if (!to_array(given, &self)) {
+        return NULL;
+    }
+    if (size_of(&self->array) != 1) {
+        PyObject *shape = tuple_of(self->array.ndim, self->array.shape);
+        if (shape) {
+            PyErr_Format(PyExc_ValueError, "an array of shape %S is not one number", shape);
+            Py_DECREF(shape);
+        }
+        return NULL;
+    }
+    if (is_host(self->device)) {
+        return number_at(self->array.type, self->array.data);
+    }
+    PyObject *bytes = py_to_bytes(module, given);
+    PyObject *number = bytes ? number_at(self->array.type, PyBytes_AsString(bytes)) : NULL;
+    Py_XDECREF(bytes);
+    return number;
+}
+
 PyMethodDef copy_functions[] = {
     FAST_FUNCTION(create),
     FUNCTION(copy),
     FUNCTION(fill),
     {"to_bytes", py_to_bytes, METH_O, NULL},
+    {"to_number", py_to_number, METH_O, NULL},
     {"to_numbers", py_to_numbers, METH_O, NULL},
     {0},
 };

@@ -216,7 +216,7 @@ static bool cover_samples(call_object *call, const sw_array *samples, int64_t *l
     }
     PyObject *end = call_keep(call, PyNumber_Add(extremes[1], Py_True));
     int64_t needed = 0;
-    if (!end || !read_bin_count(end, &needed)) {
+    if (!end || !read_in_range("the number of bins", end, 1, MOST_BINS, (uint64_t *)&needed)) {
         return false;
     }
     *length = needed > *length ? needed : *length;
@@ -261,7 +261,8 @@ static PyObject *py_bincount(PyObject *Py_UNUSED(module), PyObject *const *argum
                              Py_ssize_t given) {
     uint64_t length = 0;
     bool skips_nan = false;
-    call_object *call = check_argument_count(given, 4) && to_uint64(arguments[2], &length) &&
+    call_object *call = check_argument_count(given, 4) &&
+                                read_in_range("minlength", arguments[2], 0, MOST_BINS, &length) &&
                                 to_flag(arguments[3], &skips_nan)
                             ? call_begin(arguments, 2, NULL)
                             : NULL;

@@ -26,26 +26,51 @@ enum {
     VALUES, /* A gather has `out` here. */
     OPERAND_COUNT,
     AXIS = OPERAND_COUNT,
-    RAISES,
-    FLAGS,
-    LOCALITY,
+    MODE,
     BASE,
-    COMBINE,
-    ARGUMENT_COUNT
+    LOCALITY,
+    GATHER_ARGUMENT_COUNT,
+    COMBINE = GATHER_ARGUMENT_COUNT,
+    UNIQUE,
+    SCATTER_ARGUMENT_COUNT
 };
 
-static bool read_options(PyObject *const *arguments, index_work *asked) {
-    sw_index_options *options = &asked->options;
-    *options = (sw_index_options){.size = sizeof *options};
-    asked->faults = arguments[RAISES] == Py_True ? RAISES_FAULTS : IGNORES_BAD_INDICES;
+static bool read_options(PyObject *const *arguments, bool scatters, index_work *asked) {
+    static const char *const localities[] = {[SW_LOCALITY_AUTO] = "auto",
+                                             [SW_LOCALITY_LOCAL] = "local",
+                                             [SW_LOCALITY_RANDOM] = "random",
+                                             NULL};
+    static const char *const combines[] = {[SW_COMBINE_REPLACE] = "replace",
+                                           [SW_COMBINE_ADD] = "add",
+                                           [SW_COMBINE_MIN] = "min",
+                                           [SW_COMBINE_MAX] = "max",
+                                           NULL};
+    const char *const modes[] = {"raise", scatters ? "drop" : "fill", NULL};
+    const int mode = read_choice("mode", arguments[MODE], modes);
+    const int locality = mode < 0 ? -1 : read_choice("locality", arguments[LOCALITY], localities);
+    int combine = SW_COMBINE_REPLACE;
+    uint64_t base = 0;
+    bool is_unique = false;
+    if (locality < 0 || !read_in_range("base", arguments[BASE], 0, 1, &base)) {
+        return false;
+    }
+    if (scatters) {
+        combine = read_choice("combine", arguments[COMBINE], combines);
+        if (combine < 0 || !to_flag(arguments[UNIQUE], &is_unique)) {
+            return false;
+        }
+    }
+    asked->faults = mode == 0 ? RAISES_FAULTS : IGNORES_BAD_INDICES;
     /* A new result is thrown away after a fault, so it needs no check of the indices first. */
     const bool keeps_output = asked->faults == RAISES_FAULTS && arguments[VALUES] != Py_None;
-    const bool is_read = to_int32(arguments[FLAGS], &options->flags) &&
-                         to_int32(arguments[LOCALITY], &options->locality) &&
-                         to_uint64(arguments[BASE], &options->base) &&
-                         to_uint64(arguments[COMBINE], &options->combine);
-    options->flags |= keeps_output ? SW_ALL_OR_NOTHING : 0;
-    return is_read;
+    asked->options = (sw_index_options){
+        .size = sizeof asked->options,
+        .flags = (keeps_output ? SW_ALL_OR_NOTHING : 0) | (is_unique ? SW_UNIQUE : 0),
+        .locality = (sw_locality)locality,
+        .base = (int64_t)base,
+        .combine = (uint64_t)combine,
+    };
+    return true;
 }
 
 static bool read_operands(call_object *call, const array_object *table, PyObject *indices,
@@ -146,7 +171,8 @@ static PyObject *scatter(call_object *call, PyObject *const *arguments, index_wo
 static PyObject *begin_indexing(PyObject *const *arguments, Py_ssize_t count, bool scatters) {
     index_work asked;
     call_object *call =
-        check_argument_count(count, ARGUMENT_COUNT) && read_options(arguments, &asked)
+        check_argument_count(count, scatters ? SCATTER_ARGUMENT_COUNT : GATHER_ARGUMENT_COUNT) &&
+                read_options(arguments, scatters, &asked)
             ? call_begin(arguments, OPERAND_COUNT, NULL)
             : NULL;
     return call ? call_end(call, (scatters ? scatter : gather)(call, arguments, &asked)) : NULL;

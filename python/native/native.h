@@ -137,6 +137,16 @@ dimensions shape_of(const sw_array *array);
 bool append_length(dimensions *shape, int64_t length);
 PyObject *tuple_of(int32_t count, const int64_t *values);
 
+/* Reads the argument `name`, which is an integer from `least` to `most`. */
+bool read_in_range(const char *name, PyObject *given, uint64_t least, uint64_t most,
+                   uint64_t *value);
+
+/* Gives the place of a string among the choices, which end with NULL; or -1, with an exception. */
+int read_choice(const char *name, PyObject *given, const char *const *choices);
+
+/* Reads None, a float or an integer. */
+bool read_bound(const char *name, PyObject *given, sw_bound *bound);
+
 bool read_axis(PyObject *given, int32_t ndim, int32_t *axis);
 /* Gives a mask. None stands for every axis. */
 bool read_axes(PyObject *given, int32_t ndim, uint32_t *axes);
@@ -167,7 +177,6 @@ int to_flag(PyObject *object, void *flag);
 int to_int32(PyObject *object, void *value);
 int to_uint64(PyObject *object, void *value);
 int to_dimensions(PyObject *object, void *values);
-int to_bound(PyObject *object, void *bound);
 int to_bins(PyObject *object, void *bins);
 int to_handle(PyObject *object, void *device);
 int to_device(PyObject *object, void *device);
@@ -204,6 +213,9 @@ call_object *call_begin(PyObject *const *operands, Py_ssize_t count, python_devi
 /* Gives the device for the operands, and PyTorch's table if the call can run on its stream. */
 python_device *locate(PyObject *const *operands, Py_ssize_t count, python_device *device,
                       const tensor_exchange **pytorch);
+
+/* Tells the framework whose array has been written. */
+bool note_write(PyObject *lender);
 
 /* Waits for the call's work, so that none outlives its operands, and then drops them. */
 bool call_close(call_object *call, bool has_failed);
@@ -260,6 +272,8 @@ bool call_restore_on_error(call_object *call, array_object *written);
 
 /* ---- What operations share ------------------------------------------------------------------ */
 
+#define MOST_BINS (INT64_MAX - 1) /* There is an edge more than there are bins. */
+
 typedef struct reduction_outputs {
     array_object *first;
     array_object *second; /* the maximum of minmax, or the extreme of argmin and argmax */
@@ -280,7 +294,6 @@ bool find_extremes(call_object *call, const sw_array *array, bool skips_nan, PyO
 /* Reads `bins` and `range` as NumPy's histogram does. `edges` is NULL for even bins. */
 bool choose_bins(call_object *call, const sw_array *samples, PyObject *bins, PyObject *range,
                  bool skips_nan, sw_bins *chosen, array_object **edges);
-bool read_bin_count(PyObject *given, int64_t *count);
 
 bool destroy_dead_accumulators(call_object *call);
 

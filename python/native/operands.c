@@ -18,6 +18,7 @@ typedef struct protocol {
         OTHER
     } kind;
     const tensor_exchange *exchange;
+    PyObject *note_write; /* This is borrowed, for use before any other Python runs. */
 } protocol;
 
 static protocol protocol_of(PyObject *given) {
@@ -43,14 +44,16 @@ static protocol protocol_of(PyObject *given) {
     if (answer == Py_True || answer == Py_False) {
         return (protocol){.kind = answer == Py_True ? BUFFER : OTHER};
     }
-    const tensor_exchange *exchange = PyCapsule_GetPointer(answer, TENSOR_EXCHANGE_CAPSULE);
+    const tensor_exchange *exchange =
+        PyCapsule_GetPointer(PyTuple_GetItem(answer, 0), TENSOR_EXCHANGE_CAPSULE);
     if (!exchange) { /* It is not DLPack's table, and `__dlpack__` will serve. */
         PyErr_Clear();
     }
     while (exchange && exchange->major != 1) {
         exchange = exchange->older;
     }
-    return (protocol){exchange && exchange->describe ? EXCHANGE : OTHER, exchange};
+    return (protocol){exchange && exchange->describe ? EXCHANGE : OTHER, exchange,
+                      PyTuple_GetItem(answer, 1)};
 }
 
 /* After a failure here, Python tries again in its own way, and names the cause if it fails too. */
@@ -240,4 +243,13 @@ array_object *call_write(call_object *call, const char *name, PyObject *given) {
 bool call_write_out(call_object *call, PyObject *given, array_object **out) {
     *out = given == Py_None ? NULL : call_write(call, "out", given);
     return given == Py_None || *out;
+}
+
+bool note_write(PyObject *lender) {
+    const protocol by = protocol_of(lender);
+    PyObject *note = Py_NewRef(by.kind == EXCHANGE ? by.note_write : python.note_write);
+    const bool is_noted =
+        by.kind != FAILED && succeeded(PyObject_CallFunctionObjArgs(note, lender, NULL));
+    Py_DECREF(note);
+    return is_noted;
 }

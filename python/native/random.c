@@ -62,8 +62,10 @@ static PyObject *draw(call_object *call, PyObject *const *arguments) {
     sw_type type = 0;
     if (!to_int32(arguments[DISTRIBUTION], &asked.distribution) ||
         !to_uint64(arguments[SEED], &options->seed) ||
-        !to_uint64(arguments[OFFSET], &options->offset) || !to_bound(arguments[LO], &options->lo) ||
-        !to_bound(arguments[HI], &options->hi) || !call_write_out(call, arguments[OUT], &array) ||
+        !read_in_range("offset", arguments[OFFSET], 0, UINT64_MAX, &options->offset) ||
+        !read_bound("low", arguments[LO], &options->lo) ||
+        !read_bound("high", arguments[HI], &options->hi) ||
+        !call_write_out(call, arguments[OUT], &array) ||
         !choose_type(asked.distribution, arguments[DTYPE], array, &type)) {
         return NULL;
     }

@@ -9,6 +9,8 @@
 
 /* Less than this is left for the next call, which frees it at no extra cost. */
 #define MOST_DROPPED_BYTES (UINT64_C(16) << 20)
+/* A device without streams frees at once, but for this much that the next call may reuse. */
+#define MOST_SPARE_BYTES 4096
 
 /* The addresses from an array's first byte to its last. */
 typedef struct extent {
@@ -160,12 +162,16 @@ static storage *lend_borrowed(storage *self, extent lent) {
 }
 
 static void release_borrowed(storage *self) {
-    lock_relent();
-    const bool is_last = --self->references == 0;
-    if (is_last && self->was_lent) {
-        tdelete(self, &relent, compare_extents);
+    /* Nothing else can reach storage that has one reference and is not in the tree. */
+    bool is_last = self->references == 1 && !self->was_lent;
+    if (!is_last) {
+        lock_relent();
+        is_last = --self->references == 0;
+        if (is_last && self->was_lent) {
+            tdelete(self, &relent, compare_extents);
+        }
+        unlock_relent();
     }
-    unlock_relent();
     if (is_last) {
         if (self->release) {
             self->release(self->owner);
@@ -263,7 +269,8 @@ void storage_release(void *released) {
     sw_stream *stream = sw_default_stream(device->dlpack.device);
     const bool has_streams = sw_stream_native(stream) != NULL;
     (has_streams && self->was_lent ? put_in_quarantine : drop)(self);
-    if (!has_streams && !atomic_flag_test_and_set(&device->is_freeing)) {
+    if (!has_streams && device->dropped_bytes > MOST_SPARE_BYTES &&
+        !atomic_flag_test_and_set(&device->is_freeing)) {
         (void)free_all(stream,
                        atomic_exchange(&device->dropped, NULL)); /* No caller can be told. */
         atomic_flag_clear(&device->is_freeing);

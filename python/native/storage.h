@@ -33,7 +33,7 @@ SW_CHECKED sw_status storage_allocate(storage *self, open_device *device, sw_str
                                       bool zeroed, sw_array *array);
 
 /* Gives dropped storage that has as much memory as the array would get, and fills in the rest of
- * that, or else gives NULL. It saves a loop two calls of the driver for each result. */
+ * that, or else gives NULL. It saves a loop two trips to the pool for each result. */
 storage *storage_reuse(open_device *device, sw_array *array);
 
 storage *storage_share(storage *self);

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from . import _native
-from ._arguments import Axis, Shape, ShapeLike, shape_of
+from ._arguments import Axis, Shape, ShapeLike, choose, shape_of
 from ._array import Array
 from ._backlog import Backlog
 from ._bins import AnyBins, lower
@@ -142,7 +142,7 @@ class Accumulator:
         The first axis that is reduced may have the length None. With one such axis and no other,
         chunks may have any shape.
         """
-        code, element = OPS[op], _element_type(dtype).code
+        code, element = choose("op", op, OPS), _element_type(dtype).code
         flags = _native.SW_SKIP_NAN if skip_nan else 0
         bounds = None if offsets is None else _offsets_on(Device(device), offsets)
         with Call(device=Device(device)) as call:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, SupportsIndex, TypeGuard, TypeVar
-
-from . import _native
 
 Shape = tuple[int, ...]
 ShapeLike = SupportsIndex | Sequence[SupportsIndex]
@@ -34,16 +32,7 @@ def in_range(name: str, given: SupportsIndex, least: int = 0, most: int = 2**64 
     return value
 
 
-def integer_bound(name: str, given: SupportsIndex) -> _native.Bound:
-    return divmod(in_range(name, given, -(2**63), 2**64), 2**64)
-
-
-class Choices(dict[str, T]):
-    """What each value of the argument `name` stands for."""
-
-    def __init__(self, name: str, /, **meanings: T) -> None:
-        super().__init__(meanings)
-        self._name = name
-
-    def __missing__(self, given: str) -> T:
-        raise ValueError(f"{self._name} is {given!r}, and must be one of {', '.join(self)}")
+def choose(name: str, given: str, choices: Mapping[str, T]) -> T:
+    if given not in choices:
+        raise ValueError(f"{name} is {given!r}, and must be one of {', '.join(choices)}")
+    return choices[given]

@@ -152,9 +152,7 @@ class Array(_native.ArrayBase, Operators):
         return items[0]
 
     def item(self) -> Any:
-        if self.size != 1:
-            raise ValueError(f"an array of shape {self.shape} is not one number")
-        return _native.to_numbers(self)[0]
+        return _native.to_number(self)
 
     def _value(self) -> Any:
         if self.ndim == 0 and not has_numpy():

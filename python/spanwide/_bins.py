@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import _native
-from ._arguments import in_range, integer_bound, is_integer
+from ._arguments import in_range, is_integer
 from ._array import Array
 from ._operands import ArrayLike, settled
 from ._device import Device, host
@@ -41,7 +41,7 @@ class Bins:
         bounds: list[tuple[str, Any]] = [("lo", self.lo), ("hi", self.hi)]
         are_integers = samples.kind != "f" and is_integer(self.lo) and is_integer(self.hi)
         lo, hi = (
-            integer_bound(name, bound) if are_integers else exact_float(name, bound)
+            operator.index(bound) if are_integers else exact_float(name, bound)
             for name, bound in bounds
         )
         count = in_range("the number of bins", self.count, 1, 2**63 - 2)

@@ -20,14 +20,14 @@ def library_of_module(name: str) -> str | None:
 
 
 @functools.lru_cache
-def library_of_type(kind: type) -> str | None:
+def _library_of_type(kind: type) -> str | None:
     return next(filter(None, (library_of_module(base.__module__) for base in kind.__mro__)), None)
 
 
 def library_of(given: object) -> str | None:
     """The package that defines the object's class or one of its bases, if it needs special care."""
     kind: type = type(given)
-    return library_of_type(kind)
+    return _library_of_type(kind)
 
 
 def is_immutable(given: object) -> bool:
@@ -52,10 +52,14 @@ def check_writable(name: str, given: object) -> None:
         )
 
 
+def pytorchs_note_of_writes() -> Any:
+    """After this function, autograd refuses a backward pass that needs a tensor's old elements."""
+    return sys.modules["torch"].autograd.graph.increment_version
+
+
 def note_write(given: object) -> None:
-    """Autograd then refuses a backward pass that needs the old elements."""
     if library_of(given) == "torch":
-        sys.modules["torch"].autograd.graph.increment_version(given)
+        pytorchs_note_of_writes()(given)
 
 
 def refuse_gradients() -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._arguments import Axis, in_range, is_integer
+from ._arguments import Axis, is_integer
 from ._array import Array
 from ._operands import ArrayLike, settled
 from ._reductions import sum as exact_sum
@@ -115,4 +115,4 @@ def bincount(
     x: ArrayLike, /, weights: ArrayLike = None, minlength: int = 0, *, skip_nan: bool = False
 ) -> Array:
     """How often each integer from 0 occurs, or the exact sum of its weights, rounded once."""
-    return _native.bincount(x, weights, in_range("minlength", minlength, 0, 2**63 - 2), skip_nan)
+    return _native.bincount(x, weights, minlength, skip_nan)

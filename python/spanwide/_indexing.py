@@ -5,27 +5,10 @@ from __future__ import annotations
 from typing import Literal, SupportsIndex
 
 from . import _native
-from ._arguments import Choices, in_range
 from ._array import Array
 from ._operands import ArrayLike
 
 Locality = Literal["auto", "local", "random"]
-
-_LOCALITIES = Choices(
-    "locality",
-    auto=_native.SW_LOCALITY_AUTO,
-    local=_native.SW_LOCALITY_LOCAL,
-    random=_native.SW_LOCALITY_RANDOM,
-)
-_COMBINES = Choices(
-    "combine",
-    replace=_native.SW_COMBINE_REPLACE,
-    add=_native.SW_COMBINE_ADD,
-    min=_native.SW_COMBINE_MIN,
-    max=_native.SW_COMBINE_MAX,
-)
-_GATHER_RAISES = Choices("mode", **{"raise": True, "fill": False})
-_SCATTER_RAISES = Choices("mode", **{"raise": True, "drop": False})
 
 
 def take(
@@ -43,8 +26,7 @@ def take(
     An index out of range, or negative, is an IndexError that leaves `out` as it was. With
     mode="fill" it gives zeros. `base` is the first index, 0 or 1. `locality` only affects speed.
     """
-    raises, hint, first = _GATHER_RAISES[mode], _LOCALITIES[locality], in_range("base", base, 0, 1)
-    return _native.gather(a, indices, out, axis, raises, 0, hint, first, 0)
+    return _native.gather(a, indices, out, axis, mode, base, locality)
 
 
 def scatter(
@@ -73,6 +55,4 @@ def scatter(
                 "axis, and scatter indexes one: pass a list, or flat indices into a flattened view"
             )
         (indices,) = indices
-    raises, hint, first = _SCATTER_RAISES[mode], _LOCALITIES[locality], in_range("base", base, 0, 1)
-    flags = _native.SW_UNIQUE if unique else 0
-    _native.scatter(a, indices, values, axis, raises, flags, hint, first, _COMBINES[combine])
+    _native.scatter(a, indices, values, axis, mode, base, locality, combine, unique)

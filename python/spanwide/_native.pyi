@@ -13,7 +13,7 @@ DeviceHandle = NewType("DeviceHandle", object)
 State = NewType("State", object)
 
 Shape = tuple[int, ...]
-Bound = float | tuple[int, int] | None
+Bound = float | int | None
 # The count, the two bounds, the flags and the edges.
 Bins = tuple[int, Bound, Bound, int, Array | None]
 
@@ -25,7 +25,6 @@ SW_MAX_DIMS: int
 SW_MAX_VARIABLES: int
 SW_OUTSIDE_COUNT: int
 SW_SKIP_NAN: int
-SW_UNIQUE: int
 
 SW_I8: int
 SW_I16: int
@@ -52,14 +51,6 @@ SW_MINMAX: int
 SW_MEAN: int
 SW_SUMSQ: int
 SW_NORM2: int
-
-SW_COMBINE_REPLACE: int
-SW_COMBINE_ADD: int
-SW_COMBINE_MIN: int
-SW_COMBINE_MAX: int
-SW_LOCALITY_AUTO: int
-SW_LOCALITY_LOCAL: int
-SW_LOCALITY_RANDOM: int
 
 SW_RANDOM_BITS: int
 SW_RANDOM_UNIFORM: int
@@ -141,6 +132,7 @@ def to_capsule(
 ) -> object: ...
 def lend(array: Array, /) -> object: ...
 def to_bytes(array: Array, /) -> bytes: ...
+def to_number(array: Array, /) -> Any: ...
 def to_numbers(array: Array, /) -> list[Any]: ...
 def copy(call: Call, to: Array, source: Array, /) -> None: ...
 def fill(call: Call, to: Array, element: Array, /) -> None: ...
@@ -184,11 +176,9 @@ def gather(
     indices: object,
     out: object,
     axis: object,
-    raises: bool,
-    flags: int,
-    locality: int,
+    mode: str,
     base: int,
-    combine: int,
+    locality: str,
     /,
 ) -> Array: ...
 def scatter(
@@ -196,11 +186,11 @@ def scatter(
     indices: object,
     values: object,
     axis: object,
-    raises: bool,
-    flags: int,
-    locality: int,
+    mode: str,
     base: int,
-    combine: int,
+    locality: str,
+    combine: str,
+    unique: bool,
     /,
 ) -> None: ...
 def random(

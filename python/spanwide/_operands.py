@@ -22,13 +22,14 @@ _DLPACK_VERSION = (1, 0)
 
 
 def protocol_of(kind: type) -> object:
-    """Gives True for a buffer, DLPack's table of C functions, or False for neither.
+    """Gives True for a buffer; DLPack's table of C functions and what notes a write; or False.
 
-    A subclass may have a mask or a `__dlpack__` of its own, so it gets neither.
+    A subclass may have a mask or a `__dlpack__` of its own, so it gets False.
     """
     name = f"{kind.__module__}.{kind.__name__}"
     if name in ("torch.Tensor", "torch.nn.parameter.Parameter"):
-        return getattr(kind, "__dlpack_c_exchange_api__", False)
+        table = getattr(kind, "__dlpack_c_exchange_api__", None)
+        return table is not None and (table, _frameworks.pytorchs_note_of_writes())
     return name == "numpy.ndarray"
 
 

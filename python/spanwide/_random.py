@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 
 from . import _native
-from ._arguments import ShapeLike, in_range, integer_bound
+from ._arguments import ShapeLike, in_range
 from ._array import Array
 from ._device import Device
 from ._operands import ArrayLike
@@ -70,8 +70,7 @@ class Generator:
     ) -> Array:
         """Uniform in [low, high), or in [0, low) with no `high`, by default as int64."""
         low, high = (0, low) if high is None else (low, high)
-        lo = integer_bound("low", low)
-        hi = integer_bound("high", operator.index(high) + bool(endpoint))
+        lo, hi = operator.index(low), operator.index(high) + bool(endpoint)
         return self._draw(_native.SW_RANDOM_INTEGERS, size, dtype, out, offset, lo, hi)
 
     def _draw(
@@ -81,10 +80,9 @@ class Generator:
         dtype: object,
         out: ArrayLike,
         offset: int,
-        lo: _native.Bound = None,
-        hi: _native.Bound = None,
+        lo: int | None = None,
+        hi: int | None = None,
     ) -> Array:
-        offset = in_range("offset", offset)
         return _native.random(
             distribution,
             self._device,

@@ -6,7 +6,7 @@ Inside this module `sum`, `min` and `max` are not Python's.
 from typing import Literal, overload
 
 from . import _native
-from ._arguments import Axis, Choices
+from ._arguments import Axis, choose
 from ._array import Array
 from ._native import (
     SW_ARGMAX,
@@ -22,18 +22,17 @@ from ._native import (
 )
 from ._operands import ArrayLike
 
-OPS = Choices(
-    "op",
-    sum=SW_SUM,
-    mean=SW_MEAN,
-    sumsq=SW_SUMSQ,
-    norm=SW_NORM2,
-    min=SW_MIN,
-    max=SW_MAX,
-    minmax=SW_MINMAX,
-    argmin=SW_ARGMIN,
-    argmax=SW_ARGMAX,
-)
+OPS = {
+    "sum": SW_SUM,
+    "mean": SW_MEAN,
+    "sumsq": SW_SUMSQ,
+    "norm": SW_NORM2,
+    "min": SW_MIN,
+    "max": SW_MAX,
+    "minmax": SW_MINMAX,
+    "argmin": SW_ARGMIN,
+    "argmax": SW_ARGMAX,
+}
 SingleOp = Literal["sum", "mean", "sumsq", "norm", "min", "max", "argmin", "argmax"]
 
 
@@ -223,4 +222,5 @@ def reduce_segments(
 
     An empty segment gives the identity, or position -1. Positions count from a segment's start.
     """
-    return _native.reduce_segments(OPS[op], op == "minmax", skip_nan, dtype, a, out, offsets, 0)
+    code = choose("op", op, OPS)
+    return _native.reduce_segments(code, code == SW_MINMAX, skip_nan, dtype, a, out, offsets, 0)

@@ -95,6 +95,47 @@ class OldProducer(Producer):
         return super().__dlpack__(stream=stream)
 
 
+Share = c.PYFUNCTYPE(c.c_int, c.py_object, c.POINTER(c.c_void_p))
+Describe = c.PYFUNCTYPE(c.c_int, c.py_object, c.POINTER(Tensor))
+CurrentStream = c.PYFUNCTYPE(c.c_int, c.c_int, c.c_int32, c.POINTER(c.c_void_p))
+
+
+class Exchange(c.Structure):
+    """DLPack's table of C functions, for producers."""
+
+    _fields_ = [
+        ("major", c.c_uint32),
+        ("minor", c.c_uint32),
+        ("older", c.c_void_p),
+        ("allocate", c.c_void_p),
+        ("share", Share),
+        ("adopt", c.c_void_p),
+        ("describe", Describe),
+        ("current_stream", CurrentStream),
+    ]
+
+    @classmethod
+    def capsule(cls, stream_of, major=1):
+        """`stream_of` gives the current stream of a numbered GPU."""
+
+        def share(producer, shared):
+            capsule = Producer.__dlpack__(producer, stream="none", max_version=(1, 3))
+            shared[0] = pointer_of(capsule, b"dltensor_versioned")
+            return 0
+
+        def describe(producer, tensor):
+            tensor[0] = Tensor(device=producer.device)
+            return 0
+
+        def current_stream(kind, number, stream):
+            stream[0] = stream_of(number)
+            return 0
+
+        functions = Share(share), None, Describe(describe), CurrentStream(current_stream)
+        lenders.append(cls(major, 3, None, None, *functions))
+        return new_capsule(c.addressof(lenders[-1]), b"dlpack_exchange_api", None)
+
+
 class Consumed:
     """Takes a capsule over, as a framework does."""
 

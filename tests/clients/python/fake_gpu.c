@@ -61,6 +61,16 @@ static sw_status release(const sw_call *call, void *memory) {
     return sw_cpu_ref_backend.free(call, memory);
 }
 
+static sw_status download(const sw_call *call, void *to, const void *from, uint64_t bytes) {
+    step("download", call);
+    return sw_cpu_ref_backend.download(call, to, from, bytes);
+}
+
+static sw_status upload(const sw_call *call, void *to, const void *from, uint64_t bytes) {
+    step("upload", call);
+    return sw_cpu_ref_backend.upload(call, to, from, bytes);
+}
+
 #define TOLD(slot, problem_type)                                                                   \
     static sw_status told_##slot(const sw_call *call, const problem_type *problem) {               \
         step(#slot, call);                                                                         \
@@ -93,6 +103,8 @@ SW_API sw_status register_fake_gpus(void (*callback)(const char *, void *, uint6
     cuda.stream_is_captured = stream_is_captured;
     cuda.alloc = allocate;
     cuda.free = release;
+    cuda.download = download;
+    cuda.upload = upload;
     cuda.fill = told_fill;
     cuda.copy = told_copy;
     cuda.reduce = told_reduce;

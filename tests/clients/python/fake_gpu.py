@@ -15,6 +15,7 @@ import spanwide  # noqa: F401 (loads the library that the backends are registere
 
 queued = collections.defaultdict(list)  # by stream
 steps = []  # of the backend: (name, stream, whether the GIL was held)
+pool_calls = []  # "alloc" and "free"
 blocks = {}  # bytes, by address
 
 
@@ -25,6 +26,8 @@ def drain(stream):
 
 @c.CFUNCTYPE(None, c.c_char_p, c.c_void_p, c.c_uint64)
 def on_step(name, subject, detail):
+    if name in (b"alloc", b"free"):
+        pool_calls.append(name.decode())
     if name == b"alloc":
         blocks[subject] = detail
     elif name == b"free":

@@ -12,7 +12,7 @@ import fake_gpu
 import numpy as np
 import pytest
 import workloads
-from capsules import IS_COPIED, Consumed, Producer
+from capsules import IS_COPIED, Consumed, Exchange, Producer
 from fake_gpu import Pending
 
 import spanwide as sw
@@ -34,8 +34,12 @@ def gpu():
     return device
 
 
+def step_names():
+    return [name for name, _, _ in fake_gpu.steps]
+
+
 def device_waits():
-    return [name for name, _, _ in fake_gpu.steps].count("device_wait")
+    return step_names().count("device_wait")
 
 
 @pytest.mark.parametrize("name", workloads.WORKLOADS)
@@ -62,6 +66,42 @@ def test_a_call_ends_with_a_wait_for_the_stream_that_the_producer_was_given(gpu)
         ("stream_wait", stream),
     ]
     assert producer.deletions == 1
+
+
+SMALL_CALLS = {
+    "reduce stream_wait": lambda x, y, index: sw.sum(x),
+    "reduce download stream_wait": lambda x, y, index: sw.sum(index),
+    "gather download stream_wait": lambda x, y, index: sw.take(x, index),
+    "scatter download stream_wait": lambda x, y, index: sw.scatter(x, index, y),
+    "random stream_wait": lambda x, y, index: sw.Generator(1, device=x.device).random(3),
+    "fill stream_wait": lambda x, y, index: sw.zeros(3, device=x.device),
+    "reduce download stream_wait fill histogram stream_wait": lambda x, y, index: sw.bincount(
+        index
+    ),
+}
+
+
+@pytest.mark.parametrize("steps", SMALL_CALLS)
+def test_a_small_call_in_a_loop_asks_little_of_the_driver(gpu, steps):
+    x, index = sw.asarray([1.0, 2, 3], device=gpu), sw.asarray([2, 0, 1], device=gpu)
+    y = x.copy()
+    sw.take(x, index)  # Only a call that can have a fault pays for this one's.
+    SMALL_CALLS[steps](x, y, index)
+    fake_gpu.steps.clear()
+    fake_gpu.pool_calls.clear()
+    SMALL_CALLS[steps](x, y, index)
+    assert step_names() == steps.split() and "alloc" not in fake_gpu.pool_calls
+
+
+@pytest.mark.parametrize("device", ["cuda", "host"])
+def test_a_dead_results_memory_serves_any_type_and_is_cleared(gpu, device):
+    sw.Device(device).trim()
+    old = sw.full(30, -1, device=device)
+    address = old._address
+    sw.Device(device).trim()
+    del old
+    new = sw.zeros((2, 5), "complex128", device=device)
+    assert (new._address, new.tolist()) == (address, [[0] * 5] * 2)
 
 
 def test_an_output_is_written_after_its_producers_work():
@@ -271,3 +311,92 @@ def test_nothing_that_dies_in_a_capture_waits_for_the_device(gpu, torch):
     torch.cuda.capturing = set()
     sw.zeros(1, device=gpu)
     assert taken() < 64 * MIB
+
+
+# ---- DLPack's table of C functions ----
+
+
+@pytest.fixture(params=[None, 0x5000], ids=["legacy", "side"])
+def tensor(request, torch):
+    """Makes tensors that have the table, and that a kernel on `cuda.stream` has yet to write."""
+    torch.cuda.stream = request.param
+
+    class Tensor(torch.Tensor):
+        __module__ = "torch"
+        __dlpack_c_exchange_api__ = Exchange.capsule(lambda ordinal: torch.cuda.stream)
+
+        def __init__(self, values, device=(2, 0)):
+            super().__init__(values, device, reused=False)
+            fake_gpu.queued[torch.cuda.stream].append(lambda: fake_gpu.drain(self.side_stream))
+
+    torch.autograd.graph.increment_version = lambda written: written.streams.append("noted")
+    torch.cuda.current_stream = lambda: SimpleNamespace(
+        synchronize=lambda: fake_gpu.drain(torch.cuda.stream)
+    )
+    return Tensor
+
+
+@pytest.mark.parametrize("name", workloads.WORKLOADS)
+def test_tensors_with_the_table_give_the_references_bits(gpu, tensor, name):
+    assert workloads.bits(workloads.run(name, tensor)) == workloads.reference(name)
+
+
+def test_a_call_on_tensors_runs_on_their_stream(gpu, torch, tensor):
+    sw.sum(tensor(np.ones(3)))
+    table, index = tensor(np.ones(3)), tensor(np.array([2, 2]))
+    ours = sw.asarray([1.0, 2], device=gpu)
+    fake_gpu.steps.clear()
+    sw.scatter(table, index, ours, "add")
+    assert {stream for _, stream, _ in fake_gpu.steps} == {torch.cuda.stream}
+    assert step_names() == ["scatter", "download", "stream_wait"]
+    assert (table.array.tolist(), table.streams) == ([1, 1, 4], ["none", "noted"])
+    assert (table.deletions, index.deletions) == (1, 1)
+
+
+def test_an_array_on_a_tensor_follows_its_present_stream(gpu, torch, tensor):
+    theirs = tensor(np.ones(3))
+    ours = sw.asarray(theirs)
+    torch.cuda.stream = 0x6000
+    fake_gpu.queued[0x6000].append(lambda: theirs.array.fill(2))
+    assert sw.sum(ours) == 6
+
+
+def test_another_producer_is_never_given_pytorchs_stream(gpu, torch, tensor):
+    table, index = tensor(np.arange(3.0)), Pending(np.array([2]))
+    assert sw.take(table, index).tolist() == [2]
+    assert table.streams == index.streams != [torch.cuda.stream]
+
+
+def test_a_fault_on_pytorchs_stream_belongs_to_its_call(gpu, tensor):
+    out = tensor(np.array([7, 8]))
+    with pytest.raises(OverflowError):
+        sw.sum(tensor(np.array([[1, 2], [2**62, 2**62]])), 1, out=out)
+    assert (out.array.tolist(), out.streams) == ([7, 8], ["none"])
+    assert sw.take(out, tensor(np.array([1]))).tolist() == [8]
+
+
+@pytest.mark.parametrize("tensor", [0x5000], indirect=True)
+@pytest.mark.parametrize("ordinal", [0, 1])
+def test_a_captured_stream_is_given_no_work(torch, tensor, ordinal):
+    x = tensor(np.ones(3), (2, ordinal))
+    assert sw.sum(x) == 3
+    torch.cuda.capturing = {ordinal}
+    fake_gpu.steps.clear()
+    with pytest.raises(RuntimeError, match="graph is being captured"):
+        sw.sum(x)
+    assert fake_gpu.steps == []
+
+
+def test_a_table_of_another_version_is_passed_over(gpu, torch):
+    torch.Tensor.__dlpack_c_exchange_api__ = Exchange.capsule(lambda ordinal: 0x5000, major=2)
+    x = torch.Tensor(np.ones(3))
+    assert sw.sum(x) == 3 and x.streams != ["none"]
+
+
+@pytest.mark.parametrize("tensor", [None], indirect=True)
+def test_endless_streams_take_bounded_memory(torch, tensor):
+    """It uses a GPU that no other test does, because that one then wraps no more streams."""
+    for torch.cuda.stream in range(0x10000, 0x10000 + 400):
+        before = taken()
+        assert sw.sum(tensor(np.ones(3), (10, 1))) == 3
+    assert taken() == before
