@@ -5,12 +5,18 @@
 #include "backend_cpu_ref/ref_slots.h"
 #include "backend_cpu_ref/scatter_sums.h"
 
+static void report_item(const sw_call *call, const sw_index_problem *problem, int64_t item) {
+    for (int64_t copy = 0; copy < problem->fault_copies; copy++) {
+        ref_report(call, SW_FAULT_INDEX, item * problem->fault_step);
+    }
+}
+
 /* Returns true if any index is bad. */
 static bool report_bad_indices(const sw_call *call, const sw_index_problem *problem) {
     bool any = false;
     for (int64_t item = 0; item < problem->items.count; item++) {
         if (ref_slot_of(problem, item) < 0) {
-            ref_report(call, SW_FAULT_INDEX, item);
+            report_item(call, problem, item);
             any = true;
         }
     }
@@ -80,7 +86,7 @@ sw_status ref_scatter(const sw_call *call, const sw_index_problem *problem) {
     for (int64_t item = 0; item < problem->items.count; item++) {
         const int64_t slot = ref_slot_of(problem, item);
         if (slot < 0) {
-            ref_report(call, SW_FAULT_INDEX, item);
+            report_item(call, problem, item);
             continue;
         }
         for (int64_t column = 0; column < problem->row.count; column++) {
@@ -99,7 +105,7 @@ sw_status ref_gather(const sw_call *call, const sw_index_problem *problem) {
     for (int64_t item = 0; item < problem->items.count; item++) {
         const int64_t slot = ref_slot_of(problem, item);
         if (slot < 0) {
-            ref_report(call, SW_FAULT_INDEX, item);
+            report_item(call, problem, item);
         }
         for (int64_t column = 0; column < problem->row.count; column++) {
             ref_move(ref_value_at(problem, item, column),

@@ -26,7 +26,9 @@
     X(SW_FEATURE_COMBINE, "scatters with add, min or max")                                         \
     X(SW_FEATURE_ALL_OR_NOTHING, "SW_ALL_OR_NOTHING")                                              \
     X(SW_FEATURE_CELLS, "accumulators of weighted histograms")                                     \
-    X(SW_FEATURE_SKIP_NAN_WEIGHTS, "histograms that skip NaN weights")
+    X(SW_FEATURE_SKIP_NAN_WEIGHTS, "histograms that skip NaN weights")                             \
+    X(SW_FEATURE_FROM_END, "SW_FROM_END")                                                          \
+    X(SW_FEATURE_ALONG_AXIS, "scatters and gathers along an axis")
 
 /* Some operations come in variants, such as the sum and the minimum. A row has the table's mask of
  * those that the backend knows, their name in messages, and what a mask of 0 stands for. */

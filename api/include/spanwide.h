@@ -472,6 +472,7 @@ typedef struct sw_resources {
 #define SW_ACCUMULATE 0x8U      /* Outputs are added to, and not overwritten. */
 #define SW_ALL_OR_NOTHING 0x10U /* One bad index leaves the output as it was. */
 #define SW_ADVANCE 0x20U        /* A random fill moves its counter past what it has drawn. */
+#define SW_FROM_END 0x40U       /* A negative index counts from the end, so -1 is the last. */
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
@@ -668,7 +669,7 @@ typedef enum sw_combine {
 typedef struct sw_index_options {
     size_t size;
     sw_resources resources;
-    uint32_t flags; /* SW_UNIQUE, SW_ALL_OR_NOTHING */
+    uint32_t flags; /* SW_UNIQUE, SW_ALL_OR_NOTHING; SW_FROM_END, only with base 0 */
     sw_locality locality;
     int64_t base;     /* The table's first row has this index: 0 or 1. */
     uint64_t combine; /* This is an sw_combine. Gathers and complex types can only replace. */
@@ -684,6 +685,16 @@ SW_API SW_CHECKED sw_status sw_scatter(sw_stream *stream, const sw_array *table,
 SW_API SW_CHECKED sw_status sw_gather(sw_stream *stream, const sw_array *values,
                                       const sw_array *table, const sw_array *index,
                                       const sw_index_options *options);
+
+/* In these two, `index` and `values` have one shape, which is the table's except along `axis`. An
+ * index replaces that coordinate, so with two axes and `axis` 1, values[i][j] goes with
+ * table[i][index[i][j]]. A negative `axis` counts from the end. */
+SW_API SW_CHECKED sw_status sw_scatter_along_axis(sw_stream *stream, const sw_array *table,
+                                                  const sw_array *index, const sw_array *values,
+                                                  int32_t axis, const sw_index_options *options);
+SW_API SW_CHECKED sw_status sw_gather_along_axis(sw_stream *stream, const sw_array *values,
+                                                 const sw_array *table, const sw_array *index,
+                                                 int32_t axis, const sw_index_options *options);
 
 /* ---- Random fills --------------------------------------------------------------------------- */
 

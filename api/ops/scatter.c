@@ -1,5 +1,5 @@
 /* Scatter and gather, which differ only in the operand that is written. */
-#include "api/core/layout.h"
+#include "api/ops/index_problem.h"
 #include "api/ops/operation.h"
 
 #include <inttypes.h>
@@ -12,12 +12,6 @@ enum {
     OPERAND_COUNT
 };
 
-typedef struct index_arrays {
-    const sw_array *table;
-    const sw_array *index;
-    const sw_array *values;
-} index_arrays;
-
 static const struct {
     const char *name;
     const char *label; /* A trace shows this name. */
@@ -27,7 +21,8 @@ static const struct {
                 [SW_COMBINE_MAX] = {"SW_COMBINE_MAX", "scatter max"}};
 
 static sw_status check_options(const sw_index_options *options) {
-    SW_TRY(sw_check_flags("options.flags", options->flags, SW_UNIQUE | SW_ALL_OR_NOTHING));
+    SW_TRY(sw_check_flags("options.flags", options->flags,
+                          SW_UNIQUE | SW_ALL_OR_NOTHING | SW_FROM_END));
     if (options->locality != SW_LOCALITY_AUTO && options->locality != SW_LOCALITY_LOCAL &&
         options->locality != SW_LOCALITY_RANDOM) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.locality is %d, which is not an sw_locality",
@@ -36,6 +31,9 @@ static sw_status check_options(const sw_index_options *options) {
     if (options->base != 0 && options->base != 1) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.base is %" PRId64 ", and must be 0 or 1",
                        options->base);
+    }
+    if (options->base == 1 && (options->flags & SW_FROM_END)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.base is 1, and SW_FROM_END needs base 0");
     }
     return SW_OK;
 }
@@ -61,12 +59,9 @@ static sw_type type_for_backend(const sw_array *table, const sw_index_options *o
     return table->type == SW_BOOL && options->combine == SW_COMBINE_REPLACE ? SW_U8 : table->type;
 }
 
-static sw_status check_values_shape(index_arrays arrays) {
+static sw_status check_values_shape(sw_index_arrays arrays) {
     const int32_t index_axes = arrays.index->ndim;
     const int32_t row_axes = arrays.table->ndim - 1;
-    if (row_axes < 0) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "table: ndim is 0, and indexing needs at least 1 axis");
-    }
     if (index_axes + row_axes > SW_MAX_DIMS) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
                        "index has %" PRId32 " axes and a row of table has %" PRId32
@@ -79,7 +74,29 @@ static sw_status check_values_shape(index_arrays arrays) {
     return sw_check_shape("values", arrays.values, index_axes + row_axes, shape);
 }
 
-static sw_status check_arrays(const sw_stream *stream, bool scatters, index_arrays arrays,
+/* This also makes a negative axis count from the start. */
+static sw_status check_shapes_along(sw_index_arrays arrays, int32_t *axis) {
+    const int32_t ndim = arrays.table->ndim;
+    if (*axis < -ndim || *axis >= ndim) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "axis is %" PRId32 ", and must be from %" PRId32 " to %" PRId32
+                       " for a table of shape %s",
+                       *axis, -ndim, ndim - 1, sw_tuple(ndim, arrays.table->shape).chars);
+    }
+    *axis += *axis < 0 ? ndim : 0;
+    if (arrays.index->ndim != ndim) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "index: ndim is %" PRId32 ", and must be the table's, %" PRId32,
+                       arrays.index->ndim, ndim);
+    }
+    int64_t shape[SW_MAX_DIMS];
+    memcpy(shape, arrays.table->shape, (size_t)ndim * sizeof *shape);
+    shape[*axis] = arrays.index->shape[*axis];
+    SW_TRY(sw_check_shape("index", arrays.index, ndim, shape));
+    return sw_check_shape("values", arrays.values, ndim, shape);
+}
+
+static sw_status check_arrays(const sw_stream *stream, bool scatters, sw_index_arrays arrays,
                               sw_operand *operands) {
     SW_TRY(sw_check_operand(stream, "table", arrays.table, scatters ? SW_WRITE : SW_READ,
                             &operands[TABLE]));
@@ -91,74 +108,92 @@ static sw_status check_arrays(const sw_stream *stream, bool scatters, index_arra
                        sw_type_name(arrays.index->type));
     }
     SW_TRY(sw_check_type("values", arrays.values, arrays.table->type));
-    return check_values_shape(arrays);
+    if (arrays.table->ndim == 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "table: ndim is 0, and indexing needs at least 1 axis");
+    }
+    return SW_OK;
 }
 
-static void simplify(index_arrays arrays, const sw_index_options *options,
+static void describe(sw_index_arrays arrays, const sw_index_options *options,
                      sw_index_problem *problem) {
-    const sw_array *table = arrays.table;
-    const sw_array *index = arrays.index;
-    const int64_t slots = table->shape[0];
-    sw_strides table_row = sw_strides_of(table, 1);
-    if (slots == 0) {
-        table_row.strides = NULL; /* An empty array's strides were not checked. */
-    }
     problem->size = sizeof *problem;
-    problem->table = table->data;
+    problem->table = arrays.table->data;
     problem->values = arrays.values->data;
-    problem->index = index->data;
-    sw_layout_set(&problem->items, index->ndim, index->shape, sw_strides_of(index, 0),
-                  sw_strides_of(arrays.values, 0));
-    sw_layout_set(&problem->row, table->ndim - 1, table->shape + 1, table_row,
-                  sw_strides_of(arrays.values, index->ndim));
-    problem->slots = slots;
-    problem->slot_stride = (slots > 1 ? table->strides[0] : 0) * table_row.width;
-    problem->width = table_row.width;
+    problem->index = arrays.index->data;
+    problem->width = (int64_t)sw_type_bytes(arrays.table->type);
     problem->base = options->base;
-    problem->index_type = index->type;
+    problem->index_type = arrays.index->type;
     problem->locality = options->locality;
     problem->flags = options->flags;
-    problem->type = type_for_backend(table, options);
+    problem->type = type_for_backend(arrays.table, options);
     problem->combine = (sw_combine)options->combine;
 }
 
-static sw_status run_indexed(sw_stream *stream, sw_operation operation, index_arrays arrays,
-                             const sw_index_options *options) {
+static uint64_t features_of(const sw_index_options *options, bool is_along_axis) {
+    return (options->combine != SW_COMBINE_REPLACE ? SW_FEATURE_COMBINE : 0) |
+           (options->flags & SW_ALL_OR_NOTHING ? SW_FEATURE_ALL_OR_NOTHING : 0) |
+           (options->flags & SW_FROM_END ? SW_FEATURE_FROM_END : 0) |
+           (is_along_axis ? SW_FEATURE_ALONG_AXIS : 0);
+}
+
+/* Without an axis, an index names a whole row. */
+static sw_status run_indexed(sw_stream *stream, sw_operation operation, sw_index_arrays arrays,
+                             int32_t *axis, const sw_index_options *options) {
     const bool scatters = operation == SW_OPERATION_SCATTER;
     sw_index_options known;
     SW_TRY(sw_read_sized("options", options, &known, sizeof known));
     SW_TRY(check_options(&known));
     sw_operand operands[OPERAND_COUNT];
     SW_TRY(check_arrays(stream, scatters, arrays, operands));
+    SW_TRY(axis ? check_shapes_along(arrays, axis) : check_values_shape(arrays));
     SW_TRY(check_combine(known.combine, scatters, arrays.table));
     operands[TABLE].type = type_for_backend(arrays.table, &known);
     operands[VALUES].type = 0; /* The values have the table's type. */
 
     sw_index_problem problem;
-    const sw_request request = {
-        .operation = operation,
-        .can_fault = true,
-        .needs = {.features = (known.combine != SW_COMBINE_REPLACE ? SW_FEATURE_COMBINE : 0) |
-                              (known.flags & SW_ALL_OR_NOTHING ? SW_FEATURE_ALL_OR_NOTHING : 0),
-                  .combines = scatters ? SW_KNOWN(known.combine) : 0,
-                  .variant = combines[known.combine].name},
-        .label = scatters ? combines[known.combine].label : "gather",
-        .subject = arrays.values,
-        .resources = &known.resources,
-        .problems = &problem,
-        .problem_count = operands[VALUES].count > 0};
+    const sw_request request = {.operation = operation,
+                                .can_fault = true,
+                                .needs = {.features = features_of(&known, axis != NULL),
+                                          .combines = scatters ? SW_KNOWN(known.combine) : 0,
+                                          .variant = combines[known.combine].name},
+                                .label = scatters ? combines[known.combine].label : "gather",
+                                .subject = arrays.values,
+                                .resources = &known.resources,
+                                .problems = &problem,
+                                .problem_count = operands[VALUES].count > 0};
     if (request.problem_count > 0) {
-        simplify(arrays, &known, &problem);
+        describe(arrays, &known, &problem);
+        if (axis) {
+            sw_lay_out_along_axis(arrays, *axis, &problem);
+        } else {
+            sw_lay_out_rows(arrays, &problem);
+        }
     }
     return sw_submit(stream, operands, OPERAND_COUNT, &request);
 }
 
 sw_status sw_scatter(sw_stream *stream, const sw_array *table, const sw_array *index,
                      const sw_array *values, const sw_index_options *options) {
-    return run_indexed(stream, SW_OPERATION_SCATTER, (index_arrays){table, index, values}, options);
+    return run_indexed(stream, SW_OPERATION_SCATTER, (sw_index_arrays){table, index, values}, NULL,
+                       options);
 }
 
 sw_status sw_gather(sw_stream *stream, const sw_array *values, const sw_array *table,
                     const sw_array *index, const sw_index_options *options) {
-    return run_indexed(stream, SW_OPERATION_GATHER, (index_arrays){table, index, values}, options);
+    return run_indexed(stream, SW_OPERATION_GATHER, (sw_index_arrays){table, index, values}, NULL,
+                       options);
+}
+
+sw_status sw_scatter_along_axis(sw_stream *stream, const sw_array *table, const sw_array *index,
+                                const sw_array *values, int32_t axis,
+                                const sw_index_options *options) {
+    return run_indexed(stream, SW_OPERATION_SCATTER, (sw_index_arrays){table, index, values}, &axis,
+                       options);
+}
+
+sw_status sw_gather_along_axis(sw_stream *stream, const sw_array *values, const sw_array *table,
+                               const sw_array *index, int32_t axis,
+                               const sw_index_options *options) {
+    return run_indexed(stream, SW_OPERATION_GATHER, (sw_index_arrays){table, index, values}, &axis,
+                       options);
 }

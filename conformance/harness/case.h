@@ -44,7 +44,7 @@ struct conf_case {
     char name[256];
     const struct conf_operation *op;
     conf_operand operands[ROLE_COUNT];
-    uint32_t flags; /* SW_SKIP_NAN, SW_UNIQUE, SW_ACCUMULATE, SW_ALL_OR_NOTHING, SW_ADVANCE */
+    uint32_t flags; /* SW_SKIP_NAN and the other flags of the call's options */
     uint32_t call;  /* CALL_LEAST and the rest */
 
     /* The variables or channels of a histogram are its members. The case itself is the first. Of
@@ -63,7 +63,9 @@ struct conf_case {
     sw_bins bins; /* with edges, its bounds only guide the patterns */
     conf_random random;
     int32_t order[SW_MAX_DIMS];
-    bool transposes; /* a copy reads the view of its input that has the axes in `order` */
+    int32_t axis;
+    bool is_along_axis; /* a scatter or gather replaces the coordinate `axis` */
+    bool transposes;    /* a copy reads the view of its input that has the axes in `order` */
 
     bool in_chunks; /* see chunks.h */
     bool known;

@@ -30,16 +30,26 @@ static uint64_t bad_index(const conf_source *source, uint64_t word, int64_t good
         source->lowest,
         source->highest,
     };
-    const conf_wide bad =
-        conf_clamp(source->type, candidates[conf_mix(word, 0) % COUNT_OF(candidates)]);
-    return (uint64_t)(bad < base || bad >= end ? bad : good);
+    const conf_wide drawn = candidates[conf_mix(word, 0) % COUNT_OF(candidates)];
+    const int64_t start = source->from_end ? -source->extent : base;
+    const conf_wide bad = conf_clamp(source->type, drawn < 0 ? drawn + start - base : drawn);
+    return (uint64_t)(bad < start || bad >= end ? bad : good);
 }
 
 /* The good index stays only if every value of the type is in range. */
 static uint64_t surely_bad(const conf_source *source, int64_t good) {
     const int64_t base = source->base;
     const int64_t end = base + source->extent;
-    return (uint64_t)(end <= source->highest ? end : base > source->lowest ? base - 1 : good);
+    const bool has_one_below = base > source->lowest && !source->from_end;
+    return (uint64_t)(end <= source->highest ? end : has_one_below ? base - 1 : good);
+}
+
+/* Where the type cannot name the same slot from the end, this takes one that only a negative index
+ * reaches, so distinct slots stay distinct. */
+static int64_t from_the_end(const conf_source *source, int64_t slot) {
+    return slot - source->extent >= source->lowest ? slot - source->extent
+           : source->extent >= -2 * source->lowest ? -1 - slot
+                                                   : slot;
 }
 
 /* Permutes [0, count). Each step permutes the numbers of so many bits, and the steps are repeated
@@ -132,5 +142,9 @@ uint64_t conf_index_at(const conf_source *source, int64_t i) {
         return surely_bad(source, good);
     }
     const bool by_odds = source->odds != 0 && conf_below(conf_mix(word, 1), source->odds) == 0;
-    return bad || by_odds ? bad_index(source, word, good) : (uint64_t)good;
+    if (bad || by_odds) {
+        return bad_index(source, word, good);
+    }
+    return (uint64_t)(source->from_end && conf_mix(word, 2) % 2 == 0 ? from_the_end(source, good)
+                                                                     : good);
 }

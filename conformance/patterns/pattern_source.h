@@ -45,6 +45,7 @@ typedef struct conf_source {
     /* Indices aim at a table of `extent` slots, and offsets at an input of that many elements. */
     int64_t extent;
     int64_t base;
+    bool from_end; /* The type is signed, and negative indices count from the end. */
     /* Samples and edges aim at these bins, and samples at the explicit edges if there are any. */
     const sw_bins *bins;
     const struct conf_source *edges;

@@ -27,14 +27,16 @@ struct sw_fault_tally {
         lowest = sw_min(lowest, position);
     }
 
-    /* The whole wave must call it. */
-    SW_DEVICE void report(sw_fault_sink sink, sw_fault_kind kind) const {
+    /* The whole wave must call it. Each note stands for `copies` faults, and positions are `step`
+     * apart. */
+    SW_DEVICE void report(sw_fault_sink sink, sw_fault_kind kind, uint64_t copies = 1,
+                          uint64_t step = 1) const {
         if (sw_wave_any(count != 0)) {
             const uint64_t wave_count = sw_wave_reduce(count);
             const uint64_t wave_lowest = sw_wave_reduce(
                 lowest, [](uint64_t one, uint64_t other) { return sw_min(one, other); });
             if (sw_leads_wave()) {
-                sw_report(sink, kind, wave_count, wave_lowest);
+                sw_report(sink, kind, wave_count * copies, wave_lowest * step);
             }
         }
     }

@@ -9,17 +9,40 @@ SW_DEVICE bool sw_is_shut(sw_gate gate) {
     return gate.mask != 0 && (*gate.findings & gate.mask) != gate.wanted;
 }
 
-/* The bits of a negative index lie beyond its type's reach, and so beyond items.slots. */
-SW_DEVICE uint64_t sw_slot_named_by(const sw_items &items, uint64_t index_bits) {
-    return index_bits - items.base;
+/* Unless it counts from the end, the bits of a negative index lie beyond its type's reach, and so
+ * beyond items.places. */
+template <class Bits>
+SW_DEVICE Bits sw_place_named_by(const sw_items &items, Bits index_bits) {
+    const bool is_from_end = (index_bits & static_cast<Bits>(items.from_end_bit)) != 0;
+    return index_bits - static_cast<Bits>(is_from_end ? items.from_end_base : items.base);
 }
 
-SW_DEVICE uint64_t sw_slot_at(const sw_items &items, int64_t index_offset) {
-    return sw_slot_named_by(items, sw_load_bits(items.index + index_offset, items.index_width));
+/* In this and the next two, a bad index gives items.slots or more. */
+SW_DEVICE uint64_t sw_slot_in_batch(const sw_items &items, uint64_t item, uint64_t place) {
+    const sw_batches &batches = items.batches;
+    const auto start = static_cast<uint64_t>(sw_offsets_from(&batches.layout, 0, item).first);
+    return place < items.places ? batches.first_slot + start + place * batches.place_step
+                                : UINT64_MAX;
+}
+
+SW_DEVICE uint64_t sw_slot_at(const sw_items &items, uint64_t item, int64_t index_offset) {
+    const uint64_t place =
+        sw_place_named_by(items, sw_load_bits(items.index + index_offset, items.index_width));
+    return sw_has_batches(&items) ? sw_slot_in_batch(items, item, place) : place;
 }
 
 SW_DEVICE uint64_t sw_slot_of_item(const sw_items &items, uint64_t item) {
-    return sw_slot_at(items, sw_offsets_at(&items.layout, item).first);
+    return sw_slot_at(items, item, sw_offsets_at(&items.layout, item).first);
+}
+
+/* This turns the places of some items, which need not exist, into their slots. */
+template <size_t Count, class ItemAt>
+SW_DEVICE void sw_place_in_batches(const sw_items &items, uint64_t (&places)[Count],
+                                   ItemAt item_at) {
+    SW_NO_UNROLL
+    for (uint32_t i = 0; sw_has_batches(&items) && i < Count; i++) {
+        sw_shift_out(places, sw_slot_in_batch(items, item_at(i), places[0]));
+    }
 }
 
 SW_DEVICE char *sw_table_row(const sw_items &items, uint64_t slot) {
@@ -55,8 +78,8 @@ SW_DEVICE void sw_load_along(const char *axis, int64_t stride, uint64_t first, u
 }
 
 /* These are the slots of a thread's items, `first` and every `step` after it, with their loads in
- * flight together. A bad index, and an item from `end` on, gives `none`, which must not be a
- * slot. */
+ * flight together. A bad index, and an item from `end` on, gives `none`, which must be neither a
+ * slot nor a place. */
 template <class Slot, uint32_t Count>
 struct sw_slots {
     static constexpr Slot none = ~Slot{0};
@@ -72,10 +95,14 @@ struct sw_slots {
         } else {
             SW_NO_UNROLL
             for (uint32_t i = 0; i < Count; i++) {
-                sw_shift_out(of, i < count
-                                     ? checked(items, sw_slot_of_item(items, first + i * step))
-                                     : none);
+                sw_shift_out(of, i < count ? place_of(items, first + i * step) : none);
             }
+        }
+        SW_NO_UNROLL
+        for (uint32_t i = 0; sw_has_batches(&items) && i < Count; i++) {
+            sw_shift_out(of, of[0] == none ? none
+                                           : static_cast<Slot>(
+                                                 sw_slot_in_batch(items, first + i * step, of[0])));
         }
     }
 
@@ -94,8 +121,10 @@ struct sw_slots {
     }
 
   private:
-    SW_DEVICE static Slot checked(const sw_items &items, uint64_t slot) {
-        return slot < items.slots ? static_cast<Slot>(slot) : none;
+    SW_DEVICE static Slot place_of(const sw_items &items, uint64_t item) {
+        const char *index = items.index + sw_offsets_at(&items.layout, item).first;
+        const uint64_t place = sw_place_named_by(items, sw_load_bits(index, items.index_width));
+        return place < items.places ? static_cast<Slot>(place) : none;
     }
 
     template <int Width>
@@ -103,11 +132,11 @@ struct sw_slots {
         using narrowest = std::conditional_t<Width == 4, Slot, uint64_t>;
         sw_load_along<Width, Count>(items.index, items.layout.strides[0][0], first, step, count,
                                     [&](uint32_t i, narrowest bits, bool exists) {
-                                        const narrowest slot =
-                                            bits - static_cast<narrowest>(items.base);
-                                        of[i] = exists && slot < static_cast<narrowest>(items.slots)
-                                                    ? static_cast<Slot>(slot)
-                                                    : none;
+                                        const narrowest place = sw_place_named_by(items, bits);
+                                        of[i] =
+                                            exists && place < static_cast<narrowest>(items.places)
+                                                ? static_cast<Slot>(place)
+                                                : none;
                                     });
     }
 };
@@ -115,6 +144,6 @@ struct sw_slots {
 /* The whole wave must call it. */
 SW_DEVICE void sw_report_indices(const sw_items &items, const sw_fault_tally &faults) {
     if (items.faults.record) {
-        faults.report(items.faults, SW_FAULT_INDEX);
+        faults.report(items.faults, SW_FAULT_INDEX, items.fault_copies, items.fault_step);
     }
 }

@@ -53,10 +53,22 @@ static sw_combiner combiner_of(const sw_index_problem *problem) {
     return combiner;
 }
 
-static uint64_t slots_in_reach(const sw_index_problem *problem) {
+static void plan_places(const sw_index_problem *problem, sw_items *items) {
     const uint64_t sign_bit = sw_integer_sign_bit(problem->index_type);
     const uint64_t highest = sw_min(sw_all_bits(problem->index_type) ^ sign_bit, INT64_MAX);
-    return sw_min((uint64_t)problem->slots, highest + 1 - (uint64_t)problem->base);
+    items->places = (uint64_t)problem->length;
+    if ((problem->flags & SW_FROM_END) && sign_bit != 0) {
+        items->from_end_bit = sign_bit;
+        items->from_end_base = 2 * sign_bit - items->places;
+    } else {
+        items->places = sw_min(items->places, highest + 1 - items->base);
+    }
+    items->slots = items->places;
+    if (problem->batches.ndim > 0) {
+        items->slots = (uint64_t)problem->slots;
+        items->batches = (sw_batches){(uint64_t)problem->first_slot, (uint64_t)problem->place_step,
+                                      sw_divide_layout(&problem->batches)};
+    }
 }
 
 static sw_indexing indexing_of(const sw_index_problem *problem, bool gathers) {
@@ -66,15 +78,17 @@ static sw_indexing indexing_of(const sw_index_problem *problem, bool gathers) {
                                   .layout = problem->items,
                                   .row = problem->row,
                                   .end = (uint64_t)problem->items.count,
-                                  .slots = slots_in_reach(problem),
                                   .slot_stride = problem->slot_stride,
                                   .base = (uint64_t)problem->base,
-                                  .index_width = (uint32_t)sw_type_bytes(problem->index_type)},
+                                  .index_width = (uint32_t)sw_type_bytes(problem->index_type),
+                                  .fault_copies = (uint64_t)problem->fault_copies,
+                                  .fault_step = (uint64_t)problem->fault_step},
                         .row_of_elements = problem->row,
                         .combiner = combiner_of(problem),
                         .gathers = gathers,
                         .locality = problem->locality};
     sw_items *items = &work.items;
+    plan_places(problem, items);
     uint64_t alignment = (uintptr_t)items->values;
     if (items->slots > 0) {
         alignment |= (uintptr_t)items->table | (uint64_t)items->slot_stride;

@@ -37,7 +37,7 @@ static bool is_worth_grouping(const sw_indexing *work, uint64_t piece) {
     const uint64_t table_bytes = work->items.slots * (uint64_t)work->items.slot_stride;
     const bool has_payloads =
         sw_has_payloads(&work->items) && (sw_replaces(work) || work->row_of_elements.count == 1);
-    return work->locality != SW_LOCALITY_LOCAL && has_payloads && work->items.slots <= UINT32_MAX &&
+    return work->locality != SW_LOCALITY_LOCAL && has_payloads && sw_fits_keys(&work->items) &&
            table_bytes >= SW_GROUP_FEWEST_BYTES && group_bytes(work) <= SW_GROUP_MOST_BYTES &&
            piece >= table_bytes / SW_GROUP_MOST_BYTES_PER_ITEM;
 }

@@ -93,7 +93,7 @@ SW_DEVICE void move_stretch(const sw_move_args &args, uint64_t job, sw_fault_tal
         item = args.winners.first_item + entry - 1;
     }
     const sw_offsets offsets = sw_offsets_at(&items.layout, item);
-    const uint64_t slot = sw_slot_at(items, offsets.first);
+    const uint64_t slot = sw_slot_at(items, item, offsets.first);
     const uint32_t lanes = 1U << args.lane_bits;
     const row_share share = {
         slot < items.slots ? sw_table_row(items, slot) : nullptr, items.values + offsets.second,
@@ -147,10 +147,11 @@ SW_DEVICE void move_tile(const sw_items &items, uint64_t first, sw_fault_tally &
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i)) {
-            slots[i] =
-                sw_slot_named_by(items, reinterpret_cast<const Index *>(items.index)[item_at(i)]);
+            slots[i] = sw_place_named_by<uint64_t>(
+                items, reinterpret_cast<const Index *>(items.index)[item_at(i)]);
         }
     }
+    sw_place_in_batches(items, slots, item_at);
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i) && (!Gathers || slots[i] < items.slots)) {

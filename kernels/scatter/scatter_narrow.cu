@@ -34,9 +34,10 @@ SW_DEVICE void move_words(const sw_narrow_args &args, uint64_t first, sw_fault_t
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i)) {
-            slots[i] = sw_slot_named_by(items, index[item_at(i)]);
+            slots[i] = sw_place_named_by<uint64_t>(items, index[item_at(i)]);
         }
     }
+    sw_place_in_batches(items, slots, [&](uint32_t i) { return first + item_at(i); });
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i) && (!Gathers || slots[i] < items.slots)) {

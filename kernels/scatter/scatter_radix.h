@@ -12,6 +12,11 @@ typedef struct sw_keyed {
 
 #define SW_NO_KEY UINT32_MAX
 
+/* A table that is broadcast along the axis has more places than slots. */
+static inline bool sw_fits_keys(const sw_items *items) {
+    return sw_max(items->slots, items->places) <= SW_NO_KEY;
+}
+
 typedef enum sw_payload {
     SW_PAYLOAD_NONE,
     SW_PAYLOAD_VALUE, /* It is the item's one word, of up to 8 bytes. The items have one axis. */

@@ -77,7 +77,7 @@ static uint64_t bytes_of(const plan *made, uint64_t sums_bytes) {
 }
 
 static bool is_worth_sorting(const sw_indexing *work, uint64_t piece, uint64_t bytes) {
-    if (work->items.slots > UINT32_MAX || sw_table_is_fastest(work, bytes) ||
+    if (!sw_fits_keys(&work->items) || sw_table_is_fastest(work, bytes) ||
         (work->combiner.adds_floats && piece < work->items.end)) {
         return false;
     }
@@ -126,7 +126,9 @@ static sw_items items_after(const sw_radix_args *args) {
     items.begin = 0;
     items.index = (const char *)args->to.keys;
     items.index_width = sizeof(uint32_t);
-    items.base = 0;
+    items.places = items.slots;
+    items.base = items.from_end_bit = 0;
+    items.batches.layout.ndim = 0;
     items.values = args->to.payloads;
     items.word_bytes = args->payload_bytes;
     items.layout = (sw_layout){.count = (int64_t)items.end,

@@ -1,8 +1,8 @@
 /* Each slot collects its items in planes, by atomics whose order does not matter: a maximum, or an
  * addition of integers. sw_table_args has the bounds.
  *
- * A plain call has items and rows of one axis each, and no winners. Its kernels are made apart, as
- * a small call spends most of its time fetching code. */
+ * A plain call has items and rows of one axis each, and no winners or batches. Its kernels are made
+ * apart, as a small call spends most of its time fetching code. */
 #include "kernels/exact/planes.cuh"
 #include "kernels/scatter/combine.cuh"
 #include "kernels/scatter/winners.cuh"
@@ -83,7 +83,10 @@ SW_DEVICE void add_items(const sw_table_args &given, sw_plane_writer &writer, ui
     const sw_table_args &args = sw_in_place(given);
     SW_NO_UNROLL
     for (uint32_t done = 0; done < count; done++) {
-        const uint64_t slot = sw_slot_named_by(args.items, sw_shift_out(indices));
+        uint64_t slot = sw_place_named_by(args.items, sw_shift_out(indices));
+        if (!IsPlain && sw_has_batches(&args.items)) {
+            slot = sw_slot_in_batch(args.items, first + done * args.side_by_side, slot);
+        }
         const auto bits = sw_shift_out(values);
         uint64_t row = slot - args.first_slot;
         if (row >= args.rows || (!IsPlain && args.winners.entries)) {
@@ -179,7 +182,8 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
 }
 
 bool is_plain(const sw_table_args *args) {
-    return args->items.layout.ndim == 1 && args->items.row.ndim == 1 && !args->winners.entries;
+    return args->items.layout.ndim == 1 && args->items.row.ndim == 1 && !args->winners.entries &&
+           !sw_has_batches(&args->items);
 }
 
 } // namespace

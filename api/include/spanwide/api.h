@@ -89,7 +89,9 @@ extern "C" {
     X(sw_open_nth)                                                                                 \
     X(sw_device_sync)                                                                              \
     X(sw_set_last_error)                                                                           \
-    X(sw_memory_set_cache_limit)
+    X(sw_memory_set_cache_limit)                                                                   \
+    X(sw_scatter_along_axis)                                                                       \
+    X(sw_gather_along_axis)
 
 /* Each member has the name and the type of its function: api->sw_open(NULL, &device). */
 typedef struct sw_api {

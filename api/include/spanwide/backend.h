@@ -240,9 +240,21 @@ typedef struct sw_index_problem {
     int64_t base;
     sw_type index_type;
     sw_locality locality;
-    uint64_t flags;     /* SW_UNIQUE, SW_ALL_OR_NOTHING */
+    uint64_t flags;     /* SW_UNIQUE, SW_ALL_OR_NOTHING, SW_FROM_END */
     sw_type type;       /* `table` and `values` have this type. It is complex only for a replace. */
     sw_combine combine; /* A gather has SW_COMBINE_REPLACE. */
+
+    /* The rest matters only with SW_FEATURE_ALONG_AXIS. An index must name one of `length` places.
+     * If `batches` has no axes, those are the slots. Otherwise place p of item i is the slot
+     * first_slot + p * place_step + sw_layout_offset(&batches, 0, i). Slots that no place has lie
+     * between the table's elements: they may be read, and must not be written. */
+    int64_t length;
+    int64_t first_slot;
+    int64_t place_step;
+    sw_layout batches; /* Its strides count slots. */
+    /* A bad index at item i is `fault_copies` faults, the first at position i * fault_step. */
+    int64_t fault_copies;
+    int64_t fault_step;
 } sw_index_problem;
 
 /* spanwide/random.h has the conversions. */
@@ -307,6 +319,8 @@ typedef struct sw_device_description {
 #define SW_FEATURE_ALL_OR_NOTHING 0x20U   /* scatters and gathers with that flag */
 #define SW_FEATURE_CELLS 0x40U            /* histograms with weights, into cells */
 #define SW_FEATURE_SKIP_NAN_WEIGHTS 0x80U /* histograms with SW_SKIP_NAN */
+#define SW_FEATURE_FROM_END 0x100U        /* scatters and gathers with that flag */
+#define SW_FEATURE_ALONG_AXIS 0x200U      /* scatters and gathers along an axis */
 
 /* This is the bit of a type, a reduction, a combine or a distribution in a table's masks. */
 #define SW_KNOWN(enumerator) (UINT64_C(1) << (enumerator))

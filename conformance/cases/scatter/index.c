@@ -112,4 +112,5 @@ void conf_scatter_cases(conf_list *list) {
     conf_combine_cases(list);
     conf_index_size_cases(list);
     conf_plane_cases(list);
+    conf_along_axis_cases(list);
 }

@@ -110,6 +110,27 @@ conf_recipe conf_draw_mode_recipe(const conf_list *list, conf_mode mode, int64_t
     return plan;
 }
 
+static conf_shape joined(conf_shape first, conf_shape second) {
+    for (int axis = 0; axis < second.ndim; axis++) {
+        first.lengths[first.ndim++] = second.lengths[axis];
+    }
+    return first;
+}
+
+static conf_operand draw_index(const conf_list *list, const conf_recipe *plan, conf_shape shape) {
+    conf_shape stored = shape;
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        stored.lengths[axis] = plan->broadcast_axes >> axis & 1 ? 1 : shape.lengths[axis];
+    }
+    conf_operand index =
+        conf_draw_array(list, "index", plan->index_type, stored, plan->index_layout, plan->pattern);
+    index.shape = shape;
+    for (int axis = 0; axis < shape.ndim; axis++) {
+        index.strides[axis] = plan->broadcast_axes >> axis & 1 ? 0 : index.strides[axis];
+    }
+    return index;
+}
+
 void conf_emit_recipe(conf_list *list, conf_recipe plan) {
     const bool gathers = plan.method == GATHER;
     conf_shape index_shape = plan.index;
@@ -117,17 +138,12 @@ void conf_emit_recipe(conf_list *list, conf_recipe plan) {
     if (plan.method == UNIQUE && conf_count(&index_shape) > reachable) {
         index_shape = SHAPE(reachable);
     }
-    conf_shape table_shape = SHAPE(plan.slots);
-    conf_shape values_shape = index_shape;
-    for (int axis = 0; axis < plan.row.ndim; axis++) {
-        table_shape.lengths[table_shape.ndim++] = plan.row.lengths[axis];
-        values_shape.lengths[values_shape.ndim++] = plan.row.lengths[axis];
-    }
+    const conf_shape table_shape = joined(joined(plan.outer, SHAPE(plan.slots)), plan.row);
+    const conf_shape values_shape = joined(joined(plan.outer, index_shape), plan.row);
 
     conf_operand table = conf_draw_array(list, "table", plan.type, table_shape, plan.table_layout,
                                          gathers ? PATTERN_BITS : plan.old);
-    conf_operand index = conf_draw_array(list, "index", plan.index_type, index_shape,
-                                         plan.index_layout, plan.pattern);
+    conf_operand index = draw_index(list, &plan, plan.is_along_axis ? values_shape : index_shape);
     conf_operand values = conf_draw_array(list, "values", plan.type, values_shape,
                                           plan.values_layout, gathers ? PATTERN_NONE : plan.terms);
     index.span = plan.team;
@@ -140,6 +156,11 @@ void conf_emit_recipe(conf_list *list, conf_recipe plan) {
 
     conf_case test = conf_index_case(gathers ? &conf_gather : &conf_scatter, table, index, values);
     test.combine = plan.combine;
+    test.is_along_axis = plan.is_along_axis;
+    if (plan.is_along_axis) {
+        test.axis =
+            plan.outer.ndim - (conf_draw_one_in(list, "last axes", 3) ? table_shape.ndim : 0);
+    }
     test.base = plan.base;
     test.flags = plan.flags | (plan.method == UNIQUE ? SW_UNIQUE : 0);
     test.locality = plan.locality;

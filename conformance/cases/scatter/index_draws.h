@@ -33,6 +33,11 @@ typedef struct conf_recipe {
     conf_layout table_layout;
     conf_pattern old; /* what a scatter's table holds */
 
+    /* Along an axis, the index has one, and the values' other axes are added to it. */
+    bool is_along_axis;
+    conf_shape outer;        /* the table's axes before that one */
+    uint32_t broadcast_axes; /* a mask of the index's */
+
     conf_layout values_layout;
     conf_pattern terms; /* the values that are combined in each element */
     int64_t terms_odds; /* if set, only one element in so many gets that pattern */

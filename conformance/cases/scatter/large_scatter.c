@@ -320,6 +320,7 @@ static void add_booleans(const conf_scale *at, const char *label, sw_combine com
 
 void conf_large_scatter_cases(const conf_scale *at) {
     conf_large_move_cases(at);
+    conf_large_along_axis_cases(at);
     add_booleans(at, "bool-add-2p32+512", SW_COMBINE_ADD, 0, 128);
     add_booleans(at, "bool-min-2p32+512", SW_COMBINE_MIN, 2, 0);
     add_long_sums(at);

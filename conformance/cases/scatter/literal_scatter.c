@@ -88,6 +88,15 @@ static const indexing gathering_all[] = {
     {"all", ONLY(SW_I32), "1 2 3 4", "0 3 0", "5 6 7", "1 4 1", 0, 0},
 };
 
+static const indexing adding_from_end[] = {
+    {"add-from-end", SAMPLE, "1 2 3 4", "-1 3 -4 -5 4", "10 20 30 40 50", "31 2 3 34", 2, 3},
+};
+
+static const indexing gathering_from_end[] = {
+    {"from-end", SAMPLE, "1 2 3 4", "-1 -4 -5 -9223372036854775808 2", "9 9 9 9 9", "4 1 0 0 3", 2,
+     2},
+};
+
 typedef struct mode {
     const conf_operation *op;
     sw_combine combine;
@@ -105,6 +114,8 @@ static const mode modes[] = {
     {&conf_scatter, SW_COMBINE_REPLACE, SW_ALL_OR_NOTHING, ROWS(replacing_all)},
     {&conf_scatter, SW_COMBINE_ADD, SW_ALL_OR_NOTHING, ROWS(adding_all)},
     {&conf_gather, SW_COMBINE_REPLACE, SW_ALL_OR_NOTHING, ROWS(gathering_all)},
+    {&conf_scatter, SW_COMBINE_ADD, SW_FROM_END, ROWS(adding_from_end)},
+    {&conf_gather, SW_COMBINE_REPLACE, SW_FROM_END, ROWS(gathering_from_end)},
 };
 
 /* The table starts one element past a boundary, so a narrow one shares a word with its guard. */
@@ -140,6 +151,18 @@ static void add_reversed_rows(conf_list *list) {
                       "65536-rows-reversed");
 }
 
+/* The same bits are -1 in one type and 255 in the other. */
+static void add_narrow_from_end(conf_list *list, const char *label, sw_type index_type,
+                                const char *index, const char *answer) {
+    conf_operand table = conf_dense(SW_I32, SHAPE(1000));
+    table.before = conf_ramp(0, 1);
+    conf_case test = conf_index_case(&conf_gather, table, conf_vector_of(index_type, index),
+                                     conf_dense(SW_I32, SHAPE(3)));
+    test.flags = SW_FROM_END;
+    conf_state_answer(&test, ROLE_OUT, answer);
+    conf_emit_literal(list, test, label);
+}
+
 static void add_booleans(conf_list *list) {
     static const struct {
         const char *label;
@@ -170,5 +193,8 @@ void conf_literal_scatter_cases(conf_list *list) {
         }
     }
     add_reversed_rows(list);
+    add_narrow_from_end(list, "i8-index-from-end", SW_I8, "-1 -128 127", "999 872 127");
+    add_narrow_from_end(list, "u8-index-from-end", SW_U8, "255 128 127", "255 128 127");
     add_booleans(list);
+    conf_literal_along_axis_cases(list);
 }

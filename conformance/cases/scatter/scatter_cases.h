@@ -18,4 +18,7 @@ void conf_large_move_cases(const conf_scale *at);
 void conf_combine_cases(conf_list *list);
 void conf_index_size_cases(conf_list *list);
 void conf_plane_cases(conf_list *list);
+void conf_along_axis_cases(conf_list *list);
+void conf_literal_along_axis_cases(conf_list *list);
+void conf_large_along_axis_cases(const conf_scale *at);
 void conf_boolean_scatters(conf_list *list);

@@ -1,4 +1,4 @@
-/* The options of scatter and gather that combine, or ask for all or nothing. */
+/* The options of scatter and gather that combine, count from the end, or ask for all or nothing. */
 #include "backend_cpu_ref/cpu_ref.h"
 #include "tests/api/calls/blocks.h"
 
@@ -70,6 +70,33 @@ START_TEST(a_call_needs_its_features_and_no_others) {
 }
 END_TEST
 
+START_TEST(a_released_plugin_gets_no_axis_and_no_index_from_the_end) {
+    static sw_backend table;
+    table = sw_cpu_ref_backend;
+    table.name = "released";
+    table.features = SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING;
+    ASSERT_OK(sw_register_backend(&table));
+    sw_close(test_device);
+    test_device = open_device("released");
+    test_stream = sw_default_stream(test_device);
+
+    ASSERT_REFUSED(index_with(_i, SW_F32, 4, OPTIONS(.flags = SW_FROM_END)), SW_ERROR_UNSUPPORTED,
+                   "released", "SW_FROM_END");
+    const sw_array out = in_block(0, SW_F32, SHAPE(2, 2));
+    const sw_array index = in_block(1, SW_I16, SHAPE(2, 2));
+    const sw_array in = in_block(2, SW_F32, SHAPE(2, 2));
+    ASSERT_REFUSED(_i ? sw_scatter_along_axis(test_stream, &out, &index, &in, 1, NULL)
+                      : sw_gather_along_axis(test_stream, &out, &in, &index, 1, NULL),
+                   SW_ERROR_UNSUPPORTED, "released", "along an axis");
+}
+END_TEST
+
+START_TEST(indices_from_the_end_need_base_0) {
+    ASSERT_INVALID(index_with(_i, SW_F32, 4, OPTIONS(.flags = SW_FROM_END, .base = 1)),
+                   "options.base", "SW_FROM_END");
+}
+END_TEST
+
 START_TEST(options_that_end_before_combine_replace) {
     const sw_array table = wrapped(test_device, (int32_t[]){1, 2}, SW_I32, SHAPE(2));
     const sw_array index = wrapped(test_device, (uint8_t[]){2, 2}, SW_U8, SHAPE(2));
@@ -112,6 +139,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_a_scatter_of_a_real_type_combines, SW_COMBINE_ADD,
                         SW_COMBINE_MAX + 1);
     tcase_add_loop_test(tests, a_call_needs_its_features_and_no_others, 0, 2);
+    tcase_add_loop_test(tests, a_released_plugin_gets_no_axis_and_no_index_from_the_end, 0, 2);
+    tcase_add_loop_test(tests, indices_from_the_end_need_base_0, 0, 2);
     tcase_add_test(tests, options_that_end_before_combine_replace);
     tcase_add_test(tests, the_references_scratch_is_bounded_and_follows_the_indices);
 }

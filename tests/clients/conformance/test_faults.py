@@ -183,6 +183,22 @@ def test_fault_of_all_or_nothing(op, output, fault, group, reason):
     assert re.match(reason.replace("OUTPUT", output), found)
 
 
+@pytest.mark.parametrize("op, output", [("scatter", "table"), ("gather", "values")])
+@pytest.mark.parametrize(
+    "fault, group, reason",
+    [
+        ("ignores-from-end", "from-end", "OUTPUT" + DIFFERS),
+        ("stays-in-first-batch", "along-dense", "OUTPUT" + DIFFERS),
+        ("stays-in-first-batch", "along-layouts", "OUTPUT" + DIFFERS),
+        ("counts-broadcast-index-once", "along", r"the fault record is \{kind 1"),
+        ("gives-position-of-item", "along", r"the fault record is \{kind 1"),
+    ],
+)
+def test_fault_along_an_axis_or_from_the_end(op, output, fault, group, reason):
+    found = first_failure(f"{op}:{fault}", "--filter", f"{op}/quick-{group}-*")
+    assert re.match(reason.replace("OUTPUT", output), found)
+
+
 @pytest.mark.parametrize(
     "fault, cases, reason",
     [

@@ -42,6 +42,18 @@ static sw_status with_faults(const char *operation, planted_index_slot good, con
     if (is_planted(operation, "loses-index-sign") && problem.index_type == SW_I8) {
         problem.index_type = SW_U8;
     }
+    if (is_planted(operation, "ignores-from-end")) {
+        problem.flags &= ~(uint64_t)SW_FROM_END;
+    }
+    if (is_planted(operation, "stays-in-first-batch")) {
+        problem.batches.ndim = 0;
+    }
+    if (is_planted(operation, "counts-broadcast-index-once")) {
+        problem.fault_copies = 1;
+    }
+    if (is_planted(operation, "gives-position-of-item")) {
+        problem.fault_step = 1;
+    }
     sw_fault unseen = {.position = -1};
     sw_call changed = *call;
     if (is_planted(operation, "ignores-bad-index")) {
