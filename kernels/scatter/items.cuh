@@ -1,4 +1,5 @@
-/* These lead from items to slots. */
+/* These lead from items to slots. A kernel that is short of registers is made twice, and its copy
+ * for items without batches passes false for `Batches`. */
 #pragma once
 
 #include "kernels/block/fault_tally.cuh"
@@ -11,9 +12,9 @@ SW_DEVICE bool sw_is_shut(sw_gate gate) {
 
 /* Unless it counts from the end, the bits of a negative index lie beyond its type's reach, and so
  * beyond items.places. */
-template <class Bits>
+template <bool Batches, class Bits>
 SW_DEVICE Bits sw_place_named_by(const sw_items &items, Bits index_bits) {
-    const bool is_from_end = (index_bits & static_cast<Bits>(items.from_end_bit)) != 0;
+    const bool is_from_end = Batches && (index_bits & static_cast<Bits>(items.from_end_bit)) != 0;
     return index_bits - static_cast<Bits>(is_from_end ? items.from_end_base : items.base);
 }
 
@@ -25,24 +26,16 @@ SW_DEVICE uint64_t sw_slot_in_batch(const sw_items &items, uint64_t item, uint64
                                 : UINT64_MAX;
 }
 
+template <bool Batches = true>
 SW_DEVICE uint64_t sw_slot_at(const sw_items &items, uint64_t item, int64_t index_offset) {
-    const uint64_t place =
-        sw_place_named_by(items, sw_load_bits(items.index + index_offset, items.index_width));
-    return sw_has_batches(&items) ? sw_slot_in_batch(items, item, place) : place;
+    const uint64_t place = sw_place_named_by<Batches>(
+        items, sw_load_bits(items.index + index_offset, items.index_width));
+    return Batches && sw_has_batches(&items) ? sw_slot_in_batch(items, item, place) : place;
 }
 
+template <bool Batches = true>
 SW_DEVICE uint64_t sw_slot_of_item(const sw_items &items, uint64_t item) {
-    return sw_slot_at(items, item, sw_offsets_at(&items.layout, item).first);
-}
-
-/* This turns the places of some items, which need not exist, into their slots. */
-template <size_t Count, class ItemAt>
-SW_DEVICE void sw_place_in_batches(const sw_items &items, uint64_t (&places)[Count],
-                                   ItemAt item_at) {
-    SW_NO_UNROLL
-    for (uint32_t i = 0; sw_has_batches(&items) && i < Count; i++) {
-        sw_shift_out(places, sw_slot_in_batch(items, item_at(i), places[0]));
-    }
+    return sw_slot_at<Batches>(items, item, sw_offsets_at(&items.layout, item).first);
 }
 
 SW_DEVICE char *sw_table_row(const sw_items &items, uint64_t slot) {
@@ -80,7 +73,7 @@ SW_DEVICE void sw_load_along(const char *axis, int64_t stride, uint64_t first, u
 /* These are the slots of a thread's items, `first` and every `step` after it, with their loads in
  * flight together. A bad index, and an item from `end` on, gives `none`, which must be neither a
  * slot nor a place. */
-template <class Slot, uint32_t Count>
+template <class Slot, uint32_t Count, bool Batches = true>
 struct sw_slots {
     static constexpr Slot none = ~Slot{0};
     Slot of[Count] = {};
@@ -99,7 +92,7 @@ struct sw_slots {
             }
         }
         SW_NO_UNROLL
-        for (uint32_t i = 0; sw_has_batches(&items) && i < Count; i++) {
+        for (uint32_t i = 0; Batches && sw_has_batches(&items) && i < Count; i++) {
             sw_shift_out(of, of[0] == none ? none
                                            : static_cast<Slot>(
                                                  sw_slot_in_batch(items, first + i * step, of[0])));
@@ -123,7 +116,8 @@ struct sw_slots {
   private:
     SW_DEVICE static Slot place_of(const sw_items &items, uint64_t item) {
         const char *index = items.index + sw_offsets_at(&items.layout, item).first;
-        const uint64_t place = sw_place_named_by(items, sw_load_bits(index, items.index_width));
+        const uint64_t place =
+            sw_place_named_by<Batches>(items, sw_load_bits(index, items.index_width));
         return place < items.places ? static_cast<Slot>(place) : none;
     }
 
@@ -132,7 +126,8 @@ struct sw_slots {
         using narrowest = std::conditional_t<Width == 4, Slot, uint64_t>;
         sw_load_along<Width, Count>(items.index, items.layout.strides[0][0], first, step, count,
                                     [&](uint32_t i, narrowest bits, bool exists) {
-                                        const narrowest place = sw_place_named_by(items, bits);
+                                        const narrowest place =
+                                            sw_place_named_by<Batches>(items, bits);
                                         of[i] =
                                             exists && place < static_cast<narrowest>(items.places)
                                                 ? static_cast<Slot>(place)
@@ -140,6 +135,12 @@ struct sw_slots {
                                     });
     }
 };
+
+/* This calls launch(std::bool_constant<whether the items have batches>). */
+template <class Launcher>
+sw_gpu_error sw_for_batches(const sw_items &items, Launcher launch) {
+    return sw_has_batches(&items) ? launch(std::true_type{}) : launch(std::false_type{});
+}
 
 /* The whole wave must call it. */
 SW_DEVICE void sw_report_indices(const sw_items &items, const sw_fault_tally &faults) {

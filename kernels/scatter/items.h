@@ -27,7 +27,8 @@ static inline sw_gate sw_gate_if(sw_gate gate, uint32_t finding, bool is_found) 
 }
 
 /* An index names a place. Along an axis, each item has its own slots for those, as
- * sw_index_problem says. If the layout has no axes, a place is a slot. */
+ * sw_index_problem says. If the layout has no axes, a place is a slot. Indices that may count from
+ * the end always have a batch, so that the kernels for items without any can ignore both. */
 typedef struct sw_batches {
     uint64_t first_slot;
     uint64_t place_step;

@@ -60,6 +60,7 @@ static void plan_places(const sw_index_problem *problem, sw_items *items) {
     if ((problem->flags & SW_FROM_END) && sign_bit != 0) {
         items->from_end_bit = sign_bit;
         items->from_end_base = 2 * sign_bit - items->places;
+        items->batches = (sw_batches){.place_step = 1, .layout.ndim = 1};
     } else {
         items->places = sw_min(items->places, highest + 1 - items->base);
     }

@@ -80,7 +80,7 @@ SW_DEVICE void combine_word(const sw_move_args &args, const row_share &share) {
                     static_cast<uint32_t>(upper), static_cast<uint32_t>(upper >> 32)}});
 }
 
-template <bool Replaces>
+template <bool Replaces, bool Batches>
 SW_DEVICE void move_stretch(const sw_move_args &args, uint64_t job, sw_fault_tally &faults) {
     const sw_items &items = args.items;
     const uint64_t row = args.stretches > 1 ? job / args.stretches : job;
@@ -93,7 +93,7 @@ SW_DEVICE void move_stretch(const sw_move_args &args, uint64_t job, sw_fault_tal
         item = args.winners.first_item + entry - 1;
     }
     const sw_offsets offsets = sw_offsets_at(&items.layout, item);
-    const uint64_t slot = sw_slot_at(items, item, offsets.first);
+    const uint64_t slot = sw_slot_at<Batches>(items, item, offsets.first);
     const uint32_t lanes = 1U << args.lane_bits;
     const row_share share = {
         slot < items.slots ? sw_table_row(items, slot) : nullptr, items.values + offsets.second,
@@ -115,7 +115,7 @@ SW_DEVICE void move_stretch(const sw_move_args &args, uint64_t job, sw_fault_tal
     }
 }
 
-template <bool Replaces>
+template <bool Replaces, bool Batches>
 SW_KERNEL(SW_DENSE_THREADS) move_rows(const sw_move_args argument) {
     const sw_move_args &given = SW_ARGUMENT(argument);
     if (sw_is_shut(given.items.gate)) {
@@ -128,7 +128,7 @@ SW_KERNEL(SW_DENSE_THREADS) move_rows(const sw_move_args argument) {
     sw_each_tile(0, jobs, SW_DENSE_THREADS >> given.lane_bits, [&](uint64_t first) {
         const sw_move_args &args = sw_in_place(given);
         if (const uint64_t job = first + (threadIdx.x >> args.lane_bits); job < jobs) {
-            move_stretch<Replaces>(args, job, faults);
+            move_stretch<Replaces, Batches>(args, job, faults);
         }
     });
     sw_report_indices(sw_in_place(given).items, faults);
@@ -138,7 +138,7 @@ SW_KERNEL(SW_DENSE_THREADS) move_rows(const sw_move_args argument) {
 
 /* This moves a thread's items of the tile at `first`. All their loads are issued before the first
  * store. */
-template <int Width, class Index, bool Gathers, bool Whole>
+template <int Width, class Index, bool Gathers, bool Batches, bool Whole>
 SW_DEVICE void move_tile(const sw_items &items, uint64_t first, sw_fault_tally &faults) {
     const auto item_at = [&](uint32_t i) { return first + threadIdx.x + i * SW_DENSE_THREADS; };
     const auto exists = [&](uint32_t i) { return Whole || item_at(i) < items.end; };
@@ -147,11 +147,14 @@ SW_DEVICE void move_tile(const sw_items &items, uint64_t first, sw_fault_tally &
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i)) {
-            slots[i] = sw_place_named_by<uint64_t>(
+            slots[i] = sw_place_named_by<Batches, uint64_t>(
                 items, reinterpret_cast<const Index *>(items.index)[item_at(i)]);
         }
     }
-    sw_place_in_batches(items, slots, item_at);
+    SW_UNROLL
+    for (uint32_t i = 0; Batches && i < SW_DENSE_ITEMS; i++) {
+        slots[i] = sw_slot_in_batch(items, item_at(i), slots[i]);
+    }
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i) && (!Gathers || slots[i] < items.slots)) {
@@ -172,7 +175,7 @@ SW_DEVICE void move_tile(const sw_items &items, uint64_t first, sw_fault_tally &
     }
 }
 
-template <int Width, class Index, bool Gathers>
+template <int Width, class Index, bool Gathers, bool Batches>
 SW_KERNEL(SW_DENSE_THREADS) move_dense(const sw_move_args args) {
     constexpr uint32_t tile = SW_DENSE_THREADS * SW_DENSE_ITEMS;
     if (sw_is_shut(args.items.gate)) {
@@ -181,9 +184,9 @@ SW_KERNEL(SW_DENSE_THREADS) move_dense(const sw_move_args args) {
     sw_fault_tally faults;
     sw_each_tile(args.items.begin, args.items.end, tile, [&](uint64_t first) {
         if (args.items.end - first >= tile) {
-            move_tile<Width, Index, Gathers, true>(args.items, first, faults);
+            move_tile<Width, Index, Gathers, Batches, true>(args.items, first, faults);
         } else {
-            move_tile<Width, Index, Gathers, false>(args.items, first, faults);
+            move_tile<Width, Index, Gathers, Batches, false>(args.items, first, faults);
         }
     });
     sw_report_indices(args.items, faults);
@@ -191,8 +194,11 @@ SW_KERNEL(SW_DENSE_THREADS) move_dense(const sw_move_args args) {
 
 template <int Width, class Index>
 sw_gpu_error start_dense(const sw_launch *launch, const sw_move_args *args) {
-    return args->gathers ? sw_start(move_dense<Width, Index, true>, launch, args)
-                         : sw_start(move_dense<Width, Index, false>, launch, args);
+    return sw_for_batches(args->items, [&](auto batches) {
+        return sw_start(args->gathers ? move_dense<Width, Index, true, decltype(batches)::value>
+                                      : move_dense<Width, Index, false, decltype(batches)::value>,
+                        launch, args);
+    });
 }
 
 } // namespace
@@ -206,6 +212,10 @@ SW_LAUNCHER sw_launch_move_dense(const sw_launch *launch, const sw_move_args *ar
 }
 
 SW_LAUNCHER sw_launch_move_rows(const sw_launch *launch, const sw_move_args *args) {
-    return args->combiner.op == SW_COMBINE_REPLACE ? sw_start(move_rows<true>, launch, args)
-                                                   : sw_start(move_rows<false>, launch, args);
+    return sw_for_batches(args->items, [&](auto batches) {
+        return sw_start(args->combiner.op == SW_COMBINE_REPLACE
+                            ? move_rows<true, decltype(batches)::value>
+                            : move_rows<false, decltype(batches)::value>,
+                        launch, args);
+    });
 }

@@ -12,7 +12,7 @@ static_assert(SW_DENSE_THREADS * SW_DENSE_ITEMS <= 4096, "the bound in sw_narrow
 
 /* This moves a thread's words of the tile that starts at item `first`. All the loads are issued
  * before the first store. */
-template <int Width, class Index, bool Gathers>
+template <int Width, class Index, bool Gathers, bool Batches>
 SW_DEVICE void move_words(const sw_narrow_args &args, uint64_t first, sw_fault_tally &faults) {
     const sw_items &items = args.items;
     const auto row_words = static_cast<uint32_t>(items.row.count);
@@ -34,10 +34,13 @@ SW_DEVICE void move_words(const sw_narrow_args &args, uint64_t first, sw_fault_t
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i)) {
-            slots[i] = sw_place_named_by<uint64_t>(items, index[item_at(i)]);
+            slots[i] = sw_place_named_by<Batches, uint64_t>(items, index[item_at(i)]);
         }
     }
-    sw_place_in_batches(items, slots, [&](uint32_t i) { return first + item_at(i); });
+    SW_UNROLL
+    for (uint32_t i = 0; Batches && i < SW_DENSE_ITEMS; i++) {
+        slots[i] = sw_slot_in_batch(items, first + item_at(i), slots[i]);
+    }
     SW_UNROLL
     for (uint32_t i = 0; i < SW_DENSE_ITEMS; i++) {
         if (exists(i) && (!Gathers || slots[i] < items.slots)) {
@@ -55,21 +58,25 @@ SW_DEVICE void move_words(const sw_narrow_args &args, uint64_t first, sw_fault_t
     }
 }
 
-template <int Width, class Index, bool Gathers>
+template <int Width, class Index, bool Gathers, bool Batches>
 SW_KERNEL(SW_DENSE_THREADS) move_narrow(const sw_narrow_args args) {
     if (sw_is_shut(args.items.gate)) {
         return;
     }
     sw_fault_tally faults;
-    sw_each_tile(args.items.begin, args.items.end, args.tile_items,
-                 [&](uint64_t first) { move_words<Width, Index, Gathers>(args, first, faults); });
+    sw_each_tile(args.items.begin, args.items.end, args.tile_items, [&](uint64_t first) {
+        move_words<Width, Index, Gathers, Batches>(args, first, faults);
+    });
     sw_report_indices(args.items, faults);
 }
 
 template <int Width, class Index>
 sw_gpu_error start_narrow(const sw_launch *launch, const sw_narrow_args *args) {
-    return args->gathers ? sw_start(move_narrow<Width, Index, true>, launch, args)
-                         : sw_start(move_narrow<Width, Index, false>, launch, args);
+    return sw_for_batches(args->items, [&](auto batches) {
+        return sw_start(args->gathers ? move_narrow<Width, Index, true, decltype(batches)::value>
+                                      : move_narrow<Width, Index, false, decltype(batches)::value>,
+                        launch, args);
+    });
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 /* Each slot collects its items in planes, by atomics whose order does not matter: a maximum, or an
  * addition of integers. sw_table_args has the bounds.
  *
- * A plain call has items and rows of one axis each, and no winners or batches. Its kernels are made
+ * A plain call has items and rows of one axis each, and no winners. Its kernels are made
  * apart, as a small call spends most of its time fetching code. */
 #include "kernels/exact/planes.cuh"
 #include "kernels/scatter/combine.cuh"
@@ -41,7 +41,7 @@ SW_DEVICE uint32_t sum_of(const sw_table_args &args, uint64_t row, uint32_t colu
 }
 
 /* This is for an item whose slot is not simply a row. If it adds to none, it gets one past them. */
-template <bool IsPlain>
+template <bool IsPlain, bool Batches>
 SW_DEVICE uint64_t row_of(const sw_table_args &args, const sw_plane_writer &writer, uint64_t item,
                           uint64_t slot, uint32_t column, sw_fault_tally &faults) {
     if (slot >= args.items.slots && column == 0) {
@@ -50,7 +50,7 @@ SW_DEVICE uint64_t row_of(const sw_table_args &args, const sw_plane_writer &writ
     if (IsPlain || slot >= args.items.slots || !args.winners.entries) {
         return args.rows;
     }
-    const uint64_t row = uint64_t{sw_winner_of(args, slot)} - 1;
+    const uint64_t row = uint64_t{sw_winner_of<Batches>(args, slot)} - 1;
     if (row < args.rows && item < args.winners.first_item) {
         writer.add_flags(args.planes, sum_of(args, row, column), named_earlier);
     }
@@ -59,7 +59,7 @@ SW_DEVICE uint64_t row_of(const sw_table_args &args, const sw_plane_writer &writ
 
 /* This takes `count` items, `side_by_side` apart, of one column. The whole wave must call it, with
  * an item that exists. */
-template <class Kind, bool IsPlain>
+template <class Kind, bool IsPlain, bool Batches>
 SW_DEVICE void add_items(const sw_table_args &given, sw_plane_writer &writer, uint64_t first,
                          uint32_t count, uint32_t column, int64_t in_row, sw_fault_tally &faults) {
     const sw_items &items = sw_in_place(given).items;
@@ -83,15 +83,15 @@ SW_DEVICE void add_items(const sw_table_args &given, sw_plane_writer &writer, ui
     const sw_table_args &args = sw_in_place(given);
     SW_NO_UNROLL
     for (uint32_t done = 0; done < count; done++) {
-        uint64_t slot = sw_place_named_by(args.items, sw_shift_out(indices));
-        if (!IsPlain && sw_has_batches(&args.items)) {
+        uint64_t slot = sw_place_named_by<Batches>(args.items, sw_shift_out(indices));
+        if (Batches) {
             slot = sw_slot_in_batch(args.items, first + done * args.side_by_side, slot);
         }
         const auto bits = sw_shift_out(values);
         uint64_t row = slot - args.first_slot;
         if (row >= args.rows || (!IsPlain && args.winners.entries)) {
-            row = row_of<IsPlain>(args, writer, first + done * args.side_by_side, slot, column,
-                                  faults);
+            row = row_of<IsPlain, Batches>(args, writer, first + done * args.side_by_side, slot,
+                                           column, faults);
         }
         if (row < args.rows) {
             add_to_sum<Kind>(args, writer, sum_of(args, row, column), bits);
@@ -99,7 +99,7 @@ SW_DEVICE void add_items(const sw_table_args &given, sw_plane_writer &writer, ui
     }
 }
 
-template <class Kind, bool IsPlain>
+template <class Kind, bool IsPlain, bool Batches>
 SW_KERNEL(SW_PLANES_THREADS) add_to_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
     sw_plane_writer writer(given.planes);
@@ -130,8 +130,8 @@ SW_KERNEL(SW_PLANES_THREADS) add_to_table(const sw_table_args argument) {
             for (uint32_t i = 0; i < SW_PLANES_BATCH; i++) {
                 count += static_cast<uint32_t>(beside) + i * step < left;
             }
-            add_items<Kind, IsPlain>(given, writer, first + (count > 0 ? beside : 0), count,
-                                     static_cast<uint32_t>(column), in_row, faults);
+            add_items<Kind, IsPlain, Batches>(given, writer, first + (count > 0 ? beside : 0),
+                                              count, static_cast<uint32_t>(column), in_row, faults);
         }
     });
     sw_report_indices(given.items, faults);
@@ -152,7 +152,7 @@ SW_DEVICE uint64_t combined(const sw_table_args &args, const sw_plane_reader &su
     }
 }
 
-template <class Kind, bool IsPlain>
+template <class Kind, bool IsPlain, bool Batches>
 SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
     const sw_table_args &given = SW_ARGUMENT(argument);
     const sw_planes_in_use used(given.planes);
@@ -164,7 +164,7 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
         const auto number = static_cast<uint32_t>(row);
         const uint64_t column = args.first_column + sw_take_remainder(&row, &args.columns);
         const uint64_t slot = !IsPlain && args.winners.entries
-                                  ? sw_slot_of_entry(args, static_cast<uint32_t>(row) + 1)
+                                  ? sw_slot_of_entry<Batches>(args, static_cast<uint32_t>(row) + 1)
                                   : args.first_slot + row;
         if (slot >= args.items.slots) {
             return;
@@ -182,24 +182,28 @@ SW_KERNEL(SW_STRIDED_THREADS) finish_table(const sw_table_args argument) {
 }
 
 bool is_plain(const sw_table_args *args) {
-    return args->items.layout.ndim == 1 && args->items.row.ndim == 1 && !args->winners.entries &&
-           !sw_has_batches(&args->items);
+    return args->items.layout.ndim == 1 && args->items.row.ndim == 1 && !args->winners.entries;
 }
 
 } // namespace
 
 SW_LAUNCHER sw_launch_add_to_table(const sw_launch *launch, const sw_table_args *args) {
     return sw_for_kind(args->planes.type, [&](auto kind) {
-        return sw_start_early(is_plain(args) ? add_to_table<decltype(kind), true>
-                                             : add_to_table<decltype(kind), false>,
-                              launch, args);
+        return sw_for_batches(args->items, [&](auto batches) {
+            return sw_start_early(
+                is_plain(args) ? add_to_table<decltype(kind), true, decltype(batches)::value>
+                               : add_to_table<decltype(kind), false, decltype(batches)::value>,
+                launch, args);
+        });
     });
 }
 
 SW_LAUNCHER sw_launch_finish_table(const sw_launch *launch, const sw_table_args *args) {
     return sw_for_kind(args->planes.type, [&](auto kind) {
-        return sw_start_early(is_plain(args) ? finish_table<decltype(kind), true>
-                                             : finish_table<decltype(kind), false>,
+        using kind_t = decltype(kind);
+        return sw_start_early(is_plain(args)                 ? finish_table<kind_t, true, false>
+                              : sw_has_batches(&args->items) ? finish_table<kind_t, false, true>
+                                                             : finish_table<kind_t, false, false>,
                               launch, args);
     });
 }

@@ -17,16 +17,18 @@ SW_DEVICE uint32_t sw_next_probe(const sw_winners &winners, uint32_t probe) {
     return (probe + 33) & (winners.count - 1);
 }
 
+template <bool Batches>
 SW_DEVICE uint64_t sw_slot_of_entry(const sw_table_args &args, uint32_t entry) {
-    return sw_slot_of_item(args.items, args.winners.first_item + entry - 1);
+    return sw_slot_of_item<Batches>(args.items, args.winners.first_item + entry - 1);
 }
 
 /* This searches hashed winners, and gives 0 if the piece does not name the slot. */
+template <bool Batches>
 SW_DEVICE uint32_t sw_winner_of(const sw_table_args &args, uint64_t slot) {
     for (uint32_t probe = sw_first_probe(args.winners, slot);;
          probe = sw_next_probe(args.winners, probe)) {
         const uint32_t holder = args.winners.entries[probe];
-        if (holder == 0 || sw_slot_of_entry(args, holder) == slot) {
+        if (holder == 0 || sw_slot_of_entry<Batches>(args, holder) == slot) {
             return holder;
         }
     }
