@@ -52,10 +52,23 @@ def check_writable(name: str, given: object) -> None:
         )
 
 
+def pytorchs_note_of_writes() -> Any:
+    """After this function, autograd refuses a backward pass that needs a tensor's old elements."""
+    return sys.modules["torch"].autograd.graph.increment_version
+
+
 def note_write(given: object) -> None:
-    """Autograd then refuses a backward pass that needs the old elements."""
     if library_of(given) == "torch":
-        sys.modules["torch"].autograd.graph.increment_version(given)
+        pytorchs_note_of_writes()(given)
+
+
+def refuse_gradients() -> None:
+    """This is for a tensor that needs them."""
+    if sys.modules["torch"].is_grad_enabled():
+        raise BufferError(
+            "the tensor needs gradients, and spanwide records none: "
+            "call it under torch.no_grad(), or pass the tensor's detach()"
+        )
 
 
 def exportable(given: Any) -> Any:
@@ -63,11 +76,7 @@ def exportable(given: Any) -> Any:
     if library_of(given) != "torch":
         return given
     if given.requires_grad:
-        if sys.modules["torch"].is_grad_enabled():
-            raise BufferError(
-                "the tensor needs gradients, and spanwide records none: "
-                "call it under torch.no_grad(), or pass the tensor's detach()"
-            )
+        refuse_gradients()
         given = given.detach()
     return given.resolve_conj().resolve_neg() if has_lazy_sign(given) else given
 
@@ -103,10 +112,16 @@ def refuse_capture() -> None:
         )
 
 
-def wait_for_current_streams(ordinal: int) -> None:
+def refuse_capture_on(ordinal: int) -> None:
+    """The same for PyTorch's stream on a GPU that need not be its current one."""
+    with sys.modules["torch"].cuda.device(ordinal):
+        refuse_capture()
+
+
+def wait_for_current_streams(ordinal: int, pytorchs_too: bool = True) -> None:
     """Memory that a framework shares needs this where no `__dlpack__` call orders the work."""
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch and torch.cuda.is_initialized():
+    if pytorchs_too and torch and torch.cuda.is_initialized():
         with torch.cuda.device(ordinal):
             refuse_capture()
             torch.cuda.current_stream().synchronize()
