@@ -28,19 +28,30 @@ add_library(spanwide_python MODULE
     native/call_type.c native/copies.c native/device.c native/exchange.c native/histograms.c
     native/indexing.c native/module.c native/operands.c native/random.c native/reclaim.c
     native/reductions.c native/results.c native/storage.c native/streams.c native/view.c)
-target_compile_definitions(spanwide_python PRIVATE Py_LIMITED_API=0x030b0000)
-target_include_directories(spanwide_python SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
-target_link_libraries(spanwide_python PRIVATE spanwide Python::Module m)
 set_target_properties(spanwide_python PROPERTIES
-    PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "${package}"
-    INSTALL_RPATH "$ORIGIN/lib")
+    OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/lib")
+# This one reaches PyTorch through DLPack alone, so the build does not need it.
+add_library(spanwide_tensors MODULE
+    native_torch/gpu_streams.c native_torch/module.c native_torch/queues.c)
+set_target_properties(spanwide_tensors PROPERTIES
+    OUTPUT_NAME _tensors LIBRARY_OUTPUT_DIRECTORY "${package}/torch" INSTALL_RPATH "$ORIGIN/../lib")
+add_dependencies(spanwide_python spanwide_tensors)
+foreach(module spanwide_python spanwide_tensors)
+    target_compile_definitions(${module} PRIVATE Py_LIMITED_API=0x030b0000)
+    target_include_directories(${module} SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
+    target_link_libraries(${module} PRIVATE spanwide Python::Module m)
+    set_target_properties(${module} PROPERTIES PREFIX "" SUFFIX .abi3.so)
+endforeach()
 spanwide_report(python "built for CPython 3.11 and later")
 
 if(NOT SKBUILD)
-    file(MAKE_DIRECTORY "${package}")
-    file(GLOB modules CONFIGURE_DEPENDS spanwide/*.py)
-    foreach(path IN LISTS modules ITEMS "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-            "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}" "${PROJECT_BINARY_DIR}/summary.txt")
+    file(MAKE_DIRECTORY "${package}/torch")
+    file(GLOB_RECURSE modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/spanwide" CONFIGURE_DEPENDS spanwide/*.py)
+    foreach(name IN LISTS modules)
+        file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/spanwide/${name}" "${package}/${name}" SYMBOLIC)
+    endforeach()
+    foreach(path "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+            "${PROJECT_BINARY_DIR}/summary.txt")
         cmake_path(GET path FILENAME name)
         file(CREATE_LINK "${path}" "${package}/${name}" SYMBOLIC)
     endforeach()
@@ -59,6 +70,7 @@ endif()
 # have the run paths for this layout.
 add_custom_target(wheel DEPENDS spanwide_python)
 install(TARGETS spanwide_python LIBRARY DESTINATION spanwide COMPONENT python)
+install(TARGETS spanwide_tensors LIBRARY DESTINATION spanwide/torch COMPONENT python)
 install(FILES "${PROJECT_BINARY_DIR}/summary.txt" DESTINATION spanwide COMPONENT python)
 install(PROGRAMS $<TARGET_FILE:spanwide> RENAME $<TARGET_SONAME_FILE_NAME:spanwide>
     DESTINATION spanwide/lib COMPONENT python)
