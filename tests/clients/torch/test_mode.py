@@ -1,0 +1,190 @@
+"""Turning the mode on and off, its report, and tensors as users have them."""
+
+import subprocess
+import sys
+import threading
+
+import pytest
+import torch
+from workloads import operands, same_bits
+
+import spanwide.torch as st
+
+HARD = torch.tensor([1e30, 1, -1e30])
+
+
+def is_exact():
+    return HARD.sum().item() == 1
+
+
+def test_pytorch_is_imported_only_on_request_and_nothing_is_printed():
+    code = """if True:
+        import sys, spanwide
+        assert "torch" not in sys.modules
+        import spanwide.torch, torch
+        spanwide.torch.enable()
+        assert torch.tensor([1e30, 1, -1e30]).sum() == 1
+        assert "torch._dynamo" not in sys.modules"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_blocks_nest_and_put_back_what_was():
+    assert not is_exact() and not st.is_enabled()
+    with st.exact(strict=True):
+        with st.exact():
+            HARD.norm(3)
+        assert is_exact()
+        with pytest.raises(st.NotExact):
+            HARD.norm(3)
+    assert not is_exact()
+    st.enable()
+    st.enable()
+    with pytest.raises(KeyError), st.exact():
+        raise KeyError
+    assert is_exact() and st.is_enabled()
+    st.disable()
+    st.disable()
+    assert not is_exact()
+    assert st.exact()(is_exact)()
+
+
+def test_blocks_may_end_in_any_order():
+    first, second = st.exact(), st.exact()
+    first.__enter__(), second.__enter__()
+    first.__exit__(None, None, None)
+    assert is_exact()
+    second.__exit__(None, None, None)
+    assert not is_exact()
+
+
+def test_threads_have_it_too(device):
+    x, t, i = operands(torch.float32, device)
+    results = []
+    with st.exact():
+        threads = [
+            threading.Thread(target=lambda: results.extend(t.index_add(0, i, x) for _ in range(20)))
+            for _ in range(4)
+        ]
+        [thread.start() for thread in threads], [thread.join() for thread in threads]
+    assert len(results) == 80 and all(same_bits(r, st.index_add(t, 0, i, x)) for r in results)
+
+
+class Totals(torch.utils.data.Dataset):
+    def __getitem__(self, index):
+        return HARD.repeat(100_000).sum()
+
+
+def test_forked_workers_have_it_too():
+    with st.exact():
+        assert Totals()[0] == 100_000
+        loader = torch.utils.data.DataLoader(Totals(), sampler=range(3), num_workers=1)
+        assert [each.item() for each in loader] == [100_000] * 3
+
+
+PASSED_ON = {
+    "the reduction prod": lambda x, i: x.scatter_reduce(0, i, x, "prod"),
+    "a norm other": lambda x, i: x.norm(3),
+    "Sparse": lambda x, i: x.to_sparse().sum(0).to_dense(),
+    "ndim": lambda x, i: x.view([1] * 9 + [3]).sum(-1),
+    "DLPack's type": lambda x, i: (y := x.to(torch.float8_e5m2)).index_put((i[:1],), y[:1]).float(),
+}
+
+
+@pytest.mark.parametrize("reason", PASSED_ON)
+def test_what_is_passed_on_is_counted_or_refused(reason, device):
+    operands = torch.tensor([1.0, 2, 3], device=device), torch.tensor([2, 0, 2], device=device)
+    expected = PASSED_ON[reason](*operands)
+    with st.exact():
+        assert same_bits(PASSED_ON[reason](*operands), expected)
+    found = st.report(reset=True)
+    assert [(reason in why, n) for (_, why), n in found.passed_on.items()] == [(True, 1)]
+    assert reason in str(found) and st.report() == ({}, {}, {})
+    with pytest.raises(st.NotExact, match=reason), st.exact(strict=True):
+        PASSED_ON[reason](*operands)
+
+
+def test_the_report_tells_replaced_from_already_exact():
+    with st.exact(strict=True):
+        HARD.sum(), HARD.sum(0), HARD.mean()
+        assert torch.tensor([2**62] * 2).sum() == -(2**63)
+    assert st.report() == ({"mean.dim": 1, "sum.dim_IntList": 2}, {"sum.dim_IntList": 1}, {})
+
+
+@pytest.mark.parametrize("bad", [3, -4, 2**40])
+def test_a_bad_index_is_skipped_and_raised(bad, device):
+    index = torch.tensor([0, bad], device=device)
+    changes = [
+        lambda table: table.index_add_(0, index, torch.ones(2, 2, device=device)),
+        lambda table: table.scatter_(0, index.view(2, 1).expand(2, 2), 1.0),
+        lambda table: table.index_put_((index,), table.new_ones(())),
+        lambda table: table.T.index_put_((index.new_tensor([[0], [1]]), index), table.new_ones(())),
+    ]
+    for change in changes:
+        memory = torch.zeros(9, 2, device=device)
+        with pytest.raises(IndexError, match="index out of range"), st.exact(strict=True):
+            change(memory[3:6])
+        assert not memory[:3].any() and not memory[4:].any()
+        st.check()
+
+
+def test_bad_lengths_are_raised(device):
+    x = torch.ones(5, device=device)
+    for lengths in ([2, 2], [6, -1], [3, 3]):
+        with pytest.raises(RuntimeError, match="lengths|offsets"), st.exact():
+            torch.segment_reduce(x, "sum", lengths=torch.tensor(lengths, device=device))
+
+
+@pytest.mark.parametrize("accumulate", [False, True])
+def test_advanced_indexing(accumulate, device):
+    i, j = torch.tensor([[0], [-1]], device=device), torch.tensor([2, 0, -2], device=device)
+    mask = torch.tensor([True, False, True, True], device=device)
+    keys = [
+        (None, i, j),
+        (i, None, j),
+        (None, j, None, j.int()),
+        (None, mask, j),
+        (None, None, None, j.cpu()),
+        (torch.tensor(1), None, j),
+        (None, torch.tensor(-1)),
+        (mask[:3, None] & mask, None, torch.tensor(0)),
+    ]
+    for key in keys:
+        for x in (torch.randn(3, 4, 5, 6), torch.randn(6, 5, 4, 6).permute(3, 2, 1, 0)[::2]):
+            x = x.to(device)
+            shape = torch.ops.aten.index(x, key).shape
+            for values in (torch.tensor(2.0), x.new_ones(shape).cumsum(0), x.new_ones(shape[-1])):
+                expected = torch.ops.aten.index_put(x, key, values.to(device), accumulate)
+                with st.exact(strict=True):
+                    torch.ops.aten.index_put_(x, key, values, accumulate)
+                assert same_bits(x, expected), key
+
+
+def test_views_of_one_tensor(device):
+    x, i = torch.arange(8.0, device=device).view(4, 2), torch.tensor([1, 1, 0, 3], device=device)
+    with st.exact(strict=True):
+        x[:, 0].index_add_(0, i, x[:, 1])
+        assert x[:, 0].tolist() == [5, 6, 4, 13]
+        x[:, 0].scatter_reduce_(0, i, x[:, 1], "amax", include_self=False)
+        assert x[:, 0].tolist() == [5, 3, 4, 7]
+        z = torch.complex(x[:, 0], x[:, 1])
+        assert z.conj().sum() == 19 - 16j and z.conj().imag.sum() == -16
+
+
+def test_function_transforms_and_autocast(device):
+    x, t, i = operands(torch.float64, device)
+
+    def model(x):
+        return t.index_add(0, i, x).nanmean(0).norm() + x.mean()
+
+    def derivatives():
+        tangent = torch.func.jvp(model, (x,), (x,))[1]
+        return torch.func.grad(model)(x), tangent, torch.vmap(model)(torch.stack([x, -x]))
+
+    expected = derivatives()
+    with st.exact():
+        torch.testing.assert_close(derivatives(), expected)
+        narrow = x.bfloat16()
+        with torch.autocast(device, torch.bfloat16):
+            total = narrow.sum()
+        assert same_bits(total, st.sum(narrow, dtype=total.dtype))
