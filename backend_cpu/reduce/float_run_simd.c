@@ -149,13 +149,16 @@ typedef struct slicer {
     cpu_u64s lower;
 } slicer;
 
-CPU_INLINE void slice_terms(slicer *state, cpu_f64s terms, bool in_two) {
+/* This returns what is left below the lower cut. */
+CPU_INLINE cpu_f64s slice_terms(slicer *state, cpu_f64s terms, bool in_two) {
     if (in_two) {
         const cpu_f64s cut = terms + state->upper_cutter;
         state->upper += (cpu_u64s)cut;
         terms -= cut - state->upper_cutter;
     }
-    state->lower += (cpu_u64s)(terms + state->lower_cutter);
+    const cpu_f64s cut = terms + state->lower_cutter;
+    state->lower += (cpu_u64s)cut;
+    return terms - (cut - state->lower_cutter);
 }
 
 CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const block *work,
@@ -184,20 +187,32 @@ CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const
     }
 }
 
-/* This takes off one slice in each pass, from the top. */
+CPU_INLINE void peel_from(const cpu_rules *rules, cpu_partial *sum, cpu_f64s *terms, int64_t count,
+                          int cut, bool in_two, bool is_last) {
+    slicer state = {in_two ? cutter_at(cut + SLICE_BITS) : 0, cutter_at(cut), {0}, {0}};
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count / WIDTH; i++) {
+        const cpu_f64s rest = slice_terms(&state, terms[i], in_two);
+        if (!is_last) {
+            terms[i] = rest;
+        }
+    }
+    add_slice(rules, sum, state.lower, count, cut);
+    if (in_two) {
+        add_slice(rules, sum, state.upper, count, cut + SLICE_BITS);
+    }
+}
+
+/* This takes off two slices in each pass, from the top. */
 static void peel_slices(const cpu_rules *rules, cpu_partial *sum, const block *work,
                         cpu_f64s *terms, int64_t count) {
-    for (int slice = work->slices - 1; slice >= 0; slice--) {
-        const int cut = work->unit + slice * SLICE_BITS;
-        const double cutter = cutter_at(cut);
-        cpu_u64s bits = {0};
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < count / WIDTH; i++) {
-            const cpu_f64s with_cutter = terms[i] + cutter;
-            bits += (cpu_u64s)with_cutter;
-            terms[i] -= with_cutter - cutter;
-        }
-        add_slice(rules, sum, bits, count, cut);
+    for (int slice = work->slices - 2; slice > 0; slice -= 2) {
+        peel_from(rules, sum, terms, count, work->unit + slice * SLICE_BITS, true, false);
+    }
+    if (work->slices % 2 == 0) {
+        peel_from(rules, sum, terms, count, work->unit, true, true);
+    } else {
+        peel_from(rules, sum, terms, count, work->unit, false, true);
     }
 }
 
