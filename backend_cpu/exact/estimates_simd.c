@@ -130,8 +130,8 @@ CPU_INLINE cpu_i64s write_results(interval ends, char *to, sw_format format, int
     return __builtin_convertvector(low == high, cpu_i64s) & (ends.low <= ends.high);
 }
 
-/* This returns false if the estimate was not one of a NaN, an infinity, or a mean of nothing. */
-static bool write_special(const sw_recipe *recipe, const cpu_estimates *estimates, int64_t lane,
+/* The lane's sum is a NaN or an infinity, or its mean is one of nothing. */
+static void write_special(const sw_recipe *recipe, const cpu_estimates *estimates, int64_t lane,
                           void *results) {
     const sw_format format = recipe->result_format;
     const bool is_empty = recipe->rounds == SW_ROUNDS_QUOTIENT && estimates->terms[lane] == 0;
@@ -139,7 +139,18 @@ static bool write_special(const sw_recipe *recipe, const cpu_estimates *estimate
     cpu_set_word(results, lane, recipe->result_width,
                  isnan(sum) ? sw_format_nan(format)
                             : sw_format_infinity(format) | (sum < 0 ? sw_format_sign(format) : 0));
-    return !isfinite(sum) && estimates->doubts[lane] == 0;
+}
+
+/* Doubts come at random, so this marks them without a branch for each. */
+CPU_INLINE void mark_failed(uint8_t *failed, uint32_t lane_bits, int64_t count) {
+    if (count >= WIDTH) {
+        cpu_set_word(failed, 0, WIDTH,
+                     cpu_word_at(failed, 0, WIDTH) | cpu_bytes_of_bits(lane_bits));
+        return;
+    }
+    for (int64_t lane = 0; lane < count; lane++) {
+        failed[lane] |= lane_bits >> lane & 1;
+    }
 }
 
 CPU_INLINE void round_all(const sw_recipe *recipe, const cpu_estimates *estimates, char *results,
@@ -159,11 +170,17 @@ CPU_INLINE void round_all(const sw_recipe *recipe, const cpu_estimates *estimate
             of.terms = (cpu_f64s)(terms | sw_bits_of_f64(0x1p52)) - 0x1p52;
         }
         const interval ends = width == 8 ? f64_interval(of, rounds) : narrow_interval(of, rounds);
-        const cpu_i64s is_sure = write_results(ends, results + first * width, format, width);
-        if (__builtin_expect(!cpu_all_lanes(is_sure), 0)) {
-            for (int64_t lane = first; lane < cpu_min(first + WIDTH, all.count); lane++) {
-                failed[lane] |=
-                    !is_sure[lane - first] && !write_special(recipe, estimates, lane, results);
+        const uint32_t unsure =
+            cpu_lane_bits(~write_results(ends, results + first * width, format, width));
+        if (__builtin_expect(unsure != 0, 0)) {
+            cpu_i64s is_usual = cpu_magnitudes(one) < INFINITY;
+            if (rounds == SW_ROUNDS_QUOTIENT) {
+                is_usual &= of.terms != 0;
+            }
+            const uint32_t special = unsure & cpu_lane_bits(~is_usual & (of.doubt == 0));
+            mark_failed(failed + first, unsure & ~special, all.count - first);
+            for (uint32_t left = special; left != 0; left &= left - 1) {
+                write_special(recipe, estimates, first + __builtin_ctz(left), results);
             }
         }
     }

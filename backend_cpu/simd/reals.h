@@ -37,12 +37,26 @@ CPU_INLINE cpu_f64s cpu_roots(cpu_f64s reals) {
 #endif
 }
 
-/* `mask` is the result of a comparison. */
-CPU_INLINE bool cpu_all_lanes(cpu_i64s mask) {
+/* This gives a bit for each lane of the result of a comparison. */
+CPU_INLINE uint32_t cpu_lane_bits(cpu_i64s mask) {
 #ifdef CPU_AVX2
-    return _mm256_movemask_pd((__m256d)mask) == 0xf;
+    return (uint32_t)_mm256_movemask_pd((__m256d)mask);
 #else
-    return (mask[0] & mask[1]) != 0;
+    return (uint32_t)((mask[0] & 1) | (mask[1] & 2));
+#endif
+}
+
+/* This moves each lane's bit to a byte of its own. */
+CPU_INLINE uint32_t cpu_bytes_of_bits(uint32_t lane_bits) {
+    return lane_bits * 0x204081 & 0x1010101;
+}
+
+/* This gives `other` where either is a NaN. */
+CPU_INLINE cpu_f64s cpu_larger_lanes(cpu_f64s one, cpu_f64s other) {
+#ifdef CPU_AVX2
+    return _mm256_max_pd(one, other);
+#else
+    return (cpu_f64s)cpu_choose_lanes(one > other, (cpu_u64s)one, (cpu_u64s)other);
 #endif
 }
 

@@ -49,3 +49,9 @@ CPU_INLINE void cpu_prefetch(const char *from, int64_t ahead) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer would leave its array */
     __builtin_prefetch((const void *)((uintptr_t)from + (uintptr_t)ahead), 0, 2);
 }
+
+CPU_INLINE void cpu_prefetch_lines(const char *from, int64_t ahead, int64_t bytes) {
+    for (int64_t line = 0; line < bytes; line += CPU_LINE_BYTES) {
+        cpu_prefetch(from, ahead + line);
+    }
+}
