@@ -95,13 +95,23 @@ typedef void cpu_rounding_loop(const cpu_rules *rules, cpu_lanes *lanes, int64_t
                                const uint16_t *terms, cpu_lane_words *results);
 CPU_DECLARE_SIMD(cpu_rounding_loop, cpu_round_lanes);
 
+/* These are a second try at squares of f64, for f64 results. They leave scaled sums in the lanes,
+ * with the scales in `doubts`. The run has 1 to CPU_LONGEST_ESTIMATED contiguous elements. */
+typedef void cpu_run_to_lane_loop(const cpu_rules *rules, const char *from, int64_t count,
+                                  cpu_lanes *lanes, int64_t lane);
+CPU_DECLARE_SIMD(cpu_lane_loop, cpu_scale_lanes);
+CPU_DECLARE_SIMD(cpu_run_to_lane_loop, cpu_scale_run);
+
+/* This changes only the failed lanes that it can settle, which a sum of NaN is not. */
+typedef void cpu_settling_loop(const cpu_rules *rules, cpu_lanes *lanes, int64_t count,
+                               cpu_lane_words *results);
+CPU_DECLARE_SIMD(cpu_settling_loop, cpu_round_scaled_lanes);
+
 enum {
     CPU_READ_AHEAD_BYTES = 8192
 };
 
 /* This is for loops that the compiler vectorises, which a prefetch inside would prevent. */
 CPU_INLINE void cpu_read_ahead(const char *from, int64_t bytes) {
-    for (int64_t line = 0; line < bytes; line += CPU_LINE_BYTES) {
-        cpu_prefetch(from, CPU_READ_AHEAD_BYTES + line);
-    }
+    cpu_prefetch_lines(from, CPU_READ_AHEAD_BYTES, bytes);
 }

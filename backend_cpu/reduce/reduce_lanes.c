@@ -134,32 +134,69 @@ static void add_lanes_to_cells(cpu_reduction *reduction, cpu_workspace *space,
     }
 }
 
-/* Triples for all the lanes cost about as much as exact sums for a sixteenth of them. */
-static bool is_worth_triples(const cpu_reduction *reduction, const cpu_lanes *lanes,
-                             int64_t count) {
-    const cpu_rules *rules = &reduction->rules;
-    if ((reduction->way != CPU_COLUMNS && reduction->way != CPU_PACKED) || !rules->is_sum ||
-        !rules->element.is_float || rules->recipe.rounds != SW_ROUNDS_SUM ||
-        rules->recipe.skip_nan || !memchr(lanes->failed, 1, (size_t)count)) {
-        return false;
-    }
-    int64_t failures = 0;
+/* A second try at all the lanes costs about as much as exact sums for a sixteenth of them. */
+static bool have_many_failed(const cpu_lanes *lanes, int64_t count) {
+    uint16_t failures = 0; /* There are at most CPU_MOST_LANES. */
     for (int64_t lane = 0; lane < count; lane++) {
         failures += lanes->failed[lane];
     }
     return failures * 16 > count;
 }
 
+static void scale_failed_runs(const cpu_reduction *reduction, cpu_lanes *lanes,
+                              const cpu_results *batch) {
+    for (int64_t lane = 0; lane < batch->count; lane++) {
+        lanes->first.reals[lane] = NAN;
+        if (!lanes->failed[lane]) {
+            continue;
+        }
+        const cpu_results run = cpu_single_result(reduction->problem, batch->first + lane);
+        if (run.length > 0 && run.length <= CPU_LONGEST_ESTIMATED) {
+            CPU_PICK(reduction->device, cpu_scale_run)
+            (&reduction->rules, run.start, run.length, lanes, lane);
+        }
+    }
+}
+
+/* This rounds the lanes' sums, with a second try at those in doubt where there is one. */
+static void round_sums(const cpu_reduction *reduction, cpu_workspace *space,
+                       const cpu_results *batch) {
+    const cpu_rules *rules = &reduction->rules;
+    const cpu_device *device = reduction->device;
+    cpu_lanes *lanes = &space->lanes;
+    CPU_PICK(device, cpu_round_lanes)(rules, lanes, batch->count, space->terms, &space->results);
+    if (!rules->element.is_float || !memchr(lanes->failed, 1, (size_t)batch->count)) {
+        return;
+    }
+    const bool has_rows = reduction->way == CPU_COLUMNS || reduction->way == CPU_PACKED;
+    if (has_rows && !have_many_failed(lanes, batch->count)) {
+        return;
+    }
+    if (rules->recipe.squares && rules->element.type == SW_F64 &&
+        rules->recipe.result_type == SW_F64) {
+        if (has_rows) {
+            CPU_PICK(device, cpu_scale_lanes)(rules, &space->rows, lanes);
+        } else if (cpu_last_stride(&reduction->problem->layout) == sizeof(double)) {
+            scale_failed_runs(reduction, lanes, batch);
+        } else {
+            return;
+        }
+        CPU_PICK(device, cpu_round_scaled_lanes)(rules, lanes, batch->count, &space->results);
+    } else if (has_rows && rules->recipe.rounds == SW_ROUNDS_SUM && !rules->recipe.skip_nan) {
+        CPU_PICK(device, cpu_triple_lanes)(rules, &space->rows, lanes);
+        CPU_PICK(device, cpu_round_lanes)
+        (rules, lanes, batch->count, space->terms, &space->results);
+    }
+}
+
 void cpu_finish_lanes(cpu_reduction *reduction, cpu_workspace *space, const cpu_results *batch) {
     if (reduction->accumulation) {
         add_lanes_to_cells(reduction, space, batch);
     } else {
-        cpu_write_lanes(reduction, space, batch);
-        if (is_worth_triples(reduction, &space->lanes, batch->count)) {
-            CPU_PICK(reduction->device, cpu_triple_lanes)
-            (&reduction->rules, &space->rows, &space->lanes);
-            cpu_write_lanes(reduction, space, batch);
+        if (reduction->rules.is_sum) {
+            round_sums(reduction, space, batch);
         }
+        cpu_write_lanes(reduction, space, batch);
     }
     const uint8_t *failed = space->lanes.failed;
     const uint8_t *end = failed + batch->count;

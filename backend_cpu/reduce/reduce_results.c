@@ -113,8 +113,6 @@ void cpu_write_lanes(const cpu_reduction *reduction, cpu_workspace *space,
                      const cpu_results *batch) {
     const cpu_rules *rules = &reduction->rules;
     if (rules->is_sum) {
-        CPU_PICK(reduction->device, cpu_round_lanes)
-        (rules, &space->lanes, batch->count, space->terms, &space->results);
         write_packed(reduction->problem->value, &reduction->problem->kept, batch,
                      space->results.packed, rules->recipe.result_width);
     } else if (rules->element.width == 1) {

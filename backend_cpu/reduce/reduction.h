@@ -141,6 +141,6 @@ void cpu_reduce_segments(cpu_reduction *reduction, cpu_workspace *space, int64_t
  * result is in doubt. */
 bool cpu_finish(cpu_reduction *reduction, cpu_partial *partial, int64_t result);
 
-/* This writes the results of all the lanes, and marks as failed those that it got wrong. */
+/* This writes the results of all the lanes, failed or not. Sums must have been rounded. */
 void cpu_write_lanes(const cpu_reduction *reduction, cpu_workspace *space,
                      const cpu_results *batch);

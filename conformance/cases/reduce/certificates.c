@@ -95,6 +95,20 @@ static void add_many_segments(conf_list *list, sw_type type) {
     }
 }
 
+/* Squares of these overflow or underflow an f64, so an estimate must scale them. */
+static void add_scaled_squares(conf_list *list, sw_reduce_op op) {
+    static const conf_pattern extremes[] = {PATTERN_BAND, PATTERN_BRINK,    PATTERN_SUBNORMAL,
+                                            PATTERN_WIDE, PATTERN_NEAR_TIE, PATTERN_ASSORTED};
+    static const int64_t lengths[] = {3, 21, 130};
+    for (size_t i = 0; i < COUNT_OF(extremes) * COUNT_OF(lengths); i++) {
+        conf_case test =
+            draw_dense_parts(list, op, SW_F64, extremes[i / COUNT_OF(lengths)],
+                             conf_by_tier(list, 43, 2003), lengths[i % COUNT_OF(lengths)]);
+        test.flags = conf_draw_one_in(list, "skips", 3) ? SW_SKIP_NAN : 0;
+        conf_emit_generated(list, test);
+    }
+}
+
 void conf_certificate_cases(conf_list *list) {
     conf_begin(list, "certificate-spans");
     add_spans(list, SW_F32, 23, 31);
@@ -114,4 +128,7 @@ void conf_certificate_cases(conf_list *list) {
     for (size_t i = 0; i < COUNT_OF(conf_float_types); i++) {
         add_many_segments(list, conf_float_types[i]);
     }
+    conf_begin(list, "certificate-scaled");
+    add_scaled_squares(list, SW_NORM2);
+    add_scaled_squares(list, SW_SUMSQ);
 }
