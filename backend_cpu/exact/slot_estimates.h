@@ -2,11 +2,16 @@
  * its last f64 rounds away, so its doubt is 0 for as long as it is exact. */
 #pragma once
 
+#include "arithmetic/element.h"
 #include "backend_cpu/exact/estimates.h"
 #include "backend_cpu/runtime/batch.h"
 
 /* The estimates of a row lie in three planes of f64, or in the first two if they are not pairs.
- * Every word starts as -0, and a doubt keeps that only until the first term. */
+ * Every word starts as -0, and a doubt keeps that only until the first term.
+ *
+ * A plain table has only the sums, so that more of it stays in the cache. Each is exact, and is -0
+ * only until its first term. A term that would spoil that first gives the table its other planes,
+ * for which it must have room. */
 enum {
     CPU_PLANE_SUMS,
     CPU_PLANE_DOUBTS,
@@ -21,10 +26,20 @@ typedef struct cpu_estimate_table {
     bool in_pairs;
     sw_type type;          /* The terms have this type. */
     int64_t column_stride; /* Those of a row lie this many bytes apart. */
+    bool is_plain;         /* Only narrow floats in one column may start so. */
 } cpu_estimate_table;
 
 static inline int64_t cpu_planes_of(const cpu_estimate_table *table) {
-    return table->in_pairs ? CPU_PLANES : CPU_PLANES - 1;
+    return table->is_plain ? 1 : table->in_pairs ? CPU_PLANES : CPU_PLANES - 1;
+}
+
+static inline bool cpu_is_minus_zero(double real) {
+    return sw_bits_of_f64(real) == sw_bits_of_f64(-0.0);
+}
+
+/* This gives the word that a plane would have beside a sum of a plain table. */
+static inline double cpu_word_beside(double sum, int64_t plane) {
+    return plane == CPU_PLANE_SUMS || cpu_is_minus_zero(sum) ? sum : 0;
 }
 
 static inline void cpu_clear_estimates(const cpu_estimate_table *table) {

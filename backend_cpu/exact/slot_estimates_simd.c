@@ -34,9 +34,9 @@ CPU_INLINE void prefetch_words(const double *words, uint64_t first, uint64_t cou
     }
 }
 
-CPU_INLINE void add_elements(cpu_estimate_table table, cpu_batch items, sw_type type,
-                             bool in_pairs) {
-    const uint64_t planes = in_pairs ? CPU_PLANES : CPU_PLANES - 1;
+/* This returns how many items it took, which is all of them unless the table is plain. */
+CPU_INLINE int64_t add_elements(cpu_estimate_table table, cpu_batch items, sw_type type,
+                                uint64_t planes) {
     const bool is_large = table.slots > MOST_CACHED_SLOTS;
     const int64_t ahead = table.slots > MOST_NEAR_SLOTS ? FAR_ITEMS_AHEAD : NEAR_ITEMS_AHEAD;
     for (int64_t i = 0; is_large && i < cpu_min(ahead, items.count); i++) {
@@ -46,10 +46,34 @@ CPU_INLINE void add_elements(cpu_estimate_table table, cpu_batch items, sw_type 
         if (is_large && i + ahead < items.count) {
             prefetch_words(table.words, items.slots[i + ahead] * planes, planes);
         }
-        if (items.slots[i] < (uint64_t)table.slots) {
-            add_term(table.words + items.slots[i] * planes, 1,
-                     cpu_real_at(items.values + i * items.stride, 0, type), in_pairs);
+        if (items.slots[i] >= (uint64_t)table.slots) {
+            continue;
         }
+        double *words = table.words + items.slots[i] * planes;
+        const double term = cpu_real_at(items.values + i * items.stride, 0, type);
+        if (planes > 1) {
+            add_term(words, 1, term, planes == CPU_PLANES);
+            continue;
+        }
+        double sum = *words;
+        /* A NaN or an infinity makes the error a NaN. */
+        if (sw_add_with_error(&sum, term) != 0 || cpu_is_minus_zero(sum)) {
+            return i;
+        }
+        *words = sum;
+    }
+    return items.count;
+}
+
+/* Going backward leaves each sum in place until it has been read. */
+static void add_planes(cpu_estimate_table *table) {
+    table->is_plain = false;
+    const int64_t planes = cpu_planes_of(table);
+    for (int64_t slot = table->slots - 1; slot >= 0; slot--) {
+        const double sum = table->words[slot];
+        double *words = table->words + slot * planes;
+        words[CPU_PLANE_SUMS] = sum;
+        words[CPU_PLANE_DOUBTS] = words[planes - 1] = cpu_word_beside(sum, CPU_PLANE_DOUBTS);
     }
 }
 
@@ -59,10 +83,9 @@ CPU_INLINE void add_rows(cpu_estimate_table table, cpu_batch items, sw_type type
     const int64_t bytes_ahead = cpu_min((int64_t)(slot_words * sizeof(double)), MOST_BYTES_AHEAD);
     for (int64_t i = 0; i < items.count; i++) {
         const uint64_t later = items.slots[cpu_min(i + ROWS_AHEAD, items.count - 1)];
-        for (int64_t line = 0; items.count > 1 && line < bytes_ahead; line += CPU_LINE_BYTES) {
-            cpu_prefetch((const char *)table.words + line,
-                         (int64_t)(later * slot_words * sizeof(double)));
-        }
+        cpu_prefetch_lines((const char *)table.words,
+                           (int64_t)(later * slot_words * sizeof(double)),
+                           items.count > 1 ? bytes_ahead : 0);
         if (items.slots[i] >= (uint64_t)table.slots) {
             continue;
         }
@@ -82,22 +105,32 @@ CPU_INLINE void add_rows(cpu_estimate_table table, cpu_batch items, sw_type type
     }
 }
 
-CPU_INLINE void add_items(const cpu_estimate_table *table, const cpu_batch *batch, sw_type type) {
+CPU_INLINE void add_items(cpu_estimate_table *table, cpu_batch items, sw_type type) {
+    if (type != SW_F64 && table->is_plain) {
+        const int64_t taken = add_elements(*table, items, type, 1);
+        if (taken == items.count) {
+            return;
+        }
+        add_planes(table);
+        items.slots += taken;
+        items.count -= taken;
+        items.values += taken * items.stride;
+    }
     const bool in_pairs = type == SW_F64 || table->in_pairs;
     if (table->columns == 1 && in_pairs) {
-        add_elements(*table, *batch, type, true);
+        add_elements(*table, items, type, CPU_PLANES);
     } else if (table->columns == 1) {
-        add_elements(*table, *batch, type, false);
+        add_elements(*table, items, type, CPU_PLANES - 1);
     } else if (in_pairs) {
-        add_rows(*table, *batch, type, true);
+        add_rows(*table, items, type, true);
     } else {
-        add_rows(*table, *batch, type, false);
+        add_rows(*table, items, type, false);
     }
 }
 
 void CPU_SIMD(cpu_add_to_estimates)(void *state, const cpu_batch *batch) {
-    const cpu_estimate_table *table = state;
-    CPU_WITH_FLOAT_TYPE(table->type, type, add_items(table, batch, type));
+    cpu_estimate_table *table = state;
+    CPU_WITH_FLOAT_TYPE(table->type, type, add_items(table, *batch, type));
 }
 
 void CPU_SIMD(cpu_round_estimate_table)(const sw_recipe *recipe, const cpu_estimate_table *table,

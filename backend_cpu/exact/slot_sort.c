@@ -175,12 +175,6 @@ static void sum_run(const cpu_summing *work, const sw_addends *addends, const ru
     }
 }
 
-static void prefetch_row(const char *row, int64_t bytes) {
-    for (int64_t line = 0; line < bytes; line += CPU_LINE_BYTES) {
-        cpu_prefetch(row, line);
-    }
-}
-
 /* This writes the results of some columns of a run, but not of those that it marks as failed. */
 static void estimate_run(const sorting *plan, const sw_recipe *recipe, const run *items,
                          cpu_range columns, uint8_t *failed) {
@@ -188,7 +182,8 @@ static void estimate_run(const sorting *plan, const sw_recipe *recipe, const run
     const int64_t width = recipe->result_width;
     const int64_t bytes = columns.count * width;
     double words[CPU_PLANES * CPU_MOST_ROUNDED];
-    cpu_estimate_table table = {words, 1, columns.count, work->type == SW_F64, work->type, width};
+    cpu_estimate_table table = {words,      1,     columns.count, work->type == SW_F64,
+                                work->type, width, false};
     cpu_clear_estimates(&table);
     char *output = NULL;
     work->locate(work->context, (cpu_range){items->slot * work->row->count + columns.first, 1},
@@ -196,10 +191,11 @@ static void estimate_run(const sorting *plan, const sw_recipe *recipe, const run
     const int64_t skipped = columns.first * width;
     for (int64_t i = 0; i < items->count; i++) {
         const bool has_later = i + ROWS_AHEAD < items->known;
-        prefetch_row(has_later ? items->records[i + ROWS_AHEAD].row + skipped : output, bytes);
+        cpu_prefetch_lines(has_later ? items->records[i + ROWS_AHEAD].row + skipped : output, 0,
+                           bytes);
         cpu_add_row_to_estimates(plan->device, &table, items->records[i].row + skipped);
     }
-    prefetch_row(output + bytes, bytes); /* The runs come in the table's order. */
+    cpu_prefetch_lines(output, bytes, bytes); /* The runs come in the table's order. */
     cpu_add_row_to_estimates(plan->device, &table, output);
     char results[CPU_MOST_ROUNDED * sizeof(double)];
     CPU_PICK(plan->device, cpu_round_estimate_table)

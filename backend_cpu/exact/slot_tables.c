@@ -24,6 +24,7 @@ typedef struct estimating {
     cpu_estimate_table first; /* The other tables follow it. */
     int64_t tables;
     int64_t table_words;
+    bool stayed_plain[SW_MAX_THREADS];
     uint8_t *is_left;
     _Atomic bool has_any_left;
     const uint32_t *ranks; /* They number the slots that have a sum left. */
@@ -86,21 +87,29 @@ static void add_batch(void *state, const cpu_batch *batch) {
 
 static void fill_table(void *context, int64_t task, int64_t worker) {
     (void)worker;
-    const estimating *plan = context;
+    estimating *plan = context;
     const cpu_summing *work = plan->work;
     filler self = {plan, plan->first};
+    self.table.is_plain = work->type != SW_F64 && work->row->count == 1;
     self.table.words += task * plan->table_words;
     cpu_clear_estimates(&self.table);
     work->walk(work->context, cpu_share_of(work->positions, task, plan->tables), add_batch, &self);
+    plan->stayed_plain[task] = self.table.is_plain;
 }
 
 /* This copies one plane of some sums to a row. The sums are numbered row by row. */
 static void copy_plane(const estimating *plan, int64_t table, int64_t plane, cpu_range sums,
                        double *to) {
+    const double *from = plan->first.words + table * plan->table_words;
+    if (plan->stayed_plain[table]) {
+        for (int64_t i = 0; i < sums.count; i++) {
+            to[i] = cpu_word_beside(from[sums.first + i], plane);
+        }
+        return;
+    }
     const int64_t columns = plan->first.columns;
     const int64_t slot_words = cpu_planes_of(&plan->first) * columns;
-    const double *from = plan->first.words + table * plan->table_words +
-                         sums.first / columns * slot_words + plane * columns;
+    from += sums.first / columns * slot_words + plane * columns;
     for (int64_t i = 0, column = sums.first % columns; i < sums.count; i++) {
         to[i] = from[column];
         if (++column == columns) {
@@ -152,7 +161,7 @@ CPU_INLINE bool write_outputs(char *const *outputs, int64_t count, sw_type type,
     const int64_t width = (int64_t)sw_type_bytes(type);
     bool has_any_left = false;
     for (int64_t i = 0; i < count; i++) {
-        const bool is_wanted = (sw_bits_of_f64(doubts[i]) != sw_bits_of_f64(-0.0)) & !!outputs[i];
+        const bool is_wanted = !cpu_is_minus_zero(doubts[i]) & !!outputs[i];
         is_left[i] &= is_wanted;
         has_any_left |= is_left[i];
         /* Choosing a place needs no branch, which sums without terms would make random. */
@@ -175,7 +184,7 @@ static void store_estimates(void *context, int64_t first, int64_t count, int64_t
     bool has_any_left = false;
     for (int64_t done = 0; done < count; done += CPU_MOST_ROUNDED) {
         const cpu_range sums = {first + done, cpu_min(CPU_MOST_ROUNDED, count - done)};
-        cpu_estimate_table merged = {words, 1, sums.count, true, SW_F64, sizeof(double)};
+        cpu_estimate_table merged = {words, 1, sums.count, true, SW_F64, sizeof(double), false};
         merge_tables(plan, sums, &merged, doubts);
         work->locate(work->context, sums, outputs);
         if (work->adds_old_values) {

@@ -216,26 +216,34 @@ static void count_weights(sw_device *device, sums *all, int64_t choice, void *re
     ASSERT_OK(sw_bincount(sw_default_stream(device), &output, &samples, &options));
 }
 
-static void compare(summer *sum, int seed) {
-    static const sw_reduce_op ops[] = {SW_SUM, SW_MEAN, SW_SUMSQ, SW_NORM2};
+static bool agrees(summer *sum, sw_device *reference, sums *all) {
     static uint64_t ours[2048];
     static uint64_t expected[2048];
+    const int64_t choice = lrand48();
+    memset(ours, 0, sizeof ours);
+    memset(expected, 0, sizeof expected);
+    sum(test_device, all, choice, ours);
+    sum(reference, all, choice, expected);
+    return memcmp(ours, expected, sizeof ours) == 0;
+}
+
+static void seed_draws(int seed) {
+    const char *offset = getenv("ESTIMATES_SEED");
+    srand48(seed + 4 * (offset ? strtol(offset, NULL, 10) : 0));
+}
+
+static void compare(summer *sum, int seed) {
+    static const sw_reduce_op ops[] = {SW_SUM, SW_MEAN, SW_SUMSQ, SW_NORM2};
     const bool by_slot = sum == scatter_rows || sum == count_weights;
     const sw_type type = types[seed];
     sw_device *reference = open_device("cpu_ref");
-    const char *offset = getenv("ESTIMATES_SEED");
-    srand48(seed + 4 * (offset ? strtol(offset, NULL, 10) : 0));
+    seed_draws(seed);
     for (int round = 0; round < ROUNDS; round++) {
         const sw_reduce_op op = by_slot ? SW_SUM : ops[below(LENGTH(ops))];
         const sw_type result_type = sum == scatter_rows || below(2) ? type : types[below(4)];
         sums *all =
             draw_sums(op, type, result_type, by_slot || (sum != reduce_segments && below(2)));
-        const int64_t choice = lrand48();
-        memset(ours, 0, sizeof ours);
-        memset(expected, 0, sizeof expected);
-        sum(test_device, all, choice, ours);
-        sum(reference, all, choice, expected);
-        ck_assert_msg(memcmp(ours, expected, sizeof ours) == 0, "round %d differs", round);
+        ck_assert_msg(agrees(sum, reference, all), "round %d differs", round);
     }
     sw_close(reference);
 }
@@ -262,6 +270,104 @@ END_TEST
 
 START_TEST(weights_give_the_results_of_the_reference) {
     compare(count_weights, _i);
+}
+END_TEST
+
+/* Every sum is exact in one f64, and many are ties of the result's type, until one odd term. */
+static void draw_plain_sums(sums *all) {
+    const int precision = sw_format_of(all->type).fraction_bits + 1;
+    const int top = sw_top_exponent(all->type);
+    const int lowest = sw_format_lowest(sw_format_of(all->type));
+    const int unit = (int[]){-precision, lowest, top - precision - 1}[below(3)];
+    all->count = 2 + below(600);
+    all->length = 3 + below(MOST_ELEMENTS / all->count - 2) / (1 + below(8));
+    all->result_step = 1;
+    all->element_step = all->count;
+    const int64_t count = all->count * all->length;
+    for (int64_t i = 0; i < count; i++) {
+        const double units = (double)below(INT64_C(1) << precision);
+        store(all->elements, i, all->type, below(4) ? units * signed_power(unit) : 0);
+    }
+    const double odd[] = {0,   -0.0,     signed_power(unit - 20 - below(40)),
+                          NAN, INFINITY, signed_power(top - 1)};
+    const double term = odd[below(LENGTH(odd))];
+    const int64_t at = below(count);
+    const int64_t step = term == 0 ? all->count : count; /* Zeros fill their sum. */
+    for (int64_t i = at % step; i < count; i += step) {
+        store(all->elements, i, all->type, term);
+    }
+    if (below(2)) {
+        store(all->elements, (at + all->count) % count, all->type, -term);
+    }
+}
+
+START_TEST(a_table_of_plain_sums_takes_an_odd_term_at_any_time) {
+    static sums all = {.op = SW_SUM};
+    sw_device *reference = open_device("cpu_ref");
+    seed_draws(_i);
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        summer *sum = round % 2 ? scatter_rows : count_weights;
+        all.type = types[_i];
+        all.result_type = sum == scatter_rows ? all.type : types[below(LENGTH(types))];
+        draw_plain_sums(&all);
+        ck_assert_msg(agrees(sum, reference, &all), "round %d differs", round);
+    }
+    sw_close(reference);
+}
+END_TEST
+
+/* The result is about 2^exponent. Two or three terms make it a tie, even if it is subnormal, and
+ * one more may move it off. Without them, it has random bits. */
+static void draw_scaled_squares(sums *all, int64_t result, int exponent) {
+    const bool has_root = all->op == SW_NORM2;
+    const int half_ulp = (exponent < -1022 ? -1022 : exponent) - 53;
+    const int top = has_root ? exponent : exponent / 2;
+    double terms[4] = {ldexp(1, top)};
+    if (has_root) { /* (a + h)^2 = a^2 + 2ah + h^2, where 2ah is a square or twice one. */
+        const int cross = top + half_ulp + 1;
+        terms[1] = ldexp(1, (cross - (cross & 1)) / 2);
+        terms[2] = cross & 1 ? terms[1] : 0;
+        terms[3] = below(4) ? ldexp(1, half_ulp + (int)below(3) * ((int)below(40) - 20)) : 0;
+    } else {
+        const int tie = (2 * top < -1022 ? -1022 : 2 * top) - 53;
+        terms[1] = terms[2] = ldexp(1, (tie - 1) / 2);
+        terms[3] = below(4) ? ldexp(1, tie / 2 - (int)below(below(2) ? 30 : 300)) : 0;
+    }
+    const bool is_tie = below(2);
+    const int64_t span = INT64_C(1) << below(11);
+    const int64_t turn = below(all->length);
+    for (int64_t i = 0; i < all->length; i++) {
+        const double random = (1 + drand48()) * signed_power(top - below(span));
+        const double odd = below(2) ? NAN : -INFINITY;
+        store(all->elements,
+              result * all->result_step + (i + turn) % all->length * all->element_step, SW_F64,
+              below(50 * all->length) == 0 ? odd
+              : !is_tie                    ? random
+              : i < 4                      ? terms[i]
+                                           : 0);
+    }
+}
+
+START_TEST(squares_beyond_the_range_give_the_results_of_the_reference) {
+    static sums all = {.type = SW_F64, .result_type = SW_F64};
+    sw_device *reference = open_device("cpu_ref");
+    seed_draws(_i);
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        summer *sum = below(3) ? reduce_axis : reduce_segments;
+        const bool in_columns = sum == reduce_axis && below(2);
+        all.op = _i ? SW_NORM2 : SW_SUMSQ;
+        all.length = 1 + below(INT64_C(4) << below(11));
+        all.count = 1 + below(MOST_ELEMENTS / (all.length < 64 ? 64 : all.length));
+        all.result_step = in_columns ? 1 : all.length;
+        all.element_step = in_columns ? all.count : 1;
+        for (int64_t result = 0; result < all.count; result++) {
+            const int64_t exponents[] = {below(2100) - 1076, -1080 + below(64), -1024 + below(4),
+                                         1020 + below(4)};
+            draw_scaled_squares(&all, result, (int)exponents[below(LENGTH(exponents))]);
+        }
+        ck_assert_msg(agrees(sum, reference, &all), "round %d differs", round);
+    }
+    sw_close(reference);
 }
 END_TEST
 
@@ -301,6 +407,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, thin_chunks_give_the_cells_of_the_reference, 0, LENGTH(types));
     tcase_add_loop_test(tests, scatters_give_the_results_of_the_reference, 0, LENGTH(types));
     tcase_add_loop_test(tests, weights_give_the_results_of_the_reference, 0, LENGTH(types));
+    tcase_add_loop_test(tests, a_table_of_plain_sums_takes_an_odd_term_at_any_time, 0,
+                        LENGTH(types) - 1);
+    tcase_add_loop_test(tests, squares_beyond_the_range_give_the_results_of_the_reference, 0, 2);
     tcase_add_test(tests, a_norm_is_right_when_its_square_nearly_overflows);
     tcase_add_test(tests, a_distant_estimate_breaks_a_tie);
 }
