@@ -144,8 +144,10 @@ static void write_special(const sw_recipe *recipe, const cpu_estimates *estimate
 /* Doubts come at random, so this marks them without a branch for each. */
 CPU_INLINE void mark_failed(uint8_t *failed, uint32_t lane_bits, int64_t count) {
     if (count >= WIDTH) {
-        cpu_set_word(failed, 0, WIDTH,
-                     cpu_word_at(failed, 0, WIDTH) | cpu_bytes_of_bits(lane_bits));
+        uint32_t bytes = 0;
+        memcpy(&bytes, failed, WIDTH);
+        bytes |= cpu_bytes_of_bits(lane_bits);
+        memcpy(failed, &bytes, WIDTH);
         return;
     }
     for (int64_t lane = 0; lane < count; lane++) {
