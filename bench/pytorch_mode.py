@@ -94,14 +94,14 @@ def deterministic() -> Iterator[None]:
 
 def measure(row: Row, options: argparse.Namespace) -> tuple[float, int, list[torch.Tensor]]:
     """Gives a step's milliseconds, the number of different results, and one of them."""
-    results = {}
+    results = set()
     for _ in range(5):
         torch.manual_seed(0)
         # Only this context makes the tensors: a default device would slow each later call.
         with torch.device(options.device):
             step = row.make(options.share)
         result = step()
-        results[hash(b"".join(each.numpy(force=True).tobytes() for each in result))] = None
+        results.add(hash(b"".join(each.numpy(force=True).tobytes() for each in result)))
     kept = [each.clone() for each in result]
     wait, times = torch.get_device_module(options.device).synchronize, []
     for _ in range(options.rounds):

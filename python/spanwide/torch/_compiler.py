@@ -1,7 +1,7 @@
 """Keeping torch.compile from putting its own code in place of the operators that we replace.
 
-When a model is traced, each such call becomes one of a twin operator that the compiler knows nothing
-of. The twin calls the real operator, so compiled code follows the mode, as eager code does.
+When a model is traced, each such call becomes one of a twin operator that the compiler does not
+know. The twin calls the real operator, so compiled code follows the mode, as eager code does.
 """
 
 from __future__ import annotations

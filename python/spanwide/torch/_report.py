@@ -40,6 +40,7 @@ def report(*, reset: bool = False) -> Report:
         dict(sorted(passed_on.items())),
     )
     if reset:
-        for counts in (replaced, already_exact, passed_on):
-            counts.clear()
+        replaced.clear()
+        already_exact.clear()
+        passed_on.clear()
     return found

@@ -1,4 +1,4 @@
-"""The gradients of interpolation, padding and adaptive pooling, whose taps follow from the shapes."""
+"""The gradients of interpolation, padding and adaptive pooling. Their taps follow from shapes."""
 
 from __future__ import annotations
 

@@ -61,9 +61,10 @@ def identity(reduce: str, dtype: torch.dtype) -> float:
     """Gives the value that a reduction's other terms always prevail over."""
     if reduce not in ("amax", "amin"):
         return 0
-    if dtype.is_floating_point or dtype == torch.bool:
-        highest = math.inf if dtype.is_floating_point else 1
-        return highest if reduce == "amin" else -highest * dtype.is_floating_point
+    if dtype == torch.bool:
+        return reduce == "amin"
+    if dtype.is_floating_point:
+        return math.inf if reduce == "amin" else -math.inf
     require(not dtype.is_complex, "an extreme of complex numbers")
     return int(torch.iinfo(dtype).max if reduce == "amin" else torch.iinfo(dtype).min)
 

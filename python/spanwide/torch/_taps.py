@@ -63,7 +63,7 @@ def spread(grad: Tensor, taps: Taps, result: Tensor) -> None:
     require(grad.is_floating_point(), f"the type {grad.dtype}")
     _, outputs, count = taps.places.shape
     pixels = math.prod(result.shape[2:])
-    for images, channels in pieces(*grad.shape[:2], outputs * count):
+    for images, channels in pieces(len(grad), grad.shape[1], outputs * count):
         piece, to = grad[images, channels], result[images, channels]
         width = piece.shape[1]
         terms = widened(piece.movedim(1, -1).contiguous()).view(len(piece), outputs, 1, width)

@@ -1,6 +1,6 @@
 """Exact sums over the processes of torch.distributed.
 
-Each rank gets one shard from every rank, sums those exactly, and gives its result to all the others.
+Each rank gets one shard from every rank, sums those exactly, and gives its result to the others.
 A rank sends two shards to each other rank, which is as much as it sends in a ring.
 """
 

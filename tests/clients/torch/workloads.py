@@ -98,5 +98,8 @@ def run(name, *arguments):
 
 
 def same_bits(one, other):
-    one, other = (each.detach().cpu().contiguous().flatten() for each in (one, other))
+    one, other = (
+        each.detach().cpu().flatten().clone(memory_format=torch.contiguous_format)
+        for each in (one, other)
+    )
     return one.dtype == other.dtype and torch.equal(one.view(torch.uint8), other.view(torch.uint8))
