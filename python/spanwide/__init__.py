@@ -9,7 +9,7 @@ from ._counting import Counts, bin_counts, channel_counts, joint_counts
 from ._creation import asarray, copyto, empty, from_dlpack, frombuffer, full, zeros
 from ._device import Device, MemoryStats, build_summary
 from ._histograms import bincount, histogram, histogram2d, histogramdd
-from ._indexing import scatter, take
+from ._indexing import scatter, scatter_along_axis, take, take_along_axis
 from ._random import Generator
 from ._reductions import (
     argmax,
@@ -81,8 +81,10 @@ __all__ = [
     "norm",
     "reduce_segments",
     "scatter",
+    "scatter_along_axis",
     "sum",
     "sumsq",
     "take",
+    "take_along_axis",
     "zeros",
 ]

@@ -18,6 +18,11 @@ WITH_OUT = {
     "take": (IndexError, lambda out: sw.take([1, 2], [0, 2], out=out)),
     "scatter": (IndexError, lambda out: sw.scatter(out, [0, 2], 1, "add")),
     "unique": (IndexError, lambda out: sw.scatter(out, [0, 2], 1, unique=True)),
+    "take_along": (IndexError, lambda out: sw.take_along_axis([1, 2], [0, -1], out=out)),
+    "scatter_along": (
+        IndexError,
+        lambda out: sw.scatter_along_axis(out, [0, -3], 1, from_end=True),
+    ),
     "copyto": (OverflowError, lambda out: sw.copyto(out, [1, 2**63])),
     "integers": (ValueError, lambda out: sw.Generator(1).integers(5, 2, out=out)),
 }

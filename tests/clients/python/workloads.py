@@ -14,6 +14,7 @@ INPUTS = {
     "offsets": np.array([0, 1, 1, 700, 3000], "int32"),
     "edges": np.array([-5, -1, 0, 0.5, 9], "float32"),
     "pixels": rng.integers(0, 256, (500, 3)).astype("uint8"),
+    "places": rng.integers(-50, 50, (60, 50)).astype("int32"),
 }
 
 
@@ -24,6 +25,12 @@ def scattered(combine):
         return table
 
     return run
+
+
+def scattered_along_rows(w, places, x):
+    table = sw.asarray(w, copy=True)
+    sw.scatter_along_axis(table, places, x, "add", from_end=True)
+    return table
 
 
 def accumulated(line):
@@ -62,6 +69,8 @@ WORKLOADS = {
     "take": lambda x, index: sw.take(x, index, axis=1),
     "take_list": lambda x: sw.take(x, [5, 2999]),
     **{f"scatter_{how}": scattered(how) for how in ("replace", "add", "min", "max")},
+    "take_along": lambda x, places: sw.take_along_axis(x, places, 0, from_end=True),
+    "scatter_along": scattered_along_rows,
     "accumulator": accumulated,
     "random": drawn,
     "copy": copied,
