@@ -27,12 +27,14 @@ ROWS = [
     *(f"sw.{op}(matrix, axis={axis})" for op in ("sum", "max") for axis in (0, 1)),
     "sw.take(x, index)",
     "sw.take(matrix, index, axis=0)",
+    "sw.take_along_axis(x, index)",
     "sw.scatter(table, index, x)",
     "sw.scatter(table, index, x, 'add')",
     "sw.bincount(index)",
     "sw.bincount(index, x)",
     "sw.histogram(x, 10, (0, 1))",
     "sw.histogram(x, 10)",
+    "sw.histogram(x, edges)",
     "generator.random(out=table)",
     "generator.standard_normal(out=table)",
     "generator.integers(9, out=counts)",
@@ -59,6 +61,7 @@ def names_for(device: str, put: Callable[[Any], object], count: int) -> dict[str
     random = np.random.default_rng(0)
     x, index = random.random(count, np.float32), random.integers(4, size=count)
     arrays = {"x": x, "matrix": x.reshape(4, -1), "index": index, "table": x, "counts": index}
+    arrays["edges"] = np.linspace(0, 1, 11)
     generator = spanwide.Generator(0, device=device)
     others = {"sw": spanwide, "generator": generator, "count": count, "device": device}
     return others | {name: put(array) for name, array in arrays.items()}

@@ -69,10 +69,12 @@ bool choose_bins(call_object *call, const sw_array *samples, PyObject *bins, PyO
         }
     }
     if (!PyLong_Check(bins)) {
-        *edges = (array_object *)bins;
-        chosen->edges = &(*edges)->array;
-        chosen->count = chosen->edges->shape[0] - 1;
-        return true;
+        const sw_array *given = &((array_object *)bins)->array;
+        const dimensions shape = shape_of(given);
+        *edges = call_allocate(call, &shape, given->type, false); /* The caller gets a copy. */
+        chosen->edges = *edges ? &(*edges)->array : NULL;
+        chosen->count = given->shape[0] - 1;
+        return *edges && call_copy(call, chosen->edges, given);
     }
     double bounds[2] = {0, 0};
     if (!(range == Py_None ? find_range(call, samples, skips_nan, bounds)

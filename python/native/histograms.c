@@ -121,14 +121,13 @@ static PyObject *py_count(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *axis = NULL;
     PyObject *dtype = NULL;
     PyObject *outputs[2];
-    int adds = 0;
     int skips_nan = 0;
-    if (!PyArg_ParseTuple(arguments, "O&OOOOOOpp", to_call, &call, &variables, &weights, &axis,
-                          &dtype, &outputs[0], &outputs[1], &adds, &skips_nan)) {
+    if (!PyArg_ParseTuple(arguments, "O&OOOOOOp", to_call, &call, &variables, &weights, &axis,
+                          &dtype, &outputs[0], &outputs[1], &skips_nan)) {
         return NULL;
     }
     joint_work asked = {.count = count_items(variables, SW_MAX_VARIABLES, "variables"),
-                        .options.flags = adds ? SW_ACCUMULATE : 0};
+                        .options.flags = outputs[0] != Py_None ? SW_ACCUMULATE : 0};
     for (int32_t i = 0; i < asked.count; i++) {
         if (!PyArg_ParseTuple(PyTuple_GetItem(variables, i), "O&O&", to_input,
                               &asked.variables[i].samples, to_bins, &asked.bins[i])) {

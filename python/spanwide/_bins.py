@@ -10,7 +10,7 @@ from . import _native
 from ._arguments import in_range, is_integer
 from ._array import Array
 from ._operands import ArrayLike, settled
-from ._device import Device, host
+from ._device import HOST, Device, host
 from ._dtypes import DType, dtype_of, real
 from ._masks import refuse_missing
 from ._values import exact_float
@@ -80,8 +80,11 @@ def lower(bins: AnyBins, samples: DType, device: Device) -> _native.Bins:
 
 
 def count_or_edges(bins: object, device: Device) -> int | Array:
-    """Gives NumPy's `bins` as a number of even bins, or as a copy of the edges on the device."""
+    """Gives NumPy's `bins` as a number of even bins, or as edges on the host or the device."""
     refuse_missing(bins)
     if isinstance(bins, str | float):
         raise TypeError(f"bins is {bins!r}, and must be a whole number or edges")
-    return operator.index(bins) if is_integer(bins) else Edges(bins).edges._copy_to(device)
+    if is_integer(bins):
+        return operator.index(bins)
+    edges = Edges(bins).edges
+    return edges if edges.device._place == HOST else edges.to_device(device)

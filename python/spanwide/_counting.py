@@ -40,10 +40,11 @@ def joint_counts(
             (array, lower(each, real(array._dtype), call.device))
             for array, each in zip(map(call.read, samples), bins, strict=True)
         )
-        counts, outside = add_to or (None, None)
-        adds = add_to is not None
+        counts, outside = (None, None) if add_to is None else add_to
+        if add_to is not None and (counts is None or outside is None):
+            raise TypeError("add_to has None, and must have the counts and what is outside")
         return Counts(
-            *_native.count(call, variables, weights, axis, dtype, counts, outside, adds, skip_nan)
+            *_native.count(call, variables, weights, axis, dtype, counts, outside, skip_nan)
         )
 
 

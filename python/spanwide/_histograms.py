@@ -49,7 +49,10 @@ def histogram(
     return _density(counts, [edges]) if density else counts, edges
 
 
-def _columns(table: Array) -> list[Array]:
+def _columns(sample: ArrayLike, weights: ArrayLike) -> list[Array]:
+    with _native.Call(sample, weights) as call:  # A list goes where the weights are.
+        table = call.read(sample)
+        call.settle()
     if table.ndim == 1:
         return [table]
     if table.ndim != 2 or table.shape[1] > _native.SW_MAX_VARIABLES:
@@ -75,7 +78,7 @@ def histogramdd(
     """
     parts = list(sample) if isinstance(sample, list | tuple) else []
     is_split = bool(parts) and not isinstance(parts[0], numbers.Number)
-    samples: Sequence[ArrayLike] = parts if is_split else _columns(settled(sample))
+    samples: Sequence[ArrayLike] = parts if is_split else _columns(sample, weights)
     each_bins = [bins] * len(samples) if is_integer(bins) else bins
     ranges = [None] * len(samples) if range is None else range
     if not 1 <= len(samples) == len(each_bins) == len(ranges) <= _native.SW_MAX_VARIABLES:

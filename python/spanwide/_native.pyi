@@ -224,7 +224,6 @@ def count(
     dtype: object,
     counts: object,
     outside: object,
-    adds: bool,
     skip_nan: bool,
     /,
 ) -> tuple[Array, Array]: ...

@@ -83,6 +83,7 @@ REFUSALS = [
     (ValueError, "base is 2", lambda: sw.take(a, [1], base=2)),
     (ValueError, "one of replace, add, min, max", lambda: sw.scatter(a, [0], 1, "mul")),
     (ValueError, "9 axes", lambda: sw.take(np.zeros((1,) * 8), [[0]], 0)),
+    (TypeError, "add_to has None", lambda: sw.bin_counts(a, sw.Bins(1, 0, 1), add_to=(a, None))),
     (ValueError, "two bounds", lambda: sw.histogram(a, 2, (0, 1, 2))),
     (TypeError, "not converted", lambda: sw.asarray(a, "int8")),
     (ValueError, "copy is False", lambda: sw.asarray([1], copy=False)),

@@ -140,6 +140,14 @@ def test_cupys_unsigned_form_of_a_negative_stride(dtype):
     assert sw.asarray(Producer(array, (2, 0), strides=strides)).tolist() == array.tolist()
 
 
+def test_lists_and_edges_go_where_the_arrays_are(gpu):
+    counts, _ = sw.histogramdd([0.5, 1.5, 1.5], 2, weights=Pending(np.array([1.0, 2, 4])))
+    assert (counts.tolist(), counts.device) == ([1, 6], gpu)
+    for samples in np.array([0.5, 2]), Pending(np.array([0.5, 2])):
+        counts, edges = sw.histogram(samples, Pending(np.array([0, 1, 3]), (2, 1)))
+        assert (counts.tolist(), edges.tolist(), edges.device) == ([1, 1], [0, 1, 3], counts.device)
+
+
 def test_arrays_move_only_when_asked_to(gpu):
     a = sw.asarray(np.arange(6).reshape(2, 3).T, device=gpu)
     for other in (np.array([0]), Pending(np.array([0]), (2, 1))):
