@@ -18,17 +18,17 @@ static ref_integer offset_at(const sw_reduce_problem *problem, int64_t index) {
 }
 
 static part part_at(const sw_reduce_problem *problem, int64_t index) {
+    const int64_t start = sw_layout_offset(&problem->kept, 0, index);
     if (!problem->offsets) {
-        return (part){problem, index, sw_layout_offset(&problem->kept, 0, index),
-                      problem->layout.count, false};
+        return (part){problem, index, start, problem->layout.count, false};
     }
-    const ref_integer begin = offset_at(problem, index);
-    const ref_integer end = offset_at(problem, index + 1);
+    const ref_integer begin = offset_at(problem, index / problem->columns);
+    const ref_integer end = offset_at(problem, index / problem->columns + 1);
     const bool bad = begin < 0 || begin > end || end > problem->layout.count;
     if (bad || begin == end) {
         return (part){problem, index, 0, 0, bad};
     }
-    return (part){problem, index, sw_layout_offset(&problem->layout, 0, (int64_t)begin),
+    return (part){problem, index, start + sw_layout_offset(&problem->layout, 0, (int64_t)begin),
                   (int64_t)(end - begin), false};
 }
 
@@ -148,9 +148,10 @@ static bool reduce_part(const part *of) {
 
 sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem) {
     bool any_bad_offsets = false;
-    for (int64_t index = 0; problem->offsets && index < problem->kept.count; index++) {
+    for (int64_t index = 0; problem->offsets && index < problem->kept.count;
+         index += problem->columns) {
         if (part_at(problem, index).has_bad_offsets) {
-            ref_report(call, SW_FAULT_OFFSET, index);
+            ref_report(call, SW_FAULT_OFFSET, index / problem->columns);
             any_bad_offsets = true;
         }
     }

@@ -78,7 +78,12 @@ static sw_status read_reduction(sw_accumulator *self, sw_array *result) {
     }
     if (spec->offsets) {
         SW_TRY(adopt_table(self, 0, "spec.offsets", &spec->offsets));
-        SW_TRY(sw_check_offsets_array("spec.offsets", spec->offsets, spec->ndim));
+        SW_TRY(sw_check_offsets_array("spec.offsets", spec->offsets));
+        if (spec->ndim != 1) {
+            return SW_FAIL(SW_ERROR_ARGUMENT,
+                           "spec.ndim is %" PRId32 ", and an accumulator's segments need 1 axis",
+                           spec->ndim);
+        }
         result->shape[result->ndim++] = spec->offsets->shape[0] - 1;
     }
     const int32_t extreme_words =

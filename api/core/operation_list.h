@@ -28,7 +28,9 @@
     X(SW_FEATURE_CELLS, "accumulators of weighted histograms")                                     \
     X(SW_FEATURE_SKIP_NAN_WEIGHTS, "histograms that skip NaN weights")                             \
     X(SW_FEATURE_FROM_END, "SW_FROM_END")                                                          \
-    X(SW_FEATURE_ALONG_AXIS, "scatters and gathers along an axis")
+    X(SW_FEATURE_ALONG_AXIS, "scatters and gathers along an axis")                                 \
+    X(SW_FEATURE_SEGMENT_ROWS, "segments of rows")                                                 \
+    X(SW_FEATURE_OFFSETS_BASE, "offsets with base 1")
 
 /* Some operations come in variants, such as the sum and the minimum. A row has the table's mask of
  * those that the backend knows, their name in messages, and what a mask of 0 stands for. */

@@ -508,11 +508,12 @@ typedef struct sw_reduce_options {
      * is optional, and receives the extreme. For minmax it is required, and receives the
      * maximum. */
     const sw_array *value;
-    /* Offsets cut a one-axis input into segments: result i reduces [offsets[i], offsets[i + 1]).
-     * They have one axis, and a 32- or 64-bit integer type. A segment whose offsets descend or
-     * leave the input counts as empty and is an SW_FAULT_OFFSET. If any segment is bad, overflows
-     * are not reported. */
+    /* Offsets cut the input's first axis into segments: result i reduces the elements, or the rows,
+     * [offsets[i], offsets[i + 1]). They have one axis, and a 32- or 64-bit integer type. A segment
+     * whose offsets descend or leave the input counts as empty and is one SW_FAULT_OFFSET. If any
+     * segment is bad, overflows are not reported. */
     const sw_array *offsets;
+    int64_t offsets_base; /* The input's first element, or row, has this offset: 0 or 1. */
 } sw_reduce_options;
 
 /* Returns NULL for a value that is not a reduction. */
@@ -524,8 +525,8 @@ SW_API const char *sw_reduce_op_name(sw_reduce_op op);
  * do. */
 SW_API SW_CHECKED sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result);
 
-/* The shape of `result` is that of the axes that are kept, or the number of segments. Axes of
- * length 1 may be added or left out. For minmax, `result` receives the minimum. */
+/* The shape of `result` is that of the axes that are kept, after the number of any segments. Axes
+ * of length 1 may be added or left out. For minmax, `result` receives the minimum. */
 SW_API SW_CHECKED sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                                       const sw_array *input, const sw_reduce_options *options);
 

@@ -4,6 +4,8 @@
 #include "api/ops/reduce_checks.h"
 #include "arithmetic/format.h"
 
+#include <inttypes.h>
+
 enum {
     RESULT,
     VALUE,
@@ -42,6 +44,33 @@ sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     return SW_OK;
 }
 
+static sw_status check_options(const sw_reduce_options *options) {
+    SW_TRY(sw_check_flags("options.flags", options->flags, SW_SKIP_NAN));
+    if (options->offsets_base != 0 && (options->offsets_base != 1 || !options->offsets)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.offsets_base is %" PRId64 ", and must be %s",
+                       options->offsets_base,
+                       options->offsets ? "0 or 1" : "0 without options.offsets");
+    }
+    return SW_OK;
+}
+
+static sw_status check_segmented_axis(const sw_reduction *asked) {
+    if (asked->input->ndim == 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "input: ndim is 0, and segments need at least 1 axis");
+    }
+    if (asked->options.axes > 1) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.axes is 0x%" PRIx32 ", and options.offsets only cut axis 0",
+                       asked->options.axes);
+    }
+    return SW_OK;
+}
+
+static uint64_t features_of(const sw_reduction *asked) {
+    return (asked->options.offsets && asked->input->ndim > 1 ? SW_FEATURE_SEGMENT_ROWS : 0) |
+           (asked->options.offsets_base != 0 ? SW_FEATURE_OFFSETS_BASE : 0);
+}
+
 static sw_status check_arrays(const sw_stream *stream, const sw_reduction *asked,
                               sw_operand *operands) {
     const sw_array *offsets = asked->options.offsets;
@@ -50,12 +79,13 @@ static sw_status check_arrays(const sw_stream *stream, const sw_reduction *asked
     expected.type = asked->input->type;
     expected.ndim = 0;
     SW_TRY(sw_reduce_type(asked->op, asked->input->type, &expected.type));
-    SW_TRY(sw_check_reduced_axes(asked, &expected));
     if (offsets) {
         SW_TRY(sw_check_operand(stream, "options.offsets", offsets, SW_READ, &operands[OFFSETS]));
-        SW_TRY(sw_check_offsets_array("options.offsets", offsets, asked->input->ndim));
+        SW_TRY(sw_check_offsets_array("options.offsets", offsets));
+        SW_TRY(check_segmented_axis(asked));
         expected.shape[expected.ndim++] = offsets->shape[0] - 1;
     }
+    SW_TRY(sw_check_reduced_axes(asked, &expected));
     return sw_check_results(stream, asked, &expected, &operands[RESULT]);
 }
 
@@ -73,20 +103,21 @@ sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                     const sw_array *input, const sw_reduce_options *options) {
     sw_reduction asked = {.op = op, .result = result, .input = input};
     SW_TRY(sw_read_sized("options", options, &asked.options, sizeof asked.options));
-    SW_TRY(sw_check_flags("options.flags", asked.options.flags, SW_SKIP_NAN));
+    SW_TRY(check_options(&asked.options));
     sw_operand operands[OPERAND_COUNT] = {0};
     SW_TRY(check_arrays(stream, &asked, operands));
 
     const bool is_whole = operands[RESULT].count == 1 && !asked.options.offsets;
     const char *name = sw_reduce_op_name(op);
     sw_reduce_problem problem;
-    sw_request request = {.operation = is_whole ? SW_OPERATION_REDUCE : SW_OPERATION_REDUCE_PARTS,
-                          .needs = {.reductions = SW_KNOWN(op), .variant = name},
-                          .label = name,
-                          .subject = input,
-                          .resources = &asked.options.resources,
-                          .problems = &problem,
-                          .work = &asked};
+    sw_request request = {
+        .operation = is_whole ? SW_OPERATION_REDUCE : SW_OPERATION_REDUCE_PARTS,
+        .needs = {.features = features_of(&asked), .reductions = SW_KNOWN(op), .variant = name},
+        .label = name,
+        .subject = input,
+        .resources = &asked.options.resources,
+        .problems = &problem,
+        .work = &asked};
     /* The backend has to check offsets, even into an empty input. */
     if (operands[RESULT].count > 0 && (operands[INPUT].count > 0 || asked.options.offsets)) {
         sw_simplify_reduction(&asked, &problem);

@@ -16,8 +16,9 @@ static sw_array without_ones(const sw_array *array) {
 
 /* A message blames options.axes only if the input has several axes to choose from. */
 static sw_status blame_axes(const sw_reduction *asked, sw_status status) {
-    return asked->input->ndim > 1 ? sw_explain_axes(status, "options.axes", asked->options.axes)
-                                  : status;
+    return asked->input->ndim > 1 && !asked->options.offsets
+               ? sw_explain_axes(status, "options.axes", asked->options.axes)
+               : status;
 }
 
 sw_status sw_check_reduced_axes(const sw_reduction *asked, sw_array *kept) {
@@ -36,17 +37,15 @@ sw_status sw_check_reduced_axes(const sw_reduction *asked, sw_array *kept) {
     return SW_OK;
 }
 
-sw_status sw_check_offsets_array(const char *name, const sw_array *offsets, int32_t input_ndim) {
+sw_status sw_check_offsets_array(const char *name, const sw_array *offsets) {
     const sw_type type = offsets->type;
     if (!sw_is_integer(type) || sw_type_bytes(type) < 4) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s has type %s, and must have type i32, u32, i64 or u64",
                        name, sw_type_name(type));
     }
-    if (offsets->ndim != 1 || input_ndim != 1) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "input has %" PRId32 " axes and %s has %" PRId32
-                       ", and segments need 1 in each",
-                       input_ndim, name, offsets->ndim);
+    if (offsets->ndim != 1) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s has %" PRId32 " axes, and must have 1", name,
+                       offsets->ndim);
     }
     if (offsets->shape[0] == 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT,

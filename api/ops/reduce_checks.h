@@ -7,8 +7,7 @@
 SW_CHECKED sw_status sw_check_reduced_axes(const sw_reduction *asked, sw_array *kept);
 
 /* Checks the type and shape of offsets that have passed sw_check_array. */
-SW_CHECKED sw_status sw_check_offsets_array(const char *name, const sw_array *offsets,
-                                            int32_t input_ndim);
+SW_CHECKED sw_status sw_check_offsets_array(const char *name, const sw_array *offsets);
 
 /* Checks the result and then options.value, against the shape and default type of `expected`. Of
  * the input it reads only the type. */

@@ -80,29 +80,31 @@ void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem
     problem->offsets_stride =
         offsets ? offsets->strides[0] * (int64_t)sw_type_bytes(offsets->type) : 0;
     problem->offsets_type = offsets ? offsets->type : 0;
-    problem->offsets_base = 0;
+    problem->offsets_base = asked->options.offsets_base;
+    problem->columns = 1;
 
     axis_list reduced;
     axis_list kept;
     reduced.count = kept.count = 0;
+    if (offsets) {
+        append(&kept, offsets->shape[0] - 1, 0);
+    }
+    const bool is_empty = offsets && input->shape[0] == 0; /* Its strides were not checked. */
     for (int32_t axis = 0; axis < input->ndim; axis++) {
-        const int64_t length = input->shape[axis];
-        /* An empty array's strides were not checked. */
-        append(sw_reduces_axis(asked, axis) ? &reduced : &kept, length,
-               length > 0 ? input->strides[axis] : 0);
+        append(sw_reduces_axis(asked, axis) ? &reduced : &kept, input->shape[axis],
+               is_empty ? 0 : input->strides[axis]);
+        problem->columns *= offsets && axis > 0 ? input->shape[axis] : 1;
     }
     sw_layout_set(&problem->layout, reduced.count, reduced.lengths,
                   (sw_strides){reduced.strides, width}, (sw_strides){0});
     problem->can_overflow = can_overflow(asked, problem->layout.count);
 
     char *starts[2] = {input->data, input->data};
-    if (offsets) {
-        append(&kept, offsets->shape[0] - 1, 0);
-    } else if (!finds_position) {
+    if (!offsets && !finds_position) {
         sw_layout_reorder(&problem->layout, 0, starts);
     }
     problem->input = starts[0];
-    if (!problem->can_overflow && kept.count > 1) {
+    if (!problem->can_overflow && !offsets && kept.count > 1) {
         kept = in_memory_order(&kept);
     }
     pair_with_output(&kept, width, value, &problem->kept);

@@ -13,7 +13,7 @@ typedef struct sw_reduction {
 } sw_reduction;
 
 static inline bool sw_reduces_axis(const sw_reduction *asked, int32_t axis) {
-    return sw_selects_axis(asked->options.axes, axis);
+    return asked->options.offsets ? axis == 0 : sw_selects_axis(asked->options.axes, axis);
 }
 
 /* There must be at least one result, and the input may be empty only if there are offsets. */

@@ -35,9 +35,16 @@ static cpu_rules rules_of(const cpu_device *device, const sw_reduce_problem *pro
 
 static int64_t threads_for(const cpu_device *device, const sw_reduce_problem *problem) {
     const int64_t width = (int64_t)sw_type_bytes(problem->type);
-    const int64_t elements = problem->layout.count * (problem->offsets ? 1 : problem->kept.count);
+    const int64_t elements =
+        problem->layout.count * (problem->offsets ? problem->columns : problem->kept.count);
     return cpu_max(cpu_threads_for(device, elements, width),
                    cpu_threads_for(device, problem->kept.count, BYTES_FOR_A_RESULT));
+}
+
+/* A line stays within a segment, even where the layout has merged a broadcast row with the next. */
+static int64_t line_length_of(const sw_reduce_problem *problem) {
+    const int64_t last = problem->kept.shape[problem->kept.ndim - 1];
+    return problem->offsets ? cpu_min(last, problem->columns) : last;
 }
 
 static cpu_way way_of(const cpu_reduction *reduction) {
@@ -49,12 +56,16 @@ static cpu_way way_of(const cpu_reduction *reduction) {
     if (kept->count == 1 && !reduction->problem->offsets) {
         return CPU_RUNS;
     }
-    if (reduction->problem->offsets) {
-        return CPU_SEGMENTS;
-    }
     if (has_lanes && step == width &&
-        kept->shape[kept->ndim - 1] * width >= NARROWEST_COLUMNS_BYTES) {
+        line_length_of(reduction->problem) * width >= NARROWEST_COLUMNS_BYTES) {
         return CPU_COLUMNS;
+    }
+    if (reduction->problem->offsets) {
+        const bool are_long =
+            reduction->problem->columns > 1 &&
+            reduced->count / cpu_segment_count(reduction->problem) > CPU_LONGEST_PACKED_SEGMENT;
+        return are_long && llabs(step) < llabs(cpu_last_stride(reduced)) ? CPU_BUNDLES
+                                                                         : CPU_SEGMENTS;
     }
     if (cpu_estimates_runs(reduction, reduced->count) && reduced->count <= CPU_LONGEST_ESTIMATED &&
         kept->count >= FEWEST_PACKED) {
@@ -98,7 +109,7 @@ static int64_t batch_size_of(const cpu_reduction *reduction, int64_t threads) {
 static void plan(cpu_reduction *reduction, int64_t threads) {
     const sw_layout *kept = &reduction->problem->kept;
     const bool keeps_to_lines = reduction->way == CPU_BUNDLES || reduction->way == CPU_COLUMNS;
-    reduction->line_length = keeps_to_lines ? kept->shape[kept->ndim - 1] : kept->count;
+    reduction->line_length = keeps_to_lines ? line_length_of(reduction->problem) : kept->count;
     reduction->batch_size = cpu_min(batch_size_of(reduction, threads), reduction->line_length);
     reduction->batches_a_line = cpu_divide_up(reduction->line_length, reduction->batch_size);
     reduction->batches = kept->count / reduction->line_length * reduction->batches_a_line;
@@ -152,7 +163,7 @@ static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem,
     }
     cpu_faults bad_offsets = {0};
     if (problem->offsets && !accumulation) {
-        cpu_check_offsets(problem, cpu_threads_for(call->device, problem->kept.count, 16),
+        cpu_check_offsets(problem, cpu_threads_for(call->device, cpu_segment_count(problem), 16),
                           &bad_offsets);
         reduction.has_bad_offsets = bad_offsets.count > 0;
     }

@@ -1,9 +1,11 @@
-/* The short segments of a batch become lanes. They are estimated one by one, or else padded to the
- * longest with elements that change nothing. The others are marked as failed lanes, and so are done
- * as runs. */
+/* Wide rows go a segment at a time, as columns. Otherwise the short results of a batch become
+ * lanes. They are estimated one by one, or else padded to the longest with elements that change
+ * nothing. The others are marked as failed lanes, and so are done as runs. */
 #include "backend_cpu/reduce/reduction.h"
 #include "backend_cpu/runtime/threads.h"
+#include "backend_cpu/runtime/walk.h"
 #include "backend_cpu/simd/bits.h"
+#include "backend_cpu/simd/strided_runs.h"
 
 CPU_INLINE int64_t offset_at(const sw_reduce_problem *problem, int64_t index) {
     const char *at = (const char *)problem->offsets + index * problem->offsets_stride;
@@ -24,13 +26,13 @@ CPU_INLINE int64_t length_between(int64_t begin, int64_t end) {
 }
 
 cpu_results cpu_single_result(const sw_reduce_problem *problem, int64_t result) {
-    const char *input = problem->input;
+    const char *input = (const char *)problem->input + sw_layout_offset(&problem->kept, 0, result);
     if (!problem->offsets) {
-        return (cpu_results){result, 1, problem->layout.count,
-                             input + sw_layout_offset(&problem->kept, 0, result)};
+        return (cpu_results){result, 1, problem->layout.count, input};
     }
-    const int64_t begin = offset_at(problem, result);
-    const int64_t length = length_between(begin, offset_at(problem, result + 1));
+    const int64_t segment = result / problem->columns;
+    const int64_t begin = offset_at(problem, segment);
+    const int64_t length = length_between(begin, offset_at(problem, segment + 1));
     return length > 0
                ? (cpu_results){result, 1, length, input + begin * problem->layout.strides[0][0]}
                : (cpu_results){result, 1, 0, input};
@@ -59,7 +61,7 @@ static void check_range(void *context, int64_t first, int64_t count, int64_t wor
 
 void cpu_check_offsets(const sw_reduce_problem *problem, int64_t threads, cpu_faults *faults) {
     offset_check check = {problem, faults};
-    cpu_run_ranges(threads, problem->kept.count, 1, check_range, &check);
+    cpu_run_ranges(threads, cpu_segment_count(problem), 1, check_range, &check);
 }
 
 /* Every lane takes the same number of turns, so no branch depends on a length. */
@@ -104,21 +106,33 @@ static void reduce_batch(cpu_reduction *reduction, cpu_workspace *space, int64_t
     const char *starts[CPU_SEGMENTS_AT_ONCE];
     bool is_left[CPU_SEGMENTS_AT_ONCE];
     cpu_results batch = {first, count, 0, NULL};
-    int64_t begin = offset_at(problem, first);
+    int64_t segment = first / problem->columns;
+    int64_t columns_left = (segment + 1) * problem->columns - first;
+    int64_t begin = offset_at(problem, segment);
+    int64_t end = offset_at(problem, segment + 1);
+    const int64_t segments = (first + count - 1) / problem->columns + 1 - segment;
     const bool estimates = cpu_estimates_runs(
-        reduction, length_between(begin, offset_at(problem, first + count)) / count * 2);
+        reduction, length_between(begin, offset_at(problem, segment + segments)) / segments * 2);
     const int64_t longest = estimates ? CPU_LONGEST_ESTIMATED : CPU_LONGEST_PACKED_SEGMENT;
-    for (int64_t lane = 0; lane < count; lane++) {
-        const int64_t end = offset_at(problem, first + lane + 1);
-        const int64_t length = length_between(begin, end);
-        const bool is_short = length > 0 && length <= longest;
-        is_left[lane] = !is_short;
-        starts[lane] = is_short
-                           ? (const char *)problem->input + begin * problem->layout.strides[0][0]
-                           : space->neutral.packed;
-        space->terms[lane] = (uint16_t)(is_short ? length : 1);
-        batch.length = cpu_max(batch.length, is_short ? length : 0);
-        begin = end;
+    for (cpu_walk line = cpu_walk_from(&problem->kept, first, count); line.length > 0;
+         cpu_walk_on(&line)) {
+        for (int64_t i = 0; i < line.length; i++, columns_left--) {
+            const int64_t lane = line.position - first + i;
+            if (columns_left == 0) {
+                columns_left = problem->columns;
+                begin = end;
+                end = offset_at(problem, ++segment + 1);
+            }
+            const int64_t length = length_between(begin, end);
+            const bool is_short = length > 0 && length <= longest;
+            is_left[lane] = !is_short;
+            starts[lane] = is_short
+                               ? (const char *)problem->input + line.offsets[0] +
+                                     i * line.strides[0] + begin * problem->layout.strides[0][0]
+                               : space->neutral.packed;
+            space->terms[lane] = (uint16_t)(is_short ? length : 1);
+            batch.length = cpu_max(batch.length, is_short ? length : 0);
+        }
     }
     if (batch.length == 0 || !cpu_has_lane_loop(&reduction->rules)) {
         for (int64_t lane = 0; lane < count; lane++) {
@@ -144,4 +158,34 @@ void cpu_reduce_segments(cpu_reduction *reduction, cpu_workspace *space, int64_t
     for (int64_t done = 0; done < count; done += CPU_SEGMENTS_AT_ONCE) {
         reduce_batch(reduction, space, first + done, cpu_min(CPU_SEGMENTS_AT_ONCE, count - done));
     }
+}
+
+static void repeat_first(void *output, const sw_layout *layout, const cpu_results *batch,
+                         size_t width) {
+    if (!output) {
+        return;
+    }
+    const char *first = (char *)output + sw_layout_offset(layout, 1, batch->first);
+    for (cpu_walk walk = cpu_walk_from(layout, batch->first + 1, batch->count - 1); walk.length > 0;
+         cpu_walk_on(&walk)) {
+        cpu_move((char *)output + walk.offsets[1], walk.strides[1], first, 0, walk.length,
+                 (int64_t)width);
+    }
+}
+
+void cpu_reduce_short_segment(cpu_reduction *reduction, cpu_workspace *space,
+                              const cpu_results *batch) {
+    const sw_reduce_problem *problem = reduction->problem;
+    if (batch->length > 0) {
+        for (int64_t lane = 0; lane < batch->count; lane++) {
+            space->terms[lane] = (uint16_t)batch->length;
+        }
+        cpu_reduce_short(reduction, space, batch);
+        return;
+    }
+    /* Every column of an empty segment has the same results. */
+    cpu_reduce_run(reduction, batch, false);
+    repeat_first(problem->value, &problem->kept, batch, sw_type_bytes(problem->value_type));
+    repeat_first(problem->maximum, &problem->kept_second, batch, sw_type_bytes(problem->type));
+    repeat_first(problem->position, &problem->kept_second, batch, sizeof(int64_t));
 }

@@ -13,8 +13,9 @@ enum {
     /* Threads wait half a task for the last, on average. Cutting a run costs next to nothing. */
     TASKS_FOR_A_THREAD = 8,
     RUN_TASKS_FOR_A_THREAD = 32,
-    RESULTS_FOR_A_RETRY = 32,   /* A column by itself reads a cache line for each element. */
-    ELEMENTS_FOR_A_SEGMENT = 32 /* Starting and finishing a segment take as long as these. */
+    RESULTS_FOR_A_RETRY = 32,    /* A column by itself reads a cache line for each element. */
+    ELEMENTS_FOR_A_SEGMENT = 32, /* Starting and finishing a segment take as long as these, */
+    ROWS_FOR_A_SEGMENT = 4       /* or as these rows of columns. */
 };
 
 typedef struct meeting {
@@ -63,7 +64,7 @@ static int64_t meeting_bytes(const cpu_reduction *reduction) {
 
 /* With a batch for each task, none is cut. */
 static int64_t most_meetings(const cpu_reduction *reduction, int64_t tasks) {
-    if (reduction->way == CPU_SEGMENTS) {
+    if (reduction->problem->offsets && !is_short(reduction)) {
         return cpu_min(reduction->batches, tasks);
     }
     return is_short(reduction) || reduction->batches >= tasks ? 0 : reduction->batches;
@@ -133,6 +134,9 @@ static void reduce_batches(cpu_reduction *reduction, cpu_workspace *space, int64
         const cpu_results batch = batch_at(reduction, index);
         if (reduction->way == CPU_RUNS) {
             cpu_reduce_run(reduction, &batch, reduction->may_estimate);
+        } else if (reduction->way == CPU_COLUMNS && reduction->problem->offsets &&
+                   batch.length <= CPU_MOST_ROWS) {
+            cpu_reduce_short_segment(reduction, space, &batch);
         } else if (is_short(reduction)) {
             cpu_reduce_short(reduction, space, &batch);
         } else {
@@ -205,10 +209,16 @@ static void run_task(void *context, int64_t task, int64_t worker) {
 
 static __int128 work_before(const cpu_reduction *reduction, int64_t batch) {
     const sw_reduce_problem *problem = reduction->problem;
-    return reduction->way != CPU_SEGMENTS
-               ? (__int128)batch * problem->layout.count
-               : cpu_offset_at(problem, batch) - cpu_offset_at(problem, 0) +
-                     (__int128)batch * ELEMENTS_FOR_A_SEGMENT;
+    if (!problem->offsets) {
+        return (__int128)batch * problem->layout.count;
+    }
+    const int64_t in_segment = reduction->batches / cpu_segment_count(problem);
+    const int64_t begin = cpu_offset_at(problem, batch / in_segment);
+    const int64_t end = cpu_offset_at(problem, cpu_divide_up(batch, in_segment));
+    return (__int128)(begin - cpu_offset_at(problem, 0)) * in_segment +
+           (__int128)(end - begin) * (batch % in_segment) +
+           (__int128)batch *
+               (reduction->way == CPU_COLUMNS ? ROWS_FOR_A_SEGMENT : ELEMENTS_FOR_A_SEGMENT);
 }
 
 static cut cut_before(const cpu_reduction *reduction, int64_t task, int64_t tasks) {

@@ -124,6 +124,10 @@ enum {
     CPU_SEGMENTS_AT_ONCE = CPU_TILE_BYTES / CPU_LONGEST_PACKED_SEGMENT / sizeof(int64_t)
 };
 
+static inline int64_t cpu_segment_count(const sw_reduce_problem *problem) {
+    return problem->kept.count / problem->columns;
+}
+
 void cpu_check_offsets(const sw_reduce_problem *problem, int64_t threads, cpu_faults *faults);
 
 /* This gives a result as a batch of one. A segment with bad offsets is empty. */
@@ -134,6 +138,10 @@ int64_t cpu_offset_at(const sw_reduce_problem *problem, int64_t index);
 
 void cpu_reduce_segments(cpu_reduction *reduction, cpu_workspace *space, int64_t first,
                          int64_t count);
+
+/* This reduces a batch of the columns of one segment, which has at most CPU_MOST_ROWS rows. */
+void cpu_reduce_short_segment(cpu_reduction *reduction, cpu_workspace *space,
+                              const cpu_results *batch);
 
 /* ---- reduce_results.c ----------------------------------------------------------------------- */
 

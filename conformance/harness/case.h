@@ -59,7 +59,7 @@ struct conf_case {
     sw_type block_type; /* if set, the block comes from sw_array_alloc */
     conf_shape block_shape;
     uint64_t block_bytes;
-    int64_t base;
+    int64_t base; /* of indices or offsets */
     sw_bins bins; /* with edges, its bounds only guide the patterns */
     conf_random random;
     int32_t order[SW_MAX_DIMS];

@@ -8,6 +8,13 @@ int64_t conf_count(const conf_shape *shape) {
     return (int64_t)count;
 }
 
+conf_shape conf_joined(conf_shape first, conf_shape second) {
+    for (int axis = 0; axis < second.ndim; axis++) {
+        first.lengths[first.ndim++] = second.lengths[axis];
+    }
+    return first;
+}
+
 conf_operand conf_array(sw_type type, conf_shape shape, conf_layout layout) {
     conf_operand operand = {.type = type, .shape = shape, .layout = layout};
     int64_t stride = layout == LAYOUT_STEPPED ? 3 : 1;

@@ -14,6 +14,9 @@ typedef struct conf_shape {
 
 int64_t conf_count(const conf_shape *shape);
 
+/* Returns the axes of both, of which there must be at most SW_MAX_DIMS. */
+conf_shape conf_joined(conf_shape first, conf_shape second);
+
 #define CONF_OUTPUT_LAYOUTS(X)                                                                     \
     X(LAYOUT_DENSE, "")                                                                            \
     X(LAYOUT_STEPPED, "stepped") /* every third element */                                         \

@@ -21,8 +21,10 @@ bool conf_can_chunk(const conf_case *test) {
         has_bad_tables |= table->odds != 0 || table->pattern == PATTERN_ZIGZAG ||
                           table->pattern == PATTERN_BACKWARD;
     }
-    return test->op->describe_accumulator != NULL && test->status == SW_OK && !has_bad_tables &&
-           (test->flags & SW_ACCUMULATE) == 0 &&
+    const bool has_plain_segments = test->reduce_op == 0 || test->operands[ROLE_INDEX].type == 0 ||
+                                    (test->operands[ROLE_IN].shape.ndim == 1 && test->base == 0);
+    return test->op->describe_accumulator != NULL && has_plain_segments && test->status == SW_OK &&
+           !has_bad_tables && (test->flags & SW_ACCUMULATE) == 0 &&
            conf_count(&test->operands[ROLE_OUT].shape) <= MOST_CELLS;
 }
 

@@ -73,19 +73,22 @@ static void write_segments(const conf_case *test, int role, conf_source source,
                            unsigned char *first) {
     const conf_operand *offsets = &test->operands[ROLE_INDEX];
     const int64_t count = conf_count(&offsets->shape) - 1;
-    const conf_walk path = conf_walk_over(&test->operands[role], 0, true);
-    source.extent = conf_count(&test->operands[ROLE_IN].shape);
+    const conf_walk path = conf_walk_over(&test->operands[role], 1, true);
+    const conf_walk row = conf_walk_over(&test->operands[role], 1, false);
+    const int64_t columns = conf_count(&row.shape);
+    source.extent = test->operands[ROLE_IN].shape.lengths[0];
     int64_t start =
         (source.extent - conf_segments_length(offsets->pattern, offsets->span, count)) / 2;
     for (int64_t i = 0; i <= count; i++) {
         const int64_t length =
             i < count ? conf_segment_length(offsets->pattern, offsets->span, count, i) : 0;
         if (role == ROLE_INDEX) {
-            const uint64_t offset = conf_offset_at(&source, i, start);
+            const uint64_t offset = conf_offset_at(&source, i, start) + (uint64_t)test->base;
             memcpy(first + i * path.strides[0], &offset, sw_type_bytes(source.type));
-        } else if (length > 0) {
-            conf_write_elements(conf_part_of(&source, i, length), path,
-                                first + start * path.strides[0]);
+        }
+        for (int64_t column = 0; role != ROLE_INDEX && length > 0 && column < columns; column++) {
+            conf_write_elements(conf_part_of(&source, i * columns + column, length), path,
+                                first + start * path.strides[0] + conf_walk_offset(&row, column));
         }
         start += length;
     }

@@ -9,6 +9,7 @@ enum {
     LEAST_SCRATCH = 64 << 10, /* With less, a few long results would leave most of the GPU idle. */
     MOST_SCRATCH = 32 << 20,
     EXTREME_WORDS = 2,
+    LIST_HEAD_BYTES = 2 * sizeof(uint64_t),
     SHORTEST_CHUNK_FRAGMENTS = 4 /* Each lane gets at least so many. */
 };
 
@@ -28,6 +29,21 @@ static sw_parts_args args_of(const sw_reduce_problem *problem) {
         args.words = sw_exact_words(args.recipe.window);
     } else {
         args.search = sw_search_of(problem->op, problem->type, problem->flags);
+    }
+    if (problem->offsets) {
+        const uint64_t sign_bit = sw_integer_sign_bit(problem->offsets_type);
+        args.segments =
+            (sw_segments){.offsets = problem->offsets,
+                          .stride = problem->offsets_stride,
+                          .sign_bit = sign_bit,
+                          .bias = sign_bit + (uint64_t)problem->offsets_base,
+                          .width = (uint32_t)sw_type_bytes(problem->offsets_type),
+                          .reports_faults = !problem->can_overflow && problem->columns == 1,
+                          .count = (uint64_t)(problem->kept.count / problem->columns),
+                          .columns = sw_divisor_of((uint64_t)problem->columns)};
+    }
+    if (sw_has_rows(&args)) {
+        args.kept_of_rows = sw_divide_layout(&problem->kept);
     }
     return args;
 }
@@ -121,12 +137,14 @@ static sw_status estimate(const sw_call *call, sw_type type, sw_parts_args *args
     const uint64_t spare_threads =
         sw_limits_of(call->device)->units * SW_ESTIMATE_THREADS * SW_ESTIMATE_RESIDENT / args->jobs;
     const uint64_t spacing = sw_max(length / SW_ESTIMATE_LONGEST_IN_GROUP, spare_threads);
-    const uint32_t spacing_bits =
-        length > SW_ESTIMATE_ALONE_ELEMENTS ? sw_floor_log2(sw_min(spacing, 32)) : 0;
+    const uint32_t spacing_bits = length > SW_ESTIMATE_ALONE_ELEMENTS && !sw_has_rows(args)
+                                      ? sw_floor_log2(sw_min(spacing, 32))
+                                      : 0;
     args->sharing =
         (sw_sharing){.lane_bits = spacing_bits, .batch = SW_ESTIMATE_THREADS >> spacing_bits};
     args->tries_short_cut = length <= SW_ESTIMATE_LONGEST_FOR_PREFIXES && spare_threads == 0 &&
-                            type != SW_F64 && !recipe->squares && !recipe->skip_nan;
+                            type != SW_F64 && !recipe->squares && !recipe->skip_nan &&
+                            !sw_has_rows(args);
     args->are_tiny = length <= SW_PARTS_TINY_ELEMENTS && recipe->rounds == SW_ROUNDS_SUM &&
                      recipe->result_type == SW_F32;
     args->turn = args->sharing.batch * (args->tries_short_cut ? SW_PREFIX_SEGMENTS : 1);
@@ -177,17 +195,34 @@ static sw_status reduce_axes(const sw_call *call, const sw_reduce_problem *probl
 
 /* ---- Segments ------------------------------------------------------------------------------- */
 
+static uint64_t entry_bytes(const sw_parts_args *args) {
+    const uint64_t columns =
+        sw_min(args->segments.columns.value, MOST_SCRATCH); /* More never fit. */
+    return sizeof(sw_list_entry) + columns * accumulator_bytes(args);
+}
+
 static uint64_t list_bytes(const sw_parts_args *args, uint64_t entries) {
-    return entries ? sizeof(uint64_t) + entries * (sizeof(sw_list_entry) + accumulator_bytes(args))
-                   : 0;
+    return entries ? LIST_HEAD_BYTES + entries * entry_bytes(args) : 0;
+}
+
+/* A column has one thread where any other segment could have a wave. */
+static uint64_t longest_medium(const sw_parts_args *args) {
+    return sw_has_rows(args) ? SW_PARTS_LONGEST_COLUMN : SW_PARTS_LONGEST_MEDIUM;
 }
 
 static uint64_t list_capacity(const sw_parts_args *args, uint64_t scratch_bytes) {
-    const uint64_t most_long = (uint64_t)args->reduced.count / (SW_PARTS_LONGEST_MEDIUM + 1);
-    const uint64_t room = (scratch_bytes - sw_min(scratch_bytes, sizeof(uint64_t))) /
-                          (sizeof(sw_list_entry) + accumulator_bytes(args));
-    return sw_min(sw_min(most_long, (uint64_t)args->kept.count),
-                  sw_min(room, SW_LIST_MOST_ENTRIES));
+    const uint64_t most_long = (uint64_t)args->reduced.count / (longest_medium(args) + 1);
+    const uint64_t room =
+        (sw_min(scratch_bytes, MOST_SCRATCH) - sw_min(scratch_bytes, LIST_HEAD_BYTES)) /
+        entry_bytes(args);
+    return sw_min(sw_min(most_long, args->segments.count), sw_min(room, SW_LIST_MOST_ENTRIES));
+}
+
+/* The columns of a row take the places of a chunk's lanes. */
+static uint64_t chunk_lanes(const sw_parts_args *args) {
+    return sw_max(SW_PARTS_CHUNK_LANES >>
+                      sw_ceil_log2(sw_min(args->segments.columns.value, SW_PARTS_CHUNK_LANES)),
+                  1);
 }
 
 /* With a short list only longer segments go on it, so that good offsets never fill it. */
@@ -198,62 +233,80 @@ static sw_status start_list(const sw_call *call, sw_parts_args *args) {
     segments->list_capacity = capacity;
     segments->longest_medium = UINT64_MAX;
     if (capacity > 0) {
-        segments->longest_medium = sw_max(
-            SW_PARTS_LONGEST_MEDIUM, capacity < (uint64_t)args->kept.count ? length / capacity : 0);
+        segments->longest_medium =
+            sw_max(longest_medium(args), capacity < segments->count ? length / capacity : 0);
         segments->list_counter = call->scratch;
-        segments->list = (sw_list_entry *)(segments->list_counter + 1);
+        segments->list = (sw_list_entry *)((char *)call->scratch + LIST_HEAD_BYTES);
         args->accumulators = (int64_t *)(segments->list + capacity);
-        const uint64_t chunks = sw_min(sw_limits_of(call->device)->units * SW_PARTS_CHUNKS_PER_UNIT,
-                                       SW_LIST_MOST_CHUNKS_EACH);
-        args->chunk =
-            SW_PARTS_LONGEST_MEDIUM * sw_divide_up(length, SW_PARTS_LONGEST_MEDIUM * chunks);
+        const uint64_t all_lanes =
+            sw_limits_of(call->device)->units * SW_PARTS_CHUNKS_PER_UNIT * SW_PARTS_CHUNK_LANES;
+        const uint64_t chunks =
+            sw_min(sw_divide_up(all_lanes, segments->columns.value * chunk_lanes(args)),
+                   SW_LIST_MOST_CHUNKS_EACH);
+        const uint64_t shortest =
+            SW_PARTS_LONGEST_MEDIUM / SW_PARTS_CHUNK_LANES * chunk_lanes(args);
+        args->chunk = shortest * sw_divide_up(length, shortest * chunks);
         segments->longest_in_short_chunks =
             args->chunk * sw_divide_up(chunks, SW_PARTS_SHARE_IN_SHORT_CHUNKS);
-        SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, sizeof(uint64_t), call->stream);
+        SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, LIST_HEAD_BYTES, call->stream);
     }
     return SW_OK;
 }
 
 /* The host does not know how much is on the list, so it launches for the most there should be. */
-static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *args) {
-    const uint64_t chunks = (uint64_t)args->reduced.count / args->chunk + 1;
-    const workload work = {chunks, (uint64_t)SW_PARTS_CHUNK_LANES * 4 * SW_PARTS_ELEMENTS, 1};
+static sw_status reduce_list(const sw_call *call, sw_type type, sw_parts_args *args,
+                             uint64_t neighbours) {
+    const uint64_t columns = args->segments.columns.value;
+    const uint64_t chunks = ((uint64_t)args->reduced.count / args->chunk + 1) * columns;
+    const workload work = {chunks, chunk_lanes(args) * 4 * SW_PARTS_ELEMENTS, neighbours};
     args->sharing = share_out(sw_limits_of(call->device), args, work);
     /* A dominant segment has far fewer chunks, which larger batches would leave to a few blocks. */
     args->sharing.batch =
         (uint32_t)sw_min(args->sharing.batch, 2U * SW_PARTS_THREADS >> args->sharing.lane_bits);
     SW_GPU_PASS(launch(call, type, args, SW_STAGE_CHUNKS, chunks));
-    return finish(call, type, args, args->segments.list_capacity);
+    return finish(call, type, args, args->segments.list_capacity * columns);
+}
+
+/* This launches the first stage of extremes of rows, which has a thread for each result. */
+static sw_status seek_in_columns(const sw_call *call, sw_parts_args *args) {
+    args->stage = SW_STAGE_RESULTS;
+    args->jobs = (uint64_t)args->kept.count;
+    const sw_launch grid = sw_plan_launch(call, args->jobs, SW_PARTS_THREADS, SW_PARTS_THREADS,
+                                          SW_PARTS_BLOCKS_PER_UNIT);
+    return sw_gpu_check(sw_launch_segment_extremes(&grid, args), "the reduction kernel", call->why);
 }
 
 static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *problem,
                                  sw_parts_args *args) {
+    sw_segments *segments = &args->segments;
+    const bool has_rows = sw_has_rows(args);
     const uint64_t count = (uint64_t)args->kept.count;
-    const uint64_t mean = sw_min((uint64_t)args->reduced.count / count, SW_PARTS_LONGEST_MEDIUM);
-    args->sharing = share_out(sw_limits_of(call->device), args, (workload){count, mean, 1});
-    args->tries_short_cut = mean <= SW_PARTS_TINY_ELEMENTS;
-    args->segments = (sw_segments){
-        .offsets = problem->offsets,
-        .stride = problem->offsets_stride,
-        .sign_bit = sw_integer_sign_bit(problem->offsets_type),
-        .bias = sw_integer_sign_bit(problem->offsets_type) + (uint64_t)problem->offsets_base,
-        .width = (uint32_t)sw_type_bytes(problem->offsets_type),
-        .reports_faults = !problem->can_overflow,
-        .longest_short = sw_max(2 * mean, (uint64_t)SW_PARTS_ELEMENTS << args->sharing.lane_bits)};
-    if (problem->can_overflow) {
+    const uint64_t mean =
+        sw_min((uint64_t)args->reduced.count / segments->count, longest_medium(args));
+    const uint64_t neighbours = sw_min(axes_workload(problem).neighbours, segments->columns.value);
+    args->sharing =
+        share_out(sw_limits_of(call->device), args, (workload){count, mean, neighbours});
+    args->tries_short_cut = mean <= SW_PARTS_TINY_ELEMENTS && !has_rows;
+    segments->longest_short =
+        neighbours > 1 ? UINT64_MAX
+                       : sw_max(2 * mean, (uint64_t)SW_PARTS_ELEMENTS << args->sharing.lane_bits);
+    SW_GPU_PASS(start_list(call, args));
+    if (!segments->reports_faults) {
         /* Bad offsets must have the record before an overflow can claim it. */
-        const sw_launch grid = sw_plan_strided(call, count, 1);
+        const sw_launch grid = sw_plan_strided(call, segments->count, 1);
         SW_GPU_TRY(sw_launch_check_offsets(&grid, args), "the offsets kernel", call->why);
     }
-    SW_GPU_PASS(start_list(call, args));
     /* A short list leaves segments in the first stage that are too long to estimate. */
     const bool is_list_short =
-        args->segments.list_capacity > 0 && args->segments.longest_medium > SW_ESTIMATE_LONGEST;
-    const bool estimates = sw_can_estimate(problem) && !args->totals && !is_list_short &&
-                           sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type));
+        segments->list_capacity > 0 && segments->longest_medium > SW_ESTIMATE_LONGEST;
+    const bool estimates =
+        sw_can_estimate(problem) && !args->totals && !is_list_short &&
+        (has_rows || sw_is_contiguous(&problem->layout, 0, sw_type_bytes(problem->type)));
     SW_GPU_PASS(estimates ? estimate(call, problem->type, args, mean)
-                          : launch(call, problem->type, args, SW_STAGE_RESULTS, count));
-    return args->segments.list_capacity > 0 ? reduce_list(call, problem->type, args) : SW_OK;
+                : has_rows && !args->sums
+                    ? seek_in_columns(call, args)
+                    : launch(call, problem->type, args, SW_STAGE_RESULTS, count));
+    return segments->list_capacity > 0 ? reduce_list(call, problem->type, args, neighbours) : SW_OK;
 }
 
 /* ---- The slots ------------------------------------------------------------------------------ */

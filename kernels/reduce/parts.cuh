@@ -35,6 +35,9 @@ class sw_parts {
 
     SW_DEVICE void run() {
         sw_follow_previous_kernel();
+        if (sorts_segments() && sw_has_rows(args)) {
+            sw_clear_listed_rows(*args);
+        }
         const uint64_t jobs = sw_job_count(*args);
         const uint64_t begin = args->tries_short_cut ? take_short_cut(jobs) : 0;
         sw_each_tile(0, jobs, args->turn, [&](uint64_t first) {
@@ -144,7 +147,9 @@ class sw_parts {
             if (job.bad && segments.reports_faults) {
                 bad_offsets.note(number);
             }
-            if (job.extent.end > segments.longest_medium && sw_put_on_list(*args, job)) {
+            if (sw_has_rows(args)
+                    ? sw_is_listed_column(*args, job)
+                    : job.extent.end > segments.longest_medium && sw_put_on_list(*args, job)) {
                 job = {};
             } else if (job.extent.end > segments.longest_short) {
                 queue()[atomicAdd(&header->queued, 1U)] = threadIdx.x;

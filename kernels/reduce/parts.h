@@ -4,10 +4,15 @@
  *
  * A job is a stretch of one result's elements. A block takes a batch of jobs, gives each an
  * accumulator in shared memory, and shares their elements among its threads. A result that is too
- * long for that is cut into chunks, which merge into an accumulator in scratch. */
+ * long for that is cut into chunks, which merge into an accumulator in scratch.
+ *
+ * A segment of rows has a result for each column, and neighbouring threads take neighbouring ones.
+ * Many blocks may then share a segment, so a kernel before them checks the offsets and makes the
+ * list. A listed segment has an accumulator for each column, and each of its chunks a job. */
 #pragma once
 
 #include "kernels/reduce/reduce.h"
+#include "kernels/runtime/divided_layout.h"
 #include "vendor.h"
 
 typedef enum sw_stage {
@@ -83,9 +88,11 @@ typedef struct sw_segments {
     uint64_t longest_short; /* A longer segment gets a whole wave, and not the batch's own lanes. */
     uint64_t longest_medium; /* A longer one goes on the list, if there is room. */
     uint64_t longest_in_short_chunks;
-    uint64_t *list_counter;
+    uint64_t *list_counter; /* The word after it is set if a segment of rows found no room. */
     sw_list_entry *list;
     uint64_t list_capacity;
+    uint64_t count;
+    sw_divisor columns;
 } sw_segments;
 
 typedef struct sw_parts_args {
@@ -113,7 +120,12 @@ typedef struct sw_parts_args {
     sw_layout reduced;
     sw_layout kept;
     sw_layout kept_second;
+    sw_divided_layout kept_of_rows; /* It is `kept`, if the segments have rows. */
 } sw_parts_args;
+
+SW_ANYWHERE bool sw_has_rows(const sw_parts_args *args) {
+    return args->segments.columns.value > 1;
+}
 
 SW_LAUNCHER sw_launch_part_sums(const sw_launch *launch, sw_type type, const sw_parts_args *args);
 SW_LAUNCHER sw_launch_segment_estimates(const sw_launch *launch, sw_type type,

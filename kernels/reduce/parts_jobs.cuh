@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/block/atomics.cuh"
+#include "kernels/block/grid_loops.cuh"
 #include "kernels/reduce/parts.h"
 
 struct sw_parts_job {
@@ -32,14 +33,23 @@ SW_DEVICE sw_parts_job sw_job_of_segment(const sw_parts_args &args, uint64_t seg
     return {true, bad, {start, 0, length}, segment, segment};
 }
 
+SW_DEVICE sw_parts_job sw_job_of_column(const sw_parts_args &args, uint64_t result) {
+    uint64_t segment = result;
+    sw_take_remainder(&segment, &args.segments.columns);
+    sw_parts_job job = sw_job_of_segment(args, segment, args.segments.width);
+    job.extent.start += sw_offsets_from(&args.kept_of_rows, 0, result).first;
+    job.result = job.accumulator = result;
+    return job;
+}
+
 SW_DEVICE sw_parts_job sw_job_of_axes(const sw_parts_args &args, uint64_t result) {
     const sw_extent extent = {sw_offsets_at(&args.kept, result).first, 0,
                               static_cast<uint64_t>(args.reduced.count)};
     return {true, false, extent, result, result};
 }
 
-/* These call `visit` with the function from results to jobs. Choosing it once lets a caller that
- * finds several jobs have all their loads in flight together. */
+/* These call `visit` with the function from results to jobs, for anything but rows. Choosing it
+ * once lets a caller that finds several jobs have all their loads in flight together. */
 template <class Visitor>
 SW_DEVICE auto sw_with_segments(const sw_parts_args &args, Visitor visit) {
     if (args.segments.width == 4) {
@@ -57,7 +67,8 @@ SW_DEVICE auto sw_with_jobs(const sw_parts_args &args, Visitor visit) {
 }
 
 SW_DEVICE sw_parts_job sw_job_of_result(const sw_parts_args &args, uint64_t result) {
-    return sw_with_jobs(args, [&](auto job_of) { return job_of(result); });
+    return sw_has_rows(&args) ? sw_job_of_column(args, result)
+                              : sw_with_jobs(args, [&](auto job_of) { return job_of(result); });
 }
 
 /* ---- The list ------------------------------------------------------------------------------- */
@@ -92,6 +103,21 @@ SW_DEVICE uint64_t sw_list_entries(const sw_segments &segments) {
     return sw_min(*segments.list_counter >> SW_LIST_CHUNK_BITS, segments.list_capacity);
 }
 
+/* The first stage of rows must call this, for the stages after it. */
+SW_DEVICE void sw_clear_listed_rows(const sw_parts_args &args) {
+    const sw_segments &segments = args.segments;
+    if (segments.list_capacity > 0) {
+        sw_each_position(0, sw_list_entries(segments) * segments.columns.value * args.words,
+                         [&](uint64_t word) { args.accumulators[word] = 0; });
+    }
+}
+
+/* If any segment found no room, the first stage takes them all. The listed ones are then reduced
+ * twice, to the same results. No overflow is counted twice, since some offsets must be bad. */
+SW_DEVICE bool sw_is_listed_column(const sw_parts_args &args, const sw_parts_job &job) {
+    return job.extent.end > args.segments.longest_medium && args.segments.list_counter[1] == 0;
+}
+
 /* The search probes several places at once, since the block can do nothing until it ends. */
 SW_DEVICE uint64_t sw_entry_with_chunk(const sw_segments &segments, uint64_t chunk) {
     constexpr uint32_t ways = 8;
@@ -124,10 +150,10 @@ SW_DEVICE uint64_t sw_job_count(const sw_parts_args &args) {
     }
     const uint64_t entries = sw_list_entries(args.segments);
     if (args.stage == SW_STAGE_FINISH || entries == 0) {
-        return entries;
+        return entries * args.segments.columns.value;
     }
     const sw_list_entry &last = args.segments.list[entries - 1];
-    return last.first_chunk + last.chunks;
+    return (last.first_chunk + last.chunks) * args.segments.columns.value;
 }
 
 SW_DEVICE sw_parts_job sw_job_at(const sw_parts_args &args, uint64_t number) {
@@ -137,10 +163,13 @@ SW_DEVICE sw_parts_job sw_job_at(const sw_parts_args &args, uint64_t number) {
     uint64_t chunk = 0;
     uint64_t length = args.chunk;
     if (sw_works_on_list(args)) {
-        accumulator = is_chunk ? sw_entry_with_chunk(args.segments, number) : number;
-        result = args.segments.list[accumulator].segment;
-        chunk = number - args.segments.list[accumulator].first_chunk;
-        length = args.segments.list[accumulator].chunk;
+        const sw_segments &segments = args.segments;
+        const uint64_t column = sw_take_remainder(&number, &segments.columns);
+        const uint64_t entry = is_chunk ? sw_entry_with_chunk(segments, number) : number;
+        accumulator = entry * segments.columns.value + column;
+        result = segments.list[entry].segment * segments.columns.value + column;
+        chunk = number - segments.list[entry].first_chunk;
+        length = segments.list[entry].chunk;
     } else if (is_chunk) {
         chunk = number / args.jobs_per_chunk;
         accumulator = result = number - chunk * args.jobs_per_chunk;

@@ -157,11 +157,17 @@ sum_parts(const sw_parts_args args) {
     sw_parts<summing<Terms>>(SW_ARGUMENT(args)).run();
 }
 
-SW_KERNEL(SW_STRIDED_THREADS) check_offsets(const sw_parts_args args) {
+SW_KERNEL(SW_STRIDED_THREADS) check_offsets(const sw_parts_args argument) {
+    const sw_parts_args &args = SW_ARGUMENT(argument);
     sw_fault_tally faults;
-    sw_each_position(0, static_cast<uint64_t>(args.kept.count), [&](uint64_t segment) {
-        if (sw_job_of_result(args, segment).bad) {
+    sw_each_position(0, args.segments.count, [&](uint64_t segment) {
+        const sw_parts_job job = sw_job_of_segment(args, segment, args.segments.width);
+        if (job.bad) {
             faults.note(segment);
+        }
+        if (sw_has_rows(&args) && job.extent.end > args.segments.longest_medium &&
+            !sw_put_on_list(args, job)) {
+            atomicMax(sw_atomic(args.segments.list_counter + 1), 1);
         }
     });
     faults.report(args.faults, SW_FAULT_OFFSET);

@@ -1,11 +1,11 @@
-/* This is the first stage of float sums of contiguous segments. A result stands only where its
- * estimate proves it, and the wave sums any other exactly.
+/* This is the first stage of float sums of contiguous segments, and of segments of rows. A result
+ * stands only where its estimate proves it, and the wave sums any other exactly.
  *
  * A wave first tries many short segments at once, mostly by segment_prefixes.cuh. Otherwise each
  * segment belongs to a thread, which finds it and writes its result. A short one it reads alone; a
- * longer one it hands to a group of its wave's lanes, or to all of them. Waves never wait for each
- * other. Lengths are 32 bits wide: longer segments than SW_ESTIMATE_LONGEST are left to the exact
- * sum. */
+ * longer one it hands to a group of its wave's lanes, or to all of them. In rows, each thread reads
+ * a column alone. Waves never wait for each other. Lengths are 32 bits wide: longer segments than
+ * SW_ESTIMATE_LONGEST are left to the exact sum. */
 #include "kernels/block/fault_tally.cuh"
 #include "kernels/exact/compensated.cuh"
 #include "kernels/reduce/parts_jobs.cuh"
@@ -14,7 +14,7 @@
 namespace {
 
 /* The plain estimate is the quicker to merge, but cannot take an f64 or skip a NaN. */
-template <class Terms, bool Compensates>
+template <class Terms, bool Compensates, bool HasRows>
 class estimating {
   public:
     SW_DEVICE explicit estimating(const sw_parts_args &arguments) : args(&arguments) {}
@@ -43,6 +43,23 @@ class estimating {
         });
     }
 
+    SW_DEVICE void run_rows() {
+        sw_let_next_kernel_start();
+        sw_clear_listed_rows(*args);
+        sw_each_tile(0, args->jobs, SW_ESTIMATE_THREADS, [&](uint64_t first) {
+            next_phase();
+            const uint64_t result = first + threadIdx.x;
+            sw_parts_job job = job_of(sw_min(result, args->jobs - 1));
+            if (result >= args->jobs || sw_is_listed_column(*args, job)) {
+                job = {};
+            }
+            const elements mine = elements_of(job);
+            finish(job, Compensates || mine.length <= SW_ESTIMATE_ALONE_ELEMENTS
+                            ? read<1, SW_ESTIMATE_ALONE_ELEMENTS>(mine)
+                            : read<1, SW_ESTIMATE_WAVE_ELEMENTS>(mine));
+        });
+    }
+
   private:
     using estimator = std::conditional_t<Compensates, sw_compensated, sw_estimator<Terms>>;
     using loader_t = typename Terms::loader_t;
@@ -58,13 +75,33 @@ class estimating {
         return loader_t{args->input} + offset;
     }
 
+    SW_DEVICE auto stride() const {
+        if constexpr (HasRows) {
+            return args->inner_stride;
+        } else {
+            return uint32_t{width};
+        }
+    }
+
+    SW_DEVICE sw_parts_job job_of(uint64_t result) const {
+        return HasRows ? sw_job_of_column(*args, result)
+                       : sw_job_of_segment(*args, result, args->segments.width);
+    }
+
+    /* A job that is too long gets none. */
+    SW_DEVICE elements elements_of(const sw_parts_job &job) const {
+        return {input_at(job.extent.start),
+                job.extent.end > SW_ESTIMATE_LONGEST ? 0 : static_cast<uint32_t>(job.extent.end)};
+    }
+
     /* A call between phases lets each hold in registers only the arguments that it uses. */
     SW_DEVICE void next_phase() {
         args = &sw_in_place(*args);
     }
 
     SW_DEVICE char *place_of(uint64_t result) const {
-        return args->value + static_cast<int64_t>(result) * args->kept.strides[1][0];
+        return args->value + (HasRows ? sw_offsets_from(&args->kept_of_rows, 0, result).second
+                                      : static_cast<int64_t>(result) * args->kept.strides[1][0]);
     }
 
     /* This does plain f32 sums of a few elements, several for each thread so that enough loads are
@@ -78,10 +115,10 @@ class estimating {
         next_phase();
         bool settled = true;
         elements jobs[count];
-        sw_with_segments(*args, [&](auto job_of) {
+        sw_with_segments(*args, [&](auto segment_of) {
             SW_UNROLL
             for (uint32_t i = 0; i < count; i++) {
-                const sw_parts_job job = job_of(first + i * SW_WAVE);
+                const sw_parts_job job = segment_of(first + i * SW_WAVE);
                 settled &= !job.bad && job.extent.end <= SW_PARTS_TINY_ELEMENTS;
                 jobs[i] = {input_at(job.extent.start), static_cast<uint32_t>(job.extent.end)};
             }
@@ -117,9 +154,9 @@ class estimating {
         for (uint32_t position = threadIdx.x % Lanes; position < job.length;
              position += Lanes * count) {
             const auto fragment =
-                (job.first + position * width)
-                    .template spaced<count>(Lanes * width, (job.length - position - 1) / Lanes + 1,
-                                            Terms::padding);
+                (job.first + position * stride())
+                    .template spaced<count>(
+                        Lanes * stride(), (job.length - position - 1) / Lanes + 1, Terms::padding);
             if constexpr (Compensates) {
                 sum.template merge<width == 8>(
                     sw_compensating<Terms>::sum_of(args->recipe, sw_raised(fragment)));
@@ -215,7 +252,7 @@ class estimating {
     SW_DEVICE void run_job(uint64_t result, bool active) {
         sw_parts_job job;
         if (active) {
-            job = sw_job_of_segment(*args, result, args->segments.width);
+            job = job_of(result);
         }
         prefetch(job);
         if (sw_wave_any(job.bad)) {
@@ -226,9 +263,7 @@ class estimating {
             job = {};
         }
         next_phase();
-        const bool too_long = job.extent.end > SW_ESTIMATE_LONGEST;
-        const elements mine = {input_at(job.extent.start),
-                               too_long ? 0 : static_cast<uint32_t>(job.extent.end)};
+        const elements mine = elements_of(job);
         const bool alone = mine.length <= SW_ESTIMATE_ALONE_ELEMENTS;
         const bool needs_wave = mine.length > SW_ESTIMATE_LONGEST_IN_GROUP;
 
@@ -236,30 +271,35 @@ class estimating {
         read_in_groups<SW_ESTIMATE_GROUP, SW_ESTIMATE_GROUP_ELEMENTS>(!alone && !needs_wave, mine,
                                                                       &sum);
         read_in_groups<SW_WAVE, SW_ESTIMATE_WAVE_ELEMENTS>(needs_wave, mine, &sum);
+        finish(job, sum);
+    }
 
+    /* The whole wave must call it. */
+    SW_DEVICE void finish(const sw_parts_job &job, const estimator &sum) {
         next_phase();
+        const uint32_t length = elements_of(job).length;
         uint64_t bits = args->empty_result;
-        const bool settled = mine.length > 0 ? settle(sum, mine.length, &bits) : !too_long;
+        const bool settled = length > 0 ? settle(sum, length, &bits) : job.extent.end == 0;
         if (job.active && settled) {
-            sw_store_bits(place_of(result), args->recipe.result_width, bits);
+            sw_store_bits(place_of(job.result), args->recipe.result_width, bits);
         }
         SW_NO_UNROLL
         for (sw_lanes left = sw_wave_ballot(!settled); left != 0; left &= left - 1) {
-            sum_exactly(sw_shuffle(result, sw_first_lane(left)));
+            sum_exactly(sw_shuffle(job.result, sw_first_lane(left)));
         }
     }
 
     /* The whole wave must call it, for one result. */
     SW_DEVICE void sum_exactly(uint64_t result) {
         next_phase();
-        const sw_extent extent = sw_job_of_segment(*args, result, args->segments.width).extent;
+        const sw_extent extent = job_of(result).extent;
         const uint32_t lane = threadIdx.x % SW_WAVE;
         sw_wave_sync();
         const sw_bank bank(memory_of_wave(), args->recipe.window, SW_ESTIMATE_COLUMNS, lane,
                            SW_WAVE);
         sw_wave_sync();
         sw_add_each<Terms>(args->recipe, bank, lane % SW_ESTIMATE_COLUMNS, input_at(extent.start),
-                           width, {lane, SW_WAVE, extent.end});
+                           stride(), {lane, SW_WAVE, extent.end});
         sw_wave_sync();
         next_phase();
         if (lane == 0) {
@@ -271,10 +311,22 @@ class estimating {
     }
 };
 
-template <class Terms, bool Compensates>
+template <class Terms, bool Compensates, bool HasRows>
 SW_CROWDED_KERNEL(SW_ESTIMATE_THREADS, SW_ESTIMATE_RESIDENT)
 estimate_segments(const sw_parts_args args) {
-    estimating<Terms, Compensates>(SW_ARGUMENT(args)).run();
+    estimating<Terms, Compensates, HasRows> stage(SW_ARGUMENT(args));
+    if constexpr (HasRows) {
+        stage.run_rows();
+    } else {
+        stage.run();
+    }
+}
+
+template <class Terms, bool Compensates>
+sw_gpu_error start_estimates(const sw_launch *launch, const sw_parts_args *args) {
+    return sw_start(sw_has_rows(args) ? estimate_segments<Terms, Compensates, true>
+                                      : estimate_segments<Terms, Compensates, false>,
+                    launch, args);
 }
 
 } // namespace
@@ -283,8 +335,7 @@ SW_LAUNCHER sw_launch_segment_estimates(const sw_launch *launch, sw_type type,
                                         const sw_parts_args *args) {
     return sw_for_float(type, [&](auto row) {
         using terms_t = sw_terms_of_float<decltype(row)>;
-        return sw_start(args->recipe.skip_nan ? estimate_segments<terms_t, true>
-                                              : estimate_segments<terms_t, terms_t::width == 8>,
-                        launch, args);
+        return args->recipe.skip_nan ? start_estimates<terms_t, true>(launch, args)
+                                     : start_estimates<terms_t, terms_t::width == 8>(launch, args);
     });
 }

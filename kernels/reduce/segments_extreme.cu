@@ -25,32 +25,13 @@ class seeking {
     }
 
     SW_DEVICE void run(sw_extent extent, sw_lane lane, uint32_t column) const {
-        /* The extremes take turns in the first place, which keeps the loops over them rolled. */
-        sw_candidate best = {0, 0};
-        sw_candidate other = {0, 0};
-        const auto take_turn = [&] {
-            if (args->search.has_second) {
-                const sw_candidate kept = best;
-                best = other;
-                other = kept;
-            }
-        };
-        sw_each_run<loader_t>(*args, extent, lane, [&](sw_run<loader_t> run, uint64_t position) {
-            each_best(run.load(padding), run.count,
-                      [&](uint32_t, const sw_ordering &, sw_candidate found) {
-                          if (found.key > best.key) {
-                              const auto element = static_cast<uint32_t>(found.position);
-                              best = {found.key, position + run.distance_to(element, lane)};
-                          }
-                          take_turn();
-                      });
-        });
+        finds found = seek(extent, lane);
         /* Settling within the wave first keeps ascending data from queueing at the atomic. */
         const uint32_t together = sw_lesser(lane.spacing << lane.count_bits, SW_WAVE);
         const bool leads = (threadIdx.x & (together - 1)) < lane.spacing;
         each_extreme([&](uint32_t which, const sw_ordering &ordering) {
-            const sw_candidate mine = sw_best_of_lanes(best, lane.spacing, together);
-            take_turn();
+            const sw_candidate mine = sw_best_of_lanes(found.best, lane.spacing, together);
+            take_turn(&found);
             if (leads && mine.key > 0) {
                 offer(&positions[2 * column + which], mine, extent.start, ordering);
             }
@@ -86,8 +67,44 @@ class seeking {
         return true;
     }
 
+    /* One thread does the whole job, with no accumulator. */
+    SW_DEVICE void finish_alone(const sw_parts_job &job) const {
+        finds found = seek(job.extent, {0, 0, 1});
+        each_extreme([&](uint32_t which, const sw_ordering &ordering) {
+            write(job.result, which, ordering, job.extent.end == 0, found.best);
+            take_turn(&found);
+        });
+    }
+
   private:
     uint64_t *positions;
+
+    /* The extremes take turns in the first place, which keeps the loops over them rolled. */
+    struct finds {
+        sw_candidate best;
+        sw_candidate other;
+    };
+
+    SW_DEVICE void take_turn(finds *found) const {
+        if (args->search.has_second) {
+            *found = {found->other, found->best};
+        }
+    }
+
+    SW_DEVICE finds seek(sw_extent extent, sw_lane lane) const {
+        finds found = {};
+        sw_each_run<loader_t>(*args, extent, lane, [&](sw_run<loader_t> run, uint64_t position) {
+            each_best(run.load(padding), run.count,
+                      [&](uint32_t, const sw_ordering &, sw_candidate in_run) {
+                          if (in_run.key > found.best.key) {
+                              const auto element = static_cast<uint32_t>(in_run.position);
+                              found.best = {in_run.key, position + run.distance_to(element, lane)};
+                          }
+                          take_turn(&found);
+                      });
+        });
+        return found;
+    }
 
     SW_DEVICE static bits_t key_of(bits_t bits, const sw_ordering &ordering) {
         return sw_key_of(IsBool ? sw_lesser<bits_t>(bits, 1) : bits, ordering, Width, IsFloat);
@@ -182,12 +199,30 @@ SW_KERNEL(SW_PARTS_THREADS) seek_in_parts(const sw_parts_args args) {
     sw_parts<seeking<Width, IsFloat, IsBool>>(SW_ARGUMENT(args)).run();
 }
 
+/* This is the first stage for rows, where each thread reads a column alone. */
+template <int Width, bool IsFloat, bool IsBool>
+SW_KERNEL(SW_PARTS_THREADS) seek_in_columns(const sw_parts_args argument) {
+    const sw_parts_args &given = SW_ARGUMENT(argument);
+    sw_let_next_kernel_start();
+    sw_clear_listed_rows(given);
+    sw_each_position(0, given.jobs, [&](uint64_t result) {
+        const sw_parts_job job = sw_job_of_column(sw_in_place(given), result);
+        if (!sw_is_listed_column(given, job)) {
+            seeking<Width, IsFloat, IsBool>(sw_in_place(given), nullptr, 0).finish_alone(job);
+        }
+    });
+}
+
 } // namespace
 
 SW_LAUNCHER sw_launch_segment_extremes(const sw_launch *launch, const sw_parts_args *args) {
     return sw_for_keys(args->search.first, [&](auto width, auto is_float, auto is_bool) {
-        return sw_start_parts(seek_in_parts<decltype(width)::value, decltype(is_float)::value,
-                                            decltype(is_bool)::value>,
+        constexpr int bytes = decltype(width)::value;
+        constexpr bool floats = decltype(is_float)::value;
+        constexpr bool booleans = decltype(is_bool)::value;
+        return sw_start_parts(sw_has_rows(args) && args->stage == SW_STAGE_RESULTS
+                                  ? seek_in_columns<bytes, floats, booleans>
+                                  : seek_in_parts<bytes, floats, booleans>,
                               launch, args);
     });
 }

@@ -38,6 +38,7 @@ enum {
     SW_PARTS_BANK_BYTES = 36 << 10, /* A block's accumulators get this shared memory. */
     SW_PARTS_ADJACENT_BYTES = 1024, /* A block reads so much of a matrix row together. */
     SW_PARTS_LONGEST_MEDIUM = 4096, /* A longer segment is cut into chunks. */
+    SW_PARTS_LONGEST_COLUMN = 256,  /* So is a segment of more rows. */
     SW_PARTS_CHUNKS_PER_UNIT = 256, /* Long segments make so many, if they are the whole input. */
     SW_PARTS_SHARE_IN_SHORT_CHUNKS = 16, /* A segment with over 1 / this of them joins some. */
     SW_PARTS_MOST_JOINED_CHUNKS = 4,

@@ -110,7 +110,7 @@ typedef struct sw_reduce_problem {
     sw_type value_type;
     const void *input;
     /* These axes are reduced. They are in the caller's order if `position` is set, and otherwise in
-     * any. With offsets, it is the input's one axis, which may be empty. */
+     * any. With offsets, it is the input's first axis, which may be empty. */
     sw_layout layout;
     /* This is the result, or minmax's minimum. For argmin and argmax it may be NULL. */
     void *value;
@@ -118,16 +118,20 @@ typedef struct sw_reduce_problem {
     void *maximum;     /* This is NULL but for minmax. */
 
     /* These lay out the results, of which a whole array has one. In both layouts, operand 0 says
-     * where in the input a result's elements start; with offsets, its strides are 0. If the
-     * operation can fault, results are in the caller's order. */
+     * where in the input a result's elements start, before any offset is applied. If there are
+     * offsets or the operation can fault, results are in the caller's order. */
     sw_layout kept;        /* Operand 1 is `value`. */
     sw_layout kept_second; /* Operand 1 is `position` or `maximum`. */
 
-    const void *offsets;    /* There are kept.count + 1, unchecked. NULL reduces axes. */
+    const void *offsets;    /* There is one more than segments, unchecked. NULL reduces axes. */
     int64_t offsets_stride; /* bytes */
     sw_type offsets_type;
     int32_t can_overflow; /* This is nonzero for an integer sum whose result might not fit. */
-    int64_t offsets_base; /* Subtract this from each offset. It is 0 except in `accumulate`. */
+    /* Subtract this from each offset. It is 0 except in `accumulate` and with
+     * SW_FEATURE_OFFSETS_BASE. */
+    int64_t offsets_base;
+    /* Result r belongs to segment r / columns. This is 1 except with SW_FEATURE_SEGMENT_ROWS. */
+    int64_t columns;
 } sw_reduce_problem;
 
 /* The slot reduces a chunk, and merges each result into a cell. */
@@ -321,6 +325,8 @@ typedef struct sw_device_description {
 #define SW_FEATURE_SKIP_NAN_WEIGHTS 0x80U /* histograms with SW_SKIP_NAN */
 #define SW_FEATURE_FROM_END 0x100U        /* scatters and gathers with that flag */
 #define SW_FEATURE_ALONG_AXIS 0x200U      /* scatters and gathers along an axis */
+#define SW_FEATURE_SEGMENT_ROWS 0x400U    /* segments of an input of several axes */
+#define SW_FEATURE_OFFSETS_BASE 0x800U    /* segments whose offsets count from 1 */
 
 /* This is the bit of a type, a reduction, a combine or a distribution in a table's masks. */
 #define SW_KNOWN(enumerator) (UINT64_C(1) << (enumerator))

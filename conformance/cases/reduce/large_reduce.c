@@ -448,4 +448,5 @@ void conf_large_reduce_cases(const conf_scale *at) {
     add_blocks(at);
     add_many_segments(at);
     add_long_segments(at);
+    conf_large_segment_row_cases(at);
 }

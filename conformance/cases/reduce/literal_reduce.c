@@ -224,6 +224,7 @@ static void add_matrices(conf_list *list) {
 }
 
 void conf_literal_reduce_cases(conf_list *list) {
+    conf_literal_segment_row_cases(list);
     add_rows(list, wholes, COUNT_OF(wholes));
     add_views(list);
     add_rows(list, parts, COUNT_OF(parts));

@@ -182,5 +182,6 @@ void conf_reduce_cases(conf_list *list) {
     conf_parts_cases(list);
     conf_axes_cases(list);
     conf_segments_cases(list);
+    conf_segment_row_cases(list);
     conf_certificate_cases(list);
 }

@@ -31,7 +31,8 @@ static bool reduce(const conf_call *call) {
                                        .flags = call->test->flags,
                                        .axes = call->test->axes,
                                        .value = conf_optional(call, ROLE_EXTRA),
-                                       .offsets = conf_optional(call, ROLE_INDEX)};
+                                       .offsets = conf_optional(call, ROLE_INDEX),
+                                       .offsets_base = call->test->base};
     return CONF_QUEUE(call, sw_reduce, call->test->reduce_op, &call->arrays[ROLE_OUT],
                       &call->arrays[ROLE_IN], &options);
 }
@@ -39,6 +40,7 @@ static bool reduce(const conf_call *call) {
 static void name_options(conf_case *test) {
     conf_append_axes(test);
     conf_append_word(test, ',', (test->flags & SW_SKIP_NAN) != 0, "skip-nan");
+    conf_append_word(test, ',', test->base == 1, "base1");
 }
 
 static bool write_pattern(const conf_case *test, int role, unsigned char *first) {
@@ -96,7 +98,9 @@ conf_case conf_axes_case(sw_reduce_op op, conf_operand input, uint32_t axes) {
 }
 
 conf_case conf_segments_case(sw_reduce_op op, conf_operand input, conf_operand offsets) {
-    conf_case test = reduction(op, input, SHAPE(conf_count(&offsets.shape) - 1));
+    conf_shape results = input.shape;
+    results.lengths[0] = conf_count(&offsets.shape) - 1;
+    conf_case test = reduction(op, input, results);
     test.operands[ROLE_INDEX] = offsets;
     return test;
 }

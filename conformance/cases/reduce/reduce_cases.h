@@ -26,5 +26,8 @@ void conf_statistics_cases(conf_list *list);
 void conf_parts_cases(conf_list *list);
 void conf_axes_cases(conf_list *list);
 void conf_segments_cases(conf_list *list);
+void conf_segment_row_cases(conf_list *list);
+void conf_literal_segment_row_cases(conf_list *list);
+void conf_large_segment_row_cases(const conf_scale *at);
 void conf_certificate_cases(conf_list *list);
 void conf_boolean_reductions(conf_list *list);

@@ -91,6 +91,13 @@ static conf_layout draw_vector_layout(const conf_list *list, const char *what) {
 
 conf_case conf_draw_segments_case(const conf_list *list, sw_reduce_op op, sw_type type,
                                   conf_pattern values, conf_segments segments) {
+    return conf_draw_segment_rows_case(list, op, type, values, segments, SCALAR,
+                                       draw_vector_layout(list, "layout"));
+}
+
+conf_case conf_draw_segment_rows_case(const conf_list *list, sw_reduce_op op, sw_type type,
+                                      conf_pattern values, conf_segments segments, conf_shape row,
+                                      conf_layout layout) {
     const sw_type offsets_type = segments.offsets_type != 0
                                      ? segments.offsets_type
                                      : DRAW_FROM(list, "offsets type", conf_offset_types);
@@ -103,7 +110,7 @@ conf_case conf_draw_segments_case(const conf_list *list, sw_reduce_op op, sw_typ
     const int64_t length =
         conf_segments_length(segments.pattern, segments.span, segments.count) + margins;
     const conf_operand input =
-        conf_draw_input(list, type, SHAPE(length), draw_vector_layout(list, "layout"), values);
+        conf_draw_input(list, type, conf_joined(SHAPE(length), row), layout, values);
     return with_drawn_options(list, conf_segments_case(op, input, offsets));
 }
 

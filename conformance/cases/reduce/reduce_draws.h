@@ -35,6 +35,11 @@ typedef struct conf_segments {
 conf_case conf_draw_segments_case(const conf_list *list, sw_reduce_op op, sw_type type,
                                   conf_pattern values, conf_segments segments);
 
+/* Each element becomes a row. */
+conf_case conf_draw_segment_rows_case(const conf_list *list, sw_reduce_op op, sw_type type,
+                                      conf_pattern values, conf_segments segments, conf_shape row,
+                                      conf_layout layout);
+
 typedef enum conf_arrangement {
     AS_ROWS,
     AS_COLUMNS,

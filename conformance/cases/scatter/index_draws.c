@@ -110,13 +110,6 @@ conf_recipe conf_draw_mode_recipe(const conf_list *list, conf_mode mode, int64_t
     return plan;
 }
 
-static conf_shape joined(conf_shape first, conf_shape second) {
-    for (int axis = 0; axis < second.ndim; axis++) {
-        first.lengths[first.ndim++] = second.lengths[axis];
-    }
-    return first;
-}
-
 static conf_operand draw_index(const conf_list *list, const conf_recipe *plan, conf_shape shape) {
     conf_shape stored = shape;
     for (int axis = 0; axis < shape.ndim; axis++) {
@@ -138,8 +131,9 @@ void conf_emit_recipe(conf_list *list, conf_recipe plan) {
     if (plan.method == UNIQUE && conf_count(&index_shape) > reachable) {
         index_shape = SHAPE(reachable);
     }
-    const conf_shape table_shape = joined(joined(plan.outer, SHAPE(plan.slots)), plan.row);
-    const conf_shape values_shape = joined(joined(plan.outer, index_shape), plan.row);
+    const conf_shape table_shape =
+        conf_joined(conf_joined(plan.outer, SHAPE(plan.slots)), plan.row);
+    const conf_shape values_shape = conf_joined(conf_joined(plan.outer, index_shape), plan.row);
 
     conf_operand table = conf_draw_array(list, "table", plan.type, table_shape, plan.table_layout,
                                          gathers ? PATTERN_BITS : plan.old);

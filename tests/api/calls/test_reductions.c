@@ -141,8 +141,7 @@ START_TEST(offsets_are_one_axis_of_wide_integers) {
     offsets = in_block(2, SW_I32, SHAPE(3));
     ASSERT_INVALID(reduce(SW_SUM, result, input, options), "result", "(3", "(2");
     offsets = in_block(2, SW_I32, SHAPE(4));
-    ASSERT_INVALID(reduce(SW_SUM, result, in_block(0, SW_F32, SHAPE(2, 3)), options),
-                   "input has 2");
+    ASSERT_INVALID(reduce(SW_SUM, result, scalar(0, SW_F32), options), "input: ndim is 0");
     ASSERT_INVALID(reduce(SW_SUM, result, input, OPTIONS(.axes = 2, .offsets = &offsets)), "axes");
     ASSERT_OK(sw_sync(test_stream, NULL));
 }
@@ -235,6 +234,83 @@ START_TEST(bad_offsets_silence_overflows) {
 }
 END_TEST
 
+START_TEST(offsets_cut_only_the_first_axis) {
+    const sw_array input = in_block(0, SW_F32, SHAPE(4, 2, 3));
+    const sw_array offsets = vector((int32_t[]){0, 1, 4}, SW_I32, 3);
+    const sw_array result = in_block(1, SW_F32, SHAPE(2, 2, 3));
+    ASSERT_OK(reduce(SW_SUM, result, input, OPTIONS(.offsets = &offsets)));
+    ASSERT_OK(reduce(SW_SUM, result, input, OPTIONS(.axes = 1, .offsets = &offsets)));
+    ASSERT_INVALID(reduce(SW_SUM, result, input, OPTIONS(.axes = 3, .offsets = &offsets)),
+                   "options.axes", "axis 0");
+    ASSERT_INVALID(
+        reduce(SW_SUM, in_block(1, SW_F32, SHAPE(2, 6)), input, OPTIONS(.offsets = &offsets)),
+        "result", "(2, 6)", "(2, 2, 3)");
+    ASSERT_OK(sw_sync(test_stream, NULL));
+}
+END_TEST
+
+/* The input and one result run down their columns, and the positions along their rows. */
+START_TEST(rows_keep_their_places_in_any_layout) {
+    sw_array input = wrapped(test_device, (int16_t[]){1, 5, 2, 9, 3, 3, 4, 0, 8, 6, 7, 1}, SW_I16,
+                             SHAPE(3, 2, 2));
+    input.strides[0] = 1;
+    input.strides[1] = 3;
+    input.strides[2] = 6;
+    int16_t largest[8];
+    sw_array values = wrapped(test_device, largest, SW_I16, SHAPE(2, 2, 2));
+    values.strides[0] = 1;
+    values.strides[2] = 4;
+    const sw_array positions = wrapped(test_device, (int64_t[8]){0}, SW_I64, SHAPE(2, 2, 2));
+    const sw_array offsets = vector((int64_t[]){1, 3, 4}, SW_I64, 3);
+    ASSERT_OK(reduce(SW_ARGMAX, positions, input,
+                     OPTIONS(.value = &values, .offsets = &offsets, .offsets_base = 1)));
+    ck_assert(holds(test_stream, &positions, (int64_t[]){1, 0, 0, 1, 0, 0, 0, 0}));
+    ck_assert(holds(test_stream, &values, (int16_t[]){5, 4, 9, 7, 2, 8, 3, 1}));
+}
+END_TEST
+
+START_TEST(the_base_of_offsets_is_0_or_1) {
+    const sw_array input = vector((int32_t[]){1, 2, 4}, SW_I32, 3);
+    const sw_array offsets = vector((int32_t[]){1, 2}, SW_I32, 2);
+    const sw_array sum = vector(&(int64_t){0}, SW_I64, 1);
+    ASSERT_INVALID(reduce(SW_SUM, sum, input, OPTIONS(.offsets = &offsets, .offsets_base = 2)),
+                   "options.offsets_base is 2");
+    ASSERT_INVALID(reduce(SW_SUM, sum, input, OPTIONS(.offsets = &offsets, .offsets_base = -1)),
+                   "options.offsets_base is -1");
+    ASSERT_INVALID(reduce(SW_SUM, sum, input, OPTIONS(.offsets_base = 1)), "options.offsets_base",
+                   "without options.offsets");
+
+    sw_reduce_options options = {
+        .size = offsetof(sw_reduce_options, offsets_base), .offsets = &offsets, .offsets_base = 1};
+    ASSERT_OK(reduce(SW_SUM, sum, input, &options));
+    ck_assert(holds(test_stream, &sum, &(int64_t){2}));
+    options.size = sizeof options;
+    ASSERT_OK(reduce(SW_SUM, sum, input, &options));
+    ck_assert(holds(test_stream, &sum, &(int64_t){1}));
+}
+END_TEST
+
+START_TEST(a_released_plugin_gets_no_rows_and_no_base) {
+    static sw_backend table;
+    table = sw_cpu_ref_backend;
+    table.name = "released";
+    table.features = 0;
+    ASSERT_OK(sw_register_backend(&table));
+    sw_close(test_device);
+    test_device = open_device("released");
+    test_stream = sw_default_stream(test_device);
+    const sw_array offsets = vector((int32_t[]){1, 2}, SW_I32, 2);
+    const sw_array one = in_block(1, SW_F32, SHAPE(1));
+    ASSERT_OK(reduce(SW_SUM, one, in_block(0, SW_F32, SHAPE(2)), OPTIONS(.offsets = &offsets)));
+    ASSERT_REFUSED(reduce(SW_SUM, one, in_block(0, SW_F32, SHAPE(2)),
+                          OPTIONS(.offsets = &offsets, .offsets_base = 1)),
+                   SW_ERROR_UNSUPPORTED, "released", "base 1");
+    ASSERT_REFUSED(reduce(SW_SUM, in_block(1, SW_F32, SHAPE(1, 3)),
+                          in_block(0, SW_F32, SHAPE(2, 3)), OPTIONS(.offsets = &offsets)),
+                   SW_ERROR_UNSUPPORTED, "released", "segments of rows");
+}
+END_TEST
+
 START_TEST(what_a_backend_lacks_is_unsupported) {
     static sw_backend table;
     table = sw_cpu_ref_backend;
@@ -270,5 +346,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_empty_input_still_has_its_offsets_judged);
     tcase_add_test(tests, an_empty_segment_differs_from_one_that_is_all_skipped);
     tcase_add_test(tests, bad_offsets_silence_overflows);
+    tcase_add_test(tests, offsets_cut_only_the_first_axis);
+    tcase_add_test(tests, rows_keep_their_places_in_any_layout);
+    tcase_add_test(tests, the_base_of_offsets_is_0_or_1);
+    tcase_add_test(tests, a_released_plugin_gets_no_rows_and_no_base);
     tcase_add_test(tests, what_a_backend_lacks_is_unsupported);
 }

@@ -107,6 +107,20 @@ def test_fault_of_axes_or_segments(fault, cases, reason):
     assert re.match("result" + reason, first_failure(fault, "--filter", cases))
 
 
+@pytest.mark.parametrize(
+    "fault, reason",
+    [
+        ("ignores-base", "result" + DIFFERS),
+        ("reads-first-column", "result" + DIFFERS),
+        ("positions-from-array-start", "result" + DIFFERS),
+        ("sums-in-double", "result" + DIFFERS),
+        ("faults-in-each-column", r"the fault record is \{kind 3, .*\{kind 3"),
+    ],
+)
+def test_fault_of_segments_of_rows(fault, reason):
+    assert re.match(reason, first_failure(f"segments:{fault}", "--filter", "*/quick-row-segment-*"))
+
+
 def test_ignored_bad_offset():
     found = first_failure("segments:ignores-bad-offset", "--filter", "*/quick-segment-faults-*")
     assert re.match(r"the fault record is \{kind 0, .*\{kind 3", found)

@@ -196,12 +196,13 @@ static sw_status reduce_axes(const sw_call *call, const sw_reduce_problem *probl
 
 static ref_integer offset_at(const sw_reduce_problem *problem, int64_t i) {
     return ref_load_integer(problem->offsets_type,
-                            (const char *)problem->offsets + i * problem->offsets_stride);
+                            (const char *)problem->offsets + i * problem->offsets_stride) -
+           problem->offsets_base;
 }
 
 static void spoil_segment(const sw_call *call, const sw_reduce_problem *problem, int64_t i) {
-    const ref_integer begin = offset_at(problem, i);
-    ref_integer end = offset_at(problem, i + 1);
+    const ref_integer begin = offset_at(problem, i / problem->columns);
+    ref_integer end = offset_at(problem, i / problem->columns + 1);
     const bool clamps = end > problem->layout.count && is_planted("segments", "clamps-offsets");
     end = clamps ? problem->layout.count : end;
     sw_reduce_problem part = part_of(problem, i);
@@ -211,7 +212,7 @@ static void spoil_segment(const sw_call *call, const sw_reduce_problem *problem,
     if (begin < 0 || begin >= end || end > problem->layout.count) {
         return;
     }
-    part.input = ref_element(problem->input, &problem->layout, (int64_t)begin);
+    part.input = ref_element(part.input, &problem->layout, (int64_t)begin);
     part.layout.count = part.layout.shape[0] = (int64_t)(end - begin);
     if (clamps) {
         (void)sw_cpu_ref_backend.reduce(call, &part); /* it has just taken the whole problem */
@@ -229,7 +230,18 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
     if (!problem->can_overflow && is_planted("segments", "ignores-bad-offset")) {
         changed.fault = &unseen;
     }
-    const sw_status status = sw_cpu_ref_backend.reduce_parts(&changed, problem);
+    sw_reduce_problem asked = *problem;
+    if (is_planted("segments", "ignores-base")) {
+        asked.offsets_base = 0;
+    }
+    if (is_planted("segments", "reads-first-column")) {
+        asked.kept.strides[0][asked.kept.ndim - 1] = 0;
+    }
+    const uint64_t earlier = call->fault->count;
+    const sw_status status = sw_cpu_ref_backend.reduce_parts(&changed, &asked);
+    if (is_planted("segments", "faults-in-each-column") && call->fault->kind == SW_FAULT_OFFSET) {
+        call->fault->count += (call->fault->count - earlier) * (uint64_t)(problem->columns - 1);
+    }
     for (int64_t i = 0; status == SW_OK && i < problem->kept.count; i++) {
         spoil_segment(&changed, problem, i);
     }
