@@ -244,12 +244,17 @@ SW_API sw_stream *sw_default_stream(sw_device *device);
 SW_API SW_CHECKED sw_status sw_stream_create(sw_device *device, sw_stream **stream);
 
 /* Wraps the caller's own cudaStream_t or hipStream_t, which must belong to the device and outlive
- * the wrapper. Wrap a stream before capturing it in a graph. Wrap the per-thread stream once for
- * each thread, and use and destroy each wrapper only on that thread. */
+ * the wrapper. It may be in a capture. Wrap the per-thread stream once for each thread, and use and
+ * destroy each wrapper only on that thread. */
 SW_API SW_CHECKED sw_status sw_stream_wrap(sw_device *device, void *native, sw_stream **stream);
 
 /* Returns the stream's cudaStream_t or hipStream_t, or NULL on a backend without streams. */
 SW_API void *sw_stream_native(const sw_stream *stream);
+
+/* Returns the record, in device memory, that sw_sync reports and clears. An application that must
+ * not wait can copy it to pinned memory, and call sw_sync once its count is not 0. It is valid
+ * after the work that was queued when the stream was created or wrapped. */
+SW_API const sw_fault *sw_stream_fault_record(const sw_stream *stream);
 
 /* Destroys a stream. Queued work still runs, but its faults go unreported. NULL and default streams
  * are ignored. This frees the stream's fault record, so call it after a capture has ended, and
@@ -503,11 +508,12 @@ typedef struct sw_reduce_options {
      * is optional, and receives the extreme. For minmax it is required, and receives the
      * maximum. */
     const sw_array *value;
-    /* Offsets cut a one-axis input into segments: result i reduces [offsets[i], offsets[i + 1]).
-     * They have one axis, and a 32- or 64-bit integer type. A segment whose offsets descend or
-     * leave the input counts as empty and is an SW_FAULT_OFFSET. If any segment is bad, overflows
-     * are not reported. */
+    /* Offsets cut the input's first axis into segments: result i reduces the elements, or the rows,
+     * [offsets[i], offsets[i + 1]). They have one axis, and a 32- or 64-bit integer type. A segment
+     * whose offsets descend or leave the input counts as empty and is one SW_FAULT_OFFSET. If any
+     * segment is bad, overflows are not reported. */
     const sw_array *offsets;
+    int64_t offsets_base; /* The input's first element, or row, has this offset: 0 or 1. */
 } sw_reduce_options;
 
 /* Returns NULL for a value that is not a reduction. */
@@ -519,8 +525,8 @@ SW_API const char *sw_reduce_op_name(sw_reduce_op op);
  * do. */
 SW_API SW_CHECKED sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result);
 
-/* The shape of `result` is that of the axes that are kept, or the number of segments. Axes of
- * length 1 may be added or left out. For minmax, `result` receives the minimum. */
+/* The shape of `result` is that of the axes that are kept, after the number of any segments. Axes
+ * of length 1 may be added or left out. For minmax, `result` receives the minimum. */
 SW_API SW_CHECKED sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                                       const sw_array *input, const sw_reduce_options *options);
 
