@@ -117,8 +117,10 @@ static bool refuse_shapes(call_object *call, const index_work *asked, const char
     PyObject *table = call_keep(call, tuple_of(asked->table.ndim, asked->table.shape));
     PyObject *index =
         table ? call_keep(call, tuple_of(asked->index.ndim, asked->index.shape)) : NULL;
-    return index && PyErr_Format(PyExc_ValueError, "a has shape %S and indices has %S, %s", table,
-                                 index, why);
+    if (index) {
+        PyErr_Format(PyExc_ValueError, "a has shape %S and indices has %S, %s", table, index, why);
+    }
+    return false;
 }
 
 /* The index is broadcast along the other axes, and so is a table that is only read. The values then

@@ -141,8 +141,12 @@ static bool choose_segments(call_object *call, PyObject *const *arguments, reduc
         return given && PyErr_Format(PyExc_ValueError,
                                      "offsets has shape %S, and needs one axis, not empty", given);
     }
-    *shape = (dimensions){1, {offsets->shape[0] - 1}};
-    return true;
+    if (asked->input.ndim == 0) {
+        return PyErr_Format(PyExc_ValueError, "a has no axes, and offsets cut its first");
+    }
+    *shape = shape_of(&asked->input);
+    shape->at[0] = offsets->shape[0] - 1;
+    return read_in_range("base", arguments[BASE], 0, 1, (uint64_t *)&asked->options.offsets_base);
 }
 
 static bool check_positions(call_object *call, const sw_array *positions) {

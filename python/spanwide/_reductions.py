@@ -198,13 +198,19 @@ def reduce_segments(
     dtype: object = None,
     out: ArrayLike = None,
     skip_nan: bool = False,
+    base: int = 0,
 ) -> Array:
     ...
 
 
 @overload
 def reduce_segments(
-    op: Literal["minmax"], a: ArrayLike, offsets: ArrayLike, *, skip_nan: bool = False
+    op: Literal["minmax"],
+    a: ArrayLike,
+    offsets: ArrayLike,
+    *,
+    skip_nan: bool = False,
+    base: int = 0,
 ) -> tuple[Array, Array]:
     ...
 
@@ -217,10 +223,12 @@ def reduce_segments(
     dtype: object = None,
     out: ArrayLike = None,
     skip_nan: bool = False,
+    base: int = 0,
 ) -> Array | tuple[Array, Array]:
-    """Result `i` is the reduction named `op` of `a[offsets[i]:offsets[i + 1]]`.
+    """Result `i` is the reduction named `op` of `a[offsets[i]:offsets[i + 1]]` along axis 0.
 
-    An empty segment gives the identity, or position -1. Positions count from a segment's start.
+    An empty segment gives the identity, or position -1. Positions count from a segment's start,
+    from 0. `base` is the offset of the first element or row, 0 or 1.
     """
     code = choose("op", op, OPS)
-    return _native.reduce_segments(code, code == SW_MINMAX, skip_nan, dtype, a, out, offsets, 0)
+    return _native.reduce_segments(code, code == SW_MINMAX, skip_nan, dtype, a, out, offsets, base)

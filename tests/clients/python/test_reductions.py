@@ -113,6 +113,30 @@ def test_segments_are_slices(data, a):
     assert sw.reduce_segments("argmax", a, np.array(offsets, "uint32")).tolist() == expected
 
 
+@given(st.data(), arrays(["int16", "float32"], finite=True, min_dims=1), st.sampled_from([0, 1]))
+def test_segments_of_rows_are_slices(data, a, base):
+    offsets = sorted(data.draw(st.lists(st.integers(0, len(a)), min_size=2, max_size=5)))
+    pieces = [a[start:stop] for start, stop in zip(offsets, offsets[1:], strict=False)]
+    given_offsets = np.array(offsets) + base
+    for op in ("sum", "mean", "sumsq", "norm"):
+        expected = np.stack([np.asarray(getattr(sw, op)(piece, 0)) for piece in pieces])
+        assert_same(sw.reduce_segments(op, a, given_offsets, base=base), expected)
+    least, greatest = sw.reduce_segments("minmax", a, given_offsets, base=base)
+    out = np.zeros(least.shape, "int64", order="F")
+    sw.reduce_segments("argmax", a, given_offsets, out=out, base=base)
+    for i, piece in enumerate(pieces):
+        if len(piece):
+            assert_same(least[i, ...], np.min(piece, 0))
+            assert_same(greatest[i, ...], np.max(piece, 0))
+        assert_same(out[i], sw.argmax(piece, 0) if len(piece) else np.full(a.shape[1:], -1))
+
+
+def test_segments_of_rows_are_numpys_reduceat():
+    a = np.arange(42).reshape(7, 2, 3) ** 2 % 11
+    for op, ufunc in ("sum", np.add), ("min", np.minimum), ("max", np.maximum):
+        assert_same(sw.reduce_segments(op, a, [2, 3, 6, 8], base=1), ufunc.reduceat(a, [1, 2, 5]))
+
+
 def test_empty_segments_give_the_identity():
     lo, hi = sw.reduce_segments("minmax", [1.0, np.nan, 3], [0, 0, 3], skip_nan=True)
     assert (lo.tolist(), hi.tolist()) == ([np.inf, 1], [-np.inf, 3])

@@ -59,6 +59,7 @@ WORKLOADS = {
     "nanargmax": lambda x: sw.nanargmax(x, axis=1),
     "minmax": lambda x: sw.minmax(x),
     "segments": lambda line, offsets: sw.reduce_segments("sum", line, offsets),
+    "segments_of_rows": lambda x: sw.reduce_segments("mean", x, [1, 2, 2, 40, 61], base=1),
     "histogram": lambda x: sw.histogram(x, 37),
     "weighted": lambda x, edges, w: sw.histogram(x, edges, weights=w),
     "host_edges": lambda x: sw.histogram(x, np.array([-1.0, 0, 2])),
