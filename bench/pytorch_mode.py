@@ -58,19 +58,32 @@ def graph_step(layer: Any, is_skewed: bool, share: float) -> Step:
     return step
 
 
-def image_step(side: int, resample: Callable[..., torch.Tensor], share: float) -> Step:
-    side = max(int(side * share**0.5), 2)
+def grid_step(is_learned: bool, share: float) -> Step:
+    """A learned grid is rough, and has a gradient too. The other is an affine warp."""
+    side = max(int(256 * share**0.5), 2)
     images = torch.randn(16, 64, side, side, requires_grad=True)
     warps = torch.eye(2, 3) + 0.1 * torch.randn(16, 2, 3)
     grid = F.affine_grid(warps, images.shape, align_corners=False)
-    return lambda: list(torch.autograd.grad(resample(images, grid).square().mean(), images))
+    grid = (grid + 0.1 * torch.randn_like(grid)).requires_grad_() if is_learned else grid
+
+    def step() -> list[torch.Tensor]:
+        loss = F.grid_sample(images, grid, align_corners=False).square().mean()
+        return list(torch.autograd.grad(loss, [images, grid][: 1 + is_learned]))
+
+    return step
 
 
-def doubled(images: torch.Tensor, _: torch.Tensor) -> torch.Tensor:
-    return F.interpolate(images, scale_factor=2, mode="bilinear")
+def interpolation_step(share: float) -> Step:
+    side = max(int(128 * share**0.5), 2)
+    images = torch.randn(16, 64, side, side, requires_grad=True)
+
+    def step() -> list[torch.Tensor]:
+        loss = F.interpolate(images, scale_factor=2, mode="bilinear").square().mean()
+        return list(torch.autograd.grad(loss, images))
+
+    return step
 
 
-sampled = partial(F.grid_sample, align_corners=False)
 ROWS = [
     Row("P2", "`sum` of 1,000", small_sum, 0.5, 2000),
     Row("P2", "`index_add_` of 1,000 rows of 16", small_index_add, 0.5, 2000),
@@ -78,8 +91,9 @@ ROWS = [
     Row("P3", "`GATConv`, skewed graph", partial(graph_step, GATConv, True), 1.2),
     Row("P3", "`GCNConv`, even graph", partial(graph_step, GCNConv, False), None),
     Row("P3", "`GATConv`, even graph", partial(graph_step, GATConv, False), None),
-    Row("P4", "`grid_sample`", partial(image_step, 256, sampled), 0.5),
-    Row("P4", "Bilinear `interpolate`", partial(image_step, 128, doubled), 0.5),
+    Row("P4", "`grid_sample`, affine grid", partial(grid_step, False), 0.5),
+    Row("P4", "`grid_sample`, learned grid", partial(grid_step, True), 0.5),
+    Row("P4", "Bilinear `interpolate`", interpolation_step, 0.5),
 ]
 
 
@@ -115,7 +129,7 @@ def measure(row: Row, options: argparse.Namespace) -> tuple[float, int, list[tor
 
 
 def cell(milliseconds: float, results: int, *_: object) -> str:
-    time = f"{milliseconds * 1e3:.1f} us" if milliseconds < 0.1 else f"{milliseconds:.1f} ms"
+    time = f"{milliseconds * 1e3:.1f} us" if milliseconds < 1 else f"{milliseconds:.1f} ms"
     return f"{time} ({results})"
 
 

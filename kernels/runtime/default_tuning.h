@@ -107,7 +107,7 @@ enum {
     SW_ROWS_BLOCKS_PER_UNIT = 1 << 10,
     SW_CHECK_ITEMS = 4, /* A thread that only looks at indices has so many in flight. */
 
-    SW_OWNER_THREADS = 1024,         /* These combine a small scatter in shared memory. */
+    SW_OWNER_THREADS = 1024,         /* These take a small scatter in shared memory. */
     SW_OWNER_BATCH = 4,              /* A thread has so many items in flight. */
     SW_OWNER_MOST_VISITS = 1 << 12,  /* It bounds the items times a block's columns. */
     SW_OWNER_MOST_BYTES = 128 << 10, /* More sums would take too long to clear and round. */

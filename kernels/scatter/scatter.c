@@ -114,7 +114,9 @@ static sw_scratch scratch_for(const void *device, const sw_index_problem *proble
     sw_scratch scratch = {0, 0};
     if (!can_collide(problem, gathers)) {
         scratch.preferred = sw_grouping_scratch(limits, &work);
-    } else if (!sw_is_small_scatter(limits, &work)) {
+    } else if (sw_is_small_scatter(limits, &work)) {
+        return scratch;
+    } else {
         const uint64_t for_sorting = sw_sorting_scratch(limits, &work);
         scratch = sw_table_scratch(&work);
         scratch.preferred =
@@ -129,6 +131,9 @@ static sw_scratch scratch_for(const void *device, const sw_index_problem *proble
 static sw_status run(const sw_call *given, const sw_index_problem *problem, bool gathers) {
     sw_indexing work = indexing_of(problem, gathers);
     work.items.faults = (sw_fault_sink){given->fault, given->ticket};
+    if (can_collide(problem, gathers) && sw_is_small_scatter(sw_limits_of(given->device), &work)) {
+        return sw_scatter_small(given, &work, (problem->flags & SW_ALL_OR_NOTHING) != 0);
+    }
     sw_call call = *given;
     call.scratch_bytes = 0;
     if (given->scratch_bytes >= FINDINGS_BYTES) {
@@ -141,9 +146,6 @@ static sw_status run(const sw_call *given, const sw_index_problem *problem, bool
     }
     if (!can_collide(problem, gathers)) {
         return sw_move_distinct(&call, &work);
-    }
-    if (sw_is_small_scatter(sw_limits_of(call.device), &work)) {
-        return sw_scatter_small(&call, &work);
     }
     return sw_can_sort(&call, &work) ? sw_scatter_sorted(&call, &work)
                                      : sw_scatter_by_table(&call, &work);

@@ -50,6 +50,8 @@ typedef struct indexing {
     sw_array index;
     sw_array values;
     int32_t axis;
+    bool gathers;
+    bool names_slices; /* Otherwise the index has an element for each value. */
     sw_index_options options;
 } indexing;
 
@@ -65,7 +67,6 @@ static bool parse_indexing(PyObject *arguments, torch_device **on, indexing *ask
     PyObject *table = NULL;
     PyObject *index = NULL;
     PyObject *values = NULL;
-    asked->options = (sw_index_options){.size = sizeof asked->options};
     if (!PyArg_ParseTuple(arguments, "OiOO|KI", &table, &asked->axis, &index, &values,
                           &asked->options.combine, &asked->options.flags) ||
         !describe_tensor(table, on, &asked->table) || !describe_tensor(index, on, &asked->index) ||
@@ -83,13 +84,14 @@ static bool parse_indexing(PyObject *arguments, torch_device **on, indexing *ask
     return true;
 }
 
-static void move_to_front(sw_array *array, int32_t axis) {
-    const int64_t length = array->shape[axis];
-    const int64_t stride = array->strides[axis];
-    memmove(array->shape + 1, array->shape, (size_t)axis * sizeof(int64_t));
-    memmove(array->strides + 1, array->strides, (size_t)axis * sizeof(int64_t));
-    array->shape[0] = length;
-    array->strides[0] = stride;
+/* This makes an index of one axis name whole slices. The library knows best how to walk those. */
+static void repeat_index(indexing *asked) {
+    const sw_array given = asked->index;
+    asked->index.ndim = asked->values.ndim;
+    for (int32_t axis = 0; axis < asked->values.ndim; axis++) {
+        asked->index.shape[axis] = axis == asked->axis ? given.shape[0] : asked->values.shape[axis];
+        asked->index.strides[axis] = axis == asked->axis ? given.strides[0] : 0;
+    }
 }
 
 /* PyTorch lets the index be smaller than the other operands, and uses their first elements. */
@@ -105,52 +107,68 @@ static void cut_to_index(indexing *asked) {
     }
 }
 
-static sw_status queue_rows(sw_stream *stream, const void *work) {
+static sw_status queue_indexing(sw_stream *stream, const void *work) {
     const indexing *asked = work;
-    return sw_scatter(stream, &asked->table, &asked->index, &asked->values, &asked->options);
+    const sw_array *table = &asked->table;
+    const sw_array *index = &asked->index;
+    const sw_array *values = &asked->values;
+    const sw_index_options *options = &asked->options;
+    if (asked->names_slices && asked->axis == 0) {
+        return asked->gathers ? sw_gather(stream, values, table, index, options)
+                              : sw_scatter(stream, table, index, values, options);
+    }
+    return asked->gathers
+               ? sw_gather_along_axis(stream, values, table, index, asked->axis, options)
+               : sw_scatter_along_axis(stream, table, index, values, asked->axis, options);
 }
 
-static sw_status queue_scatter(sw_stream *stream, const void *work) {
-    const indexing *asked = work;
-    return sw_scatter_along_axis(stream, &asked->table, &asked->index, &asked->values, asked->axis,
-                                 &asked->options);
-}
-
-static sw_status queue_gather(sw_stream *stream, const void *work) {
-    const indexing *asked = work;
-    return sw_gather_along_axis(stream, &asked->values, &asked->table, &asked->index, asked->axis,
-                                &asked->options);
-}
-
-static PyObject *py_scatter_slices(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static PyObject *run_indexing(PyObject *arguments, bool gathers, bool names_slices) {
     torch_device *on = NULL;
-    indexing asked;
+    indexing asked = {
+        .gathers = gathers, .names_slices = names_slices, .options.size = sizeof asked.options};
     if (!parse_indexing(arguments, &on, &asked)) {
         return NULL;
     }
-    if (asked.axis < asked.values.ndim) {
-        move_to_front(&asked.values, asked.axis);
+    if (!names_slices) {
+        cut_to_index(&asked);
+    } else if (asked.axis > 0) {
+        repeat_index(&asked);
     }
-    move_to_front(&asked.table, asked.axis);
-    return run_for_torch(on, queue_rows, &asked, true);
-}
-
-static PyObject *run_along_axis(PyObject *arguments, torch_queuer queue) {
-    torch_device *on = NULL;
-    indexing asked;
-    if (!parse_indexing(arguments, &on, &asked)) {
-        return NULL;
-    }
-    cut_to_index(&asked);
-    return run_for_torch(on, queue, &asked, true);
+    return run_for_torch(on, queue_indexing, &asked, true);
 }
 
 static PyObject *py_scatter(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    return run_along_axis(arguments, queue_scatter);
+    return run_indexing(arguments, false, false);
+}
+
+static PyObject *py_scatter_slices(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return run_indexing(arguments, false, true);
 }
 
 static PyObject *py_gather(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    return run_along_axis(arguments, queue_gather);
+    return run_indexing(arguments, true, false);
+}
+
+static PyObject *py_gather_slices(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return run_indexing(arguments, true, true);
+}
+
+/* ---- Copies --------------------------------------------------------------------------------- */
+
+static sw_status queue_copy(sw_stream *stream, const void *work) {
+    const sw_array *sides = work;
+    return sw_copy(stream, &sides[0], &sides[1]);
+}
+
+static PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *to = NULL;
+    PyObject *from = NULL;
+    sw_array sides[2];
+    torch_device *on = NULL;
+    return PyArg_ParseTuple(arguments, "OO", &to, &from) && describe_tensor(to, &on, &sides[0]) &&
+                   describe_tensor(from, &on, &sides[1])
+               ? run_for_torch(on, queue_copy, sides, false)
+               : NULL;
 }
 
 /* ---- Histograms ----------------------------------------------------------------------------- */
@@ -273,6 +291,7 @@ __attribute__((visibility("default"))) PyObject *PyInit__tensors(void) {
     static PyMethodDef functions[] = {
         FUNCTION(reduce, METH_VARARGS),           FUNCTION(scatter_slices, METH_VARARGS),
         FUNCTION(scatter, METH_VARARGS),          FUNCTION(gather, METH_VARARGS),
+        FUNCTION(gather_slices, METH_VARARGS),    FUNCTION(copy, METH_VARARGS),
         FUNCTION(histogram, METH_VARARGS),        FUNCTION(random, METH_VARARGS),
         FUNCTION(raise_late_faults, METH_NOARGS), {0}};
 #undef FUNCTION

@@ -16,6 +16,7 @@ import torch
 from torch._C._dynamo import eval_frame
 from torch.fx.experimental.proxy_tensor import ProxyTorchDispatchMode
 
+from ._gathers import GATHERS
 from ._kernels import KERNELS, operator_called
 
 # PyTorch's kernels for these call an operator that we replace, but a compiler's would not.
@@ -51,8 +52,8 @@ def _twins() -> dict[Any, Any]:
     twins = {}
     for name in [*KERNELS, *INDIRECT]:
         operator, twin = operator_called(name), name.replace(".", "_")
-        # No compiler lowers an operator whose shape follows from its data.
-        if operator._schema.is_mutable or name == "bincount":
+        # No compiler lowers an operator whose shape follows from its data, and gathers fuse well.
+        if operator._schema.is_mutable or name in ("bincount", *GATHERS):
             continue
         _library.define(twin + "(" + str(operator._schema).partition("(")[2])
         _library.impl(twin, operator.__call__, "CompositeExplicitAutograd")

@@ -10,7 +10,7 @@ from torch import Tensor
 from . import _tensors
 from ._kernels import replaces, require, widened
 from ._reductions import reduce
-from ._taps import Taps, joined, pieces, product, rows_of, spread
+from ._taps import Taps, channels_last, joined, pieces, product, rows_of, spread
 
 LINEAR, NEAREST, CUBIC = range(3)
 ZEROS, BORDER, REFLECTION = range(3)
@@ -80,12 +80,12 @@ def _tap_gradients(grad: Tensor, input: Tensor, places: Tensor) -> Tensor:
     pixels = math.prod(input.shape[2:])
     result = widened(grad.new_zeros(places.shape))
     for some, channels in pieces(images, grad.shape[1], outputs * count):
-        table, factors = (widened(each[some, channels]).flatten(2).mT for each in (input, grad))
+        table, factors = (channels_last(each[some, channels]) for each in (input, grad))
         table = torch.cat([table.new_zeros((len(table), 1, table.shape[2])), table], 1)
-        rows = rows_of(places[some], pixels).view(-1, 1).expand(-1, table.shape[2])
+        rows = rows_of(places[some], pixels)
         products = table.new_empty((len(table), outputs, count, table.shape[2]))
-        _tensors.gather(table.flatten(0, 1), 0, rows, products.flatten(0, 2))
-        products *= factors.contiguous().unsqueeze(2)
+        _tensors.gather_slices(table.flatten(0, 1), 0, rows, products.flatten(0, 2))
+        products *= factors.unsqueeze(2)
         result[some] += reduce("sum", products, [3], False, None)
     return result
 

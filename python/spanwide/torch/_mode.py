@@ -13,6 +13,7 @@ import torch
 
 from . import _compiler, _report, _tensors
 from ._functions import nanmean_kernel
+from ._gathers import GATHERS
 from ._kernels import KERNELS, AlreadyExact, Kernel, operator_called
 from ._tensors import Refused
 
@@ -74,7 +75,7 @@ def _registrations() -> Iterator[tuple[str, str, Kernel]]:
     for name, kernel in KERNELS.items():
         yield from ((name, key, kernel) for key in TAKEN)
         has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
-        others = (key for key in OTHERS if has_kernel(f"aten::{name}", key))
+        others = (key for key in OTHERS if name not in GATHERS and has_kernel(f"aten::{name}", key))
         yield from ((name, key, _refusing(key)) for key in others)
     # PyTorch makes this one of other operators, ahead of autograd, and so rounds it twice.
     for name in ("nanmean", "nanmean.out"):

@@ -18,7 +18,7 @@ from . import _tensors
 from ._kernels import require, widened
 from ._tensors import SW_COMBINE_ADD
 
-MOST_PRODUCTS = 1 << 26  # So many lie in memory at once, unless one channel of an image has more.
+MOST_PRODUCTS = 1 << 27  # So many lie in memory at once, unless one channel of an image has more.
 
 
 class Taps(NamedTuple):
@@ -58,6 +58,15 @@ def rows_of(places: Tensor, pixels: int) -> Tensor:
     return (places + starts.view(-1, 1, 1)).flatten()
 
 
+def channels_last(images: Tensor) -> Tensor:
+    """Gives (images, pixels, channels). The library transposes faster than PyTorch."""
+    moved = images.movedim(1, -1)
+    if not moved.is_contiguous():
+        _tensors.copy(copy := moved.new_empty(moved.shape), moved)
+        moved = copy
+    return widened(moved.flatten(1, -2))
+
+
 def spread(grad: Tensor, taps: Taps, result: Tensor) -> None:
     """The taps are (images, outputs, taps), and the tensors (images, channels, axes...)."""
     require(grad.is_floating_point(), f"the type {grad.dtype}")
@@ -66,11 +75,11 @@ def spread(grad: Tensor, taps: Taps, result: Tensor) -> None:
     for images, channels in pieces(len(grad), grad.shape[1], outputs * count):
         piece, to = grad[images, channels], result[images, channels]
         width = piece.shape[1]
-        terms = widened(piece.movedim(1, -1).contiguous()).view(len(piece), outputs, 1, width)
+        terms = channels_last(piece).unsqueeze(2)
         if taps.weights is not None:
             terms = terms * taps.weights[images].unsqueeze(-1)
         sums = terms.new_zeros((len(piece), pixels + 1, width))
         rows = rows_of(taps.places[images], pixels)
         values = terms.reshape(len(rows), width)
         _tensors.scatter_slices(sums.flatten(0, 1), 0, rows, values, SW_COMBINE_ADD)
-        to.copy_(sums[:, 1:].unflatten(1, result.shape[2:]).movedim(-1, 1))
+        _tensors.copy(to, sums.to(to.dtype)[:, 1:].unflatten(1, to.shape[2:]).movedim(-1, 1))

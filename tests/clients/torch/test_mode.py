@@ -128,6 +128,17 @@ def test_a_bad_index_is_skipped_and_raised(bad, device):
         st.check()
 
 
+def test_a_bad_index_is_harmless_in_a_backward_pass(device):
+    x, index = torch.ones(2, 3, device=device, requires_grad=True), torch.tensor(
+        [0, 1], device=device
+    )
+    with pytest.raises(IndexError), st.exact(strict=True):
+        result = x.index_add(0, index, x).scatter_add(1, index.view(2, 1), x)
+        index.data[1] = 99
+        result.sum().backward()
+    assert x.sum() == 6
+
+
 def test_bad_lengths_are_raised(device):
     x = torch.ones(5, device=device)
     for lengths in ([2, 2], [6, -1], [3, 3]):
