@@ -70,7 +70,7 @@ def assert_alike(ours, theirs, sample, accurate=None):
         if not (mine.is_floating_point() or mine.is_complex()):
             assert torch.equal(mine, other), sample
             continue
-        scale = max([1, *truth.abs().nan_to_num(0, 0).flatten().tolist()])
+        scale = max(1, truth.abs().nan_to_num(0, 0).max().item()) if truth.numel() else 1
         near = [
             torch.isclose(mine, each.to(mine.dtype), 0, tolerance * scale, equal_nan=True)
             for each in (other, truth)
