@@ -94,6 +94,52 @@ class Indexing:
 
 
 @dataclass
+class RowSegments:
+    op: str  # This is "sum" or "max".
+    type: str
+    shape: tuple[int, int]
+    mean_length: int
+    lengths: str = "random"
+
+    def row(self, id: str, most: int) -> Row:
+        shape, length, dtype = fitted(self.shape, most), self.mean_length, DTYPES[self.type]
+        make = partial(
+            reductions.of_row_segments,
+            op=self.op,
+            shape=shape,
+            mean_length=length,
+            lengths=self.lengths,
+            dtype=dtype,
+        )
+        work = f"{self.op} {shape[0]}x{shape[1]} {self.type} {self.lengths} segments near {length}"
+        return Row(id, work, make, 0, "PyTorch")
+
+
+@dataclass
+class AlongAxis:
+    op: str  # This is "gather" or "add".
+    type: str
+    shape: tuple[int, int, int]  # It is that of the values, whose middle axis is indexed.
+    slots: int
+    is_broadcast: bool = False
+
+    def row(self, id: str, most: int) -> Row:
+        shape, dtype = fitted(self.shape, most), DTYPES[self.type]
+        slots = min(self.slots, most // (shape[0] * shape[2]))
+        make = partial(
+            indexing.along_axis,
+            op=self.op,
+            shape=shape,
+            slots=slots,
+            dtype=dtype,
+            is_broadcast=self.is_broadcast,
+        )
+        work = f"{self.op} {'x'.join(map(str, shape))} {self.type} along {slots}"
+        work += ", broadcast" if self.is_broadcast else ""
+        return Row(id, work, make, 0, "PyTorch" if self.op == "gather" else RACING)
+
+
+@dataclass
 class Bincount:
     weights: Optional[str]
     count: int
@@ -148,4 +194,14 @@ class HostileScatter:
         return Row(id, f"add {count}x1 {self.type} into {slots} {self.data}", make, 0, USUAL)
 
 
-Case = Union[Reduction, Segments, Indexing, Bincount, Histogram, HostileSum, HostileScatter]
+Case = Union[
+    Reduction,
+    Segments,
+    RowSegments,
+    Indexing,
+    AlongAxis,
+    Bincount,
+    Histogram,
+    HostileSum,
+    HostileScatter,
+]

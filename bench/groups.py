@@ -99,4 +99,6 @@ def all_groups(seed: int, count: int, most: int) -> list[Group]:
         group("W7", "real histograms", real_shapes.histograms(), 0, 0),
         group("W8", "real gathers", real_shapes.gathers(), 0, 0),
         replace(group("W9", "hostile data", hostile_cases(), 0, 0.1), against=USUAL),
+        group("W10", "indexing along an axis", real_shapes.along_axes(), 0, 0),
+        group("W11", "segments of rows", real_shapes.row_segments(), 0, 0),
     ]

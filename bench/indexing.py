@@ -199,3 +199,37 @@ def beside_racing(
         "max": lambda: table.index_reduce_(0, index, values, "amax"),
     }[combine]
     return workload
+
+
+def along_axis(
+    _: Peers, op: str, shape: tuple[int, ...], slots: int, dtype: torch.dtype, is_broadcast: bool
+) -> Workload:
+    """Gathers or adds along the middle of three axes. The index may be broadcast along the last."""
+    outer, count, inner = shape
+    index = torch.randint(slots, (outer, count, 1 if is_broadcast else inner)).expand(shape)
+    values = normal_rows(outer, (count, inner), dtype)
+    table = normal_rows(outer, (slots, inner), dtype)
+    elements = (
+        (torch.arange(outer)[:, None, None] * slots + index) * inner + torch.arange(inner)
+    ).flatten()
+    arguments = (table, dtype, slots, index, index.stride(), values, shape)
+    moved = index.untyped_storage().nbytes() + values.nbytes
+    reached = min(table.nbytes, values.nbytes)
+    if op == "gather":
+        return Workload(
+            lambda ours: ours("index_along", False, *arguments, COMBINES["replace"]),
+            values,
+            lambda: index_answers.pairs_match(table.view(-1), elements, values.view(-1)),
+            "copy",
+            moved + reached,
+            {"PyTorch": lambda: torch.gather(table, 1, index, out=values)},
+        )
+    answer = index_answers.rounded_sums(elements, values.view(-1), POISON)
+    return Workload(
+        lambda ours: ours("index_along", True, *arguments, COMBINES["add"]),
+        table,
+        lambda: answer.matches(table.view(-1)),
+        "read",
+        moved + 2 * reached,
+        {"PyTorch racing": lambda: table.scatter_add_(1, index, values)},
+    )

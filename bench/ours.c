@@ -11,6 +11,10 @@ static sw_array vector(const target *on, void *data, sw_type type, int64_t count
     return (sw_array){data, on->device, type, 1, {count}, {1}};
 }
 
+static sw_array matrix(const target *on, void *data, sw_type type, int64_t rows, int64_t columns) {
+    return (sw_array){data, on->device, type, 2, {rows, columns}, {columns, 1}};
+}
+
 SW_API sw_status ours_open(target *on, const char *choice, void *stream) {
     sw_status status = sw_open(choice, &on->device);
     /* The pool keeps its scratch, because PyTorch does too and CUB is given it beforehand. */
@@ -67,14 +71,20 @@ SW_API sw_status ours_reduce_segments(const target *on, sw_reduce_op op, void *i
     return sw_reduce(on->stream, op, &to, &from, &options);
 }
 
+SW_API sw_status ours_reduce_row_segments(const target *on, sw_reduce_op op, void *input,
+                                          sw_type type, int64_t rows, int64_t width, void *offsets,
+                                          int64_t segments, void *output) {
+    const sw_array from = matrix(on, input, type, rows, width);
+    const sw_array cuts = vector(on, offsets, SW_I64, segments + 1);
+    const sw_array to = matrix(on, output, type, segments, width);
+    const sw_reduce_options options = {.size = sizeof options, .offsets = &cuts};
+    return sw_reduce(on->stream, op, &to, &from, &options);
+}
+
 SW_API sw_status ours_segment_sums(const target *on, void *input, int64_t count, void *offsets,
                                    int64_t segments, void *output) {
     return ours_reduce_segments(on, SW_SUM, input, SW_F32, count, offsets, SW_I32, segments, output,
                                 SW_F32);
-}
-
-static sw_array matrix(const target *on, void *data, sw_type type, int64_t rows, int64_t columns) {
-    return (sw_array){data, on->device, type, 2, {rows, columns}, {columns, 1}};
 }
 
 static sw_bins even_bins(int64_t count, int64_t lo, int64_t hi) {
@@ -145,6 +155,34 @@ SW_API sw_status ours_index(const target *on, int scatters, void *table, sw_type
                                       .combine = combine};
     return scatters ? sw_scatter(on->stream, &table_array, &index_array, &values_array, &options)
                     : sw_gather(on->stream, &values_array, &table_array, &index_array, &options);
+}
+
+static sw_array box(const target *on, void *data, sw_type type, const int64_t *shape) {
+    return (sw_array){data,
+                      on->device,
+                      type,
+                      3,
+                      {shape[0], shape[1], shape[2]},
+                      {shape[1] * shape[2], shape[2], 1}};
+}
+
+/* Indexes the middle of three axes. The values have the shape, and only the index has strides. */
+SW_API sw_status ours_index_along(const target *on, int scatters, void *table, sw_type type,
+                                  int64_t slots, void *index, const int64_t *strides, void *values,
+                                  const int64_t *shape, sw_combine combine) {
+    const sw_array table_array = box(on, table, type, (int64_t[]){shape[0], slots, shape[2]});
+    const sw_array index_array = {index,
+                                  on->device,
+                                  SW_I64,
+                                  3,
+                                  {shape[0], shape[1], shape[2]},
+                                  {strides[0], strides[1], strides[2]}};
+    const sw_array values_array = box(on, values, type, shape);
+    const sw_index_options options = {.size = sizeof options, .combine = combine};
+    return scatters ? sw_scatter_along_axis(on->stream, &table_array, &index_array, &values_array,
+                                            1, &options)
+                    : sw_gather_along_axis(on->stream, &values_array, &table_array, &index_array, 1,
+                                           &options);
 }
 
 SW_API sw_status ours_fill(const target *on, void *output, int64_t count, float value) {

@@ -2,7 +2,7 @@
 
 from typing import Iterator
 
-from cases import Bincount, Case, Histogram, Indexing, Reduction, Segments
+from cases import AlongAxis, Bincount, Case, Histogram, Indexing, Reduction, RowSegments, Segments
 
 VOCABULARY = 128_256
 EDGES, NODES = 1_166_243, 169_343
@@ -79,3 +79,23 @@ def gathers() -> Iterator[Case]:
     yield Indexing("gather", "f32", EDGES, 128, NODES)
     yield Indexing("gather", "f32", 2**24, 3, 2**18)
     yield Indexing("gather", "f64", 2**26, 1, 2**21)
+
+
+def along_axes() -> Iterator[Case]:
+    for op in ("gather", "add"):
+        yield AlongAxis(op, "f32", (1, EDGES, 128), NODES, is_broadcast=True)
+        yield AlongAxis(op, "f32", (1, 2**20, 32), 2**15)
+        yield AlongAxis(op, "f32", (8192, 4096, 1), 1024)
+        yield AlongAxis(op, "bf16", (2048, 64, 1), VOCABULARY)
+        yield AlongAxis(op, "f32", (64, 8192, 64), 512)
+        yield AlongAxis(op, "f32", (256, 32768, 3), 4096, is_broadcast=True)
+
+
+def row_segments() -> Iterator[Case]:
+    for op in ("sum", "max"):
+        for type in ("bf16", "f32"):
+            yield RowSegments(op, type, (EDGES, 128), EDGES // NODES, "power-law")
+        yield RowSegments(op, "f32", (2**25, 2), 30)
+        yield RowSegments(op, "f32", (2**22, 16), 8)
+        yield RowSegments(op, "f32", (2**16, 1024), 100, "power-law")
+        yield RowSegments(op, "f32", (2**20, 64), 2**15)

@@ -106,3 +106,45 @@ def of_segments(_: Peers, count: int, mean_length: int, dtype: torch.dtype) -> W
         values.nbytes + offsets.nbytes + result.nbytes,
         {"PyTorch": lambda: torch.segment_reduce(values, "sum", offsets=offsets, unsafe=True)},
     )
+
+
+def row_offsets(rows: int, mean_length: int, lengths: str) -> Tensor:
+    """Under the power law, the share of segments longer than k falls as 1 / k^1.5."""
+    segments = max(1, rows // mean_length)
+    if lengths == "power-law":
+        shares = (1 - torch.rand(segments, dtype=torch.float64)).pow(-2 / 3).cumsum(0)
+        cuts = (shares[:-1] / shares[-1] * rows).long()
+    else:
+        cuts = torch.randint(rows, (segments - 1,)).sort().values
+    return torch.cat([torch.tensor([0]), cuts, torch.tensor([rows])])
+
+
+def of_row_segments(
+    _: Peers, op: str, shape: tuple[int, ...], mean_length: int, lengths: str, dtype: torch.dtype
+) -> Workload:
+    rows, width = shape
+    values, offsets = normal(rows * width, dtype).view(shape), row_offsets(
+        rows, mean_length, lengths
+    )
+    result = values.new_empty(len(offsets) - 1, width)
+    peer = partial(torch.segment_reduce, values, op, offsets=offsets, unsafe=True)
+
+    check: Callable[[Tensor], bool]
+    if op == "max":
+        picked, check = slice(None), partial(torch.equal, peer().flatten())
+    else:
+        picked = answers.sample(result.numel())
+        starts, ends = offsets[picked // width, None], offsets[picked // width + 1, None]
+        positions = starts + torch.arange(int((ends - starts).max()))
+        lines = values[positions.clamp(max=rows - 1), (picked % width)[:, None]]
+        check = answers.rounding_check(op, lines.masked_fill(positions >= ends, 0))
+
+    arguments = (values, dtype, rows, width, offsets, len(result), result)
+    return Workload(
+        lambda ours: ours("reduce_row_segments", OPS[op], *arguments),
+        result,
+        lambda: check(result.view(-1)[picked]),
+        "read",
+        values.nbytes + offsets.nbytes + result.nbytes,
+        {"PyTorch": peer},
+    )

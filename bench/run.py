@@ -2,7 +2,7 @@
 """Times spanwide beside CUB, cuSPARSE, cuRAND and PyTorch on an NVIDIA GPU, and checks results.
 
 Exits with 1 if a result is wrong or a row raises. A missed target is only shown.
-With --backend cpu, it rehearses the groups W1 to W9 at a reduced size, and needs no GPU.
+With --backend cpu, it rehearses the groups W1 to W11 at a reduced size, and needs no GPU.
 """
 
 import argparse

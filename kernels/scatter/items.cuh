@@ -30,7 +30,8 @@ template <bool Batches = true>
 SW_DEVICE uint64_t sw_slot_at(const sw_items &items, uint64_t item, int64_t index_offset) {
     const uint64_t place = sw_place_named_by<Batches>(
         items, sw_load_bits(items.index + index_offset, items.index_width));
-    return Batches && sw_has_batches(&items) ? sw_slot_in_batch(items, item, place) : place;
+    return Batches && sw_has_batches(&items) ? sw_slot_in_batch(sw_in_place(items), item, place)
+                                             : place;
 }
 
 template <bool Batches = true>

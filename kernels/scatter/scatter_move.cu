@@ -176,7 +176,8 @@ SW_DEVICE void move_tile(const sw_items &items, uint64_t first, sw_fault_tally &
 }
 
 template <int Width, class Index, bool Gathers, bool Batches>
-SW_KERNEL(SW_DENSE_THREADS) move_dense(const sw_move_args args) {
+SW_KERNEL(SW_DENSE_THREADS) move_dense(const sw_move_args argument) {
+    const sw_move_args &args = SW_ARGUMENT(argument);
     constexpr uint32_t tile = SW_DENSE_THREADS * SW_DENSE_ITEMS;
     if (sw_is_shut(args.items.gate)) {
         return;

@@ -59,7 +59,8 @@ SW_DEVICE void move_words(const sw_narrow_args &args, uint64_t first, sw_fault_t
 }
 
 template <int Width, class Index, bool Gathers, bool Batches>
-SW_KERNEL(SW_DENSE_THREADS) move_narrow(const sw_narrow_args args) {
+SW_KERNEL(SW_DENSE_THREADS) move_narrow(const sw_narrow_args argument) {
+    const sw_narrow_args &args = SW_ARGUMENT(argument);
     if (sw_is_shut(args.items.gate)) {
         return;
     }

@@ -84,14 +84,18 @@ SW_DEVICE void add_items(const sw_table_args &given, sw_plane_writer &writer, ui
                   [&](uint32_t i, uint32_t) { return items.index + offsets[i].first; });
     sw_load_batch(values, items.word_bytes,
                   [&](uint32_t i, uint32_t) { return items.values + in_row + offsets[i].second; });
+    SW_NO_UNROLL
+    for (uint32_t i = 0; Batches && i < SW_PLANES_BATCH; i++) {
+        const sw_table_args &now = sw_in_place(given);
+        sw_shift_out(indices, sw_slot_in_batch(now.items, first + i * now.side_by_side,
+                                               sw_place_named_by<true>(now.items, indices[0])));
+    }
     writer.wait_for(sw_in_place(given).planes);
     const sw_table_args &args = sw_in_place(given);
     SW_NO_UNROLL
     for (uint32_t done = 0; done < count; done++) {
-        uint64_t slot = sw_place_named_by<Batches>(args.items, sw_shift_out(indices));
-        if (Batches) {
-            slot = sw_slot_in_batch(args.items, first + done * args.side_by_side, slot);
-        }
+        const uint64_t slot = Batches ? sw_shift_out(indices)
+                                      : sw_place_named_by<false>(args.items, sw_shift_out(indices));
         const auto bits = sw_shift_out(values);
         uint64_t row = slot - args.first_slot;
         if (row >= args.rows || (!IsPlain && args.winners.entries)) {

@@ -28,7 +28,7 @@ SW_DEVICE uint32_t sw_winner_of(const sw_table_args &args, uint64_t slot) {
     for (uint32_t probe = sw_first_probe(args.winners, slot);;
          probe = sw_next_probe(args.winners, probe)) {
         const uint32_t holder = args.winners.entries[probe];
-        if (holder == 0 || sw_slot_of_entry<Batches>(args, holder) == slot) {
+        if (holder == 0 || sw_slot_of_entry<Batches>(sw_in_place(args), holder) == slot) {
             return holder;
         }
     }

@@ -66,7 +66,7 @@ START_TEST(bad_offsets) {
              "spec.offsets has type u8");
     BAD_SPEC(
         SPEC(SUMMING, .shape = {2, 2}, .ndim = 2, .offsets = OFFSETS(SW_I32, int32_t, 0, 1, 2)),
-        "2 axes");
+        "spec.ndim is 2", "1 axis");
     BAD_SPEC(SPEC(COUNTING, .offsets = OFFSETS(SW_I32, int32_t, 0, 1, 2)),
              "a histogram takes none");
     ASSERT_OK(create(SPEC(SUMMING, .offsets = OFFSETS(SW_U32, uint32_t, 0, 1U << 31, UINT32_MAX))));
