@@ -36,9 +36,10 @@ static void choose_reduction(choices *from, call *asked) {
     asked->variant = SW_SUM + choose(from, SW_NORM2);
     asked->flags = choose(from, 2) ? SW_SKIP_NAN : 0;
     asked->number = choose_number(from, 3);
-    if (asked->at[INPUT].ndim == 1 && choose(from, 2)) {
+    if (asked->at[INPUT].ndim > 0 && asked->axes <= 1 && choose(from, 2)) {
         const int64_t segments = choose_number(from, 5) & (INT64_MAX - 1);
-        kept = with_axis(kept, segments);
+        kept = asked->at[INPUT];
+        kept.shape[0] = segments;
         give(asked, INDEX, choose(from, 2) ? SW_I32 : SW_U64,
              with_axis((sw_array){0}, segments + 1));
     }
@@ -70,14 +71,22 @@ static void choose_indexing(choices *from, call *asked) {
     const sw_array table = asked->at[INPUT];
     const bool scatters = asked->operation == SCATTER;
     sw_array values = choose_shape(from);
-    give(asked, INDEX, values.type, values);
-    for (int axis = 1; axis < table.ndim; axis++) {
+    const sw_type index_type = values.type;
+    asked->is_along_axis = table.ndim > 0 && choose(from, 2);
+    if (asked->is_along_axis) {
+        asked->axes = (uint32_t)choose(from, table.ndim);
+        values = table;
+        values.shape[asked->axes] = choose_number(from, 5);
+    }
+    give(asked, INDEX, index_type, values);
+    for (int axis = 1; !asked->is_along_axis && axis < table.ndim; axis++) {
         values = with_axis(values, table.shape[axis]);
     }
     give(asked, OUTPUT, table.type, scatters ? table : values);
     give(asked, INPUT, table.type, scatters ? values : table);
     asked->variant = scatters ? choose(from, SW_COMBINE_MAX + 1) : SW_COMBINE_REPLACE;
     asked->flags = choose(from, 2) ? SW_ALL_OR_NOTHING : 0;
+    asked->flags |= choose(from, 2) ? SW_FROM_END : 0;
     asked->number = choose_number(from, 2);
 }
 
@@ -130,8 +139,13 @@ sw_status make_call(sw_stream *stream, const call *asked, sw_scratch *query) {
     for (int i = 0; i < OPERAND_COUNT; i++) {
         at[i] = asked->has[i] ? &asked->at[i] : NULL;
     }
-    const sw_reduce_options reduce = {sizeof reduce, resources,         asked->flags,
-                                      asked->axes,   at[SECOND_OUTPUT], at[INDEX]};
+    const sw_reduce_options reduce = {sizeof reduce,
+                                      resources,
+                                      asked->flags,
+                                      asked->axes,
+                                      at[SECOND_OUTPUT],
+                                      at[INDEX],
+                                      at[INDEX] ? asked->number & 1 : 0};
     const sw_histogram_options histogram = {sizeof histogram, resources,   at[SECOND_OUTPUT],
                                             asked->flags,     asked->axes, at[WEIGHTS]};
     const sw_index_options index = {sizeof index,     resources,     asked->flags,
@@ -149,9 +163,13 @@ sw_status make_call(sw_stream *stream, const call *asked, sw_scratch *query) {
     case HISTOGRAM:
         return sw_histogram(stream, at[OUTPUT], at[INPUT], &bins, &histogram);
     case SCATTER:
-        return sw_scatter(stream, at[OUTPUT], at[INDEX], at[INPUT], &index);
+        return asked->is_along_axis ? sw_scatter_along_axis(stream, at[OUTPUT], at[INDEX],
+                                                            at[INPUT], (int32_t)asked->axes, &index)
+                                    : sw_scatter(stream, at[OUTPUT], at[INDEX], at[INPUT], &index);
     case GATHER:
-        return sw_gather(stream, at[OUTPUT], at[INPUT], at[INDEX], &index);
+        return asked->is_along_axis ? sw_gather_along_axis(stream, at[OUTPUT], at[INPUT], at[INDEX],
+                                                           (int32_t)asked->axes, &index)
+                                    : sw_gather(stream, at[OUTPUT], at[INPUT], at[INDEX], &index);
     case RANDOM:
         return sw_random(stream, (sw_distribution)asked->variant, at[OUTPUT], &random);
     case ACCUMULATE:

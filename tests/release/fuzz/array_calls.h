@@ -30,7 +30,8 @@ typedef struct call {
     sw_array at[OPERAND_COUNT];
     bool has[OPERAND_COUNT];
     int variant; /* It picks the reduction, the combine or the distribution. */
-    uint32_t axes;
+    bool is_along_axis;
+    uint32_t axes; /* It is a mask, or the one axis of a scatter or gather. */
     uint32_t flags;
     int64_t number; /* It is the bins, the base, the offset or the origin. */
 } call;
