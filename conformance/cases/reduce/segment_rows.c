@@ -118,6 +118,22 @@ static void add_long(conf_list *list) {
     }
 }
 
+/* No estimate settles these, in short segments or in long ones, and in narrow rows or wide. */
+static void add_hard_sums(conf_list *list) {
+    static const conf_pattern terms[] = {PATTERN_CANCEL, PATTERN_NEAR_TIE, PATTERN_ASSORTED};
+    static const conf_segments kinds[] = {{PATTERN_RAGGED, 12, 30, 0}, {PATTERN_ABOUT, 300, 3, 0}};
+    for (size_t type = 0; type < COUNT_OF(conf_float_types); type++) {
+        for (size_t i = 0; i < COUNT_OF(terms) * COUNT_OF(kinds); i++) {
+            const int64_t width = conf_draw_one_in(list, "narrow", 2) ? 3 : 35;
+            conf_case test = conf_draw_segment_rows_case(
+                list, SW_SUM, conf_float_types[type], terms[i % COUNT_OF(terms)],
+                kinds[i / COUNT_OF(terms)], SHAPE(width), LAYOUT_DENSE);
+            conf_set_result_type(&test, conf_float_types[type]);
+            conf_emit_generated(list, test);
+        }
+    }
+}
+
 /* Sums overflow in short and long segments, and count only if no offset is bad. */
 static void add_overflows(conf_list *list) {
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
@@ -161,6 +177,7 @@ static void add_views(conf_list *list) {
 void conf_segment_row_cases(conf_list *list) {
     conf_sweep(list, "row-segment-widths", 4, add_widths);
     conf_sweep(list, "row-segment-long", 2, add_long);
+    conf_sweep(list, "row-segment-sums", 3, add_hard_sums);
     conf_sweep(list, "row-segment-overflows", 3, add_overflows);
     conf_sweep(list, "row-segment-layouts", 5, add_views);
     for (int left = conf_begin_random(list, "row-segments") / 2; left > 0; left--) {

@@ -147,8 +147,8 @@ END_TEST
 
 START_TEST(each_operation_takes_only_its_own_flags) {
     const uint32_t own[WITH_OPTIONS] = {SW_SKIP_NAN, SW_SKIP_NAN, SW_CLOSED,
-                                        SW_UNIQUE | SW_ALL_OR_NOTHING,
-                                        SW_UNIQUE | SW_ALL_OR_NOTHING};
+                                        SW_UNIQUE | SW_ALL_OR_NOTHING | SW_FROM_END,
+                                        SW_UNIQUE | SW_ALL_OR_NOTHING | SW_FROM_END};
     sw_scratch scratch;
     request call = new_request(_i);
     for (call.flags = 1; call.flags != 0; call.flags <<= 1) {

@@ -218,24 +218,30 @@ static void check_promise(void *checked, const conf_case *test) {
         return;
     }
     ck_assert_int_lt(index->layout, LAYOUT_SAME_ROWS);
-    conf_case dense = *test;
+    const conf_shape *table = &test->operands[test->op == &conf_scatter ? ROLE_OUT : ROLE_IN].shape;
+    const int axis = (test->axis + table->ndim) % table->ndim;
+    const int64_t slots = table->lengths[axis];
     const int64_t count = conf_count(&index->shape);
-    const int64_t slots =
-        test->operands[test->op == &conf_scatter ? ROLE_OUT : ROLE_IN].shape.lengths[0];
-    dense.operands[ROLE_INDEX] = conf_dense(index->type, SHAPE(count));
-    dense.operands[ROLE_INDEX].pattern = index->pattern;
-    dense.operands[ROLE_INDEX].odds = index->odds;
-    unsigned char *indices = calloc((size_t)count * sw_type_bytes(index->type) + 1, 1);
-    bool *taken = calloc((size_t)slots + 1, sizeof(bool));
-    conf_write_input(&dense, ROLE_INDEX, indices);
+    /* Along an axis, each line of indices has slots of its own. */
+    const int64_t length = test->is_along_axis ? index->shape.lengths[axis] : count;
+    const uint32_t line_axes = test->is_along_axis ? 1U << axis : 0;
+    const conf_walk line = conf_walk_over(index, line_axes, true);
+    const conf_walk lines = conf_walk_over(index, line_axes, false);
+    unsigned char *indices = calloc((size_t)conf_storage_bytes(index) + 1, 1);
+    const unsigned char *first = indices + conf_storage_of(index).origin * conf_width(index->type);
+    int64_t *taken = calloc((size_t)slots + 1, sizeof *taken); /* by the last line, plus 1 */
+    conf_write_input(test, ROLE_INDEX, indices);
     bool repeats = false;
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits = 0;
-        memcpy(&bits, indices + i * conf_width(index->type), sw_type_bytes(index->type));
-        const conf_wide slot = conf_integer_value(index->type, bits) - test->base;
+        memcpy(&bits,
+               first + conf_walk_offset(&lines, i / length) + conf_walk_offset(&line, i % length),
+               sw_type_bytes(index->type));
+        conf_wide slot = conf_integer_value(index->type, bits) - test->base;
+        slot += slot < 0 && (test->flags & SW_FROM_END) ? slots : 0;
         if (slot >= 0 && slot < slots) {
-            repeats = repeats || taken[slot];
-            taken[slot] = true;
+            repeats = repeats || taken[slot] == i / length + 1;
+            taken[slot] = i / length + 1;
         }
     }
     free(taken);
