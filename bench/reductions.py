@@ -131,7 +131,7 @@ def of_row_segments(
 
     check: Callable[[Tensor], bool]
     if op == "max":
-        picked, check = slice(None), partial(torch.equal, peer().flatten())
+        picked, check = torch.arange(result.numel()), partial(torch.equal, peer().flatten())
     else:
         picked = answers.sample(result.numel())
         starts, ends = offsets[picked // width, None], offsets[picked // width + 1, None]

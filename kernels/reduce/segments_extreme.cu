@@ -205,7 +205,7 @@ SW_KERNEL(SW_PARTS_THREADS) seek_in_columns(const sw_parts_args argument) {
     const sw_parts_args &given = SW_ARGUMENT(argument);
     sw_let_next_kernel_start();
     sw_clear_listed_rows(given);
-    sw_each_position(0, given.jobs, [&](uint64_t result) {
+    sw_each_tile(threadIdx.x, given.jobs, SW_PARTS_THREADS, [&](uint64_t result) {
         const sw_parts_job job = sw_job_of_column(sw_in_place(given), result);
         if (!sw_is_listed_column(given, job)) {
             seeking<Width, IsFloat, IsBool>(sw_in_place(given), nullptr, 0).finish_alone(job);
