@@ -61,10 +61,27 @@ static uint64_t entries_for(uint64_t items) {
     return UINT64_C(2) << sw_ceil_log2(items);
 }
 
+/* Along an axis, the outermost batches may each have a range of the slots to themselves. This gives
+ * that axis, or NULL. A range of whole batches then reads only its own items. */
+static const sw_divided_axis *separate_batches(const sw_items *items) {
+    const sw_divided_layout *layout = &items->batches.layout;
+    const sw_divided_axis *outer = layout->ndim > 1 ? &layout->axes[layout->ndim - 1] : NULL;
+    return outer && outer->strides.first > 0 &&
+                   items->slots <= outer->length.value * (uint64_t)outer->strides.first
+               ? outer
+               : NULL;
+}
+
 /* This gives the rows that scratch should hold at once, if it has one for each slot. */
 static uint64_t slots_at_once(const sw_indexing *work) {
     const sw_planes planes = planes_of(work);
     const uint64_t columns = columns_of(work);
+    const sw_divided_axis *batches = separate_batches(&work->items);
+    const uint64_t room =
+        sw_min(MOST_BYTES_FOR_SPEED / sum_bytes(work), SW_PLANES_MOST_SUMS) / columns;
+    if (batches && room >= (uint64_t)batches->strides.first) {
+        return sw_min(room - room % (uint64_t)batches->strides.first, work->items.slots);
+    }
     const uint64_t sums = work->items.slots * columns;
     return sw_divide_up(sw_sums_at_once(&planes, sums, work->items.end * columns), columns);
 }
@@ -192,7 +209,9 @@ static sw_launch plan_turns(const sw_call *call, sw_table_args *args) {
         sw_divide_up(sw_divide_up(items, sw_max(turns / stretches, 1)), args->side_by_side) *
         args->side_by_side;
     args->turns = sw_divide_up(items, args->range) * stretches;
-    args->planes_to_halve = sw_planes_beyond_cache(&args->planes, items * columns);
+    args->planes_to_halve = separate_batches(&args->items)
+                                ? UINT32_MAX
+                                : sw_planes_beyond_cache(&args->planes, items * columns);
     launch.blocks = (uint32_t)sw_min(launch.blocks, args->turns);
     return launch;
 }
@@ -244,8 +263,16 @@ sw_status sw_scatter_by_table(const sw_call *call, const sw_indexing *work) {
     args.planes.surveys = call->scratch;
     args.planes.words = (int64_t *)(entries + made.entries);
     if (made.entries == 0) {
+        const sw_divided_axis *batches = separate_batches(&work->items);
         for (; args.first_slot < work->items.slots; args.first_slot += args.rows) {
             args.rows = (uint32_t)sw_min(made.rows, work->items.slots - args.first_slot);
+            if (batches && made.rows % (uint64_t)batches->strides.first == 0) {
+                const uint64_t items = work->items.end / batches->length.value;
+                args.items.begin = args.first_slot / (uint64_t)batches->strides.first * items;
+                args.items.end = args.items.begin +
+                                 sw_divide_up(args.rows, (uint64_t)batches->strides.first) * items;
+                args.items.faults = work->items.faults;
+            }
             SW_GPU_PASS(sum_rows(call, work, &args, made.columns));
         }
         return SW_OK;

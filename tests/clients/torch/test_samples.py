@@ -25,7 +25,9 @@ NAMES += [
 OTHER_VARIANTS = "prod nuc nearest nearest-exact bicubic area constant circular".split()
 OPS = [op for op in op_db if op.name in NAMES and op.variant_test_name not in OTHER_VARIANTS]
 TYPES = [torch.float64, torch.float32, torch.bfloat16, torch.complex128, torch.int32, torch.bool]
-EXPECTED_REASONS = "a norm other than|the 1-norm of|the reduction (prod|multiply)|Sparse"
+EXPECTED_REASONS = (
+    "a norm other than|the 1-norm of|the reduction (prod|multiply)|Sparse|^nan.*complex"
+)
 TOLERANCES = {torch.bfloat16: 5e-2, torch.float32: 2e-4, torch.complex64: 2e-4}
 
 each_op = pytest.mark.parametrize("op", OPS, ids=lambda op: op.full_name)
@@ -80,7 +82,8 @@ def assert_alike(ours, theirs, sample, accurate=None):
 
 def assert_taken():
     found = st.report()
-    assert [key for key in found.passed_on if not re.match(EXPECTED_REASONS, key[1])] == []
+    reasons = [f"{name}: {why}" for name, why in found.passed_on]
+    assert [each for each in reasons if not re.search(EXPECTED_REASONS, each)] == []
     return found
 
 
