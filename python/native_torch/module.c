@@ -241,8 +241,8 @@ static PyObject *py_random(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 /* ---- The module ----------------------------------------------------------------------------- */
 
-static PyObject *py_raise_late_faults(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
-    return raise_late_faults();
+static PyObject *py_find_late_faults(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
+    return find_late_faults();
 }
 
 static bool find_exchange(void) {
@@ -276,7 +276,9 @@ static bool populate(PyObject *module) {
         (torch.out_of_memory = PyObject_GetAttrString(imported, "OutOfMemoryError"));
     Py_XDECREF(imported);
 #define ADD_CONSTANT(name) PyModule_AddIntConstant(module, #name, name) == 0
-    return is_found && ADD_CONSTANT(SW_COMBINE_REPLACE) && ADD_CONSTANT(SW_COMBINE_ADD) &&
+    return is_found && (torch.late_faults = PyList_New(0)) &&
+           PyModule_AddObjectRef(module, "late_faults", torch.late_faults) == 0 &&
+           ADD_CONSTANT(SW_COMBINE_REPLACE) && ADD_CONSTANT(SW_COMBINE_ADD) &&
            ADD_CONSTANT(SW_COMBINE_MIN) && ADD_CONSTANT(SW_COMBINE_MAX) &&
            ADD_CONSTANT(SW_FROM_END) &&
            add_exception(module, "spanwide.torch.Refused", PyTuple_Pack(1, PyExc_RuntimeError),
@@ -289,11 +291,11 @@ __attribute__((visibility("default"))) PyObject *PyInit__tensors(void) {
 #define FUNCTION(name, convention)                                                                 \
     { #name, py_##name, convention, NULL }
     static PyMethodDef functions[] = {
-        FUNCTION(reduce, METH_VARARGS),           FUNCTION(scatter_slices, METH_VARARGS),
-        FUNCTION(scatter, METH_VARARGS),          FUNCTION(gather, METH_VARARGS),
-        FUNCTION(gather_slices, METH_VARARGS),    FUNCTION(copy, METH_VARARGS),
-        FUNCTION(histogram, METH_VARARGS),        FUNCTION(random, METH_VARARGS),
-        FUNCTION(raise_late_faults, METH_NOARGS), {0}};
+        FUNCTION(reduce, METH_VARARGS),          FUNCTION(scatter_slices, METH_VARARGS),
+        FUNCTION(scatter, METH_VARARGS),         FUNCTION(gather, METH_VARARGS),
+        FUNCTION(gather_slices, METH_VARARGS),   FUNCTION(copy, METH_VARARGS),
+        FUNCTION(histogram, METH_VARARGS),       FUNCTION(random, METH_VARARGS),
+        FUNCTION(find_late_faults, METH_NOARGS), {0}};
 #undef FUNCTION
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "spanwide.torch._tensors",
                                      .m_size = -1, .m_methods = functions};

@@ -112,14 +112,21 @@ bool describe_tensor(PyObject *tensor, torch_device **on, sw_array *array) {
 
 /* ---- Running -------------------------------------------------------------------------------- */
 
-static PyObject *outcome(const torch_device *on, sw_status status, const sw_fault *fault) {
+static PyObject *exception_for(const sw_fault *fault) {
+    return fault->kind == SW_FAULT_INDEX ? torch.bad_index : PyExc_RuntimeError;
+}
+
+/* Raising it here would stop an unrelated operator between two of its steps. */
+static bool note_late_fault(sw_status status, const sw_fault *fault) {
     if (status != SW_ERROR_FAULT) {
-        return status == SW_OK ? Py_NewRef(Py_None) : raise_failure(status, sw_last_error());
+        return status == SW_OK || raise_failure(status, sw_last_error());
     }
-    return PyErr_Format(
-        fault->kind == SW_FAULT_INDEX ? torch.bad_index : PyExc_RuntimeError, "%s%s",
-        on->dlpack.place.device_type == kDLCPU ? "" : "in an earlier call on the GPU: ",
-        sw_last_error());
+    PyObject *error = PyObject_CallFunction(
+        exception_for(fault), "N",
+        PyUnicode_FromFormat("in an earlier call on the GPU: %s", sw_last_error()));
+    const bool is_noted = error && PyList_Append(torch.late_faults, error) == 0;
+    Py_XDECREF(error);
+    return is_noted;
 }
 
 /* Each call has a stream of its own, so that threads work side by side. */
@@ -148,16 +155,19 @@ PyObject *run_for_torch(torch_device *on, torch_queuer queue, const void *work, 
     } else {
         sw_stream *stream = NULL;
         pthread_mutex_lock(&on->lock);
-        status = look_for_faults(&on->streams, &fault);
-        status = status == SW_OK ? find_stream(&on->streams, native, can_fault, &stream) : status;
+        status = find_stream(&on->streams, native, can_fault, &stream);
         status = status == SW_OK ? queue(stream, work) : status;
+        status = status == SW_OK ? look_for_faults(&on->streams, &fault) : status;
         pthread_mutex_unlock(&on->lock);
     }
     PyEval_RestoreThread(thread);
-    return outcome(on, status, &fault);
+    if (status == SW_ERROR_FAULT && place.device_type == kDLCPU) {
+        return PyErr_Format(exception_for(&fault), "%s", sw_last_error());
+    }
+    return note_late_fault(status, &fault) ? Py_NewRef(Py_None) : NULL;
 }
 
-PyObject *raise_late_faults(void) {
+PyObject *find_late_faults(void) {
     for (torch_device *on = devices; on; on = on->next) {
         sw_fault fault = {0};
         PyThreadState *thread = PyEval_SaveThread();
@@ -165,8 +175,8 @@ PyObject *raise_late_faults(void) {
         const sw_status status = wait_for_faults(&on->streams, &fault);
         pthread_mutex_unlock(&on->lock);
         PyEval_RestoreThread(thread);
-        if (status != SW_OK) {
-            return outcome(on, status, &fault);
+        if (!note_late_fault(status, &fault)) {
+            return NULL;
         }
     }
     Py_RETURN_NONE;

@@ -16,6 +16,7 @@ typedef struct torch_facts {
     PyObject *refused; /* This exception says that nothing was changed. */
     PyObject *bad_index;
     PyObject *out_of_memory;
+    PyObject *late_faults; /* This list has the exceptions for faults that GPUs have reported. */
 } torch_facts;
 
 extern torch_facts torch;
@@ -29,9 +30,9 @@ bool describe_tensor(PyObject *tensor, torch_device **on, sw_array *array);
 /* It runs without the GIL. */
 typedef sw_status (*torch_queuer)(sw_stream *stream, const void *work);
 
-/* This gives None. On a GPU it may raise the fault of an earlier call instead, and queue nothing.
+/* This gives None. On a GPU it may also add to the late faults.
  */
 PyObject *run_for_torch(torch_device *on, torch_queuer queue, const void *work, bool can_fault);
 
-/* This waits for each GPU that has had work which can fault, and raises the first fault. */
-PyObject *raise_late_faults(void);
+/* This waits for each GPU that has had work which can fault, and adds to the late faults. */
+PyObject *find_late_faults(void);

@@ -1,7 +1,7 @@
 """Exact, repeatable scatters and reductions for PyTorch. docs/pytorch.md is the manual."""
 
 # Each of these enters its kernels in the table.
-from . import _embeddings, _grid_sample, _histograms, _resampling  # noqa: F401
+from . import _embeddings, _grid_sample, _histograms, _index_put, _resampling  # noqa: F401
 from ._functions import (
     gather,
     index_add,

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from . import _tensors
-from ._kernels import divided, replaces, require
+from ._kernels import divided, replaces, require, widened
 from ._reductions import reduce
 from ._scatters import INDEX_TYPES, send
 from ._tensors import SW_COMBINE_ADD
@@ -20,15 +20,16 @@ def _embedding_gradient(
 ) -> Tensor:
     require(indices.dtype in INDEX_TYPES and grad_output.dim() > 0, "the operands' types or shapes")
     indices, width = indices.reshape(-1), grad_output.shape[-1]
-    gradient = grad_output.new_zeros((num_weights, width))
     rows = grad_output.reshape(len(indices), width)
+    rows = widened(rows) if scale_by_freq else rows  # A sum must not overflow before it is divided.
+    gradient = rows.new_zeros((num_weights, width))
     send(_tensors.scatter_slices, gradient, 0, indices, rows, SW_COMBINE_ADD)
     if 0 <= padding_idx < num_weights:
         gradient[padding_idx].zero_()
     if scale_by_freq:
         counts = indices.new_empty(num_weights, dtype=torch.int64)
         _tensors.histogram(counts.view(torch.uint64), indices, None, None)
-        gradient.copy_(divided(gradient, counts.clamp_min_(1).unsqueeze(1)))
+        return divided(gradient, counts.clamp_min_(1).unsqueeze(1)).to(grad_output.dtype)
     return gradient
 
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ._kernels import divided, require, widened, write_out
-from ._operators import ops
+from ._kernels import divided, require, scalar_like, widened, write_out
+from ._operators import differentiable_ops
 from ._scatters import identity
 
 Dim = int | Sequence[int] | None
@@ -16,15 +16,16 @@ Dim = int | Sequence[int] | None
 
 def _reduce(name: str, input: Tensor, dim: Dim, keepdim: bool, dtype: torch.dtype | None) -> Tensor:
     dims = [] if dim is None else list(dim) if isinstance(dim, Sequence) else [dim]
-    return ops.reduce(input, name, dims, keepdim, dtype)
+    wanted = dtype or input.dtype
+    if name in ("sum", "nansum") and not wanted.is_floating_point and not wanted.is_complex:
+        return getattr(torch, name)(input, dims, keepdim, dtype=dtype)  # PyTorch's is exact.
+    return differentiable_ops().reduce(input, name, dims, keepdim, dtype)
 
 
 def sum(
     input: Tensor, dim: Dim = None, keepdim: bool = False, *, dtype: torch.dtype | None = None
 ) -> Tensor:
-    """The exact sum, rounded once. PyTorch's own is exact for integers, and serves for those."""
-    if not (wanted := dtype or input.dtype).is_floating_point and not wanted.is_complex:
-        return torch.sum(input, dim, keepdim, dtype=dtype)
+    """The exact sum, rounded once."""
     return _reduce("sum", input, dim, keepdim, dtype)
 
 
@@ -66,8 +67,6 @@ def nanmean_kernel(
 ) -> Tensor:
     """This is the mode's kernel. It runs ahead of autograd, and so needs our own gradient."""
     require(self.is_floating_point(), f"the type {self.dtype}")
-    has_tangents = torch.autograd.forward_ad._current_level >= 0
-    require(not has_tangents and not torch._C._are_functorch_transforms_active(), "torch.func")
     if out is None:
         return nanmean(self, dim, keepdim, dtype=dtype)
     require(not (torch.is_grad_enabled() and self.requires_grad), "out, and a gradient")
@@ -76,28 +75,28 @@ def nanmean_kernel(
 
 def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """torch.gather, with an exact gradient."""
-    return ops.gather(input, dim, index)
+    return differentiable_ops().gather(input, dim, index)
 
 
 def _along(index: Tensor, dim: int, shape: Sequence[int]) -> Tensor:
     """Repeats an index of one axis along a tensor's other axes, which the library sees as rows."""
-    require(index.dim() == 1, f"index has {index.dim()} dimensions, and must have 1")
+    require(index.dim() <= 1, f"index has {index.dim()} dimensions, and may have at most 1")
     ones, lengths = [1] * len(shape), list(shape)
-    ones[dim] = lengths[dim] = index.shape[0]
+    ones[dim] = lengths[dim] = index.numel()
     return index.view(ones).expand(lengths)
 
 
 def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """torch.index_select, with an exact gradient."""
-    return ops.gather(input, dim, _along(index, dim, input.shape))
+    return differentiable_ops().gather(input, dim, _along(index, dim, input.shape))
 
 
 def index_add(
     input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1
 ) -> Tensor:
     """torch.index_add. Each product with `alpha` is rounded, and then each sum once."""
-    source = source if alpha == 1 else source * source.new_full((), alpha)
-    return ops.scatter(input, dim, _along(index, dim, input.shape), source, "sum")
+    source = source if alpha == 1 else source * scalar_like(source, alpha)
+    return differentiable_ops().scatter(input, dim, _along(index, dim, input.shape), source, "sum")
 
 
 def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
@@ -111,18 +110,18 @@ def scatter_reduce(
     """torch.scatter_reduce, for sum, mean, amax and amin."""
     src = src if src.shape == index.shape else src[tuple(slice(n) for n in index.shape)]
     if include_self and reduce != "mean":
-        return ops.scatter(input, dim, index, src, reduce)
+        return differentiable_ops().scatter(input, dim, index, src, reduce)
     start = index.new_full((), int(include_self), dtype=torch.int64)
     ones = start.new_ones(()).expand(index.shape)
-    counts = ops.scatter(start.expand(input.shape), dim, index, ones, "sum")
+    counts = differentiable_ops().scatter(start.expand(input.shape), dim, index, ones, "sum")
     if not include_self:
         input = input.masked_fill(counts > 0, identity(reduce, input.dtype))
     if reduce != "mean":
-        return ops.scatter(input, dim, index, src, reduce)
-    sums = ops.scatter(widened(input), dim, index, widened(src), "sum")
+        return differentiable_ops().scatter(input, dim, index, src, reduce)
+    sums = differentiable_ops().scatter(widened(input), dim, index, widened(src), "sum")
     return divided(sums, counts.clamp_min(1)).to(input.dtype)
 
 
 def segment_reduce(data: Tensor, reduce: str, *, offsets: Tensor) -> Tensor:
     """The sum, mean, max or min of each segment of the first axis."""
-    return ops.segment_reduce(data, reduce, offsets)
+    return differentiable_ops().segment_reduce(data, reduce, offsets)

@@ -30,7 +30,8 @@ def _gather(self: Tensor, dim: int, index: Tensor, *, sparse_grad: bool = False)
 @replaces("index_select")
 def _index_select(self: Tensor, dim: int, index: Tensor) -> Tensor:
     shape = list(self.shape)
-    if index.dtype in INDEX_TYPES and index.dim() <= 1 and -len(shape) <= dim < len(shape):
+    is_plain = index.dim() <= 1 and -len(shape) <= dim < len(shape) and self.numel() > 0
+    if is_plain and index.dtype in INDEX_TYPES:
         with contextlib.suppress(Refused):
             shape[dim] = index.numel()
             result = self.new_empty(shape)

@@ -18,8 +18,14 @@ def _range_of(samples: Tensor) -> tuple[Tensor, Tensor]:
     require(
         not samples.is_cpu or (low.isfinite() and high.isfinite()), "a range that is not finite"
     )
-    is_point = (low == high).double()
-    return low - is_point, high + is_point
+    margin = (low == high) * (low.abs() * 2**-30).clamp_min(1)
+    return low - margin, high + margin
+
+
+def _as_sample(bound: float, dtype: torch.dtype) -> float:
+    """A sample that was clamped to a bound equals it only in the samples' own type."""
+    rounded = torch.tensor(bound, dtype=dtype, device="cpu").item()
+    return float(rounded if math.isfinite(rounded) else bound)
 
 
 def _even_edges(low: Tensor, high: Tensor, bins: int) -> Tensor:
@@ -41,7 +47,9 @@ def _histc(self: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Ten
         low, high = _range_of(self)
     else:
         ends = (min, max) if min < max else (min - 1, max + 1)
-        low, high = (self.new_full((), end, dtype=torch.float64) for end in ends)
+        low, high = (
+            self.new_full((), _as_sample(end, self.dtype), dtype=torch.float64) for end in ends
+        )
     counts = self.new_empty(bins, dtype=torch.int64)
     _tensors.histogram(counts.view(torch.uint64), self, None, _even_edges(low, high, bins))
     return counts.to(self.dtype)

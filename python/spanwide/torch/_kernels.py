@@ -6,13 +6,15 @@ has changed anything. That call goes to PyTorch's own kernel, which also raises 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 import torch
 from torch import Tensor
+from torch._prims_common import is_non_overlapping_and_dense
 
-from ._tensors import Refused
+from ._tensors import Refused, late_faults
 
 Kernel = Callable[..., Any]
 P = ParamSpec("P")
@@ -22,7 +24,15 @@ KERNELS: dict[str, Kernel] = {}
 
 
 class AlreadyExact(Exception):
-    """PyTorch's own kernel gives this call's one right answer."""
+    """PyTorch's own kernel gives this call's one right answer. A dict replaces some options."""
+
+
+def raise_late_fault() -> None:
+    """Raises the first fault that a GPU has reported. The others mostly follow from that one."""
+    found = late_faults[:1]
+    late_faults.clear()
+    for error in found:
+        raise error
 
 
 def operator_called(name: str) -> Any:
@@ -37,6 +47,23 @@ def require(condition: object, reason: str) -> None:
 
 def shares_storage(one: Tensor, other: Tensor) -> bool:
     return bool(one.untyped_storage().data_ptr() == other.untyped_storage().data_ptr() != 0)
+
+
+def apart_from(written: Tensor, read: Tensor) -> Tensor:
+    """Copies an input in the output's storage. PyTorch refuses if both are dense and meet."""
+    if not shares_storage(written, read):
+        return read
+    gap = read.data_ptr() - written.data_ptr()
+    are_dense = is_non_overlapping_and_dense(written) and is_non_overlapping_and_dense(read)
+    require(not (are_dense and -read.nbytes < gap < written.nbytes), "the operands overlap")
+    return read.clone()
+
+
+def scalar_like(tensor: Tensor, value: float) -> Tensor:
+    """PyTorch's scatters refuse a value that overflows a 16-bit float, and its fills do not."""
+    if tensor.is_floating_point() and isinstance(value, int | float) and math.isfinite(value):
+        require(abs(value) <= torch.finfo(tensor.dtype).max, "a scalar that overflows")
+    return tensor.new_full((), value)
 
 
 def as_real(tensor: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ import torch
 from . import _compiler, _report, _tensors
 from ._functions import nanmean_kernel
 from ._gathers import GATHERS
-from ._kernels import KERNELS, AlreadyExact, Kernel, operator_called
+from ._kernels import KERNELS, AlreadyExact, Kernel, operator_called, raise_late_fault
 from ._tensors import Refused
 
 # ROCm's GPUs have CUDA's key too.
@@ -39,13 +39,16 @@ _blocks = 0  # So many of exact() keep the mode on. Those of several threads may
 
 
 def _dispatched(name: str, kernel: Kernel, original: Any) -> Kernel:
-    replaced = _report.replaced
+    replaced, late_faults = _report.replaced, _tensors.late_faults
 
     def dispatch(keys: torch.DispatchKeySet, /, *arguments: Any, **options: Any) -> Any:
+        if late_faults:
+            raise_late_fault()
         try:
             result = kernel(*arguments, **options)
-        except AlreadyExact:
+        except AlreadyExact as verdict:
             reason = None
+            options.update(*verdict.args)
         except Refused as refusal:
             reason = str(refusal)
         else:
@@ -131,10 +134,11 @@ def is_enabled() -> bool:
 def check() -> None:
     """Waits for the GPUs that have had indices, and raises IndexError if one was bad.
 
-    It does nothing while the current stream is captured, as a wait would break the capture.
+    It does not wait while the current stream is captured, as a wait would break the capture.
     """
     if torch.cuda.is_initialized() and not torch.cuda.is_current_stream_capturing():
-        _tensors.raise_late_faults()
+        _tensors.find_late_faults()
+    raise_late_fault()
 
 
 @contextlib.contextmanager
@@ -143,6 +147,7 @@ def exact(*, strict: bool = False) -> Iterator[None]:
     global _blocks
     with _lock:
         was_strict = _is_strict
+        # No block turns off a mode that enable() turned on.
         owns = _blocks > 0 or not is_enabled()
         enable(strict=strict)
         _blocks += owns

@@ -13,18 +13,31 @@ import torch
 from torch import Tensor
 
 from . import _compiler, _reductions, _segments, _tensors
-from ._kernels import Kernel, divided, require
+from ._kernels import Kernel, divided, raise_late_fault, require
 from ._scatters import COMBINES, INDEX_TYPES, send
 
 _library = torch.library.Library("spanwide", "DEF")
 ops = torch.ops.spanwide
 
 
+def differentiable_ops() -> Any:
+    """PyTorch would silently give these operators no tangents, so this refuses to make any."""
+    has_tangents = torch.autograd.forward_ad._current_level >= 0
+    is_transformed = torch._C._are_functorch_transforms_active()
+    require(not has_tangents and not is_transformed, "forward-mode derivatives, or torch.func")
+    return ops
+
+
 def _define(schema: str, kernel: Kernel, fake: Kernel, save: Kernel, gradient: Kernel) -> None:
     name = schema.partition("(")[0]
-    _compiler.hide(kernel)
+
+    def run(*arguments: Any) -> Any:
+        raise_late_fault()
+        return kernel(*arguments)
+
+    _compiler.hide(run)
     _library.define(schema, tags=torch.Tag.pt2_compliant_tag)
-    _library.impl(name, kernel, "CompositeExplicitAutograd")
+    _library.impl(name, run, "CompositeExplicitAutograd")
     torch.library.register_fake(f"spanwide::{name}", fake, lib=_library)
     torch.library.register_autograd(f"spanwide::{name}", gradient, setup_context=save, lib=_library)
 

@@ -24,7 +24,6 @@ REDUCTIONS = {
     "nanmean": (SW_MEAN, SW_SKIP_NAN),
     "norm": (SW_NORM2, 0),
 }
-_has_names = getattr(Tensor, "has_names", lambda tensor: False)
 
 
 def reduced_shape(shape: Sequence[int], dims: Dims, keepdim: bool) -> tuple[list[int], int]:
@@ -49,14 +48,14 @@ def result_type(name: str, dtype: torch.dtype) -> torch.dtype:
 def reduce(name: str, self: Tensor, dims: Dims, keepdim: bool, dtype: torch.dtype | None) -> Tensor:
     """Reduces to floats or complex numbers. A `dtype` converts the elements first."""
     op, flags = REDUCTIONS[name]
-    require(not _has_names(self), "named tensors")
     shape, axes = reduced_shape(self.shape, dims, keepdim)
     if dtype is None and self.is_floating_point():
         result = self.new_empty(shape)
         _tensors.reduce(op, result, self, axes, flags)
         return result
     dtype = dtype or self.dtype
-    require(dtype.is_floating_point or (dtype.is_complex and not flags), f"the type {dtype}")
+    require(dtype.is_floating_point or dtype.is_complex, f"the type {dtype}")
+    require(not flags or not (dtype.is_complex or self.is_complex()), "complex numbers")
     # The library widens floats itself.
     is_widened = self.is_floating_point() and torch.promote_types(self.dtype, dtype) == dtype
     terms = self if is_widened and not dtype.is_complex else self.to(dtype)
@@ -83,11 +82,15 @@ def _kernel_for(name: str) -> Kernel:
     return kernel
 
 
-def _into_out(kernel: Kernel) -> Kernel:
+def _into_out(name: str, kernel: Kernel) -> Kernel:
     """Here the type of `out` stands for a missing `dtype`."""
 
-    def into_out(*arguments: Any, dtype: torch.dtype | None = None, out: Tensor) -> Tensor:
-        return write_out(kernel(*arguments, dtype=dtype or out.dtype), out)
+    def into_out(
+        self: Tensor, *others: Any, dtype: torch.dtype | None = None, out: Tensor
+    ) -> Tensor:
+        is_inexact = self.is_floating_point() or self.is_complex()
+        require(name != "mean" or dtype or is_inexact, f"the type {self.dtype}")
+        return write_out(kernel(self, *others, dtype=dtype or out.dtype), out)
 
     return into_out
 
@@ -98,7 +101,7 @@ for _name, _form, _out in [
     ("nansum", "nansum", "nansum.out"),
 ]:
     KERNELS[_form] = _kernel_for(_name)
-    KERNELS[_out] = _into_out(KERNELS[_form])
+    KERNELS[_out] = _into_out(_name, KERNELS[_form])
 
 
 @replaces("linalg_vector_norm", "linalg_vector_norm.out")

@@ -12,8 +12,15 @@ from torch._prims_common import suggest_memory_format
 
 from . import _tensors
 from ._kernels import replaces, require
+from ._reductions import reduce
 from ._taps import Taps, joined, spread
 from ._tensors import SW_COMBINE_ADD
+
+
+def _in_format_of(like: Tensor, rank: int, result: Tensor) -> Tensor:
+    """Only a batch of images can have its channels last."""
+    is_batch = like.dim() == rank + 2
+    return result.contiguous(memory_format=suggest_memory_format(like)) if is_batch else result
 
 
 def _gradient(grad: Tensor, axes: Sequence[Taps], shape: Sequence[int], like: Tensor) -> Tensor:
@@ -36,17 +43,21 @@ def _gradient(grad: Tensor, axes: Sequence[Taps], shape: Sequence[int], like: Te
     channels = math.prod(shape[:-rank])
     result = grad.new_empty((1, channels, *shape[-rank:]))
     spread(grad.reshape(1, channels, *outputs), taps, result)
-    return result.view(shape).contiguous(memory_format=suggest_memory_format(like))
+    return _in_format_of(like, rank, result.view(shape))
+
+
+def _step(old: int, new: int, aligns: bool, scale: float | None) -> float:
+    """Gives the distance between two outputs, in input pixels."""
+    if aligns:
+        return (old - 1) / (new - 1) if new > 1 else 0
+    return 1 / scale if scale and scale > 0 else old / new
 
 
 def _linear_taps(grad: Tensor, old: int, new: int, aligns: bool, scale: float | None) -> Taps:
     dtype = torch.promote_types(grad.dtype, torch.float32)
     outputs = torch.arange(new, dtype=dtype, device=grad.device)
-    if aligns:
-        source = outputs * ((old - 1) / (new - 1) if new > 1 else 0)
-    else:
-        step = 1 / scale if scale and scale > 0 else old / new
-        source = ((outputs + 0.5) * step - 0.5).clamp_min_(0)
+    step = _step(old, new, aligns, scale)
+    source = outputs * step if aligns else ((outputs + 0.5) * step - 0.5).clamp_min_(0)
     below = source.long().clamp_max_(old - 1)
     share = (source - below).clamp_(0, 1)
     above = (below + 1).clamp_max_(old - 1)
@@ -69,6 +80,28 @@ def _interpolation_gradient(
             axes.append(Taps(places, torch.ones_like(places, dtype=torch.float32)))
         else:
             axes.append(_linear_taps(grad, old, length, aligns, (*scales, *[None] * 3)[k]))
+    return _gradient(grad, axes, shape, grad)
+
+
+def _smoothing_taps(grad: Tensor, old: int, new: int, aligns: bool, scale: float | None) -> Taps:
+    """With antialiasing, the triangle of weights widens to cover the step between two outputs."""
+    step = _step(old, new, aligns, scale)
+    radius, dtype = max(step, 1), torch.promote_types(grad.dtype, torch.float32)
+    centers = (torch.arange(new, dtype=dtype, device=grad.device).unsqueeze(1) + 0.5) * step
+    first = (centers - radius + 0.5).long().clamp_min_(0)
+    places = first + torch.arange(2 * math.ceil(radius) + 1, device=grad.device)
+    weights = (1 - (places - centers + 0.5).abs() / radius).clamp_min_(0) * (places < old)
+    totals = reduce("sum", weights, [1], True, None)
+    return Taps(torch.where(weights > 0, places, -1), weights / totals)
+
+
+@replaces("_upsample_bilinear2d_aa_backward", "_upsample_bilinear2d_aa_backward.grad_input")
+def _smoothing_gradient(
+    grad: Tensor, new: list[int], shape: list[int], aligns: bool, *scales: float | None
+) -> Tensor:
+    require(len(shape) == 4 and min(new + shape[2:]) > 0, "the shapes")
+    sizes = zip(shape[2:], new, (*scales, None, None))
+    axes = [_smoothing_taps(grad, old, length, aligns, scale) for old, length, scale in sizes]
     return _gradient(grad, axes, shape, grad)
 
 
@@ -118,7 +151,7 @@ def _maximum_gradient(rank: int, grad: Tensor, self: Tensor, indices: Tensor) ->
     result = self.new_zeros(self.shape)
     table, places, values = (each.flatten(-rank) for each in (result, indices, grad))
     _tensors.scatter(table, -1, places, values, SW_COMBINE_ADD)
-    return result.contiguous(memory_format=suggest_memory_format(self))
+    return _in_format_of(self, rank, result)
 
 
 replaces("_adaptive_avg_pool2d_backward")(functools.partial(_average_gradient, 2))

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from .._native import SW_MAX, SW_MEAN, SW_MIN, SW_SUM
 from . import _tensors
-from ._kernels import divided, replaces, require, widened
+from ._kernels import AlreadyExact, divided, replaces, require, widened
 from ._scatters import INDEX_TYPES
-from ._tensors import SW_COMBINE_ADD
+from ._tensors import SW_COMBINE_ADD, SW_COMBINE_MAX, SW_COMBINE_MIN
 
 OPS = {"sum": SW_SUM, "mean": SW_MEAN, "max": SW_MAX, "min": SW_MIN, "amax": SW_MAX, "amin": SW_MIN}
+COMBINES = {SW_MAX: SW_COMBINE_MAX, SW_MIN: SW_COMBINE_MIN}
 
 
 def reduce_rows(rows: Tensor, reduce: str, offsets: Tensor) -> Tensor:
@@ -30,16 +32,14 @@ def segment_of_each_row(offsets: Tensor, rows: int) -> Tensor:
 
 def _reduce_from(initial: float, rows: Tensor, reduce: str, offsets: Tensor) -> Tensor:
     result = reduce_rows(rows, reduce, offsets)  # It also finds any bad offsets.
-    if OPS[reduce] in (SW_MAX, SW_MIN):
-        keep = torch.maximum if OPS[reduce] == SW_MAX else torch.minimum
-        return keep(result, result.new_full((), initial))
     if reduce == "sum" and initial == 0:
-        return result
-    # A scatter makes the initial value a term of each sum, which is then rounded only once.
+        return result.add_(initial)
+    # A scatter makes the initial value one more term of each result.
     terms = widened(rows) if reduce == "mean" else rows
     sums = terms.new_full((len(offsets) + 1, *rows.shape[1:]), initial)
-    _tensors.scatter_slices(sums, 0, segment_of_each_row(offsets, len(rows)), terms, SW_COMBINE_ADD)
-    if reduce == "sum":
+    segments = segment_of_each_row(offsets, len(rows))
+    _tensors.scatter_slices(sums, 0, segments, terms, COMBINES.get(OPS[reduce], SW_COMBINE_ADD))
+    if reduce != "mean":
         return result.copy_(sums[1:-1])
     lengths = offsets.diff().clamp_min_(1).view(-1, *[1] * (rows.dim() - 1))
     return result.copy_(divided(sums[1:-1], lengths))
@@ -93,3 +93,12 @@ def _segment_reduce(
     if axis > 0:
         result = result.unflatten(0, (*outer, count)).narrow(axis, 0, count - 1).contiguous()
     return result
+
+
+@replaces("_segment_reduce_backward")
+def _gradient(grad: Tensor, output: Tensor, data: Tensor, reduce: str, **options: Any) -> Tensor:
+    """PyTorch's kernel adds nothing up, but trusts offsets that we may not yet have found bad."""
+    offsets = options.get("offsets")
+    offsets = _offsets_from(options["lengths"], None) if offsets is None else offsets
+    safe = offsets.clamp(0, data.shape[offsets.dim() - 1]).cummax(-1).values
+    raise AlreadyExact({"lengths": None, "offsets": safe})

@@ -43,4 +43,8 @@ def random(
     high: int,
     /,
 ) -> None: ...
-def raise_late_faults() -> None: ...
+
+# Calls on a GPU add the faults of earlier ones to the list. The function waits for them all.
+late_faults: list[Exception]
+
+def find_late_faults() -> None: ...

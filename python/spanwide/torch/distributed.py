@@ -16,6 +16,7 @@ _streams: dict[torch.device, torch.cuda.Stream] = {}
 
 def _start(tensor: Tensor, name: str, group: dist.ProcessGroup | None) -> tuple[dist.Work, Tensor]:
     """Gives the last exchange, and the flat tensor that it is filling with the result."""
+    require(tensor.layout == torch.strided, f"the tensor is {tensor.layout}, and must be dense")
     ranks = dist.get_world_size(group)
     flat = as_real(tensor).reshape(-1)
     if spare := -len(flat) % ranks:

@@ -78,6 +78,26 @@ def test_histc_has_the_edges_of_numpy(device):
         assert huge.histc(4).tolist() == [1, 0, 1, 2]
 
 
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_histc_keeps_samples_on_its_bounds(dtype, device):
+    x = torch.tensor([-5, 0.01, 5, 5], dtype=dtype, device=device).clamp(-0.1, 0.1)
+    with st.exact(strict=True):
+        assert x.histc(4, -0.1, 0.1).tolist() == [1, 0, 1, 2]
+        assert x.histc(2, -1e6, 1e6).tolist() == [1, 3]
+        assert x.new_tensor([torch.finfo(dtype).max / 2]).histc(3).tolist() == [0, 1, 0]
+
+
+def test_zeros_and_narrow_sums_on_the_way(device):
+    zeros, ones = -torch.zeros(19, device=device), torch.ones(19, dtype=torch.int64, device=device)
+    table = torch.zeros(2, 1, dtype=torch.float16, device=device, requires_grad=True)
+    with st.exact(strict=True):
+        for name, expected in (("max", -zeros), ("min", zeros), ("sum", -zeros)):
+            assert same_bits(torch.segment_reduce(zeros, name, lengths=ones, initial=0), expected)
+        rows = F.embedding(ones, table, scale_grad_by_freq=True)
+        rows.backward(torch.full_like(rows, 60_000))
+    assert table.grad.tolist() == [[0], [60_000]]
+
+
 def test_the_gradient_of_padding_is_exact(device):
     x = torch.zeros(1, 1, 2, device=device, requires_grad=True)
     with st.exact(strict=True):

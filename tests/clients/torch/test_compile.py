@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+import torch.nn.functional as F
 from workloads import FORWARDS, RESULTS, operands, run, same_bits
 
 import spanwide.torch as st
@@ -47,6 +48,31 @@ def test_code_that_was_compiled_before_follows_the_mode(device):
         assert not same_bits(compiled(x[:length]), st.sum(x[:length]))
         with st.exact():
             assert same_bits(compiled(x[:length]), st.sum(x[:length]))
+
+
+def test_channels_last_and_changing_sizes(device):
+    def model(x):
+        x = F.pad(x, (1, 1, 1, 1), mode="reflect")
+        x = F.interpolate(x, (x.shape[2] * 2, 9), mode="bilinear")
+        return F.interpolate(x, scale_factor=2, mode="bilinear")
+
+    compiled = torch.compile(model, dynamic=True, fullgraph=True)
+    with st.exact(strict=True), torch._dynamo.config.patch(error_on_recompile=True):
+        for height in (10, 11, 13):
+            x = torch.randn(2, height, 6, 4, device=device).movedim(3, 1).requires_grad_()
+            weights = torch.randn_like(model(x))
+            ours, eager = (torch.autograd.grad(f(x), x, weights)[0] for f in (compiled, model))
+            assert same_bits(ours, eager)
+
+
+def test_losses_and_masks(device):
+    x = torch.tensor([1e4] + [1.0] * 10_000, device=device)
+
+    def model(x, values):
+        return F.mse_loss(x, x * 0), torch.dist(x, x * 0), x.index_put((x > 5,), values)
+
+    with st.exact(strict=True):
+        assert all(map(same_bits, torch.compile(model)(x, -x[:1]), model(x, -x[:1])))
 
 
 def test_only_the_models_own_sums_leave_the_compiler(device):

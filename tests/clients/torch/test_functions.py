@@ -95,6 +95,7 @@ def test_bad_arguments_name_their_cause(device):
     for call, cause in [
         (lambda: st.mean(index), "int64"),
         (lambda: st.sum(x, 1), "dim"),
+        (lambda: torch.func.jvp(st.sum, (x,), (x,)), "forward-mode"),
         (lambda: st.gather(x, 0, x), "float32"),
         (lambda: st.scatter_reduce(x, 0, index, x, "prod"), "prod"),
         (lambda: st.index_add(x, 0, index, x.double()), "f64"),

@@ -140,10 +140,11 @@ def test_a_bad_index_is_harmless_in_a_backward_pass(device):
 
 
 def test_bad_lengths_are_raised(device):
-    x = torch.ones(5, device=device)
-    for lengths in ([2, 2], [6, -1], [3, 3]):
+    x = torch.ones(5, device=device, requires_grad=True)
+    for lengths in ([2, 2], [6, -1], [3, 10**9]):
         with pytest.raises(RuntimeError, match="lengths|offsets"), st.exact():
-            torch.segment_reduce(x, "sum", lengths=torch.tensor(lengths, device=device))
+            lengths = torch.tensor(lengths, device=device)
+            torch.segment_reduce(x, "sum", lengths=lengths).sum().backward()
 
 
 @pytest.mark.parametrize("accumulate", [False, True])
@@ -169,6 +170,37 @@ def test_advanced_indexing(accumulate, device):
                 with st.exact(strict=True):
                     torch.ops.aten.index_put_(x, key, values, accumulate)
                 assert same_bits(x, expected), key
+
+
+def test_a_few_indices_do_not_copy_the_tensor(device):
+    cache, i = torch.zeros(8, 8, 1024, 64, device=device), torch.tensor([1, -1], device=device)
+    with st.exact(strict=True), torch.profiler.profile(profile_memory=True) as profile:
+        cache[i, :, i] = 1
+        cache[0, 0].T.put_(i, cache.new_ones(2))
+        cache[2, :, :1000].index_put_((i, i), cache.new_ones(()))
+    sizes = [max(each.cpu_memory_usage, each.device_memory_usage) for each in profile.events()]
+    assert 0 < max(sizes) < 100_000 and cache.sum() == 2 * 8 * 64 + 2 + 2 * 64
+
+
+REFUSED_BY_PYTORCH = [
+    lambda x, i: x[:1].expand(3, 3).scatter_(0, i[None, :1], 1.0),
+    lambda x, i: x.index_put_((i,), x[0]),
+    lambda x, i: x.index_put_((i,), x.T),
+    lambda x, i: x.scatter_reduce_(0, i.expand(3, 3), x, "amax", include_self=False),
+    lambda x, i: x.half().index_add(0, i, x.half(), alpha=1e5),
+    lambda x, i: torch.mean(i, 0, out=x.new_empty(())),
+    lambda x, i: x[:, :0].index_select(0, i + 5),
+]
+
+
+@pytest.mark.parametrize("call", REFUSED_BY_PYTORCH)
+def test_what_pytorch_refuses_is_refused_and_changes_nothing(call):
+    x, i = torch.arange(9.0).view(3, 3), torch.tensor([2, 0, 1])
+    with pytest.raises(Exception) as theirs:
+        call(x, i)
+    with pytest.raises(theirs.type) as ours, st.exact():
+        call(x, i)
+    assert str(ours.value) == str(theirs.value) and x.flatten().tolist() == list(range(9))
 
 
 def test_views_of_one_tensor(device):

@@ -79,6 +79,7 @@ RESAMPLINGS = {
     "grid_sample aligned": lambda t, i: F.grid_sample(image(t), grid(i, t), align_corners=True),
     "interpolate": lambda t, i: F.interpolate(image(t), (90, 70), mode="bilinear"),
     "interpolate 1d": lambda t, i: F.interpolate(t[None], 999, mode="linear", align_corners=True),
+    "antialias": lambda t, i: F.interpolate(image(t), (3, 70), mode="bilinear", antialias=True),
     "reflect": lambda t, i: F.pad(image(t), (4, 4, 6, 6), mode="reflect"),
     "replicate": lambda t, i: F.pad(image(t), (40, 40, 40, 40), mode="replicate"),
     "adaptive average": lambda t, i: F.adaptive_avg_pool2d(image(t), (90, 71)),
