@@ -77,6 +77,7 @@ static const uint64_t *find_slots(const sw_index_problem *problem, const char *i
 static bool are_good(const cpu_batch *batch, uint64_t limit) {
     uint64_t all = UINT64_MAX;
     for (int64_t i = 0; i < batch->count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are set */
         all &= ~batch->slots[i] & (batch->slots[i] - limit);
     }
     return all >> 63 != 0;

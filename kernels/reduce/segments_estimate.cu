@@ -54,9 +54,11 @@ class estimating {
                 job = {};
             }
             const elements mine = elements_of(job);
-            finish(job, Compensates || mine.length <= SW_ESTIMATE_ALONE_ELEMENTS
-                            ? read<1, SW_ESTIMATE_ALONE_ELEMENTS>(mine)
-                            : read<1, SW_ESTIMATE_WAVE_ELEMENTS>(mine));
+            const bool is_short = Compensates || mine.length <= SW_ESTIMATE_ALONE_ELEMENTS;
+            /* NOLINTNEXTLINE(bugprone-branch-clone): the two read fragments of different sizes */
+            const estimator sum = is_short ? read<1, SW_ESTIMATE_ALONE_ELEMENTS>(mine)
+                                           : read<1, SW_ESTIMATE_WAVE_ELEMENTS>(mine);
+            finish(job, sum);
         });
     }
 
