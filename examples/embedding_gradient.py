@@ -44,7 +44,8 @@ def plain_methods(shape: tuple[int, int], device: sw.Device) -> dict[str, Method
 
 def torch_methods(shape: tuple[int, int], device: sw.Device) -> dict[str, Method]:
     import torch
-    from exact_embedding import ExactEmbedding
+
+    from spanwide.torch import exact
 
     place = torch.from_dlpack(sw.zeros(1, device=device)).device
     if place.type == "cuda":
@@ -62,9 +63,9 @@ def torch_methods(shape: tuple[int, int], device: sw.Device) -> dict[str, Method
         return run
 
     return {
-        "spanwide in autograd": method(ExactEmbedding.apply),
+        "spanwide in autograd": exact()(method(torch.embedding)),
         "PyTorch index_add_": method(None),
-        "PyTorch embedding": method(lambda table, index: torch.embedding(table, index)),
+        "PyTorch embedding": method(torch.embedding),
     }
 
 

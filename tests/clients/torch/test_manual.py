@@ -23,6 +23,12 @@ def test_the_manual_names_everything():
     assert [name for name in st.__all__ if not re.search(rf"[`.]{name}\b", MANUAL)] == []
 
 
+def test_the_readme_repeats_the_manuals_figures():
+    section = (ROOT / "README.md").read_text().partition("## From PyTorch")[2].partition("##")[0]
+    rows = re.findall(r"^\|.* ms .*", section, re.MULTILINE)
+    assert rows and [row for row in rows if row not in MANUAL] == []
+
+
 def test_two_trainings_end_with_equal_weights(device):
     size = ["--nodes", "300", "--steps", "5"] if device == "cpu" else []
     command = [sys.executable, ROOT / "examples/train_graph_network.py", "--device", device, *size]
