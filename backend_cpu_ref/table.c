@@ -48,6 +48,7 @@ const sw_backend sw_cpu_ref_backend = {
                 SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING | SW_FEATURE_CELLS |
                 SW_FEATURE_SKIP_NAN_WEIGHTS | SW_FEATURE_FROM_END | SW_FEATURE_ALONG_AXIS |
                 SW_FEATURE_SEGMENT_ROWS | SW_FEATURE_OFFSETS_BASE,
+    .scan = ref_scan,
     .random = ref_random,
     .accumulate = ref_accumulate,
     .merge_cells = ref_merge_cells,

@@ -210,6 +210,23 @@ sw_status sw_check_shape(const char *name, const sw_array *array, int32_t ndim,
     return SW_OK;
 }
 
+sw_status sw_check_axis(const char *name, int32_t *axis, const char *subject,
+                        const sw_array *array) {
+    const int32_t ndim = array->ndim;
+    if (ndim == 0) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s is %" PRId32 ", for %s that has no axes", name, *axis,
+                       subject);
+    }
+    if (*axis < -ndim || *axis >= ndim) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "%s is %" PRId32 ", and must be from %" PRId32 " to %" PRId32
+                       " for %s of shape %s",
+                       name, *axis, -ndim, ndim - 1, subject, sw_tuple(ndim, array->shape).chars);
+    }
+    *axis += *axis < 0 ? ndim : 0;
+    return SW_OK;
+}
+
 sw_status sw_check_real(const char *name, sw_type type) {
     SW_TRY(check_is_type(name, type));
     if (sw_type_kind_of(type) == SW_KIND_COMPLEX) {

@@ -64,3 +64,7 @@ SW_CHECKED sw_status sw_check_shape(const char *name, const sw_array *array, int
 
 /* Refuses a value that is not a type, and the complex types, which have no order or exact sum. */
 SW_CHECKED sw_status sw_check_real(const char *name, sw_type type);
+
+/* This also makes a negative axis count from the start. */
+SW_CHECKED sw_status sw_check_axis(const char *name, int32_t *axis, const char *subject,
+                                   const sw_array *array);

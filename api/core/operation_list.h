@@ -15,7 +15,8 @@
     NO_SCRATCH(RANDOM, random, "sw_random", "")                                                    \
     WITH_SCRATCH(ACCUMULATE, accumulate, "accumulators", "")                                       \
     NO_SCRATCH(MERGE, merge_cells, "accumulators", "")                                             \
-    NO_SCRATCH(ROUND, round_cells, "sw_accumulator_round", "")
+    NO_SCRATCH(ROUND, round_cells, "sw_accumulator_round", "")                                     \
+    WITH_SCRATCH(SCAN, scan, "sw_scan", "")
 
 /* A row has a feature, and its name in messages. */
 #define SW_FEATURES(X)                                                                             \

@@ -478,6 +478,7 @@ typedef struct sw_resources {
 #define SW_ALL_OR_NOTHING 0x10U /* One bad index leaves the output as it was. */
 #define SW_ADVANCE 0x20U        /* A random fill moves its counter past what it has drawn. */
 #define SW_FROM_END 0x40U       /* A negative index counts from the end, so -1 is the last. */
+#define SW_EXCLUSIVE 0x80U      /* A scan leaves each element out of its own result. */
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
@@ -529,6 +530,25 @@ SW_API SW_CHECKED sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_ty
  * of length 1 may be added or left out. For minmax, `result` receives the minimum. */
 SW_API SW_CHECKED sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                                       const sw_array *input, const sw_reduce_options *options);
+
+/* ---- Scans ---------------------------------------------------------------------------------- */
+
+typedef struct sw_scan_options {
+    size_t size;
+    sw_resources resources;
+    uint32_t flags; /* SW_SKIP_NAN, SW_EXCLUSIVE */
+    int32_t axis;   /* A negative one counts from the end. */
+    /* The scan starts afresh at each offset along the axis. They are as in sw_reduce_options, but
+     * if any segment is bad, the result stays as it was. */
+    const sw_array *offsets;
+    int64_t offsets_base;
+} sw_scan_options;
+
+/* Sets each element of `result` to what sw_reduce gives for the input's elements up to it, along
+ * one axis. `op` is SW_SUM, SW_MIN or SW_MAX. The result has the input's shape, and a type that
+ * sw_reduce would take. */
+SW_API SW_CHECKED sw_status sw_scan(sw_stream *stream, sw_reduce_op op, const sw_array *result,
+                                    const sw_array *input, const sw_scan_options *options);
 
 /* ---- Histograms ----------------------------------------------------------------------------- */
 

@@ -44,16 +44,6 @@ sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     return SW_OK;
 }
 
-static sw_status check_options(const sw_reduce_options *options) {
-    SW_TRY(sw_check_flags("options.flags", options->flags, SW_SKIP_NAN));
-    if (options->offsets_base != 0 && (options->offsets_base != 1 || !options->offsets)) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "options.offsets_base is %" PRId64 ", and must be %s",
-                       options->offsets_base,
-                       options->offsets ? "0 or 1" : "0 without options.offsets");
-    }
-    return SW_OK;
-}
-
 static sw_status check_segmented_axis(const sw_reduction *asked) {
     if (asked->input->ndim == 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "input: ndim is 0, and segments need at least 1 axis");
@@ -103,7 +93,8 @@ sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                     const sw_array *input, const sw_reduce_options *options) {
     sw_reduction asked = {.op = op, .result = result, .input = input};
     SW_TRY(sw_read_sized("options", options, &asked.options, sizeof asked.options));
-    SW_TRY(check_options(&asked.options));
+    SW_TRY(sw_check_flags("options.flags", asked.options.flags, SW_SKIP_NAN));
+    SW_TRY(sw_check_offsets_base(asked.options.offsets, asked.options.offsets_base));
     sw_operand operands[OPERAND_COUNT] = {0};
     SW_TRY(check_arrays(stream, &asked, operands));
 

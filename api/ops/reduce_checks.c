@@ -37,6 +37,14 @@ sw_status sw_check_reduced_axes(const sw_reduction *asked, sw_array *kept) {
     return SW_OK;
 }
 
+sw_status sw_check_offsets_base(const sw_array *offsets, int64_t base) {
+    if (base != 0 && (base != 1 || !offsets)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.offsets_base is %" PRId64 ", and must be %s",
+                       base, offsets ? "0 or 1" : "0 without options.offsets");
+    }
+    return SW_OK;
+}
+
 sw_status sw_check_offsets_array(const char *name, const sw_array *offsets) {
     const sw_type type = offsets->type;
     if (!sw_is_integer(type) || sw_type_bytes(type) < 4) {

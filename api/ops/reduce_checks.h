@@ -13,3 +13,5 @@ SW_CHECKED sw_status sw_check_offsets_array(const char *name, const sw_array *of
  * the input it reads only the type. */
 SW_CHECKED sw_status sw_check_results(const sw_stream *stream, const sw_reduction *asked,
                                       const sw_array *expected, sw_operand operands[2]);
+
+SW_CHECKED sw_status sw_check_offsets_base(const sw_array *offsets, int64_t base);

@@ -54,10 +54,9 @@ static void pair_with_output(const axis_list *kept, int64_t width, const sw_arra
                   (sw_strides){strides, output ? (int64_t)sw_type_bytes(output->type) : 0});
 }
 
-static bool can_overflow(const sw_reduction *asked, int64_t terms) {
-    const int bits = sw_traits_of_type(asked->input->type).value_bits;
-    return sw_op_has(asked->op, SW_OP_INTEGRAL) &&
-           sw_type_kind_of(asked->input->type) != SW_KIND_FLOAT &&
+bool sw_can_overflow(sw_reduce_op op, sw_type type, int64_t terms) {
+    const int bits = sw_traits_of_type(type).value_bits;
+    return sw_op_has(op, SW_OP_INTEGRAL) && sw_type_kind_of(type) != SW_KIND_FLOAT &&
            (bits == 64 || terms >> (64 - bits) != 0);
 }
 
@@ -97,7 +96,7 @@ void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem
     }
     sw_layout_set(&problem->layout, reduced.count, reduced.lengths,
                   (sw_strides){reduced.strides, width}, (sw_strides){0});
-    problem->can_overflow = can_overflow(asked, problem->layout.count);
+    problem->can_overflow = sw_can_overflow(asked->op, input->type, problem->layout.count);
 
     char *starts[2] = {input->data, input->data};
     if (!offsets && !finds_position) {

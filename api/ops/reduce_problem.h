@@ -18,3 +18,6 @@ static inline bool sw_reduces_axis(const sw_reduction *asked, int32_t axis) {
 
 /* There must be at least one result, and the input may be empty only if there are offsets. */
 void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem);
+
+/* Tells whether an integer result of so many terms might not fit. */
+bool sw_can_overflow(sw_reduce_op op, sw_type type, int64_t terms);

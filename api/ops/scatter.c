@@ -77,13 +77,7 @@ static sw_status check_values_shape(sw_index_arrays arrays) {
 /* This also makes a negative axis count from the start. */
 static sw_status check_shapes_along(sw_index_arrays arrays, int32_t *axis) {
     const int32_t ndim = arrays.table->ndim;
-    if (*axis < -ndim || *axis >= ndim) {
-        return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "axis is %" PRId32 ", and must be from %" PRId32 " to %" PRId32
-                       " for a table of shape %s",
-                       *axis, -ndim, ndim - 1, sw_tuple(ndim, arrays.table->shape).chars);
-    }
-    *axis += *axis < 0 ? ndim : 0;
+    SW_TRY(sw_check_axis("axis", axis, "a table", arrays.table));
     if (arrays.index->ndim != ndim) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
                        "index: ndim is %" PRId32 ", and must be the table's, %" PRId32,

@@ -74,6 +74,7 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
         .scatter_scratch = cpu_scatter_scratch,
         .scatter = cpu_scatter,
         .gather = cpu_gather,
+        .scan = cpu_scan,
         .random = cpu_random,
         .accumulate_scratch = cpu_accumulate_scratch,
         .accumulate = cpu_accumulate,

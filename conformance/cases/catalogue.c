@@ -3,6 +3,7 @@
 #include "conformance/cases/histogram/histogram_cases.h"
 #include "conformance/cases/random/random_cases.h"
 #include "conformance/cases/reduce/reduce_cases.h"
+#include "conformance/cases/scan/scan_cases.h"
 #include "conformance/cases/scatter/scatter_cases.h"
 
 static const struct {
@@ -15,6 +16,7 @@ static const struct {
     {conf_literal_histogram_cases, conf_histogram_cases, conf_large_histogram_cases},
     {conf_literal_scatter_cases, conf_scatter_cases, conf_large_scatter_cases},
     {conf_literal_random_cases, conf_random_cases, conf_large_random_cases},
+    {conf_literal_scan_cases, conf_scan_cases, conf_large_scan_cases},
 };
 
 /* These four families share one group, so a fifth would renumber its cases. */

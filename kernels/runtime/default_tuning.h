@@ -141,6 +141,16 @@ enum {
     SW_SORTED_FEWEST_CHECKED = 1 << 19, /* With so many, it pays to look if they are in order. */
     SW_SORTED_MOST_ITEMS = 1 << 28, /* Scratch holds so many, or four times that to add floats. */
 
+    SW_SCAN_THREADS = 128,
+    SW_SCAN_BLOCKS_PER_UNIT = 1 << 10,
+    SW_SCAN_WAVES_PER_UNIT = 128,    /* Lines are cut into about so many chunks for waves. */
+    SW_SCAN_THREADS_PER_UNIT = 2048, /* This is the same for threads. */
+    SW_SCAN_FEWEST_CHUNKS = 8,       /* Whole lines that fill such a part of those are not cut. */
+    SW_SCAN_MOST_UNCUT_STEPS = 2,
+    SW_SCAN_TOTALS_THREADS = 1024,
+    SW_SCAN_EXACT_THREADS = 64,
+    SW_SCAN_EXACT_BLOCKS_PER_UNIT = 32,
+
     SW_FILL_THREADS = 256,
     SW_FILL_VECTORS = 4,
     SW_FILL_BLOCKS_PER_UNIT = 1 << 12,

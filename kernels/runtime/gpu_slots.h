@@ -43,6 +43,7 @@
     WITH_SCRATCH(histogram, sw_histogram_problem)                                                  \
     WITH_SCRATCH(scatter, sw_index_problem)                                                        \
     WITH_SCRATCH(gather, sw_index_problem)                                                         \
+    WITH_SCRATCH(scan, sw_scan_problem)                                                            \
     PLAIN(random, sw_random_problem)                                                               \
     WITH_SCRATCH(accumulate, sw_accumulate_problem)                                                \
     PLAIN(merge_cells, sw_merge_problem)                                                           \

@@ -92,7 +92,8 @@ extern "C" {
     X(sw_memory_set_cache_limit)                                                                   \
     X(sw_stream_fault_record)                                                                      \
     X(sw_scatter_along_axis)                                                                       \
-    X(sw_gather_along_axis)
+    X(sw_gather_along_axis)                                                                        \
+    X(sw_scan)
 
 /* Each member has the name and the type of its function: api->sw_open(NULL, &device). */
 typedef struct sw_api {

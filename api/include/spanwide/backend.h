@@ -261,6 +261,31 @@ typedef struct sw_index_problem {
     int64_t fault_step;
 } sw_index_problem;
 
+/* A line is the elements along the scanned axis. */
+typedef struct sw_scan_problem {
+    size_t size;
+    sw_reduce_op op; /* This is SW_SUM, SW_MIN or SW_MAX. */
+    uint32_t flags;  /* SW_SKIP_NAN, SW_EXCLUSIVE */
+    sw_type type;
+    sw_type result_type;
+    const void *input;
+    void *result;
+    int64_t length;
+    int64_t input_stride;  /* bytes */
+    int64_t result_stride; /* bytes */
+    /* Operand 0 is `input`, and 1 is `result`. If a sum can overflow, the lines are in the caller's
+     * order, and element p of line l has the position
+     * (l / inner_lines * length + p) * inner_lines + l % inner_lines. */
+    sw_layout lines;
+    int64_t inner_lines;
+    const void *offsets; /* There are segments + 1, unchecked. This is NULL if there is none. */
+    int64_t segments;
+    int64_t offsets_stride; /* bytes */
+    int64_t offsets_base;
+    sw_type offsets_type;
+    int32_t can_overflow;
+} sw_scan_problem;
+
 /* spanwide/random.h has the conversions. */
 typedef struct sw_random_problem {
     size_t size;
@@ -439,6 +464,9 @@ typedef struct sw_backend {
     uint64_t reductions;
     uint64_t combines; /* Any but SW_COMBINE_REPLACE needs SW_FEATURE_COMBINE too. */
     uint64_t distributions;
+
+    sw_scratch (*scan_scratch)(void *device, const sw_scan_problem *problem);
+    sw_status (*scan)(const sw_call *call, const sw_scan_problem *problem);
 } sw_backend;
 
 /* This is a plugin's one exported symbol. `abi` is the newest version that the library speaks. It

@@ -357,3 +357,20 @@ def test_fault_of_booleans(fault, op, output, group):
 )
 def test_fault_of_a_reduction_of_booleans(fault, cases):
     assert re.match("result" + DIFFERS, first_failure(f"bool:{fault}", "--filter", cases))
+
+
+@pytest.mark.parametrize(
+    "fault, cases, reason",
+    [
+        ("adds-in-f64", "quick-*", "result" + DIFFERS),
+        ("adds-in-f64", "literal/*", "result" + DIFFERS),
+        ("adds-in-f64", "scaled/*", "result" + DIFFERS),
+        ("never-exclusive", "quick-*", "result" + DIFFERS),
+        ("ignores-base", "quick-segments-*", "result"),
+        ("drops-last-offset", "quick-segments-*", "result"),
+        ("counts-faults-by-line", "quick-axes-*", "the fault record is"),
+        ("14-bit-length", "scaled/*", "result" + DIFFERS),
+    ],
+)
+def test_fault_of_a_scan(fault, cases, reason):
+    assert re.match(reason, first_failure(f"scan:{fault}", "--filter", f"scan/{cases}"))

@@ -9,6 +9,7 @@
 #include "kernels/reduce/accumulate.h"
 #include "kernels/reduce/axes.h"
 #include "kernels/reduce/parts.h"
+#include "kernels/scan/scan_args.h"
 #include "kernels/scatter/scatter_findings.h"
 #include "kernels/scatter/scatter_small.h"
 #include "kernels/scatter/scatter_sorted.h"
@@ -48,6 +49,12 @@
     TYPED(small_sum, sw_small_args *args, SW_SMALL_THREADS)                                        \
     TYPED(axis_sums, sw_axes_args *args, SW_AXES_THREADS)                                          \
     TYPED(axis_extremes, sw_axes_args *args, SW_AXES_THREADS)                                      \
+    PLAIN(mark_restarts, sw_scan_args *args, SW_STRIDED_THREADS)                                   \
+    PLAIN(total_chunks, sw_scan_args *args, SW_SCAN_THREADS)                                       \
+    PLAIN(scan_totals, sw_scan_args *args, SW_SCAN_TOTALS_THREADS)                                 \
+    PLAIN(scan_chunks, sw_scan_args *args, SW_SCAN_THREADS)                                        \
+    PLAIN(total_exactly, sw_scan_args *args, SW_SCAN_EXACT_THREADS)                                \
+    PLAIN(scan_exactly, sw_scan_args *args, SW_SCAN_EXACT_THREADS)                                 \
     PLAIN(find_bad_indices, sw_items *items, SW_STRIDED_THREADS)                                   \
     PLAIN(copy_if_in_order, sw_radix_args *args, SW_STRIDED_THREADS)                               \
     PLAIN(scatter_small, sw_owner_args *args, SW_OWNER_THREADS)                                    \
