@@ -87,6 +87,14 @@ SW_API sw_status ours_segment_sums(const target *on, void *input, int64_t count,
                                 SW_F32);
 }
 
+SW_API sw_status ours_running_sums(const target *on, void *input, sw_type type, int64_t rows,
+                                   int64_t columns, int axis, void *output) {
+    const sw_array from = matrix(on, input, type, rows, columns);
+    const sw_array to = matrix(on, output, type, rows, columns);
+    const sw_scan_options options = {.size = sizeof options, .axis = axis};
+    return sw_scan(on->stream, SW_SUM, &to, &from, &options);
+}
+
 static sw_bins even_bins(int64_t count, int64_t lo, int64_t hi) {
     return (sw_bins){
         .size = sizeof(sw_bins), .count = count, .lo = sw_bound_i64(lo), .hi = sw_bound_i64(hi)};

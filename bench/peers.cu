@@ -4,6 +4,7 @@
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <curand.h>
 #include <cusparse.h>
@@ -25,6 +26,13 @@ cudaError_t sum(void *scratch, size_t *bytes, cudaStream_t stream, const void *i
         return cub::DeviceReduce::Sum(scratch, *bytes, static_cast<const Real *>(input),
                                       static_cast<Real *>(output), n, stream);
     });
+}
+
+template <class Number>
+cudaError_t running_sums(void *scratch, size_t *bytes, cudaStream_t stream, const void *input,
+                         int count, void *output) {
+    return cub::DeviceScan::InclusiveSum(scratch, *bytes, static_cast<const Number *>(input),
+                                         static_cast<Number *>(output), count, stream);
 }
 
 #if CUB_VERSION >= 300100
@@ -65,6 +73,15 @@ SW_API int peer_sum(void *scratch, size_t *bytes, cudaStream_t stream, const voi
                     sw_type type, int64_t count, void *output) {
     return (type == SW_F32 ? sum<float> : sum<double>)(scratch, bytes, stream, input, count,
                                                        output);
+}
+
+/* `count` is below 2^31. */
+SW_API int peer_running_sums(void *scratch, size_t *bytes, cudaStream_t stream, const void *input,
+                             sw_type type, int64_t count, void *output) {
+    const auto scan = type == SW_F32   ? running_sums<float>
+                      : type == SW_F64 ? running_sums<double>
+                                       : running_sums<int64_t>;
+    return scan(scratch, bytes, stream, input, static_cast<int>(count), output);
 }
 
 SW_API int peer_cub_version() {

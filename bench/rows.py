@@ -8,6 +8,7 @@ from typing import Callable, Iterator
 import histograms
 import indexing
 import memory
+import scans
 import torch
 import workloads
 from libraries import Peers
@@ -206,6 +207,24 @@ def memory_rows() -> Iterator[Row]:
         yield Row("M6", f"transposing {work}", make, 0, LIMIT)
 
 
+def scan_rows() -> Iterator[Row]:
+    f32, f64, line = torch.float32, torch.float64, (1, 2**28)
+    for work, shape, axis, dtype, data, target, against in (
+        ("2^28 f32", line, 1, f32, "normal", 0.75, "CUB"),
+        ("2^28 f64", line, 1, f64, "normal", 0.6, "CUB"),
+        ("2^28 i64", line, 1, torch.int64, "normal", 0.65, "CUB"),
+        ("(256, 128256) f32 rows", (256, 128256), 1, f32, "normal", 1.0, "PyTorch"),
+        ("(256, 128256) f32 softmax rows", (256, 128256), 1, f32, "softmax", 0, "PyTorch"),
+        ("(4096, 16384) bf16 rows", (4096, 16384), 1, torch.bfloat16, "normal", 0, "PyTorch"),
+        ("(2^20, 100) f32 rows", (2**20, 100), 1, f32, "normal", 0, "PyTorch"),
+        ("(8192, 8192) f32 columns", (8192, 8192), 0, f32, "normal", 0, "PyTorch"),
+        ("2^28 f32 lognormal", line, 1, f32, "lognormal", 0, "CUB"),
+        ("2^20 f32", (1, 2**20), 1, f32, "normal", 0, "CUB"),
+    ):
+        make = partial(scans.running_sums, shape=shape, axis=axis, dtype=dtype, data=data)
+        yield Row("N5", f"scan {work}", make, target, against)
+
+
 def all_rows() -> list[Row]:
     groups = (
         reductions(),
@@ -215,5 +234,6 @@ def all_rows() -> list[Row]:
         scatters(),
         other_indexing(),
         chain(random_fills(), memory_rows()),
+        scan_rows(),
     )
     return [row for group in groups for row in sorted(group, key=lambda each: each.id)]

@@ -23,7 +23,7 @@ add_library(spanwide_cli_core STATIC ${core}
 target_link_libraries(spanwide_cli_core PUBLIC spanwide PkgConfig::JANSSON Threads::Threads m
     PRIVATE PkgConfig::XXHASH)
 
-add_executable(spanwide_cli commands/info.c commands/main.c commands/random.c commands/scatter.c)
+add_executable(spanwide_cli commands/info.c commands/main.c commands/random.c commands/scan.c commands/scatter.c)
 target_link_libraries(spanwide_cli PRIVATE spanwide_cli_core)
 set_target_properties(spanwide_cli PROPERTIES OUTPUT_NAME spanwide)
 spanwide_install_command(spanwide_cli spanwide.1 spanwide_command)

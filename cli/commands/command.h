@@ -34,6 +34,7 @@ extern const command reduce_command;
 extern const command histogram_command;
 extern const command scatter_command;
 extern const command gather_command;
+extern const command scan_command;
 extern const command random_command;
 
 /* This is sw_open, with a note if "auto" had to fall back to a far slower backend. */

@@ -102,17 +102,6 @@ static bool read_operands(call_object *call, const array_object *table, PyObject
     return index != NULL;
 }
 
-static bool flatten(call_object *call, sw_array *array) {
-    const int64_t size = size_of(array);
-    if (sw_view_reshape(array, 1, &size, array) == SW_OK) {
-        return true;
-    }
-    const dimensions shape = shape_of(array); /* No strides can express the flat shape. */
-    const array_object *copy = call_allocate(call, &shape, array->type, false);
-    return copy && call_copy(call, &copy->array, array) &&
-           is_ok(sw_view_reshape(&copy->array, 1, &size, array));
-}
-
 static bool refuse_shapes(call_object *call, const index_work *asked, const char *why) {
     PyObject *table = call_keep(call, tuple_of(asked->table.ndim, asked->table.shape));
     PyObject *index =
@@ -191,7 +180,7 @@ static PyObject *gather(call_object *call, PyObject *const *arguments, index_wor
     if (!read_operands(call, call_read(call, arguments[TABLE], (reading){0}), arguments[INDICES],
                        asked) ||
         !(arguments[AXIS] == Py_None
-              ? flatten(call, &asked->table)
+              ? call_flatten(call, &asked->table)
               : read_axis(arguments[AXIS], asked->table.ndim, &asked->axis)) ||
         !find_shape(call, asked, false, &shape) ||
         !call_write_out(call, arguments[VALUES], &values)) {

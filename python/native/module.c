@@ -46,7 +46,7 @@ static int populate(PyObject *module) {
     PyMethodDef *const tables[] = {accumulator_functions, argument_functions, copy_functions,
                                    device_functions,      exchange_functions, histogram_functions,
                                    index_functions,       module_functions,   random_functions,
-                                   reduction_functions,   view_functions};
+                                   reduction_functions,   scan_functions,     view_functions};
     call_type = add_type(module, &call_spec);
     if (!call_type || !add_type(module, &array_spec)) {
         return -1;

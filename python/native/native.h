@@ -252,6 +252,9 @@ typedef struct reading {
 } reading;
 
 array_object *call_read(call_object *call, PyObject *given, reading how);
+/* This gives the array one axis, through a copy if its strides allow no view. */
+bool call_flatten(call_object *call, sw_array *array);
+
 array_object *call_read_integers(call_object *call, const char *name, PyObject *given,
                                  size_t least_width);
 
@@ -325,4 +328,5 @@ extern PyMethodDef histogram_functions[];
 extern PyMethodDef index_functions[];
 extern PyMethodDef random_functions[];
 extern PyMethodDef reduction_functions[];
+extern PyMethodDef scan_functions[];
 extern PyMethodDef view_functions[];

@@ -253,3 +253,14 @@ bool note_write(PyObject *lender) {
     Py_DECREF(note);
     return is_noted;
 }
+
+bool call_flatten(call_object *call, sw_array *array) {
+    const int64_t size = size_of(array);
+    if (sw_view_reshape(array, 1, &size, array) == SW_OK) {
+        return true;
+    }
+    const dimensions shape = shape_of(array); /* No strides can express the flat shape. */
+    const array_object *copy = call_allocate(call, &shape, array->type, false);
+    return copy && call_copy(call, &copy->array, array) &&
+           is_ok(sw_view_reshape(&copy->array, 1, &size, array));
+}

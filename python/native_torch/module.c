@@ -19,6 +19,7 @@ typedef struct reduction {
     sw_array input;
     optional_array offsets;
     sw_reduce_options options;
+    int32_t axis; /* This is for a scan. */
 } reduction;
 
 static sw_status queue_reduction(sw_stream *stream, const void *work) {
@@ -41,6 +42,24 @@ static PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *arguments) {
     }
     asked.options.offsets = asked.offsets.given;
     return run_for_torch(on, queue_reduction, &asked, offsets != Py_None);
+}
+
+static sw_status queue_scan(sw_stream *stream, const void *work) {
+    const reduction *asked = work;
+    const sw_scan_options options = {.size = sizeof options, .axis = asked->axis};
+    return sw_scan(stream, SW_SUM, &asked->result, &asked->input, &options);
+}
+
+static PyObject *py_running_sums(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    reduction asked = {0};
+    PyObject *result = NULL;
+    PyObject *input = NULL;
+    torch_device *on = NULL;
+    return PyArg_ParseTuple(arguments, "OOi", &result, &input, &asked.axis) &&
+                   describe_tensor(input, &on, &asked.input) &&
+                   describe_tensor(result, &on, &asked.result)
+               ? run_for_torch(on, queue_scan, &asked, false)
+               : NULL;
 }
 
 /* ---- Scatter and gather --------------------------------------------------------------------- */
@@ -290,12 +309,17 @@ static bool populate(PyObject *module) {
 __attribute__((visibility("default"))) PyObject *PyInit__tensors(void) {
 #define FUNCTION(name, convention)                                                                 \
     { #name, py_##name, convention, NULL }
-    static PyMethodDef functions[] = {
-        FUNCTION(reduce, METH_VARARGS),          FUNCTION(scatter_slices, METH_VARARGS),
-        FUNCTION(scatter, METH_VARARGS),         FUNCTION(gather, METH_VARARGS),
-        FUNCTION(gather_slices, METH_VARARGS),   FUNCTION(copy, METH_VARARGS),
-        FUNCTION(histogram, METH_VARARGS),       FUNCTION(random, METH_VARARGS),
-        FUNCTION(find_late_faults, METH_NOARGS), {0}};
+    static PyMethodDef functions[] = {FUNCTION(reduce, METH_VARARGS),
+                                      FUNCTION(running_sums, METH_VARARGS),
+                                      FUNCTION(scatter_slices, METH_VARARGS),
+                                      FUNCTION(scatter, METH_VARARGS),
+                                      FUNCTION(gather, METH_VARARGS),
+                                      FUNCTION(gather_slices, METH_VARARGS),
+                                      FUNCTION(copy, METH_VARARGS),
+                                      FUNCTION(histogram, METH_VARARGS),
+                                      FUNCTION(random, METH_VARARGS),
+                                      FUNCTION(find_late_faults, METH_NOARGS),
+                                      {0}};
 #undef FUNCTION
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "spanwide.torch._tensors",
                                      .m_size = -1, .m_methods = functions};

@@ -33,6 +33,7 @@ from ._reductions import (
     sum,
     sumsq,
 )
+from ._scans import cummax, cummin, cumsum
 
 _native.connect()
 
@@ -58,6 +59,9 @@ __all__ = [
     "build_summary",
     "channel_counts",
     "copyto",
+    "cummax",
+    "cummin",
+    "cumsum",
     "empty",
     "from_dlpack",
     "frombuffer",

@@ -171,6 +171,18 @@ def reduce_segments(
     base: int,
     /,
 ) -> Array | tuple[Array, Array]: ...
+def scan(
+    op: int,
+    skip_nan: bool,
+    exclusive: bool,
+    dtype: object,
+    a: object,
+    out: object,
+    offsets: object,
+    base: int,
+    axis: int | None,
+    /,
+) -> Array: ...
 def gather(
     table: object,
     indices: object,

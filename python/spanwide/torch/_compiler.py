@@ -73,7 +73,7 @@ def _stays_the_compilers(operator: Any, mode: Any, arguments: Any, options: Any)
     # The sums within softmax and its like are not ours in eager mode either.
     if mode.decomp_layers > 0:
         return getattr(proxy_tensor.ORIGINAL_ATEN, "__name__", "").partition(".")[0] not in LOSSES
-    if name == "sum":
+    if name in ("sum", "cumsum"):
         dtype = options.get("dtype") or arguments[0].dtype
         return not dtype.is_floating_point and not dtype.is_complex
     # The compiler calls the operator itself for a mask, and must see that it cannot capture that.

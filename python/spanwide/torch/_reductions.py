@@ -1,4 +1,4 @@
-"""Sums, means and norms."""
+"""Sums, means, norms and running sums."""
 
 from __future__ import annotations
 
@@ -45,6 +45,12 @@ def result_type(name: str, dtype: torch.dtype) -> torch.dtype:
     return dtype.to_real() if name == "norm" else dtype
 
 
+def _terms(self: Tensor, dtype: torch.dtype) -> Tensor:
+    """Converts the elements to `dtype`, unless it is a wider float, which the library takes."""
+    is_widened = self.is_floating_point() and torch.promote_types(self.dtype, dtype) == dtype
+    return self if is_widened and not dtype.is_complex else self.to(dtype)
+
+
 def reduce(name: str, self: Tensor, dims: Dims, keepdim: bool, dtype: torch.dtype | None) -> Tensor:
     """Reduces to floats or complex numbers. A `dtype` converts the elements first."""
     op, flags = REDUCTIONS[name]
@@ -56,9 +62,7 @@ def reduce(name: str, self: Tensor, dims: Dims, keepdim: bool, dtype: torch.dtyp
     dtype = dtype or self.dtype
     require(dtype.is_floating_point or dtype.is_complex, f"the type {dtype}")
     require(not flags or not (dtype.is_complex or self.is_complex()), "complex numbers")
-    # The library widens floats itself.
-    is_widened = self.is_floating_point() and torch.promote_types(self.dtype, dtype) == dtype
-    terms = self if is_widened and not dtype.is_complex else self.to(dtype)
+    terms = _terms(self, dtype)
     result = self.new_empty(shape, dtype=result_type(name, dtype))
     if dtype.is_complex and name == "norm":
         axes |= 1 << self.dim()
@@ -102,6 +106,30 @@ for _name, _form, _out in [
 ]:
     KERNELS[_form] = _kernel_for(_name)
     KERNELS[_out] = _into_out(_name, KERNELS[_form])
+
+
+@replaces("cumsum")
+def _cumsum(self: Tensor, dim: int, *, dtype: torch.dtype | None = None) -> Tensor:
+    dtype = dtype or self.dtype
+    if not dtype.is_floating_point and not dtype.is_complex:
+        raise AlreadyExact
+    shape = self.shape or (1,)
+    require(
+        -len(shape) <= dim < len(shape), f"dim is {dim}, for a tensor with {self.dim()} dimensions"
+    )
+    result = self.new_empty(self.shape, dtype=dtype)
+    sums, terms = (as_real(each.view(shape)) for each in (result, _terms(self, dtype)))
+    _tensors.running_sums(sums, terms, dim % len(shape))
+    return result
+
+
+@replaces("cumsum_")
+def _cumsum_in_place(self: Tensor, dim: int, *, dtype: torch.dtype | None = None) -> Tensor:
+    require(dtype in (None, self.dtype), "a dtype that is not the tensor's")
+    return self.copy_(_cumsum(self, dim))
+
+
+KERNELS["cumsum.out"] = _into_out("cumsum", _cumsum)
 
 
 @replaces("linalg_vector_norm", "linalg_vector_norm.out")

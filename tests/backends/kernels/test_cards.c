@@ -298,6 +298,20 @@ static void scatter_or_gather(void) {
     }
 }
 
+static void scan(void) {
+    const sw_reduce_op op = one_in(4) ? SW_MAX : SW_SUM;
+    const shape whole = shape_within(3, MOST_BITS);
+    const sw_array input = array_of(type_up_to(REAL_TYPES), whole);
+    const sw_array result = array_of(result_type_of(op, input.type), whole);
+    const sw_array offsets = array_of(SW_I64, vector_of(length_within(MOST_BITS)));
+    sw_scan_options options = {.size = sizeof options,
+                               .axis = (int32_t)below(whole.ndim),
+                               .offsets = one_in(4) ? &offsets : NULL};
+    while (next_run(&options.resources)) {
+        expect_fit(sw_scan(test_stream, op, &result, &input, &options));
+    }
+}
+
 START_TEST(every_launch_fits_the_card) {
     card = _i;
     test_device = dry_open(&cards[card].limits);
@@ -306,6 +320,7 @@ START_TEST(every_launch_fits_the_card) {
         fill_and_copy();
         fill_randomly();
         reduce();
+        scan();
         accumulate();
         count();
         count_channels();

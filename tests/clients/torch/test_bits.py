@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -37,6 +38,8 @@ def test_against_fractions(dtype, device):
     with st.exact(strict=True):
         assert column.sum().item() == rounded(total(column), dtype)
         assert column.sum(dtype=torch.float64).item() == rounded(total(column), torch.float64)
+        prefixes = accumulate(map(Fraction, column.tolist()))
+        assert column.cumsum(0).tolist() == [rounded(each, dtype) for each in prefixes]
         assert column.mean().item() == rounded(total(column) / COUNT, dtype)
         assert holed.nansum().item() == rounded(total(column[i > 0]), dtype)
         mean = rounded(total(column[i > 0]) / int((i > 0).sum()), dtype)

@@ -15,7 +15,7 @@ import spanwide.torch as st
 
 NAMES = """index_add scatter_add scatter_reduce index_reduce index_put index_copy scatter put
     _segment_reduce gather index_select take take_along_dim __getitem__ sum mean nansum nanmean norm
-    linalg.vector_norm linalg.norm histc bincount grid_sampler_2d grid_sampler_3d
+    cumsum linalg.vector_norm linalg.norm histc bincount grid_sampler_2d grid_sampler_3d
     _upsample_bilinear2d_aa""".split()
 NAMES += [
     f"nn.functional.{name}"

@@ -37,6 +37,7 @@ RESULTS = {
     "nanmean": lambda x, t, i: with_nans(x).nanmean(0),
     "norm": lambda x, t, i: x.norm(dim=0),
     "norms": lambda x, t, i: torch.stack(torch._foreach_norm([x, t])),
+    "cumsum": lambda x, t, i: x.cumsum(0),
     "histc": lambda x, t, i: x.histc(50, -3, 4.1) + x.histc(50),
     "bincount": lambda x, t, i: i.bincount(x[:, 0]),
     "index_add": lambda x, t, i: t.index_add(0, i, x, alpha=0.3),

@@ -30,7 +30,7 @@ def test_a_stale_figure_is_updated():
 
 def test_the_table_has_every_row_that_misses_its_target():
     failing = {each.work for each in results.read(CSV) if each.verdict not in ("met", "")}
-    assert failing == set(re.findall(r"^\| [RHSMW]\d+ \| (.*?) \|.*\*\*", PAGE, re.MULTILINE))
+    assert failing == set(re.findall(r"^\| [RHSMNW]\d+ \| (.*?) \|.*\*\*", PAGE, re.MULTILINE))
 
 
 def test_the_chart_has_the_figures_of_the_csv():
