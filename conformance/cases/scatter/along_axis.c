@@ -129,11 +129,45 @@ static void add_long_tables(conf_list *list) {
     }
 }
 
+/* A backend may have code of its own for each width of element and of index. */
+static void add_widths(conf_list *list) {
+    static const sw_type types[] = {SW_U8, SW_F16, SW_F32, SW_F64, SW_C128};
+    for (size_t i = 0; i < 8 * COUNT_OF(types); i++) {
+        conf_recipe plan =
+            conf_draw_recipe(list, i & 1 ? GATHER : UNIQUE, 100 + conf_draw(list, "length", 20));
+        plan.type = types[i / 8];
+        plan.index_type = i & 2 ? SW_I32 : SW_I64;
+        plan.is_aligned = plan.is_along_axis = true;
+        plan.outer = SHAPE(5);
+        plan.row = i & 4 ? SHAPE(3) : SCALAR;
+        plan.broadcast_axes = i & 4;
+        conf_emit_recipe(list, plan);
+    }
+}
+
+/* Each batch has slots of its own, and with little scratch a few batches are taken at a time. */
+static void add_many_batches(conf_list *list) {
+    static const sw_type types[] = {SW_I32, SW_F32, SW_F64};
+    for (size_t i = 0; i < 2 * COUNT_OF(types); i++) {
+        conf_recipe plan = conf_draw_mode_recipe(list, MODE_ADD_FLOATS, 50, 120);
+        conf_set_combine(list, &plan, SW_COMBINE_ADD, types[i / 2]);
+        plan.is_along_axis = true;
+        plan.outer = SHAPE(conf_by_tier(list, 120, 70000));
+        plan.row = SCALAR;
+        plan.slots = 11;
+        plan.bad_odds = 100;
+        conf_set_workspace(&plan.call, i % 2 ? CALL_LEAST : 0);
+        conf_emit_recipe(list, plan);
+    }
+}
+
 void conf_along_axis_cases(conf_list *list) {
     conf_sweep(list, "from-end", 3, add_from_end);
     conf_sweep(list, "along-dense", 3, add_dense);
     conf_sweep(list, "along-layouts", 4, add_views);
     conf_sweep(list, "along-long", 1, add_long_tables);
+    conf_sweep(list, "along-widths", 1, add_widths);
+    conf_sweep(list, "along-batches", 1, add_many_batches);
     for (int left = conf_begin_random(list, "along") / 2; left > 0; left--) {
         add_view(list, (conf_mode)conf_draw(list, "mode", MODE_COUNT));
     }

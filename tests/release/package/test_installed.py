@@ -127,7 +127,9 @@ def test_the_example_backend_builds_and_conforms(prefix: Path, tmp_path: Path) -
     run("cmake", "--build", tmp_path)
     command = [prefix / "bin/spanwide", "--backend", tmp_path / "libspanwide-example.so"]
     assert "Example device" in run(*command, "info")
-    # The operations that it lacks are skipped. For those that it has, a skip is a failure.
-    run(*command, "conformance")
-    filters = [f"--filter={operation}/*" for operation in ("fill", "copy", "gather")]
-    assert " passed, 0 failed, 0 skipped" in run(*command, "conformance", "--no-skips", *filters)
+    # What it lacks is skipped. For the operations that it has, that is only features.
+    run(*command, "conformance", "--report", tmp_path / "report.json")
+    cases = json.loads((tmp_path / "report.json").read_text())["runs"][0]["cases"]
+    own = [case for name, case in cases.items() if name.startswith(("fill/", "copy/", "gather/"))]
+    reasons = {case["reason"].partition("support ")[2] for case in own if "reason" in case}
+    assert reasons == {"SW_FROM_END", "scatters and gathers along an axis"}
