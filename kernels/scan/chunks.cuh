@@ -15,8 +15,8 @@ SW_DEVICE bool sw_is_due(const sw_scan_args &args) {
 /* This is the total of some neighbours, or of those from the last restart among them. */
 template <class Total>
 struct sw_restarting {
-    Total total = {};
-    uint32_t restarts = 0;
+    Total total;
+    uint32_t restarts;
 };
 
 /* An operation has a total_t, and merge(total, other). */

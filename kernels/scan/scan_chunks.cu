@@ -168,7 +168,7 @@ class chunk_scanner {
   private:
     const sw_chunk &chunk;
     sw_fault_tally &failures; /* They are doubts or overflows. */
-    state_t so_far;
+    state_t so_far = {};
 
     SW_DEVICE static uint32_t lane() {
         return threadIdx.x % Lanes;

@@ -39,7 +39,7 @@ SW_KERNEL(SW_SCAN_TOTALS_THREADS) scan_totals(const sw_scan_args argument) {
     state_t *of_waves = sw_shared<state_t>();
     sw_each_tile(0, given.lines.value * given.words, 1, [&](uint64_t row) {
         state_t *totals = reinterpret_cast<state_t *>(given.totals) + row * given.chunks;
-        state_t mine;
+        state_t mine = {};
         SW_NO_UNROLL
         for (uint32_t i = threadIdx.x * share; i < end; i++) {
             mine = sw_followed_by<Op>(mine, totals[i]);
