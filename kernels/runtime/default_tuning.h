@@ -147,7 +147,7 @@ enum {
     SW_SCAN_THREADS_PER_UNIT = 2048, /* This is the same for threads. */
     SW_SCAN_FEWEST_CHUNKS = 8,       /* Whole lines that fill such a part of those are not cut. */
     SW_SCAN_MOST_UNCUT_STEPS = 2,
-    SW_SCAN_TOTALS_THREADS = 1024,
+    SW_SCAN_RESIDENT = 7,
     SW_SCAN_EXACT_THREADS = 64,
     SW_SCAN_EXACT_BLOCKS_PER_UNIT = 32,
 

@@ -54,19 +54,24 @@ static sw_scan_args cut(const sw_limits *limits, sw_scan_args args, bool is_exac
     const uint64_t step = args.is_by_wave ? WIDEST_STEP : SW_SCAN_ITEMS;
     const uint64_t wanted =
         limits->units * (args.is_by_wave ? SW_SCAN_WAVES_PER_UNIT : SW_SCAN_THREADS_PER_UNIT);
-    const uint64_t chunks =
-        sw_min(sw_min(wanted, room / chunk_bytes(&args)) / args.lines.value, SW_SCAN_MOST_CHUNKS);
+    /* The groups' totals take at most half as much again. */
+    const uint64_t chunks = sw_min(
+        sw_min(wanted, room / 3 * 2 / chunk_bytes(&args)) / args.lines.value, SW_SCAN_MOST_CHUNKS);
     const bool is_short = length <= (is_exact ? WIDEST_STEP : step) * SW_SCAN_MOST_UNCUT_STEPS;
     args.chunk =
         sw_divide_up(sw_divide_up(length, is_short || chunks < SW_SCAN_FEWEST_CHUNKS ? 1 : chunks),
                      step) *
         step;
     args.chunks = (uint32_t)sw_divide_up(length, args.chunk);
+    args.groups = (uint32_t)sw_divide_up(args.chunks, SW_SCAN_GROUP);
+    args.of_groups = args.groups > 1 && args.totals
+                         ? args.totals + args.lines.value * args.chunks * chunk_bytes(&args)
+                         : NULL;
     return args;
 }
 
 static uint64_t totals_bytes(const sw_scan_args *args) {
-    return args->chunks > 1 ? args->lines.value * args->chunks * chunk_bytes(args) : 0;
+    return args->chunks > 1 ? args->lines.value * args->chunks * chunk_bytes(args) / 2 * 3 + 3 : 0;
 }
 
 static uint64_t cleared_bytes(const sw_scan_args *args) {
@@ -93,10 +98,22 @@ static sw_launch plan_chunks(const sw_call *call, const sw_scan_args *args) {
     sw_launch launch =
         sw_plan_launch(call, args->lines.value * args->chunks, each, threads,
                        args->is_exact ? SW_SCAN_EXACT_BLOCKS_PER_UNIT : SW_SCAN_BLOCKS_PER_UNIT);
-    const uint32_t slot_bytes = sw_scans_f32(args) ? sizeof(uint32_t) : sizeof(uint64_t);
+    const uint32_t slot_bytes =
+        sw_sums_to_own_type(args, SW_F32) ? sizeof(uint32_t) : sizeof(uint64_t);
     launch.shared_bytes = threads * (args->is_exact ? (args->words - 1) * (uint32_t)sizeof(int64_t)
                                                     : (SW_SCAN_ITEMS + 1) * slot_bytes);
     return launch;
+}
+
+static sw_status scan_totals(const sw_call *call, sw_scan_args args, bool totals_groups) {
+    args.totals_groups = totals_groups;
+    /* The block is whole waves, of any size. */
+    const uint32_t threads = (uint32_t)sw_min(sw_divide_up(args.chunks, 64) * 64, SW_SCAN_GROUP);
+    sw_launch launch = sw_plan_launch(call, args.lines.value * args.words * args.groups, 1, threads,
+                                      SW_SCAN_EXACT_BLOCKS_PER_UNIT);
+    launch.shared_bytes = threads / 32 * SW_SCAN_TOTAL_BYTES;
+    return sw_gpu_check(sw_launch_scan_totals(&launch, &args), "the scan's second kernel",
+                        call->why);
 }
 
 static sw_status queue_steps(const sw_call *call, const sw_scan_args *args) {
@@ -107,13 +124,8 @@ static sw_status queue_steps(const sw_call *call, const sw_scan_args *args) {
         SW_GPU_TRY(
             (args->is_exact ? sw_launch_total_exactly : sw_launch_total_chunks)(&total, args),
             "the scan's first kernel", call->why);
-        /* The block is whole waves, of any size. */
-        const uint32_t threads =
-            (uint32_t)sw_min(sw_divide_up(args->chunks, 64) * 64, SW_SCAN_TOTALS_THREADS);
-        sw_launch middle = sw_plan_launch(call, args->lines.value * args->words, 1, threads,
-                                          SW_SCAN_EXACT_BLOCKS_PER_UNIT);
-        middle.shared_bytes = threads / 32 * SW_SCAN_TOTAL_BYTES;
-        SW_GPU_TRY(sw_launch_scan_totals(&middle, args), "the scan's second kernel", call->why);
+        SW_GPU_PASS(args->groups > 1 ? scan_totals(call, *args, true) : SW_OK);
+        SW_GPU_PASS(scan_totals(call, *args, false));
     }
     return sw_gpu_check(
         (args->is_exact ? sw_launch_scan_exactly : sw_launch_scan_chunks)(&scan, args),

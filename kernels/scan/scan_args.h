@@ -16,6 +16,7 @@ enum {
     SW_SCAN_TOTAL_BYTES = 40, /* This holds any running total, and whether it has a restart. */
     SW_SCAN_WORD_BYTES = 16,  /* This holds one word of an exact sum in the same way. */
     SW_SCAN_MOST_CHUNKS = UINT16_MAX, /* An exact sum's flags are counted in 16 bits each. */
+    SW_SCAN_GROUP = 256,              /* Its square is above that. */
     SW_SCAN_BAD_OFFSETS = 1,          /* These two are findings. */
     SW_SCAN_DOUBT = 2
 };
@@ -32,15 +33,20 @@ typedef struct sw_scan_args {
     uint32_t chunks;
     uint32_t words; /* A chunk has so many totals: 1, or the words of an exact sum. */
     char *totals;   /* Those of one line and one word are neighbours. */
+    /* The second kernel's blocks take a group of chunks each. If there are several, an earlier
+     * launch of it leaves the groups' totals here. */
+    char *of_groups;
+    uint32_t groups;
+    bool totals_groups;
     bool is_by_wave;
     bool is_exact;
     sw_running_kind kind;
 } sw_scan_args;
 
-/* These sums have kernels of their own, with a short cut. */
-static inline bool sw_scans_f32(const sw_scan_args *args) {
-    return args->kind == SW_RUNNING_FLOAT && args->problem.type == SW_F32 &&
-           args->problem.result_type == SW_F32;
+/* Such sums of f32 and of f64 have kernels of their own. */
+static inline bool sw_sums_to_own_type(const sw_scan_args *args, sw_type type) {
+    return args->kind == SW_RUNNING_FLOAT && args->problem.type == type &&
+           args->problem.result_type == type;
 }
 
 SW_LAUNCHER sw_launch_mark_restarts(const sw_launch *launch, const sw_scan_args *args);

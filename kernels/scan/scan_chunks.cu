@@ -2,8 +2,9 @@
  * wave or one thread. In a step its lanes read memory in turn, and then each takes SW_SCAN_ITEMS
  * neighbours from shared memory.
  *
- * Most steps of f32 take a short cut. Their exponents lie so close together that any sum of them is
- * exact in one f64, and both ends of a wider interval round alike. */
+ * Sums of f32 and of f64 have two short cuts. If a step's exponents lie close enough together, any
+ * sum of its f32 is exact in one f64. And a lane first tries its results in fewer operations, with
+ * a wider interval. */
 #include "kernels/block/fragments.cuh"
 #include "kernels/scan/chunks.cuh"
 
@@ -11,23 +12,50 @@ namespace {
 
 constexpr uint32_t items = SW_SCAN_ITEMS;
 
-struct f32_scan : sw_float_scan {
-    using bits_t = uint32_t;
+/* This sums f32 or f64 to the same type. Constants leave no code for the other types. */
+template <class Real>
+struct native_scan : sw_float_scan {
+    using bits_t = sw_bits_t<sizeof(Real)>;
 
-    SW_DEVICE static void add(const sw_scanner &scanner, total_t *total, uint32_t bits) {
-        sw_add_float(&scanner, total, sw_f32_of_bits(bits));
+    SW_DEVICE static void add(const sw_scanner &scanner, total_t *total, bits_t bits) {
+        sw_add_float(&scanner, total, sw_bit_cast<Real>(bits));
     }
 
     SW_DEVICE static bool settle(const sw_scanner &, const total_t &total, uint64_t *bits) {
-        sw_recipe recipe = {}; /* Constants leave no code for the other types. */
-        recipe.result_type = SW_F32;
-        recipe.result_format = sw_format_of(SW_F32);
+        sw_recipe recipe = {};
+        recipe.result_type = sizeof(Real) == 4 ? SW_F32 : SW_F64;
+        recipe.result_format = sw_format_of(sizeof(Real) == 4 ? SW_F32 : SW_F64);
         return sw_settle_float(&recipe, total, bits);
     }
 };
 
 template <class Op>
-constexpr bool is_f32 = std::is_same_v<Op, f32_scan>;
+constexpr bool is_f32 = std::is_same_v<Op, native_scan<float>>;
+template <class Op>
+constexpr bool is_native = is_f32<Op> || std::is_same_v<Op, native_scan<double>>;
+template <class Op>
+constexpr bool adds_floats = std::is_base_of_v<sw_float_scan, Op>;
+
+/* This adds a whole set of elements that should be finite, and returns false if they may not be or
+ * if they leave the sign of a zero open. */
+template <class Real, class Element>
+SW_DEVICE bool add_finite(sw_running_float *total, Element element) {
+    sw_running_float sum = *total;
+    SW_UNROLL
+    for (uint32_t i = 0; i < items; i++) {
+        sw_add_finite(&sum, sw_bit_cast<Real>(element(i)));
+    }
+    sum.flags |= SW_SAW_POSITIVE; /* Terms that cancel give +0. */
+    const bool is_added =
+        sum.lost == sum.lost && (sum.high != 0 || (total->flags & SW_SAW_POSITIVE));
+    if (is_added) {
+        *total = sum;
+    }
+    return is_added;
+}
+
+template <class Op>
+using real_of = std::conditional_t<is_f32<Op>, float, double>;
 
 /* This is a plain sum of a lane's f32, and what shows that it is exact. */
 struct plain_sum {
@@ -49,6 +77,24 @@ struct plain_sum {
     }
 };
 
+/* Only the loops that add floats with every care are too long to unroll. */
+template <class Op, class Visitor>
+SW_DEVICE void each_item(uint32_t count, Visitor visit) {
+    if constexpr (adds_floats<Op>) {
+        SW_NO_UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            visit(i);
+        }
+    } else {
+        SW_UNROLL
+        for (uint32_t i = 0; i < items; i++) {
+            if (i < count) {
+                visit(i);
+            }
+        }
+    }
+}
+
 template <uint32_t Lanes>
 SW_DEVICE bool in_all(bool condition) {
     return Lanes > 1 ? !sw_wave_any(!condition) : condition;
@@ -65,7 +111,7 @@ SW_DEVICE uint32_t count_in_turn(const sw_chunk &chunk, uint64_t first) {
 template <class Op, uint32_t Lanes>
 SW_DEVICE void load_in_turn(const sw_scan_args &args, const sw_chunk &chunk, uint64_t first,
                             uint32_t count, typename Op::bits_t (&loaded)[items]) {
-    const uint32_t width = is_f32<Op> ? 4 : args.scanner.ordering.width;
+    const uint32_t width = is_native<Op> ? sizeof(real_of<Op>) : args.scanner.ordering.width;
     const char *at = chunk.input_at(args, first + (count > 0 ? threadIdx.x % Lanes : 0));
     if (Lanes > 1 && count == items && args.problem.input_stride == width) {
         sw_load_batch(loaded, width,
@@ -80,7 +126,8 @@ SW_DEVICE void load_in_turn(const sw_scan_args &args, const sw_chunk &chunk, uin
 
 /* A kernel's name must not depend on the size of a wave, which the host does not know. */
 template <class Op, bool IsByWave>
-SW_KERNEL(SW_SCAN_THREADS) total_chunks(const sw_scan_args argument) {
+SW_CROWDED_KERNEL(SW_SCAN_THREADS, SW_SCAN_RESIDENT)
+total_chunks(const sw_scan_args argument) {
     constexpr uint32_t Lanes = IsByWave ? SW_WAVE : 1;
     const sw_scan_args &given = SW_ARGUMENT(argument);
     if (!sw_is_due(given)) {
@@ -108,12 +155,15 @@ SW_KERNEL(SW_SCAN_THREADS) total_chunks(const sw_scan_args argument) {
                     count = 0;
                 }
             }
-            SW_UNROLL
-            for (uint32_t i = 0; i < items; i++) {
-                if (i < count) {
-                    Op::add(scanner, &total, loaded[i]);
+            if constexpr (is_native<Op>) {
+                if (count == items &&
+                    add_finite<real_of<Op>>(&total, [&](uint32_t i) { return loaded[i]; })) {
+                    count = 0;
                 }
             }
+            each_item<Op>(count, [&](uint32_t i) {
+                Op::add(scanner, &total, adds_floats<Op> ? sw_shift_out(loaded) : loaded[i]);
+            });
             sw_tidy(total);
         }
         if constexpr (Lanes > 1) {
@@ -153,12 +203,14 @@ class chunk_scanner {
         const auto count =
             static_cast<uint32_t>(own_first < chunk.end ? sw_min(chunk.end - own_first, items) : 0);
         const uint32_t restarts = chunk.restarts_at(sw_in_place(given), own_first);
-        bool is_done = false;
-        if constexpr (is_f32<Op>) {
-            is_done = scan_quickly(given.scanner.is_exclusive, count == items && restarts == 0);
+        const bool is_plain = count == items && restarts == 0;
+        state_t before = so_far;
+        if (!total_in_one_f64(is_plain, &before)) {
+            before = before_lane(given, count, restarts);
         }
-        if (!is_done) {
-            scan(given, own_first, count, restarts);
+        sw_tidy(before.total);
+        if (!is_plain || !scan_quickly(given.scanner.is_exclusive, before.total)) {
+            scan(given, own_first, count, restarts, before.total);
         }
         sw_tidy(so_far.total);
         meet();
@@ -189,93 +241,130 @@ class chunk_scanner {
         return team[lane() + lane() / items + i * (Lanes + Lanes / items)];
     }
 
-    SW_DEVICE bool scan_quickly(bool is_exclusive, bool is_plain) {
-        sw_running_float &total = so_far.total;
-        if (!in_all<Lanes>(is_plain && total.flags < SW_SAW_POSITIVE_INFINITY)) {
-            return false;
+    /* This and the next give the total before the lane's elements, and move `so_far` past the step.
+     */
+    SW_DEVICE bool total_in_one_f64([[maybe_unused]] bool is_plain,
+                                    [[maybe_unused]] state_t *before) {
+        if constexpr (is_f32<Op>) {
+            plain_sum plain;
+            SW_UNROLL
+            for (uint32_t i = 0; i < items; i++) {
+                plain.add(own_slot(i));
+            }
+            double through = plain.sum;
+            float size = plain.size;
+            SW_UNROLL
+            for (uint32_t distance = 1; distance < Lanes; distance *= 2) {
+                const double earlier = sw_shuffle(through, (lane() - distance) % Lanes);
+                through += lane() >= distance ? earlier : 0;
+                size += sw_shuffle_xor(size, distance);
+            }
+            /* The lanes after a term that is not -0 must know of it, and those before it must not.
+             */
+            const bool knows_sign = (so_far.total.flags & SW_SAW_POSITIVE) || plain.size != 0;
+            if (in_all<Lanes>(is_plain && knows_sign && plain.is_exact_within(size))) {
+                sw_add_finite(&before->total, through - plain.sum);
+                before->total.flags |= lane() > 0 ? uint32_t{SW_SAW_POSITIVE} : 0;
+                sw_add_finite(&so_far.total, Lanes > 1 ? sw_shuffle(through, Lanes - 1) : through);
+                so_far.total.flags |= SW_SAW_POSITIVE;
+                return true;
+            }
         }
-        uint32_t bits[items];
-        plain_sum plain;
-        SW_UNROLL
-        for (uint32_t i = 0; i < items; i++) {
-            plain.add(bits[i] = own_slot(i));
-        }
-        double through = plain.sum;
-        float size = plain.size;
-        SW_UNROLL
-        for (uint32_t distance = 1; distance < Lanes; distance *= 2) {
-            const double earlier = sw_shuffle(through, (lane() - distance) % Lanes);
-            through += lane() >= distance ? earlier : 0;
-            size += sw_shuffle_xor(size, distance);
-        }
-        /* The margin covers `low` and `lost`, and the 18 roundings that follow. */
-        const double margin = (std::fabs(total.high) + size) * 0x1p-48 + 8 * total.lost;
-        const double before = total.high + (through - plain.sum);
-        double lower = before - margin;
-        double upper = before + margin;
-        uint32_t differences = 0;
-        uint32_t held = 0;
-        SW_UNROLL
-        for (uint32_t &each : bits) {
-            const double term = sw_f32_of_bits(is_exclusive ? held : each);
-            held = each;
-            each = sw_bits_of_f32(static_cast<float>(lower += term));
-            differences |= each ^ sw_bits_of_f32(static_cast<float>(upper += term));
-        }
-        if (!in_all<Lanes>(differences == 0 && plain.is_exact_within(size))) {
-            return false;
-        }
-        SW_UNROLL
-        for (uint32_t i = 0; i < items; i++) {
-            own_slot(i) = bits[i];
-        }
-        sw_add_finite(&total, Lanes > 1 ? sw_shuffle(through, Lanes - 1) : through);
-        total.flags |= SW_SAW_POSITIVE; /* Terms that cancel give +0. */
-        return true;
+        return false;
     }
 
-    /* This gives the total before the lane's elements, and moves `so_far` past the whole step. */
     SW_DEVICE state_t before_lane(const sw_scan_args &given, uint32_t count, uint32_t restarts) {
         const state_t start = so_far;
         state_t mine = lane() == 0 && restarts == 0 ? start : state_t{{}, restarts};
-        const uint32_t last_restart =
-            restarts != 0 ? static_cast<uint32_t>(63 - __clzll(restarts)) : 0;
-        SW_NO_UNROLL
-        for (uint32_t i = last_restart; i < count; i++) {
-            Op::add(sw_in_place(given).scanner, &mine.total, own_slot(i));
+        if constexpr (is_native<Op>) {
+            if (count == items && restarts == 0 && add_finite<real_of<Op>>(&mine.total, own_slot)) {
+                count = 0;
+            }
         }
-        mine = sw_scan_wave<Op>(mine);
-        so_far = sw_shuffle(mine, Lanes - 1);
-        mine = sw_shuffle(mine, (lane() - 1) % Lanes);
+        each_item<Op>(count, [&](uint32_t i) {
+            if (restarts >> i <= 1) {
+                Op::add(sw_in_place(given).scanner, &mine.total, own_slot(i));
+            }
+        });
+        so_far = mine;
+        if constexpr (Lanes > 1) {
+            mine = sw_scan_wave<Op>(mine);
+            so_far = sw_shuffle(mine, Lanes - 1);
+            mine = sw_shuffle(mine, (lane() - 1) % Lanes);
+        }
         return lane() == 0 ? start : mine;
     }
 
+    /* A result's margin covers the roundings so far: each is below 2^-53 of the sizes so far, or
+     * for f64 below 2^-101. An exact zero never passes, nor does anything that is not finite. */
+    SW_DEVICE static bool scan_quickly([[maybe_unused]] bool is_exclusive,
+                                       [[maybe_unused]] typename Op::total_t total) {
+        if constexpr (is_native<Op>) {
+            using real = real_of<Op>;
+            bits_t bits[items];
+            real size = 0;
+            SW_UNROLL
+            for (uint32_t i = 0; i < items; i++) {
+                size += std::fabs(sw_bit_cast<real>(bits[i] = own_slot(i)));
+            }
+            const double margin =
+                (std::fabs(total.high) + size) * (is_f32<Op> ? 0x1p-48 : 0x1p-95) + 8 * total.lost +
+                0x1p-1074;
+            double lower = (is_f32<Op> ? total.high : total.low) - margin;
+            double upper = (is_f32<Op> ? total.high : total.low) + margin;
+            bool is_certain = total.flags < SW_SAW_POSITIVE_INFINITY && margin < 0x1p900;
+            bits_t held = 0;
+            SW_UNROLL
+            for (bits_t &each : bits) {
+                const double term = sw_bit_cast<real>(is_exclusive ? held : each);
+                const double rest = is_f32<Op> ? term : sw_add_with_error(&total.high, term);
+                held = each;
+                lower += rest;
+                upper += rest;
+                each =
+                    sw_bit_cast<bits_t>(static_cast<real>(is_f32<Op> ? lower : total.high + lower));
+                is_certain &=
+                    each ==
+                    sw_bit_cast<bits_t>(static_cast<real>(is_f32<Op> ? upper : total.high + upper));
+            }
+            SW_UNROLL
+            for (uint32_t i = 0; i < items; i++) {
+                if (is_certain) {
+                    own_slot(i) = bits[i];
+                }
+            }
+            return is_certain;
+        } else {
+            return false;
+        }
+    }
+
     SW_DEVICE void scan(const sw_scan_args &given, uint64_t first, uint32_t count,
-                        uint32_t restarts) {
-        typename Op::total_t total =
-            Lanes > 1 ? before_lane(given, count, restarts).total : so_far.total;
-        SW_NO_UNROLL
-        for (uint32_t i = 0; i < count; i++) {
-            const sw_scan_args &args = sw_in_place(given);
+                        uint32_t restarts, typename Op::total_t total) {
+        uint32_t failed = 0;
+        each_item<Op>(count, [&](uint32_t i) {
+            const sw_scanner &scanner = sw_in_place(given).scanner;
             const typename Op::total_t before = restarts >> i & 1 ? typename Op::total_t{} : total;
             total = before;
-            Op::add(args.scanner, &total, own_slot(i));
+            Op::add(scanner, &total, own_slot(i));
             uint64_t bits = 0;
-            if (!Op::settle(args.scanner, args.scanner.is_exclusive ? before : total, &bits)) {
-                constexpr bool is_fault = std::is_same_v<Op, sw_integer_scan>;
-                failures.note(is_fault ? sw_scan_position(&args.problem, chunk.line, first + i)
-                                       : 0);
-            }
+            failed |=
+                Op::settle(scanner, scanner.is_exclusive ? before : total, &bits) ? 0 : 1U << i;
             own_slot(i) = static_cast<bits_t>(bits);
-        }
-        if constexpr (Lanes == 1) {
-            so_far.total = total;
+        });
+        SW_NO_UNROLL
+        for (; failed != 0; failed >>= 1, first++) {
+            if (failed & 1) {
+                failures.note(adds_floats<Op> ? 0
+                                              : sw_scan_position(&sw_in_place(given).problem,
+                                                                 chunk.line, first));
+            }
         }
     }
 
     SW_DEVICE void store(const sw_scan_args &args, uint64_t first, uint32_t count) const {
         char *at = chunk.result_at(args, first + (count > 0 ? lane() : 0));
-        const uint32_t width = is_f32<Op> ? 4 : args.scanner.recipe.result_width;
+        const uint32_t width = is_native<Op> ? sizeof(bits_t) : args.scanner.recipe.result_width;
         if (Lanes > 1 && count == items && width == sizeof(bits_t) &&
             args.problem.result_stride == width) {
             SW_UNROLL
@@ -292,7 +381,8 @@ class chunk_scanner {
 };
 
 template <class Op, bool IsByWave>
-SW_KERNEL(SW_SCAN_THREADS) scan_chunks(const sw_scan_args argument) {
+SW_CROWDED_KERNEL(SW_SCAN_THREADS, SW_SCAN_RESIDENT)
+scan_chunks(const sw_scan_args argument) {
     constexpr uint32_t Lanes = IsByWave ? SW_WAVE : 1;
     const sw_scan_args &given = SW_ARGUMENT(argument);
     if (!sw_is_due(given)) {
@@ -315,7 +405,9 @@ SW_KERNEL(SW_SCAN_THREADS) scan_chunks(const sw_scan_args argument) {
 
 template <class Visitor>
 sw_gpu_error for_op(const sw_scan_args *args, Visitor visit) {
-    return sw_scans_f32(args) ? visit(f32_scan{}) : sw_for_scan(args, visit);
+    return sw_sums_to_own_type(args, SW_F32)   ? visit(native_scan<float>{})
+           : sw_sums_to_own_type(args, SW_F64) ? visit(native_scan<double>{})
+                                               : sw_for_scan(args, visit);
 }
 
 } // namespace

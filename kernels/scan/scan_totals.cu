@@ -25,41 +25,64 @@ SW_KERNEL(SW_STRIDED_THREADS) mark_restarts(const sw_scan_args argument) {
     faults.report(given.faults, SW_FAULT_OFFSET);
 }
 
-/* A block takes the totals of one line and one word, and each thread some neighbours of those. */
+/* This gives each thread the total of those before it. The whole block must call it. */
 template <class Op>
-SW_KERNEL(SW_SCAN_TOTALS_THREADS) scan_totals(const sw_scan_args argument) {
+SW_DEVICE sw_state_t<Op> before_thread(sw_state_t<Op> mine) {
+    using state_t = sw_state_t<Op>;
+    const uint32_t lane = threadIdx.x % SW_WAVE;
+    state_t *of_waves = sw_shared<state_t>();
+    mine = sw_scan_wave<Op>(mine);
+    __syncthreads();
+    if (lane == SW_WAVE - 1) {
+        of_waves[threadIdx.x / SW_WAVE] = mine;
+    }
+    __syncthreads();
+    mine = sw_shuffle(mine, (lane - 1) % SW_WAVE);
+    mine = lane > 0 ? mine : state_t{};
+    SW_NO_UNROLL
+    for (uint32_t wave = threadIdx.x / SW_WAVE; wave > 0; wave--) {
+        mine = sw_followed_by<Op>(of_waves[wave - 1], mine);
+    }
+    return mine;
+}
+
+/* A thread takes one total of a group, for one line and one word. */
+template <class Op>
+SW_KERNEL(SW_SCAN_GROUP) scan_totals(const sw_scan_args argument) {
     const sw_scan_args &given = SW_ARGUMENT(argument);
     using state_t = sw_state_t<Op>;
     if (!sw_is_due(given)) {
         return;
     }
-    const uint32_t share = (given.chunks + blockDim.x - 1) / blockDim.x;
-    const uint32_t end = sw_lesser((threadIdx.x + 1) * share, given.chunks);
-    const uint32_t lane = threadIdx.x % SW_WAVE;
-    state_t *of_waves = sw_shared<state_t>();
-    sw_each_tile(0, given.lines.value * given.words, 1, [&](uint64_t row) {
-        state_t *totals = reinterpret_cast<state_t *>(given.totals) + row * given.chunks;
-        state_t mine = {};
-        SW_NO_UNROLL
-        for (uint32_t i = threadIdx.x * share; i < end; i++) {
-            mine = sw_followed_by<Op>(mine, totals[i]);
-            sw_tidy(mine.total);
+    /* Scratch has room for under 2^32 totals. */
+    sw_each_tile(0, given.lines.value * given.words * given.groups, 1, [&](uint64_t number) {
+        const sw_scan_args &args = sw_in_place(given);
+        const uint32_t row = static_cast<uint32_t>(number) / args.groups;
+        const uint32_t group = static_cast<uint32_t>(number) % args.groups;
+        const uint32_t chunk = group * SW_SCAN_GROUP + threadIdx.x;
+        state_t *totals = reinterpret_cast<state_t *>(args.totals) + row * args.chunks;
+        state_t *of_groups = reinterpret_cast<state_t *>(args.of_groups);
+        const state_t own = chunk < args.chunks ? totals[chunk] : state_t{};
+        state_t before = before_thread<Op>(own);
+        if (args.totals_groups) {
+            if (threadIdx.x == SW_SCAN_GROUP - 1) {
+                of_groups[number] = sw_followed_by<Op>(before, own);
+            }
+            return;
         }
-        mine = sw_scan_wave<Op>(mine);
-        __syncthreads();
-        if (lane == SW_WAVE - 1) {
-            of_waves[threadIdx.x / SW_WAVE] = mine;
+        if (group > 0) {
+            const state_t earlier = before_thread<Op>(
+                threadIdx.x < group ? of_groups[row * args.groups + threadIdx.x] : state_t{});
+            __syncthreads();
+            if (threadIdx.x == group) {
+                *sw_shared<state_t>() = earlier;
+            }
+            __syncthreads();
+            before = sw_followed_by<Op>(*sw_shared<state_t>(), before);
         }
-        __syncthreads();
-        const state_t in_wave = sw_shuffle(mine, (lane - 1) % SW_WAVE);
-        mine = sw_scan_wave<Op>(lane < threadIdx.x / SW_WAVE ? of_waves[lane] : state_t{});
-        mine = sw_followed_by<Op>(sw_shuffle(mine, SW_WAVE - 1), lane > 0 ? in_wave : state_t{});
-        SW_NO_UNROLL
-        for (uint32_t i = threadIdx.x * share; i < end; i++) {
-            const state_t own = totals[i];
-            sw_tidy(mine.total);
-            totals[i] = mine;
-            mine = sw_followed_by<Op>(mine, own);
+        sw_tidy(before.total);
+        if (chunk < args.chunks) {
+            totals[chunk] = before;
         }
     });
 }

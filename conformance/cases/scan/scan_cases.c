@@ -48,9 +48,10 @@ static sw_reduce_op draw_op(const conf_list *list) {
     return DRAW_FROM(list, "op", ops);
 }
 
-/* Sums of f32 have the most paths. */
+/* Sums of f32 and f64 have the most paths. */
 static sw_type draw_type(const conf_list *list) {
-    return conf_draw_one_in(list, "f32", 4) ? SW_F32 : conf_draw_real_type(list);
+    return conf_draw_one_in(list, "usual", 3) ? (conf_draw_one_in(list, "f64", 2) ? SW_F64 : SW_F32)
+                                              : conf_draw_real_type(list);
 }
 
 static conf_pattern draw_pattern(const conf_list *list, sw_type type) {

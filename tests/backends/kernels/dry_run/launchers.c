@@ -51,7 +51,7 @@
     TYPED(axis_extremes, sw_axes_args *args, SW_AXES_THREADS)                                      \
     PLAIN(mark_restarts, sw_scan_args *args, SW_STRIDED_THREADS)                                   \
     PLAIN(total_chunks, sw_scan_args *args, SW_SCAN_THREADS)                                       \
-    PLAIN(scan_totals, sw_scan_args *args, SW_SCAN_TOTALS_THREADS)                                 \
+    PLAIN(scan_totals, sw_scan_args *args, SW_SCAN_GROUP)                                          \
     PLAIN(scan_chunks, sw_scan_args *args, SW_SCAN_THREADS)                                        \
     PLAIN(total_exactly, sw_scan_args *args, SW_SCAN_EXACT_THREADS)                                \
     PLAIN(scan_exactly, sw_scan_args *args, SW_SCAN_EXACT_THREADS)                                 \
