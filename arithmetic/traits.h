@@ -55,14 +55,16 @@ static inline bool sw_is_integer(sw_type type) {
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
 enum {
-    SW_OP_SUMS = 1,      /* It starts from the exact sum of its terms. */
-    SW_OP_SQUARES = 2,   /* Its terms are the squares of the elements. */
-    SW_OP_LOWEST = 4,    /* It finds the minimum. */
-    SW_OP_HIGHEST = 8,   /* It finds the maximum. */
-    SW_OP_POSITION = 16, /* Its result is the position of the extreme. */
-    SW_OP_DIVIDES = 32,  /* It divides the sum by the number of terms, and so counts them. */
-    SW_OP_ROOT = 64,     /* It takes the square root of the sum. */
-    SW_OP_INTEGRAL = 128 /* Its sum of integers is an integer, which can overflow. */
+    SW_OP_SUMS = 1,       /* It starts from the exact sum of its terms. */
+    SW_OP_SQUARES = 2,    /* Its terms are the squares of the elements. */
+    SW_OP_LOWEST = 4,     /* It finds the minimum. */
+    SW_OP_HIGHEST = 8,    /* It finds the maximum. */
+    SW_OP_POSITION = 16,  /* Its result is the position of the extreme. */
+    SW_OP_DIVIDES = 32,   /* It divides the sum by the number of terms, and so counts them. */
+    SW_OP_ROOT = 64,      /* It takes the square root of the sum, or of the variance. */
+    SW_OP_INTEGRAL = 128, /* Its sum of integers is an integer, which can overflow. */
+    SW_OP_DEVIATES = 256, /* It starts from the variance. */
+    SW_OP_COUNTS = 512    /* It counts the elements that are not NaN. */
 };
 
 #define SW_OP_TRAITS(X)                                                                            \
@@ -74,7 +76,10 @@ enum {
     X(SW_MAX, SW_OP_HIGHEST)                                                                       \
     X(SW_MINMAX, SW_OP_LOWEST | SW_OP_HIGHEST)                                                     \
     X(SW_ARGMIN, SW_OP_LOWEST | SW_OP_POSITION)                                                    \
-    X(SW_ARGMAX, SW_OP_HIGHEST | SW_OP_POSITION)
+    X(SW_ARGMAX, SW_OP_HIGHEST | SW_OP_POSITION)                                                   \
+    X(SW_VAR, SW_OP_DEVIATES)                                                                      \
+    X(SW_STD, SW_OP_DEVIATES | SW_OP_ROOT)                                                         \
+    X(SW_COUNT, SW_OP_COUNTS)
 
 /* Tells whether a reduction has any of these traits. A value that is no reduction has none. */
 SW_ANYWHERE bool sw_op_has(sw_reduce_op op, int traits) {
@@ -90,6 +95,11 @@ SW_ANYWHERE bool sw_op_has(sw_reduce_op op, int traits) {
 
 SW_ANYWHERE bool sw_is_sum(sw_reduce_op op) {
     return sw_op_has(op, SW_OP_SUMS);
+}
+
+/* A count is the moment of order 0, and is found on the way to a variance. */
+SW_ANYWHERE bool sw_is_moment(sw_reduce_op op) {
+    return sw_op_has(op, SW_OP_DEVIATES | SW_OP_COUNTS);
 }
 
 SW_ANYWHERE bool sw_finds_extreme(sw_reduce_op op) {

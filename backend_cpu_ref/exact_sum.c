@@ -3,13 +3,10 @@
 #include "backend_cpu_ref/ref_rounding.h"
 
 /* Bit numbers are ints: they stay below 64 * REF_SUM_WORDS. */
-enum {
-    UNIT_EXPONENT = -2148
-};
 
 /* Adds value * 2^exponent. */
 static void add_shifted(ref_magnitude *number, uint64_t value, int exponent) {
-    const unsigned shift = (unsigned)(exponent - UNIT_EXPONENT);
+    const unsigned shift = (unsigned)(exponent - REF_UNIT_EXPONENT);
     ref_wide carry = (ref_wide)value << (shift % 64);
     for (unsigned word = shift / 64; carry != 0; word++) {
         carry += number->words[word];
@@ -30,24 +27,42 @@ static void add_finite(ref_sum *sum, bool negative, uint64_t significand, int ex
     }
 }
 
-void ref_sum_add_float(ref_sum *sum, double number) {
+/* Returns the magnitude of a finite number, in units of 2^exponent. */
+static uint64_t significand_of(double number, int *exponent) {
     uint64_t bits = 0;
     memcpy(&bits, &number, sizeof bits);
-    const bool negative = bits >> 63U;
     const int field = (int)(bits >> 52U & 2047U);
     const uint64_t leading_one = UINT64_C(1) << 52U;
-    const uint64_t fraction = bits & (leading_one - 1);
+    *exponent = field == 0 ? -1074 : field - 1075;
+    return (field == 0 ? 0 : leading_one) + (bits & (leading_one - 1));
+}
 
+void ref_sum_add_float(ref_sum *sum, double number) {
+    const bool negative = signbit(number) != 0;
     sum->terms++;
     if (isnan(number)) {
         sum->saw_nan = true;
     } else if (isinf(number)) {
         sum->saw_infinity[negative && !sum->of_squares] = true;
-    } else if (field == 0) {
-        add_finite(sum, negative, fraction, -1074);
     } else {
-        add_finite(sum, negative, leading_one + fraction, field - 1075);
+        int exponent = 0;
+        const uint64_t significand = significand_of(number, &exponent);
+        add_finite(sum, negative, significand, exponent);
     }
+}
+
+void ref_sum_add_product(ref_sum *sum, double one, double other) {
+    if (!isfinite(one) || !isfinite(other)) {
+        ref_sum_add_float(sum, one * other);
+        return;
+    }
+    int exponents[2];
+    const ref_wide product =
+        (ref_wide)significand_of(one, &exponents[0]) * significand_of(other, &exponents[1]);
+    const bool negative = !signbit(one) != !signbit(other);
+    sum->terms++;
+    add_finite(sum, negative, (uint64_t)product, exponents[0] + exponents[1]);
+    add_finite(sum, negative, (uint64_t)(product >> 64U), exponents[0] + exponents[1] + 64);
 }
 
 void ref_sum_add_integer(ref_sum *sum, ref_integer number) {
@@ -80,34 +95,19 @@ static ref_magnitude difference(const ref_magnitude *larger, const ref_magnitude
     return result;
 }
 
+ref_magnitude ref_sum_magnitude(const ref_sum *sum) {
+    const bool below_zero = is_below(&sum->finite[0], &sum->finite[1]);
+    return difference(&sum->finite[below_zero], &sum->finite[!below_zero]);
+}
+
 ref_magnitude ref_sum_twos_complement(const ref_sum *sum) {
     return difference(&sum->finite[0], &sum->finite[1]);
 }
 
 uint32_t ref_digit_at(const ref_magnitude *number, int exponent) {
-    const unsigned shift = (unsigned)(exponent - UNIT_EXPONENT);
+    const unsigned shift = (unsigned)(exponent - REF_UNIT_EXPONENT);
     const uint64_t *words = number->words + shift / 64;
     return (uint32_t)(((ref_wide)words[1] << 64U | words[0]) >> (shift % 64));
-}
-
-/* Returns the 128 bits from the highest one down. */
-static ref_leading leading_bits(const ref_magnitude *number) {
-    int top = REF_SUM_WORDS - 1;
-    while (top > 0 && number->words[top] == 0) {
-        top--;
-    }
-    /* The highest word supplies 1 to 64 bits, the next 64, and the third the remaining `spare`. */
-    const int spare = 64 - ref_bit_length(number->words[top]);
-    const ref_wide second = top >= 1 ? number->words[top - 1] : 0;
-    const ref_wide third = (ref_wide)(top >= 2 ? number->words[top - 2] : 0) << spare;
-    ref_leading leading = {.whole = ((ref_wide)number->words[top] << 64U | second) << spare |
-                                    third >> 64U,
-                           .exponent = UNIT_EXPONENT + 64 * (top - 1) - spare,
-                           .inexact = (uint64_t)third != 0};
-    for (int word = 0; word < top - 2; word++) {
-        leading.inexact |= number->words[word] != 0;
-    }
-    return leading;
 }
 
 uint64_t ref_sum_round(const ref_sum *sum, sw_reduce_op op, ref_format format) {
@@ -120,8 +120,8 @@ uint64_t ref_sum_round(const ref_sum *sum, sw_reduce_op op, ref_format format) {
         return ref_infinity_bits(format) | (sum->saw_infinity[1] ? ref_sign_bit(format) : 0);
     }
     const bool below_zero = is_below(&sum->finite[0], &sum->finite[1]);
-    const ref_magnitude total = difference(&sum->finite[below_zero], &sum->finite[!below_zero]);
-    ref_leading value = leading_bits(&total);
+    const ref_magnitude total = ref_sum_magnitude(sum);
+    ref_leading value = ref_leading_bits(total.words, REF_SUM_WORDS, REF_UNIT_EXPONENT);
     if (row.divides) {
         value = ref_divide(value, sum->terms);
     } else if (row.takes_root) {

@@ -1,4 +1,4 @@
-/* An exact sum of numbers or of their squares, by schoolbook arithmetic on two long unsigned
+/* An exact sum of numbers, their squares or products, by schoolbook arithmetic on two long unsigned
  * numbers. */
 #pragma once
 
@@ -8,7 +8,8 @@
 /* A double's square is below 2^4196 units of 2^-2148, so 2^63 of them fit in 67 words. An
  * accumulator's last limb lies in the next, and may carry into one more. */
 enum {
-    REF_SUM_WORDS = 69
+    REF_SUM_WORDS = 69,
+    REF_UNIT_EXPONENT = -2148
 };
 
 typedef struct ref_magnitude {
@@ -27,11 +28,16 @@ typedef struct ref_sum {
 
 void ref_sum_add_float(ref_sum *sum, double number);
 
+void ref_sum_add_product(ref_sum *sum, double one, double other);
+
 /* `number` is an element, and so below 2^64 in magnitude. */
 void ref_sum_add_integer(ref_sum *sum, ref_integer number);
 
 /* Adds value * 2^exponent to the finite terms, and counts no term. */
 void ref_sum_add_scaled(ref_sum *sum, int64_t value, int exponent);
+
+/* Gives the absolute value of the sum of the finite terms. */
+ref_magnitude ref_sum_magnitude(const ref_sum *sum);
 
 /* These give the sum of the finite terms, and its 32 bits from 2^exponent up. */
 ref_magnitude ref_sum_twos_complement(const ref_sum *sum);

@@ -1,12 +1,14 @@
 /* Reductions, one result after another. A whole array is the case of one result. */
 #include "backend_cpu_ref/ref_cells.h"
 #include "backend_cpu_ref/ref_slots.h"
+#include "backend_cpu_ref/variance.h"
 
 /* A part is the elements of one result. */
 typedef struct part {
     const sw_reduce_problem *problem;
     int64_t index; /* of the result */
     int64_t start; /* bytes into the input */
+    int64_t first; /* of a segment */
     int64_t count;
     bool has_bad_offsets;
 } part;
@@ -20,16 +22,20 @@ static ref_integer offset_at(const sw_reduce_problem *problem, int64_t index) {
 static part part_at(const sw_reduce_problem *problem, int64_t index) {
     const int64_t start = sw_layout_offset(&problem->kept, 0, index);
     if (!problem->offsets) {
-        return (part){problem, index, start, problem->layout.count, false};
+        return (part){problem, index, start, 0, problem->layout.count, false};
     }
     const ref_integer begin = offset_at(problem, index / problem->columns);
     const ref_integer end = offset_at(problem, index / problem->columns + 1);
     const bool bad = begin < 0 || begin > end || end > problem->layout.count;
     if (bad || begin == end) {
-        return (part){problem, index, 0, 0, bad};
+        return (part){problem, index, 0, 0, 0, bad};
     }
-    return (part){problem, index, start + sw_layout_offset(&problem->layout, 0, (int64_t)begin),
-                  (int64_t)(end - begin), false};
+    return (part){problem,
+                  index,
+                  start + sw_layout_offset(&problem->layout, 0, (int64_t)begin),
+                  (int64_t)begin,
+                  (int64_t)(end - begin),
+                  false};
 }
 
 static const char *element_at(const part *of, int64_t position) {
@@ -45,14 +51,23 @@ static void *second_of(const part *of, void *results) {
     return (char *)results + sw_layout_offset(&of->problem->kept_second, 1, of->index);
 }
 
-static ref_sum exact_sum_of(const part *of) {
+static const char *factor_at(const part *of, int64_t position) {
+    const sw_reduce_problem *problem = of->problem;
+    return (const char *)problem->factor +
+           (sw_layout_offset(&problem->kept_second, 1, of->index) +
+            sw_layout_offset(&problem->layout, 1, of->first + position));
+}
+
+static ref_sum exact_sum_of(const part *of, bool squares) {
     const sw_reduce_problem *problem = of->problem;
     const bool from_floats = ref_is_float(problem->type);
-    ref_sum sum = {.of_squares = ref_reduction_of(problem->op).squares};
+    ref_sum sum = {.of_squares = squares};
     for (int64_t i = 0; i < of->count; i++) {
         if (from_floats) {
             const double term = ref_load_float(problem->type, element_at(of, i));
-            if (!(isnan(term) && (problem->flags & SW_SKIP_NAN))) {
+            if (problem->factor) {
+                ref_sum_add_product(&sum, term, ref_load_float(problem->type, factor_at(of, i)));
+            } else if (!(isnan(term) && (problem->flags & SW_SKIP_NAN))) {
                 ref_sum_add_float(&sum, term);
             }
         } else {
@@ -70,6 +85,27 @@ static bool sum_to_integer(const part *of) {
         sum += ref_load_integer(problem->type, element_at(of, i));
     }
     return ref_store_nearest(problem->value_type, value_of(of), sum);
+}
+
+static void store_variance(const part *of, bool takes_root) {
+    const sw_reduce_problem *problem = of->problem;
+    const ref_sum sum = exact_sum_of(of, false);
+    const ref_sum squares = exact_sum_of(of, true);
+    ref_store_bits(problem->value_type, value_of(of),
+                   ref_variance(&sum, &squares, problem->ddof, takes_root,
+                                ref_format_of(problem->value_type)));
+    if (problem->mean) {
+        ref_store_sum(problem->mean_type, second_of(of, problem->mean), &sum, SW_MEAN);
+    }
+}
+
+static int64_t count_numbers(const part *of) {
+    const sw_type type = of->problem->type;
+    int64_t count = of->count;
+    for (int64_t i = 0; ref_is_float(type) && i < of->count; i++) {
+        count -= isnan(ref_load_float(type, element_at(of, i))) != 0;
+    }
+    return count;
 }
 
 /* Returns -1 if there is no element but skipped NaNs. */
@@ -128,11 +164,19 @@ static int64_t find_extreme(const part *of, bool lowest, void *value) {
 static bool reduce_part(const part *of) {
     const sw_reduce_problem *problem = of->problem;
     const ref_reduction row = ref_reduction_of(problem->op);
+    if (row.counts) {
+        *(int64_t *)value_of(of) = count_numbers(of);
+        return true;
+    }
+    if (row.deviates) {
+        store_variance(of, row.takes_root);
+        return true;
+    }
     if (row.sums && !ref_is_float(problem->value_type)) {
         return sum_to_integer(of);
     }
     if (row.sums) {
-        const ref_sum sum = exact_sum_of(of);
+        const ref_sum sum = exact_sum_of(of, row.squares);
         ref_store_sum(problem->value_type, value_of(of), &sum, problem->op);
         return true;
     }
@@ -170,7 +214,7 @@ sw_status ref_accumulate(const sw_call *call, const sw_accumulate_problem *probl
     for (int64_t index = 0; index < problem->chunk->kept.count; index++) {
         const part elements = part_at(problem->chunk, index);
         if (ref_reduction_of(problem->form.op).sums) {
-            ref_sum sum = exact_sum_of(&elements);
+            ref_sum sum = exact_sum_of(&elements, ref_reduction_of(problem->form.op).squares);
             ref_merge_sum(&problem->form, value_of(&elements), &sum);
             continue;
         }

@@ -1,6 +1,7 @@
 #include "backend_cpu_ref/ref_cells.h"
 
 #include "backend_cpu_ref/ref_slots.h"
+#include "backend_cpu_ref/variance.h"
 
 static void add_cell(ref_sum *sum, const sw_cell_form *form, const int64_t *cell) {
     const bool has_terms = cell[SW_CELL_TERMS] != 0;
@@ -45,6 +46,17 @@ static bool round_sum(const sw_round_problem *problem, const int64_t *cell, void
         bits = bits << 32U | ref_digit_at(&total, exponent);
     }
     return ref_store_nearest(problem->value_type, value, (ref_integer)bits);
+}
+
+static void round_variance(const sw_round_problem *problem, int64_t index, void *value) {
+    ref_sum sum = {0};
+    ref_sum squares = {0};
+    add_cell(&sum, &problem->sum_form, problem->sums + index * problem->sum_form.words);
+    add_cell(&squares, &problem->form, problem->cells + index * problem->form.words);
+    ref_store_bits(problem->value_type, value,
+                   ref_variance(&sum, &squares, problem->ddof,
+                                ref_reduction_of(problem->form.op).takes_root,
+                                ref_format_of(problem->value_type)));
 }
 
 static uint64_t all_bits_of(sw_type type) {
@@ -141,6 +153,8 @@ sw_status ref_round_cells(const sw_call *call, const sw_round_problem *problem) 
             if (!round_sum(problem, cell, (char *)problem->value + first)) {
                 ref_report(call, SW_FAULT_OVERFLOW, index);
             }
+        } else if (ref_reduction_of(form->op).deviates) {
+            round_variance(problem, index, (char *)problem->value + first);
         } else if (problem->value) {
             store_extreme(form->type, ref_reduction_of(form->op).seeks_lowest, cell, SW_CELL_KEY,
                           (char *)problem->value + first);

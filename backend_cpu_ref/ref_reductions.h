@@ -9,6 +9,8 @@ typedef struct ref_reduction {
     bool squares; /* each term */
     bool divides; /* by the number of terms */
     bool takes_root;
+    bool deviates; /* it is the variance, or its root */
+    bool counts;
     bool seeks_lowest; /* as its first result */
     bool finds_position;
     bool finds_maximum_too;
@@ -25,6 +27,12 @@ static inline ref_reduction ref_reduction_of(sw_reduce_op op) {
         return (ref_reduction){.sums = true, .squares = true};
     case SW_NORM2:
         return (ref_reduction){.sums = true, .squares = true, .takes_root = true};
+    case SW_VAR:
+        return (ref_reduction){.deviates = true};
+    case SW_STD:
+        return (ref_reduction){.deviates = true, .takes_root = true};
+    case SW_COUNT:
+        return (ref_reduction){.counts = true};
     case SW_MIN:
         return (ref_reduction){.seeks_lowest = true};
     case SW_MINMAX:

@@ -8,6 +8,24 @@ int ref_bit_length(ref_wide number) {
     return number == 0 ? 0 : 64 - __builtin_clzll((uint64_t)number);
 }
 
+ref_leading ref_leading_bits(const uint64_t *words, int count, int unit) {
+    int top = count - 1;
+    while (top > 0 && words[top] == 0) {
+        top--;
+    }
+    /* The highest word supplies 1 to 64 bits, the next 64, and the third the remaining `spare`. */
+    const int spare = 64 - ref_bit_length(words[top]);
+    const ref_wide second = top >= 1 ? words[top - 1] : 0;
+    const ref_wide third = (ref_wide)(top >= 2 ? words[top - 2] : 0) << spare;
+    ref_leading leading = {.whole = ((ref_wide)words[top] << 64U | second) << spare | third >> 64U,
+                           .exponent = unit + 64 * (top - 1) - spare,
+                           .inexact = (uint64_t)third != 0};
+    for (int word = 0; word < top - 2; word++) {
+        leading.inexact |= words[word] != 0;
+    }
+    return leading;
+}
+
 /* Adding less than 1 to an integer cannot take it to the divisor's next multiple. */
 ref_leading ref_divide(ref_leading value, int64_t divisor) {
     const ref_wide quotient = value.whole / (uint64_t)divisor;

@@ -16,6 +16,9 @@ typedef struct ref_leading {
 
 int ref_bit_length(ref_wide number);
 
+/* Returns the 128 bits from the highest one down, of a number whose first word counts 2^unit. */
+ref_leading ref_leading_bits(const uint64_t *words, int count, int unit);
+
 /* These two need a value that is zero or has all 128 bits. The divisor is positive. */
 ref_leading ref_divide(ref_leading value, int64_t divisor);
 ref_leading ref_square_root(ref_leading value);

@@ -47,11 +47,13 @@ const sw_backend sw_cpu_ref_backend = {
     .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
                 SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING | SW_FEATURE_CELLS |
                 SW_FEATURE_SKIP_NAN_WEIGHTS | SW_FEATURE_FROM_END | SW_FEATURE_ALONG_AXIS |
-                SW_FEATURE_SEGMENT_ROWS | SW_FEATURE_OFFSETS_BASE,
+                SW_FEATURE_SEGMENT_ROWS | SW_FEATURE_OFFSETS_BASE | SW_FEATURE_MOMENT_CELLS,
     .scan = ref_scan,
     .random = ref_random,
     .accumulate = ref_accumulate,
     .merge_cells = ref_merge_cells,
     .round_cells = ref_round_cells,
     .types = SW_TYPES_0_1 | SW_KNOWN(SW_BOOL),
+    .reductions = SW_REDUCTIONS_0_1 | SW_KNOWN(SW_VAR) | SW_KNOWN(SW_STD) | SW_KNOWN(SW_COUNT),
+    .dot = ref_reduce,
 };

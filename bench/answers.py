@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import product
 from typing import Callable
 
 import torch
@@ -31,16 +32,27 @@ def exact_sum(values: Tensor) -> Fraction:
     return exact_sums(values[None])[0]
 
 
-def exact_sums_of_squares(lines: Tensor) -> list[Fraction]:
+def halves(values: Tensor) -> list[Tensor]:
+    """Cuts floats into parts whose products are exact in f64. Veltkamp's split leaves 26 bits."""
+    if values.dtype != torch.float64:
+        return [values.double()]
+    scaled = values * (2**27 + 1)
+    high = scaled - (scaled - values)
+    return [high, values - high]
+
+
+def exact_dots(lines: Tensor, factors: Tensor) -> list[Fraction]:
     """The values must be multiples of 2^-500 and below 2^500, so that no product leaves f64."""
-    if lines.dtype != torch.float64:
-        return exact_sums(lines.double().square_())
-    # Veltkamp's split leaves 26 bits in each half, so the halves' products are exact.
-    scaled = lines * (2**27 + 1)
-    high = scaled - (scaled - lines)
-    low = lines - high
-    terms = zip(exact_sums(high * high), exact_sums(high * low), exact_sums(low * low))
-    return [highs + 2 * mixed + lows for highs, mixed, lows in terms]
+    totals = [Fraction(0)] * len(lines)
+    step = CHUNK // len(lines)
+    for ones, others in zip(lines.split(step, dim=1), factors.split(step, dim=1)):
+        for one, other in product(halves(ones), halves(others)):
+            totals = [total + each for total, each in zip(totals, exact_sums(one * other))]
+    return totals
+
+
+def exact_sums_of_squares(lines: Tensor) -> list[Fraction]:
+    return exact_dots(lines, lines)
 
 
 def are_roundings_of(results: Tensor, exact: list[Fraction], of_roots: bool = False) -> bool:

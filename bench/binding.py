@@ -18,7 +18,17 @@ TYPES = {
     "float64": 12,
     "bool": 15,
 }
-OPS = {"sum": 1, "min": 2, "max": 3, "argmin": 4, "argmax": 5, "mean": 7, "sumsq": 8, "norm2": 9}
+OPS = {
+    "sum": 1,
+    "min": 2,
+    "max": 3,
+    "argmin": 4,
+    "argmax": 5,
+    "mean": 7,
+    "sumsq": 8,
+    "norm2": 9,
+    "var": 10,
+}
 COMBINES = {"replace": 0, "add": 1, "min": 2, "max": 3}
 LOCALITIES = {"auto": 0, "local": 1, "random": 2}
 DISTRIBUTIONS = {"uniform": 2, "normal": 3, "integers": 4}

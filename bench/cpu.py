@@ -63,6 +63,20 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
     for length in (8, 1024):
         make = partial(workloads.segment_sums, count, length)
         yield Row("axes", f"sum {size} f32, segments near {length}", make)
+    side = 2 ** (power // 2)
+    for work, make in (
+        (f"dot {size} f32", partial(workloads.dot, 1, count, "float32")),
+        (f"dot {size} f64", partial(workloads.dot, 1, count, "float64")),
+        (f"dot ({side}, {side}) f32 with a vector", partial(workloads.dot, side, side, "float32")),
+        ("dot 10^6 f64", partial(workloads.dot, 1, 10**6, "float64")),
+        (f"var {size} f32", partial(workloads.variance, 1, count, "float32")),
+        (f"var {size} f64", partial(workloads.variance, 1, count, "float64")),
+        (
+            f"var (2^{power - 12}, 2^12) f32 axis 1",
+            partial(workloads.variance, count >> 12, 2**12, "float32"),
+        ),
+    ):
+        yield Row("N7", work, make, 0.4)
     count, size = count // 4, f"2^{power - 2}"
     make = partial(workloads.transposing_copy, count, 2 ** (power // 2))
     yield Row("moves", f"transposing copy {size} f32", make)

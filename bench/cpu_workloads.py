@@ -5,6 +5,7 @@ import importlib
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from typing import Any, Callable, Optional
 
 import numpy as np
@@ -117,6 +118,54 @@ def sum_of_squares(count: int) -> Workload:
         result,
         lambda: is_rounding_of(result, exact),
         lambda: np.einsum("i,i", values, values),
+    )
+
+
+def exact_dot(one: Array, other: Array) -> Fraction:
+    """Veltkamp's split leaves 26 bits in each half of an f64, so the halves' products are exact."""
+
+    def halves(values: Array) -> list[Array]:
+        if values.dtype != np.float64:
+            return [values.astype(np.float64)]
+        scaled = values * (2**27 + 1)
+        high = scaled - (scaled - values)
+        return [high, values - high]
+
+    total = Fraction(0)
+    for first in range(0, len(one), CHUNK):
+        for a, b in product(halves(one[first:][:CHUNK]), halves(other[first:][:CHUNK])):
+            total += exact_sum(a * b)
+    return total
+
+
+def dot(rows: int, columns: int, dtype: str) -> Workload:
+    """Multiplies each row by one vector."""
+    both = draw((rows + 1) * columns, dtype).reshape(-1, columns)
+    matrix, vector, results = both[:-1], both[-1], np.zeros(rows, dtype)
+    checked = range(0, rows, max(1, rows // CHECKED_RESULTS))
+    exact = {row: exact_dot(matrix[row], vector) for row in checked}
+    return Workload(
+        both,
+        call("dot", matrix, vector, both.dtype, rows, columns, results),
+        results,
+        lambda: all(is_rounding_of(results[row:][:1], exact[row]) for row in checked),
+        lambda: np.dot(matrix if rows > 1 else matrix[0], vector),
+    )
+
+
+def variance(rows: int, columns: int, dtype: str) -> Workload:
+    matrix, results = draw(rows * columns, dtype).reshape(rows, columns), np.zeros(rows, dtype)
+    exact = {
+        row: exact_dot(matrix[row], matrix[row]) / columns - (exact_sum(matrix[row]) / columns) ** 2
+        for row in range(0, rows, max(1, rows // CHECKED_RESULTS))
+    }
+    arguments = (matrix, matrix.dtype, rows, columns, 1, results, results.dtype)
+    return Workload(
+        matrix,
+        call("reduce_axis", OPS["var"], *arguments),
+        results,
+        lambda: all(is_rounding_of(results[row:][:1], exact[row]) for row in exact),
+        lambda: matrix.var(axis=1),
     )
 
 

@@ -61,6 +61,16 @@ SW_API sw_status ours_reduce_axis(const target *on, sw_reduce_op op, void *input
                             output_type);
 }
 
+/* Multiplies each row of a matrix by one vector. */
+SW_API sw_status ours_dot(const target *on, void *input, void *factors, sw_type type, int64_t rows,
+                          int64_t columns, void *output) {
+    const sw_array a = matrix(on, input, type, rows, columns);
+    const sw_array b = {factors, on->device, type, 2, {rows, columns}, {0, 1}};
+    const sw_array to = vector(on, output, type, rows);
+    const sw_reduce_options options = {.size = sizeof options, .axes = 1U << 1};
+    return sw_dot(on->stream, &to, &a, &b, &options);
+}
+
 SW_API sw_status ours_reduce_segments(const target *on, sw_reduce_op op, void *input, sw_type type,
                                       int64_t count, void *offsets, sw_type offset_type,
                                       int64_t segments, void *output, sw_type output_type) {

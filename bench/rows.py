@@ -8,6 +8,7 @@ from typing import Callable, Iterator
 import histograms
 import indexing
 import memory
+import moments
 import scans
 import torch
 import workloads
@@ -175,6 +176,25 @@ def other_indexing() -> Iterator[Row]:
     yield Row("S9", "scatter 2^30 random, hinted", make, 0, "cuSPARSE")
 
 
+def moment_rows() -> Iterator[Row]:
+    for work, rows, columns, dtype, target in (
+        ("2^28 f32", 1, 2**28, torch.float32, 0.95),
+        ("2^28 f64", 1, 2**28, torch.float64, 0.9),
+        ("(2^14, 2^14) f32 with a vector", 2**14, 2**14, torch.float32, 0.85),
+        ("10^6 f64", 1, 10**6, torch.float64, 0.7),
+    ):
+        make = partial(moments.dot, rows=rows, columns=columns, dtype=dtype)
+        yield Row("N1", f"dot {work}", make, target, "PyTorch")
+    for work, rows, columns, dtype, mean in (
+        ("2^28 f32", 1, 2**28, torch.float32, 0),
+        ("2^28 f64", 1, 2**28, torch.float64, 0),
+        ("2^28 f64 near 1.7e9", 1, 2**28, torch.float64, 1.7e9),
+        ("(2^14, 2^12) bf16 axis 1", 2**14, 2**12, torch.bfloat16, 0),
+    ):
+        make = partial(moments.variance, rows=rows, columns=columns, dtype=dtype, mean=mean)
+        yield Row("N4", f"var {work}", make, 0.95, "PyTorch")
+
+
 def random_fills() -> Iterator[Row]:
     for distribution, target in (("uniform", 0.95), ("normal", 0.7)):
         draw = partial(memory.random, count=N, distribution=distribution)
@@ -229,6 +249,7 @@ def all_rows() -> list[Row]:
     groups = (
         reductions(),
         parts(),
+        moment_rows(),
         histogram_rows(),
         permutations(),
         scatters(),

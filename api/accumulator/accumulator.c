@@ -24,6 +24,10 @@ sw_array sw_view_cells(const sw_accumulator *self, const sw_array *like) {
     return view_words(self, 0, self->form.words, like);
 }
 
+sw_array sw_view_squares(const sw_accumulator *self, const sw_array *like) {
+    return view_words(self, self->cells * self->form.words, self->squares.words, like);
+}
+
 sw_array sw_view_counters(const sw_accumulator *self) {
     sw_array view = view_words(self, self->cells * self->form.words, 1, &self->outside);
     view.type = SW_U64;
@@ -46,10 +50,18 @@ sw_array sw_view_table(const sw_accumulator *self, int32_t table) {
 
 static sw_status check_backend(const sw_stream *stream, const sw_accumulator *self) {
     const sw_accumulator_spec *spec = &self->spec;
-    const sw_needs needs = {.features = sw_is_weighted(self) ? SW_FEATURE_CELLS : 0,
+    const sw_needs needs = {.features = sw_is_weighted(self) ? SW_FEATURE_CELLS
+                                        : sw_is_dot(self) || sw_is_variance(self)
+                                            ? SW_FEATURE_MOMENT_CELLS
+                                            : 0,
                             .reductions = sw_is_histogram(self) ? 0 : SW_KNOWN(spec->op),
                             .variant = sw_reduce_op_name(spec->op)};
     SW_TRY(sw_check_support(stream, SW_OPERATION_ACCUMULATE, &needs));
+    if (sw_is_variance(self)) {
+        const sw_needs of_cells = {.reductions = SW_KNOWN(SW_MEAN) | SW_KNOWN(SW_SUMSQ),
+                                   .variant = "mean or sumsq"};
+        SW_TRY(sw_check_support(stream, SW_OPERATION_ACCUMULATE, &of_cells));
+    }
     for (int32_t i = 0; i < spec->variable_count; i++) {
         SW_TRY(sw_check_known_type(stream, "spec.sample_types", spec->sample_types[i]));
     }

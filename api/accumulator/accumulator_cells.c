@@ -84,6 +84,9 @@ static bool is_extreme_cell(const sw_cell_form *form, const char *cell, uint64_t
 bool sw_is_possible_cell(const sw_accumulator *self, int64_t cell, const char *words,
                          int64_t parts) {
     const sw_cell_form *form = &self->form;
+    if (cell >= self->cells && sw_is_variance(self)) {
+        return is_sum_cell(&self->squares, words, parts);
+    }
     if (cell >= self->cells || form->op == 0) {
         return sw_word_at(words, 0) >= 0;
     }

@@ -115,8 +115,10 @@ static sw_status check_body(const sw_accumulator *self, const char *body) {
         return DAMAGED("its body fails its checksum%s",
                        parts > 1 ? ", or is a sum of exports with different specs" : "");
     }
-    for (int64_t cell = 0; cell < self->cells + self->counters; cell++) {
-        const sw_cell_form *form = cell < self->cells ? &self->form : &sw_counter_form;
+    const sw_cell_form *later_form = sw_is_variance(self) ? &self->squares : &sw_counter_form;
+    const int64_t later = sw_is_variance(self) ? self->cells : self->counters;
+    for (int64_t cell = 0; cell < self->cells + later; cell++) {
+        const sw_cell_form *form = cell < self->cells ? &self->form : later_form;
         if (!sw_is_possible_cell(self, cell, state, parts)) {
             return DAMAGED("no elements could give the words of cell %" PRId64, cell);
         }

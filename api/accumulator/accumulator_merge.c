@@ -17,8 +17,11 @@ static sw_status merge_words(sw_stream *stream, const sw_accumulator *self, cons
         problems[request.problem_count++] =
             (sw_merge_problem){sizeof *problems, self->form, into, from, self->cells};
     }
-    if (self->counters > 0 && from) {
-        const int64_t first = self->cells * self->form.words;
+    const int64_t first = self->cells * self->form.words;
+    if (self->cells > 0 && sw_is_variance(self)) {
+        problems[request.problem_count++] = (sw_merge_problem){
+            sizeof *problems, self->squares, into + first, from ? from + first : NULL, self->cells};
+    } else if (self->counters > 0 && from) {
         problems[request.problem_count++] = (sw_merge_problem){
             sizeof *problems, sw_counter_form, into + first, from + first, self->counters};
     }

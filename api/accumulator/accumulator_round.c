@@ -51,6 +51,30 @@ static sw_status round_cells(const sw_stream *stream, const sw_call *call, const
                           call->why);
 }
 
+/* The mean is that of its own cells. */
+static sw_status round_variances(const sw_stream *stream, const sw_call *call,
+                                 const rounding *asked) {
+    const sw_accumulator *self = asked->accumulator;
+    if (asked->options.value) {
+        SW_TRY(round_cells(stream, call,
+                           &(rounding){.accumulator = self, .result = asked->options.value}));
+    }
+    const sw_array squares = sw_view_squares(self, asked->result);
+    sw_round_problem problem = {.size = sizeof problem,
+                                .form = self->squares,
+                                .cells = squares.data,
+                                .value = asked->result->data,
+                                .kept = pair_with(&squares, asked->result),
+                                .value_type = asked->result->type,
+                                .sum_form = self->form,
+                                .sums = self->words.data,
+                                .ddof = asked->options.ddof};
+    problem.form.op = self->spec.op;
+    problem.kept_second = problem.kept;
+    return sw_slot_status(stream->device, stream->device->table.round_cells(call, &problem),
+                          call->why);
+}
+
 static sw_status queue_round(const sw_stream *stream, const sw_call *call, const void *work) {
     const rounding *asked = work;
     const sw_accumulator *self = asked->accumulator;
@@ -62,7 +86,7 @@ static sw_status queue_round(const sw_stream *stream, const sw_call *call, const
         SW_TRY(copy_counters(stream, asked->options.outside, &counters));
     }
     if (self->form.op != 0) {
-        return round_cells(stream, call, asked);
+        return (sw_is_variance(self) ? round_variances : round_cells)(stream, call, asked);
     }
     const sw_array cells = sw_view_cells(self, asked->result);
     return copy_counters(stream, asked->result, &cells);
@@ -86,10 +110,10 @@ static sw_status check_histogram(const sw_stream *stream, const rounding *asked,
 static sw_status check_reduction(const sw_stream *stream, const rounding *asked,
                                  sw_operand *operands) {
     const sw_accumulator *self = asked->accumulator;
-    const sw_reduction reduction = {self->spec.op,
-                                    asked->result,
-                                    &(sw_array){.type = self->spec.type},
-                                    {.value = asked->options.value}};
+    const sw_reduction reduction = {.op = self->spec.op,
+                                    .result = asked->result,
+                                    .input = &(sw_array){.type = self->spec.type},
+                                    .options = {.value = asked->options.value}};
     return sw_check_results(stream, &reduction, &self->result, &operands[RESULT]);
 }
 
@@ -104,6 +128,7 @@ sw_status sw_accumulator_round(sw_stream *stream, sw_accumulator *self, const sw
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.%s is set, and the accumulator is for %s",
                        is_histogram ? "value" : "outside", self->description.chars);
     }
+    SW_TRY(sw_check_ddof(self->spec.op, asked.options.ddof));
     SW_TRY((is_histogram ? check_histogram : check_reduction)(stream, &asked, operands));
     const sw_request request = {.operation = SW_OPERATION_ROUND,
                                 .label = "round",

@@ -71,6 +71,9 @@ static sw_status read_reduction(sw_accumulator *self, sw_array *result) {
     sw_accumulator_spec *spec = &self->spec;
     SW_TRY(sw_check_real("spec", spec->type));
     SW_TRY(sw_reduce_type(spec->op, spec->type, &result->type));
+    if (sw_op_has(spec->op, SW_OP_COUNTS)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "spec.op is count, which has no accumulator");
+    }
     if (spec->variable_count != 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
                        "spec.variable_count is %" PRId32 ", and a reduction has no variables",
@@ -91,6 +94,13 @@ static sw_status read_reduction(sw_accumulator *self, sw_array *result) {
     self->form = sw_finds_extreme(spec->op)
                      ? (sw_cell_form){spec->op, spec->type, spec->flags, extreme_words, 0}
                      : form_of_sum(spec->op, spec->type, spec->flags);
+    if (sw_is_dot(self)) {
+        self->form = form_of_sum(SW_SUMSQ, spec->type, 0);
+        self->form.op = SW_SUM;
+    } else if (sw_op_has(spec->op, SW_OP_DEVIATES)) {
+        self->form = form_of_sum(SW_MEAN, spec->type, spec->flags);
+        self->squares = form_of_sum(SW_SUMSQ, spec->type, spec->flags);
+    }
     return SW_OK;
 }
 
@@ -145,7 +155,13 @@ sw_status sw_read_spec(const sw_accumulator_spec *given, sw_accumulator *self) {
     sw_accumulator_spec *spec = &self->spec;
     SW_TRY(sw_require(given, "spec"));
     SW_TRY(sw_read_sized("spec", given, spec, sizeof *spec));
-    SW_TRY(sw_check_flags("spec.flags", spec->flags, SW_SKIP_NAN));
+    SW_TRY(sw_check_flags("spec.flags", spec->flags, SW_SKIP_NAN | SW_PRODUCTS));
+    if (sw_is_dot(self) && (spec->flags != SW_PRODUCTS || spec->op != SW_SUM ||
+                            sw_type_kind_of(spec->type) != SW_KIND_FLOAT)) {
+        return SW_FAIL(
+            SW_ERROR_ARGUMENT,
+            "spec.flags has SW_PRODUCTS, which needs SW_SUM, a float type and no other flag");
+    }
     if (spec->reserved != 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "spec.reserved is %" PRIu32 ", and must be 0",
                        spec->reserved);
@@ -165,12 +181,13 @@ sw_status sw_read_spec(const sw_accumulator_spec *given, sw_accumulator *self) {
     }
     SW_TRY(sw_describe_row_major("the result", NULL, result.type, result.ndim, result.shape,
                                  &self->result, &self->cells));
+    const int32_t cell_words = self->form.words + self->squares.words;
     /* This leaves room for the tables, and for the rest of the exported form. */
-    const __int128 words = (__int128)self->cells * self->form.words + self->counters;
+    const __int128 words = (__int128)self->cells * cell_words + self->counters;
     if (words > INT64_MAX / 16) {
         return SW_FAIL(SW_ERROR_SIZE_OVERFLOW,
                        "a result of shape %s, with %" PRId32 " words for each element, overflows",
-                       sw_tuple(result.ndim, result.shape).chars, self->form.words);
+                       sw_tuple(result.ndim, result.shape).chars, cell_words);
     }
     self->words = (sw_array){.type = SW_I64, .ndim = 1, .shape = {(int64_t)words}, .strides = {1}};
     return SW_OK;
@@ -224,7 +241,8 @@ void sw_describe_accumulator(sw_accumulator *self) {
     if (sw_is_histogram(self)) {
         describe_histogram(self, text);
     } else {
-        sw_append(text, "the %s of %s", sw_reduce_op_name(spec->op), sw_type_name(spec->type));
+        sw_append(text, "the %s of %s", sw_is_dot(self) ? "dot" : sw_reduce_op_name(spec->op),
+                  sw_type_name(spec->type));
     }
     if (spec->flags & SW_SKIP_NAN) {
         sw_append(text, ", skipping NaNs");

@@ -20,13 +20,17 @@ struct sw_accumulator {
     int64_t table_words;
 
     sw_cell_form form;
+    /* A variance has the cells of a mean, and then as many of this form. Otherwise it has no words.
+     */
+    sw_cell_form squares;
     sw_array result;  /* This has a shape and a type, but no data. */
     sw_array outside; /* A histogram's counters have this shape. */
     int64_t cells;
     int64_t counters; /* Counters count the samples outside the bins. */
     sw_text description;
 
-    /* The words are the cells and then the counters. A copy of the tables follows them. */
+    /* The words are the cells and then any squares or counters. A copy of the tables follows them.
+     */
     sw_array words;
 };
 
@@ -38,6 +42,14 @@ static inline bool sw_is_histogram(const sw_accumulator *accumulator) {
 
 static inline bool sw_is_weighted(const sw_accumulator *accumulator) {
     return sw_is_histogram(accumulator) && accumulator->spec.type != 0;
+}
+
+static inline bool sw_is_dot(const sw_accumulator *accumulator) {
+    return (accumulator->spec.flags & SW_PRODUCTS) != 0;
+}
+
+static inline bool sw_is_variance(const sw_accumulator *accumulator) {
+    return accumulator->squares.words > 0;
 }
 
 /* ---- accumulator_spec.c --------------------------------------------------------------------- */
@@ -94,7 +106,8 @@ static inline bool sw_is_within(int64_t word, int64_t least, int64_t most) {
     return word >= least && word <= most;
 }
 
-/* Tells whether a sum of `parts` exports could have these words in this cell or counter. */
+/* Tells whether a sum of `parts` exports could have these words in this cell, square or counter,
+ * which are numbered in turn. */
 bool sw_is_possible_cell(const sw_accumulator *self, int64_t cell, const char *words,
                          int64_t parts);
 
@@ -117,8 +130,10 @@ SW_CHECKED sw_status sw_house_accumulator(sw_stream *stream, sw_accumulator *acc
 SW_CHECKED sw_status sw_check_accumulator(const sw_stream *stream, const char *name,
                                           const sw_accumulator *accumulator, sw_operand *operand);
 
-/* These view the cells or the counters as an array of their first words, in the shape of `like`. */
+/* These view the cells, the squares or the counters as an array of their first words, in the shape
+ * of `like`. */
 sw_array sw_view_cells(const sw_accumulator *self, const sw_array *like);
+sw_array sw_view_squares(const sw_accumulator *self, const sw_array *like);
 sw_array sw_view_counters(const sw_accumulator *self);
 
 /* Views the device's copy of a table. */

@@ -92,24 +92,27 @@ static sw_status update_histogram(sw_stream *stream, const placed_chunk *chunk) 
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
-/* A chunk may start within one segment, hold some whole, and end within another. */
+/* A chunk may start within one segment, hold some whole, and end within another. A variance takes
+ * each of those twice: into the cells of its means, and into those of its squares. */
 typedef struct reduction_work {
-    const sw_accumulator *accumulator;
+    const sw_cell_form *form;
+    sw_array cells;
     size_t count;
-    sw_reduce_problem chunks[3];
-    sw_accumulate_problem problems[3];
+    sw_reduce_problem chunks[2 * 3];
+    sw_accumulate_problem problems[2 * 3];
 } reduction_work;
 
 /* Positions count row-major from 0, unless the caller then changes that. */
 static sw_accumulate_problem *add_problem(reduction_work *work, const sw_array *input,
-                                          uint32_t axes, const sw_array *offsets,
-                                          const sw_array *cells) {
-    const sw_cell_form *form = &work->accumulator->form;
+                                          const sw_array *factor, uint32_t axes,
+                                          const sw_array *offsets, const sw_array *cells) {
+    const sw_cell_form *form = work->form;
     const sw_reduction asked = {
-        form->op,
-        cells,
-        input,
-        {.flags = form->flags, .axes = axes, .value = cells, .offsets = offsets}};
+        .op = form->op,
+        .result = cells,
+        .input = input,
+        .factor = factor,
+        .options = {.flags = form->flags, .axes = axes, .value = cells, .offsets = offsets}};
     sw_reduce_problem *chunk = &work->chunks[work->count];
     sw_simplify_reduction(&asked, chunk);
     chunk->value_type = input->type;
@@ -126,8 +129,9 @@ static sw_accumulate_problem *add_problem(reduction_work *work, const sw_array *
 
 static void plan_box(reduction_work *work, const placed_chunk *chunk) {
     const sw_accumulator *self = chunk->accumulator;
-    const sw_array cells = share_of(chunk, sw_view_cells(self, &self->result));
-    sw_accumulate_problem *problem = add_problem(work, chunk->array, axes_of(chunk), NULL, &cells);
+    const sw_array cells = share_of(chunk, work->cells);
+    sw_accumulate_problem *problem =
+        add_problem(work, chunk->array, chunk->options.weights, axes_of(chunk), NULL, &cells);
     int64_t lengths[SW_MAX_DIMS];
     int64_t steps[SW_MAX_DIMS];
     int64_t step = 1;
@@ -149,6 +153,17 @@ static sw_array stretch_of(sw_array array, int64_t first, int64_t count) {
     array.data = (char *)array.data + first * array.strides[0] * (int64_t)sw_type_bytes(array.type);
     array.shape[0] = count;
     return array;
+}
+
+/* Adds the problem of the elements [begin, end) of the whole array. */
+static sw_accumulate_problem *add_stretch(reduction_work *work, const placed_chunk *chunk,
+                                          int64_t begin, int64_t end, const sw_array *offsets,
+                                          const sw_array *cells) {
+    const sw_array *factors = chunk->options.weights;
+    const int64_t first = begin - chunk->options.origin[0];
+    const sw_array input = stretch_of(*chunk->array, first, end - begin);
+    const sw_array factor = factors ? stretch_of(*factors, first, end - begin) : input;
+    return add_problem(work, &input, factors ? &factor : NULL, 0, offsets, cells);
 }
 
 /* Counts the offsets that are below `limit`. */
@@ -176,9 +191,8 @@ static void plan_part_of_segment(reduction_work *work, const placed_chunk *chunk
     const int64_t begin = offsets[0] > origin ? offsets[0] : origin;
     const int64_t end = offsets[1] < origin + chunk->count ? offsets[1] : origin + chunk->count;
     if (begin < end) {
-        const sw_array input = stretch_of(*chunk->array, begin - origin, end - begin);
-        const sw_array cell = stretch_of(sw_view_cells(self, &self->result), segment, 1);
-        add_problem(work, &input, 0, NULL, &cell)->first = begin - offsets[0];
+        const sw_array cell = stretch_of(work->cells, segment, 1);
+        add_stretch(work, chunk, begin, end, NULL, &cell)->first = begin - offsets[0];
     }
 }
 
@@ -193,11 +207,9 @@ static void plan_segments(reduction_work *work, const placed_chunk *chunk) {
         offsets_below(self->spec.offsets, (uint64_t)(origin + chunk->count) + 1) - 1;
     plan_part_of_segment(work, chunk, first - 1);
     if (first < last && offsets[first] < offsets[last]) {
-        const sw_array input =
-            stretch_of(*chunk->array, offsets[first] - origin, offsets[last] - offsets[first]);
         const sw_array own = stretch_of(sw_view_table(self, 0), first, last - first + 1);
-        const sw_array cells = stretch_of(sw_view_cells(self, &self->result), first, last - first);
-        add_problem(work, &input, 0, &own, &cells);
+        const sw_array cells = stretch_of(work->cells, first, last - first);
+        add_stretch(work, chunk, offsets[first], offsets[last], &own, &cells);
         work->chunks[work->count - 1].offsets_base = offsets[first];
     }
     if (first <= last) {
@@ -206,12 +218,19 @@ static void plan_segments(reduction_work *work, const placed_chunk *chunk) {
 }
 
 static sw_status update_reduction(sw_stream *stream, const placed_chunk *chunk,
-                                  const sw_operand operands[2]) {
+                                  sw_operand operands[3]) {
+    const sw_accumulator *self = chunk->accumulator;
+    const sw_array *factors = chunk->options.weights;
+    if (factors) {
+        SW_TRY(sw_check_operand(stream, "options.weights", factors, SW_READ, &operands[2]));
+        SW_TRY(sw_check_shape("options.weights", factors, chunk->array->ndim, chunk->array->shape));
+    }
     reduction_work work;
-    work.accumulator = chunk->accumulator;
     work.count = 0;
-    if (chunk->count > 0) {
-        (chunk->accumulator->spec.offsets ? plan_segments : plan_box)(&work, chunk);
+    for (int turn = 0; chunk->count > 0 && turn <= sw_is_variance(self); turn++) {
+        work.form = turn == 0 ? &self->form : &self->squares;
+        work.cells = (turn == 0 ? sw_view_cells : sw_view_squares)(self, &self->result);
+        (self->spec.offsets ? plan_segments : plan_box)(&work, chunk);
     }
     const sw_request request = {.operation = SW_OPERATION_ACCUMULATE,
                                 .label = "accumulate",
@@ -219,7 +238,7 @@ static sw_status update_reduction(sw_stream *stream, const placed_chunk *chunk,
                                 .resources = &chunk->options.resources,
                                 .problems = work.problems,
                                 .problem_count = work.count};
-    return sw_submit(stream, operands, 2, &request);
+    return sw_submit(stream, operands, 3, &request);
 }
 
 /* ---- The call ------------------------------------------------------------------------------- */
@@ -232,11 +251,10 @@ static sw_status check_types(const sw_stream *stream, const placed_chunk *chunk)
         SW_TRY(sw_check_typed_operand(stream, "chunk", &chunk->array[i], SW_READ,
                                       spec->sample_types[i], &operand));
     }
-    if (sw_is_weighted(chunk->accumulator)) {
-        return sw_check_typed_operand(stream, "options.weights", weights, SW_READ, spec->type,
-                                      &operand);
-    }
-    if (weights) {
+    if (sw_is_weighted(chunk->accumulator) || sw_is_dot(chunk->accumulator)) {
+        SW_TRY(sw_check_typed_operand(stream, "options.weights", weights, SW_READ, spec->type,
+                                      &operand));
+    } else if (weights) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.weights is set, and the accumulator is for %s",
                        chunk->accumulator->description.chars);
     }
@@ -247,7 +265,7 @@ static sw_status check_types(const sw_stream *stream, const placed_chunk *chunk)
 sw_status sw_accumulator_update(sw_stream *stream, sw_accumulator *self, const sw_array *array,
                                 const sw_update_options *options) {
     placed_chunk chunk = {.accumulator = self, .array = array};
-    sw_operand operands[2];
+    sw_operand operands[3] = {0};
     SW_TRY(sw_read_sized("options", options, &chunk.options, sizeof chunk.options));
     SW_TRY(sw_check_accumulator(stream, "accumulator", self, &operands[0]));
     SW_TRY(sw_check_operand(stream, "chunk", array, SW_READ, &operands[1]));

@@ -10,8 +10,9 @@ static const char *separator(uint64_t all, uint64_t rest) {
 static void append_flags(sw_text *text, uint64_t flags) {
 #define FLAG(flag) [__builtin_ctz(flag)] = #flag
     static const char *const names[64] = {
-        FLAG(SW_SKIP_NAN),       FLAG(SW_CLOSED),  FLAG(SW_UNIQUE),   FLAG(SW_ACCUMULATE),
-        FLAG(SW_ALL_OR_NOTHING), FLAG(SW_ADVANCE), FLAG(SW_FROM_END), FLAG(SW_EXCLUSIVE)};
+        FLAG(SW_SKIP_NAN),   FLAG(SW_CLOSED),         FLAG(SW_UNIQUE),
+        FLAG(SW_ACCUMULATE), FLAG(SW_ALL_OR_NOTHING), FLAG(SW_ADVANCE),
+        FLAG(SW_FROM_END),   FLAG(SW_EXCLUSIVE),      FLAG(SW_PRODUCTS)};
 #undef FLAG
     for (uint64_t rest = flags; rest != 0; rest &= rest - 1) {
         const int bit = __builtin_ctzll(rest);

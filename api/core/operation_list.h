@@ -16,7 +16,8 @@
     WITH_SCRATCH(ACCUMULATE, accumulate, "accumulators", "")                                       \
     NO_SCRATCH(MERGE, merge_cells, "accumulators", "")                                             \
     NO_SCRATCH(ROUND, round_cells, "sw_accumulator_round", "")                                     \
-    WITH_SCRATCH(SCAN, scan, "sw_scan", "")
+    WITH_SCRATCH(SCAN, scan, "sw_scan", "")                                                        \
+    WITH_SCRATCH(DOT, dot, "sw_dot", "")
 
 /* A row has a feature, and its name in messages. */
 #define SW_FEATURES(X)                                                                             \
@@ -31,7 +32,8 @@
     X(SW_FEATURE_FROM_END, "SW_FROM_END")                                                          \
     X(SW_FEATURE_ALONG_AXIS, "scatters and gathers along an axis")                                 \
     X(SW_FEATURE_SEGMENT_ROWS, "segments of rows")                                                 \
-    X(SW_FEATURE_OFFSETS_BASE, "offsets with base 1")
+    X(SW_FEATURE_OFFSETS_BASE, "offsets with base 1")                                              \
+    X(SW_FEATURE_MOMENT_CELLS, "accumulators of dots and variances")
 
 /* Some operations come in variants, such as the sum and the minimum. A row has the table's mask of
  * those that the backend knows, their name in messages, and what a mask of 0 stands for. */

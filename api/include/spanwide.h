@@ -479,6 +479,7 @@ typedef struct sw_resources {
 #define SW_ADVANCE 0x20U        /* A random fill moves its counter past what it has drawn. */
 #define SW_FROM_END 0x40U       /* A negative index counts from the end, so -1 is the last. */
 #define SW_EXCLUSIVE 0x80U      /* A scan leaves each element out of its own result. */
+#define SW_PRODUCTS 0x100U      /* An accumulator sums products, as sw_dot does. */
 
 /* ---- Reductions ----------------------------------------------------------------------------- */
 
@@ -492,7 +493,10 @@ typedef struct sw_resources {
     X(SW_MINMAX, 6, "minmax")                                                                      \
     X(SW_MEAN, 7, "mean")                                                                          \
     X(SW_SUMSQ, 8, "sumsq")                                                                        \
-    X(SW_NORM2, 9, "norm2")
+    X(SW_NORM2, 9, "norm2")                                                                        \
+    X(SW_VAR, 10, "var")                                                                           \
+    X(SW_STD, 11, "std")                                                                           \
+    X(SW_COUNT, 12, "count")
 
 typedef enum sw_reduce_op {
 #define SW_REDUCE_ENUMERATOR(op, value, name) op = (value),
@@ -507,7 +511,7 @@ typedef struct sw_reduce_options {
     uint32_t axes;  /* In this mask, 1 << k reduces axis k, and 0 reduces them all. */
     /* This is a second result, of the first's shape and the input's type. For argmin and argmax it
      * is optional, and receives the extreme. For minmax it is required, and receives the
-     * maximum. */
+     * maximum. For var and std it is optional, has any float type, and receives the mean. */
     const sw_array *value;
     /* Offsets cut the input's first axis into segments: result i reduces the elements, or the rows,
      * [offsets[i], offsets[i + 1]). They have one axis, and a 32- or 64-bit integer type. A segment
@@ -515,21 +519,28 @@ typedef struct sw_reduce_options {
      * segment is bad, overflows are not reported. */
     const sw_array *offsets;
     int64_t offsets_base; /* The input's first element, or row, has this offset: 0 or 1. */
+    int64_t ddof;         /* For n elements, var and std divide by n - ddof. It is not negative. */
 } sw_reduce_options;
 
 /* Returns NULL for a value that is not a reduction. */
 SW_API const char *sw_reduce_op_name(sw_reduce_op op);
 
-/* Gives the default type of the result: SW_I64 for positions and signed sums, SW_U64 for unsigned
- * and boolean sums, SW_F64 for mean, sumsq and norm2 of integers and booleans, and otherwise the
- * input's. Where that is a float type and the result is not an extreme, any other float type will
- * do. */
+/* Gives the default type of the result: SW_I64 for positions, counts and signed sums, SW_U64 for
+ * unsigned and boolean sums, SW_F64 for mean, sumsq, norm2, var and std of integers and booleans,
+ * and otherwise the input's. Where that is a float type and the result is not an extreme, any other
+ * float type will do. */
 SW_API SW_CHECKED sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result);
 
 /* The shape of `result` is that of the axes that are kept, after the number of any segments. Axes
  * of length 1 may be added or left out. For minmax, `result` receives the minimum. */
 SW_API SW_CHECKED sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                                       const sw_array *input, const sw_reduce_options *options);
+
+/* This is the SW_SUM of the exact products of `a` and `b`, which have one float type and one shape.
+ * A stride of 0 broadcasts either. `result` has any float type. The options' `flags`, `value` and
+ * `ddof` must be 0. */
+SW_API SW_CHECKED sw_status sw_dot(sw_stream *stream, const sw_array *result, const sw_array *a,
+                                   const sw_array *b, const sw_reduce_options *options);
 
 /* ---- Scans ---------------------------------------------------------------------------------- */
 

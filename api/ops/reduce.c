@@ -1,4 +1,4 @@
-/* sw_reduce, and the names and result types of its operations. */
+/* sw_reduce and sw_dot, and the names and result types of the reductions. */
 #include "api/memory/fill.h"
 #include "api/ops/operation.h"
 #include "api/ops/reduce_checks.h"
@@ -10,6 +10,7 @@ enum {
     RESULT,
     VALUE,
     INPUT,
+    FACTOR,
     OFFSETS,
     OPERAND_COUNT
 };
@@ -32,7 +33,7 @@ sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     }
     SW_TRY(sw_check_real("input", input));
     const sw_type_kind kind = sw_type_kind_of(input);
-    if (sw_finds_position(op)) {
+    if (sw_op_has(op, SW_OP_POSITION | SW_OP_COUNTS)) {
         *result = SW_I64;
     } else if (sw_finds_extreme(op) || kind == SW_KIND_FLOAT) {
         *result = input;
@@ -44,9 +45,17 @@ sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result) {
     return SW_OK;
 }
 
+static sw_status check_options(const sw_reduction *asked) {
+    const sw_reduce_options *options = &asked->options;
+    SW_TRY(sw_check_flags("options.flags", options->flags, SW_SKIP_NAN));
+    SW_TRY(sw_check_ddof(asked->op, options->ddof));
+    return sw_check_offsets_base(options->offsets, options->offsets_base);
+}
+
 static sw_status check_segmented_axis(const sw_reduction *asked) {
     if (asked->input->ndim == 0) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "input: ndim is 0, and segments need at least 1 axis");
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: ndim is 0, and segments need at least 1 axis",
+                       sw_input_name(asked));
     }
     if (asked->options.axes > 1) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
@@ -64,7 +73,6 @@ static uint64_t features_of(const sw_reduction *asked) {
 static sw_status check_arrays(const sw_stream *stream, const sw_reduction *asked,
                               sw_operand *operands) {
     const sw_array *offsets = asked->options.offsets;
-    SW_TRY(sw_check_operand(stream, "input", asked->input, SW_READ, &operands[INPUT]));
     sw_array expected;
     expected.type = asked->input->type;
     expected.ndim = 0;
@@ -79,43 +87,80 @@ static sw_status check_arrays(const sw_stream *stream, const sw_reduction *asked
     return sw_check_results(stream, asked, &expected, &operands[RESULT]);
 }
 
-/* A sum of no terms is 0, and their mean is NaN. */
+/* A sum or a count of no terms is 0, and their mean and variance are NaN. */
 static sw_status fill_empty_results(const sw_stream *stream, const sw_call *call,
                                     const void *work) {
     (void)call;
     const sw_reduction *asked = work;
-    const uint64_t bits =
-        sw_op_has(asked->op, SW_OP_DIVIDES) ? sw_format_nan(sw_format_of(asked->result->type)) : 0;
+    const sw_array *mean = asked->options.value;
+    if (mean) {
+        const uint64_t nan = sw_format_nan(sw_format_of(mean->type));
+        SW_TRY(sw_fill_checked(stream, mean, &nan));
+    }
+    const uint64_t bits = sw_op_has(asked->op, SW_OP_DIVIDES | SW_OP_DEVIATES)
+                              ? sw_format_nan(sw_format_of(asked->result->type))
+                              : 0;
     return sw_fill_checked(stream, asked->result, &bits);
 }
 
-sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
-                    const sw_array *input, const sw_reduce_options *options) {
-    sw_reduction asked = {.op = op, .result = result, .input = input};
-    SW_TRY(sw_read_sized("options", options, &asked.options, sizeof asked.options));
-    SW_TRY(sw_check_flags("options.flags", asked.options.flags, SW_SKIP_NAN));
-    SW_TRY(sw_check_offsets_base(asked.options.offsets, asked.options.offsets_base));
-    sw_operand operands[OPERAND_COUNT] = {0};
-    SW_TRY(check_arrays(stream, &asked, operands));
-
-    const bool is_whole = operands[RESULT].count == 1 && !asked.options.offsets;
-    const char *name = sw_reduce_op_name(op);
+/* The input, and any factor, have been checked. */
+static sw_status submit(sw_stream *stream, const sw_reduction *asked, sw_operand *operands) {
+    SW_TRY(check_arrays(stream, asked, operands));
+    const bool is_whole = operands[RESULT].count == 1 && !asked->options.offsets;
+    const char *name = sw_reduce_op_name(asked->op);
     sw_reduce_problem problem;
-    sw_request request = {
-        .operation = is_whole ? SW_OPERATION_REDUCE : SW_OPERATION_REDUCE_PARTS,
-        .needs = {.features = features_of(&asked), .reductions = SW_KNOWN(op), .variant = name},
-        .label = name,
-        .subject = input,
-        .resources = &asked.options.resources,
-        .problems = &problem,
-        .work = &asked};
+    sw_request request = {.operation = is_whole ? SW_OPERATION_REDUCE : SW_OPERATION_REDUCE_PARTS,
+                          .needs = {.features = features_of(asked),
+                                    .reductions = SW_KNOWN(asked->op),
+                                    .variant = name},
+                          .label = name,
+                          .subject = asked->input,
+                          .resources = &asked->options.resources,
+                          .problems = &problem,
+                          .work = asked};
+    if (asked->factor) {
+        request.operation = SW_OPERATION_DOT;
+        request.needs.reductions = 0;
+        request.label = "dot";
+    }
     /* The backend has to check offsets, even into an empty input. */
-    if (operands[RESULT].count > 0 && (operands[INPUT].count > 0 || asked.options.offsets)) {
-        sw_simplify_reduction(&asked, &problem);
+    if (operands[RESULT].count > 0 && (operands[INPUT].count > 0 || asked->options.offsets)) {
+        sw_simplify_reduction(asked, &problem);
         request.problem_count = 1;
         request.can_fault = problem.can_overflow || problem.offsets;
     } else if (operands[RESULT].count > 0) {
         request.queue = fill_empty_results;
     }
     return sw_submit(stream, operands, OPERAND_COUNT, &request);
+}
+
+sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
+                    const sw_array *input, const sw_reduce_options *options) {
+    sw_reduction asked = {.op = op, .result = result, .input = input};
+    SW_TRY(sw_read_sized("options", options, &asked.options, sizeof asked.options));
+    SW_TRY(check_options(&asked));
+    sw_operand operands[OPERAND_COUNT] = {0};
+    SW_TRY(sw_check_operand(stream, "input", input, SW_READ, &operands[INPUT]));
+    return submit(stream, &asked, operands);
+}
+
+sw_status sw_dot(sw_stream *stream, const sw_array *result, const sw_array *a, const sw_array *b,
+                 const sw_reduce_options *options) {
+    sw_reduction asked = {.op = SW_SUM, .result = result, .input = a, .factor = b};
+    SW_TRY(sw_read_sized("options", options, &asked.options, sizeof asked.options));
+    if (asked.options.flags != 0 || asked.options.value) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.%s is set, and sw_dot takes none",
+                       asked.options.value ? "value" : "flags");
+    }
+    SW_TRY(check_options(&asked));
+    sw_operand operands[OPERAND_COUNT] = {0};
+    SW_TRY(sw_check_operand(stream, "a", a, SW_READ, &operands[INPUT]));
+    SW_TRY(sw_check_operand(stream, "b", b, SW_READ, &operands[FACTOR]));
+    if (sw_type_kind_of(a->type) != SW_KIND_FLOAT) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "a has type %s, and must have a float type",
+                       sw_type_name(a->type));
+    }
+    SW_TRY(sw_check_type("b", b, a->type));
+    SW_TRY(sw_check_shape("b", b, a->ndim, a->shape));
+    return submit(stream, &asked, operands);
 }

@@ -23,7 +23,7 @@ static sw_status blame_axes(const sw_reduction *asked, sw_status status) {
 
 sw_status sw_check_reduced_axes(const sw_reduction *asked, sw_array *kept) {
     const sw_array *input = asked->input;
-    SW_TRY(sw_check_axes("options.axes", asked->options.axes, "input", input->ndim));
+    SW_TRY(sw_check_axes("options.axes", asked->options.axes, sw_input_name(asked), input->ndim));
     for (int32_t axis = 0; axis < input->ndim; axis++) {
         if (!sw_reduces_axis(asked, axis)) {
             kept->shape[kept->ndim++] = input->shape[axis];
@@ -41,6 +41,14 @@ sw_status sw_check_offsets_base(const sw_array *offsets, int64_t base) {
     if (base != 0 && (base != 1 || !offsets)) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.offsets_base is %" PRId64 ", and must be %s",
                        base, offsets ? "0 or 1" : "0 without options.offsets");
+    }
+    return SW_OK;
+}
+
+sw_status sw_check_ddof(sw_reduce_op op, int64_t ddof) {
+    if (ddof < 0 || (ddof > 0 && !sw_op_has(op, SW_OP_DEVIATES))) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.ddof is %" PRId64 ", and must be %s", ddof,
+                       sw_op_has(op, SW_OP_DEVIATES) ? "at least 0" : "0 except for var and std");
     }
     return SW_OK;
 }
@@ -80,14 +88,16 @@ static sw_status check_second_result(const sw_stream *stream, const sw_reduction
     if (!value && !sw_finds_both_extremes(asked->op)) {
         return SW_OK;
     }
-    if (!sw_finds_both_extremes(asked->op) && !sw_finds_position(asked->op)) {
+    const bool is_mean = sw_op_has(asked->op, SW_OP_DEVIATES);
+    if (!is_mean && !sw_finds_both_extremes(asked->op) && !sw_finds_position(asked->op)) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "options.value is for argmin, argmax and minmax, and op is %s",
+                       "options.value is for argmin, argmax, minmax, var and std, and op is %s",
                        sw_reduce_op_name(asked->op));
     }
     SW_TRY(sw_require(value, "options.value"));
     SW_TRY(check_output(stream, asked, "options.value", value, kept, operand));
-    return sw_check_type("options.value", value, asked->input->type);
+    return is_mean ? sw_check_sum_type("options.value", value, asked->result->type)
+                   : sw_check_type("options.value", value, asked->input->type);
 }
 
 sw_status sw_check_results(const sw_stream *stream, const sw_reduction *asked,

@@ -15,3 +15,4 @@ SW_CHECKED sw_status sw_check_results(const sw_stream *stream, const sw_reductio
                                       const sw_array *expected, sw_operand operands[2]);
 
 SW_CHECKED sw_status sw_check_offsets_base(const sw_array *offsets, int64_t base);
+SW_CHECKED sw_status sw_check_ddof(sw_reduce_op op, int64_t ddof);

@@ -9,13 +9,15 @@ typedef struct axis_list {
     int32_t count;
     int64_t lengths[SW_MAX_DIMS];
     int64_t strides[SW_MAX_DIMS];
+    int64_t factor_strides[SW_MAX_DIMS];
     int32_t ranks[SW_MAX_DIMS]; /* These are the axes' places in the caller's order. */
 } axis_list;
 
-static void append(axis_list *axes, int64_t length, int64_t stride) {
+static void append(axis_list *axes, int64_t length, int64_t stride, int64_t factor_stride) {
     if (length != 1) {
         axes->lengths[axes->count] = length;
         axes->strides[axes->count] = stride;
+        axes->factor_strides[axes->count] = factor_stride;
         axes->ranks[axes->count] = axes->count;
         axes->count++;
     }
@@ -32,6 +34,7 @@ static axis_list in_memory_order(const axis_list *axes) {
         }
         sorted.lengths[place] = axes->lengths[axis];
         sorted.strides[place] = axes->strides[axis];
+        sorted.factor_strides[place] = axes->factor_strides[axis];
         sorted.ranks[place] = axes->ranks[axis];
     }
     return sorted;
@@ -44,7 +47,7 @@ static void pair_with_output(const axis_list *kept, int64_t width, const sw_arra
     axis_list own;
     own.count = 0;
     for (int32_t axis = 0; output && axis < output->ndim; axis++) {
-        append(&own, output->shape[axis], output->strides[axis]);
+        append(&own, output->shape[axis], output->strides[axis], 0);
     }
     int64_t strides[SW_MAX_DIMS] = {0};
     for (int32_t axis = 0; axis < kept->count; axis++) {
@@ -60,8 +63,21 @@ bool sw_can_overflow(sw_reduce_op op, sw_type type, int64_t terms) {
            (bits == 64 || terms >> (64 - bits) != 0);
 }
 
+/* Broadcast axes count once. */
+static uint64_t distinct_elements(const sw_array *array) {
+    uint64_t count = 1;
+    for (int32_t axis = 0; axis < array->ndim; axis++) {
+        count *= array->strides[axis] != 0 ? (uint64_t)array->shape[axis] : 1;
+    }
+    return count;
+}
+
 void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem) {
-    const sw_array *input = asked->input;
+    /* Backends follow the input through memory, so that is the larger of a dot's operands. */
+    const bool swaps =
+        asked->factor && distinct_elements(asked->factor) > distinct_elements(asked->input);
+    const sw_array *input = swaps ? asked->factor : asked->input;
+    const sw_array *factor = swaps ? asked->input : asked->factor;
     const sw_array *offsets = asked->options.offsets;
     const int64_t width = (int64_t)sw_type_bytes(input->type);
     const bool finds_position = sw_finds_position(asked->op);
@@ -81,31 +97,44 @@ void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem
     problem->offsets_type = offsets ? offsets->type : 0;
     problem->offsets_base = asked->options.offsets_base;
     problem->columns = 1;
+    const sw_array *mean = sw_op_has(asked->op, SW_OP_DEVIATES) ? second : NULL;
+    problem->ddof = asked->options.ddof;
+    problem->mean = mean ? mean->data : NULL;
+    problem->mean_type = mean ? mean->type : 0;
 
     axis_list reduced;
     axis_list kept;
     reduced.count = kept.count = 0;
     if (offsets) {
-        append(&kept, offsets->shape[0] - 1, 0);
+        append(&kept, offsets->shape[0] - 1, 0, 0);
     }
     const bool is_empty = offsets && input->shape[0] == 0; /* Its strides were not checked. */
     for (int32_t axis = 0; axis < input->ndim; axis++) {
         append(sw_reduces_axis(asked, axis) ? &reduced : &kept, input->shape[axis],
-               is_empty ? 0 : input->strides[axis]);
+               is_empty ? 0 : input->strides[axis],
+               is_empty || !factor ? 0 : factor->strides[axis]);
         problem->columns *= offsets && axis > 0 ? input->shape[axis] : 1;
     }
     sw_layout_set(&problem->layout, reduced.count, reduced.lengths,
-                  (sw_strides){reduced.strides, width}, (sw_strides){0});
+                  (sw_strides){reduced.strides, width},
+                  (sw_strides){reduced.factor_strides, width});
     problem->can_overflow = sw_can_overflow(asked->op, input->type, problem->layout.count);
 
-    char *starts[2] = {input->data, input->data};
+    char *starts[2] = {input->data, factor ? factor->data : input->data};
     if (!offsets && !finds_position) {
         sw_layout_reorder(&problem->layout, 0, starts);
     }
     problem->input = starts[0];
+    /* An empty factor may have no address, and a backend knows a dot by one. */
+    problem->factor = !factor ? NULL : is_empty ? offsets->data : starts[1];
     if (!problem->can_overflow && !offsets && kept.count > 1) {
         kept = in_memory_order(&kept);
     }
     pair_with_output(&kept, width, value, &problem->kept);
-    pair_with_output(&kept, width, second, &problem->kept_second);
+    if (factor) {
+        sw_layout_set(&problem->kept_second, kept.count, kept.lengths,
+                      (sw_strides){kept.strides, width}, (sw_strides){kept.factor_strides, width});
+    } else {
+        pair_with_output(&kept, width, second, &problem->kept_second);
+    }
 }

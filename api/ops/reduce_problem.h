@@ -9,8 +9,13 @@ typedef struct sw_reduction {
     sw_reduce_op op;
     const sw_array *result;
     const sw_array *input;
+    const sw_array *factor; /* This is a dot's second operand, or NULL. */
     sw_reduce_options options;
 } sw_reduction;
+
+static inline const char *sw_input_name(const sw_reduction *asked) {
+    return asked->factor ? "a" : "input";
+}
 
 static inline bool sw_reduces_axis(const sw_reduction *asked, int32_t axis) {
     return asked->options.offsets ? axis == 0 : sw_selects_axis(asked->options.axes, axis);

@@ -1,4 +1,5 @@
 /* This merges and rounds an accumulator's cells. Filling them is a reduction: see reduce.c. */
+#include "arithmetic/variance_cells.h"
 #include "backend_cpu/reduce/cell_loops.h"
 #include "backend_cpu/reduce/outputs.h"
 #include "backend_cpu/runtime/cpu_slots.h"
@@ -50,6 +51,18 @@ static void round_range(void *context, int64_t first, int64_t count, int64_t wor
     }
 }
 
+static void round_variances(void *context, int64_t first, int64_t count, int64_t worker) {
+    (void)worker;
+    const sw_round_problem *problem = context;
+    const sw_moment_recipe recipe = sw_recipe_of_variance_cells(problem);
+    int64_t scratch[2 * SW_MOMENT_MOST_LIMBS];
+    for (int64_t result = first; result < first + count; result++) {
+        sw_store_bits((char *)problem->value + sw_layout_offset(&problem->kept, 1, result),
+                      recipe.result.result_width,
+                      sw_round_variance_cells(problem, result, &recipe, scratch, 1));
+    }
+}
+
 sw_status cpu_round_cells(const sw_call *call, const sw_round_problem *problem) {
     const cpu_device *device = call->device;
     rounding work = {.cells = problem->cells,
@@ -59,6 +72,10 @@ sw_status cpu_round_cells(const sw_call *call, const sw_round_problem *problem) 
     const int64_t count = problem->kept.count;
     const int64_t threads =
         cpu_threads_for(call->device, count, problem->form.words * BYTES_FOR_A_WORD);
+    if (sw_is_moment(problem->form.op)) {
+        cpu_run_ranges(threads, count, 1, round_variances, (void *)problem);
+        return SW_OK;
+    }
     cpu_run_ranges(threads, count, 1, round_range, &work);
     cpu_report_faults(call, SW_FAULT_OVERFLOW, &work.overflows);
     return SW_OK;

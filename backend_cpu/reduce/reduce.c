@@ -1,4 +1,5 @@
 /* These slots choose a way to reduce, and a number of threads. */
+#include "backend_cpu/reduce/moment_sums.h"
 #include "backend_cpu/reduce/reduction.h"
 #include "backend_cpu/runtime/cpu_slots.h"
 #include "backend_cpu/runtime/threads.h"
@@ -178,17 +179,21 @@ static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem,
 }
 
 sw_scratch cpu_reduce_scratch(void *device, const sw_reduce_problem *problem) {
-    return scratch_of(device, problem, NULL);
+    return sw_has_moments(problem) ? cpu_moments_scratch(device, problem)
+                                   : scratch_of(device, problem, NULL);
 }
 
 sw_status cpu_reduce(const sw_call *call, const sw_reduce_problem *problem) {
-    return reduce(call, problem, NULL);
+    return sw_has_moments(problem) ? cpu_reduce_moments(call, problem, NULL)
+                                   : reduce(call, problem, NULL);
 }
 
 sw_scratch cpu_accumulate_scratch(void *device, const sw_accumulate_problem *problem) {
-    return scratch_of(device, problem->chunk, problem);
+    return sw_has_moments(problem->chunk) ? cpu_moments_scratch(device, problem->chunk)
+                                          : scratch_of(device, problem->chunk, problem);
 }
 
 sw_status cpu_accumulate(const sw_call *call, const sw_accumulate_problem *problem) {
-    return reduce(call, problem->chunk, problem);
+    return sw_has_moments(problem->chunk) ? cpu_reduce_moments(call, problem->chunk, &problem->form)
+                                          : reduce(call, problem->chunk, problem);
 }

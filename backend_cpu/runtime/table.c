@@ -83,9 +83,11 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
         .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
                     SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING | SW_FEATURE_CELLS |
                     SW_FEATURE_SKIP_NAN_WEIGHTS | SW_FEATURE_FROM_END | SW_FEATURE_ALONG_AXIS |
-                    SW_FEATURE_SEGMENT_ROWS | SW_FEATURE_OFFSETS_BASE,
+                    SW_FEATURE_SEGMENT_ROWS | SW_FEATURE_OFFSETS_BASE | SW_FEATURE_MOMENT_CELLS,
         .types = SW_EVERY_TYPE,
         .reductions = SW_EVERY_REDUCTION,
+        .dot_scratch = cpu_reduce_scratch,
+        .dot = cpu_reduce,
     };
     (void)why;
     return abi >= SW_BACKEND_ABI ? &table : NULL;

@@ -81,6 +81,28 @@ CPU_INLINE cpu_f64s cpu_square_errors(cpu_f64s values, cpu_f64s squares) {
 #endif
 }
 
+/* These two do the same for any product. */
+CPU_INLINE double cpu_product_error(double one, double other, double product) {
+#ifdef __FP_FAST_FMA
+    return fma(one, other, -product);
+#else
+    const double scaled[2] = {one * (0x1p27 + 1), other * (0x1p27 + 1)};
+    const double upper[2] = {scaled[0] - (scaled[0] - one), scaled[1] - (scaled[1] - other)};
+    const double lower[2] = {one - upper[0], other - upper[1]};
+    return upper[0] * upper[1] - product + upper[0] * lower[1] + lower[0] * upper[1] +
+           lower[0] * lower[1];
+#endif
+}
+
+CPU_INLINE cpu_f64s cpu_product_errors(cpu_f64s one, cpu_f64s other, cpu_f64s products) {
+#ifdef CPU_AVX2
+    return _mm256_fmsub_pd(one, other, products);
+#else
+    return (cpu_f64s){cpu_product_error(one[0], other[0], products[0]),
+                      cpu_product_error(one[1], other[1], products[1])};
+#endif
+}
+
 /* This is sw_rounding_error for each lane. */
 CPU_INLINE cpu_f64s cpu_rounding_errors(cpu_f64s one, cpu_f64s other, cpu_f64s sum) {
     const cpu_f64s share = sum - one;

@@ -18,15 +18,15 @@ typedef struct reduction {
     source *input;
 } reduction;
 
-#define LISTED(enumerator, value, name) " " name
-#define OP_NAMES SW_REDUCE_OPS(LISTED)
+/* The command has no variances and no counts. */
+#define OP_NAMES " sum min max argmin argmax minmax mean sumsq norm2"
 
 static exit_status parse_op(const char *text, sw_reduce_op *op) {
 #define ENUMERATED(enumerator, value, name) enumerator,
     static const sw_reduce_op ops[] = {SW_REDUCE_OPS(ENUMERATED)};
 #undef ENUMERATED
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
-        if (strcasecmp(text, sw_reduce_op_name(ops[i])) == 0) {
+        if (!sw_is_moment(ops[i]) && strcasecmp(text, sw_reduce_op_name(ops[i])) == 0) {
             *op = ops[i];
             return EXIT_OK;
         }

@@ -13,6 +13,8 @@ static const struct {
 } families[] = {
     {conf_literal_copy_cases, conf_copy_cases, conf_large_copy_cases},
     {conf_literal_reduce_cases, conf_reduce_cases, conf_large_reduce_cases},
+    {conf_literal_dot_cases, conf_dot_cases, conf_large_dot_cases},
+    {conf_literal_moment_cases, conf_moment_cases, conf_large_moment_cases},
     {conf_literal_histogram_cases, conf_histogram_cases, conf_large_histogram_cases},
     {conf_literal_scatter_cases, conf_scatter_cases, conf_large_scatter_cases},
     {conf_literal_random_cases, conf_random_cases, conf_large_random_cases},

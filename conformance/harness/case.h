@@ -54,6 +54,7 @@ struct conf_case {
 
     sw_reduce_op reduce_op;
     uint32_t axes;
+    int64_t ddof;
     sw_locality locality;
     sw_combine combine;
     sw_type block_type; /* if set, the block comes from sw_array_alloc */

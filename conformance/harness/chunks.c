@@ -196,7 +196,8 @@ static bool hash_state(const chunking *self) {
 
 static bool round_result(const chunking *self) {
     const conf_call *call = self->call;
-    sw_round_options options = {.size = sizeof options, .resources.fault = call->resources.fault};
+    sw_round_options options = {
+        .size = sizeof options, .resources.fault = call->resources.fault, .ddof = call->test->ddof};
     *(self->spec.op != 0 ? &options.value : &options.outside) = conf_optional(call, ROLE_EXTRA);
     return CONF_OK(self->outcome, sw_accumulator_round, call->stream, self->accumulators[0],
                    &call->arrays[ROLE_OUT], &options);

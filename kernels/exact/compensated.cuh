@@ -3,9 +3,11 @@
  * the caller sums the elements again, exactly. */
 #pragma once
 
+#include "arithmetic/interval.h"
 #include "kernels/block/wave.cuh"
-#include "kernels/exact/interval.cuh"
 #include "kernels/exact/sum_terms.cuh"
+
+#include <cmath>
 
 /* An addition errs by at most 2^-53 of its result, and not at all while that result is below 2^53
  * of the last bit that any term has. So `risk` adds up the sizes of the results whose errors were
@@ -51,8 +53,8 @@ struct sw_compensated {
         }
         const auto field = static_cast<int32_t>(sw_bit_cast<uint64_t>(risk) >> 52);
         const bool is_exact = risk == 0 || (field < 0x7ff && field - 1022 <= finest + 53);
-        sw_interval sum = {high, low, is_exact ? 0 : std::fma(risk, 0x1p-53, 0x1p-1074)};
-        return sum.settle(recipe, elements - skipped, bits);
+        const sw_interval sum = {high, low, is_exact ? 0 : std::fma(risk, 0x1p-53, 0x1p-1074)};
+        return sw_settle(sum, &recipe, elements - skipped, bits);
     }
 };
 
@@ -117,7 +119,7 @@ class sw_compensating {
             sw_add_to_triple(&sum, sw_float_as_f64(Terms::type, bits));
         }
         sw_fold_triple(&sum);
-        /* The margin in sw_interval::settle covers the further last bit of rounding to odd. */
+        /* The margin in sw_round_interval covers the further last bit of rounding to odd. */
         const double folded = recipe.rounds == SW_ROUNDS_SUM ? 0 : std::fabs(sum.low);
         return {sum.high, sum.middle, (sum.lost + folded) * 0x1p53, INT16_MIN};
     }

@@ -5,8 +5,8 @@
  * one result. Where neither holds, the caller sums the elements again, exactly. */
 #pragma once
 
+#include "arithmetic/interval.h"
 #include "kernels/block/wave.cuh"
-#include "kernels/exact/interval.cuh"
 #include "kernels/exact/sum_sizes.h"
 
 #include <cmath>
@@ -65,9 +65,9 @@ class sw_estimator {
                 return true;
             }
         }
-        sw_interval sum = {state.sum, 0,
-                           is_exact(recipe.squares) ? 0 : error_bound(recipe.squares, depth)};
-        return sum.settle(recipe, terms, bits);
+        const sw_interval sum = {state.sum, 0,
+                                 is_exact(recipe.squares) ? 0 : error_bound(recipe.squares, depth)};
+        return sw_settle(sum, &recipe, terms, bits);
     }
 
     /* Every partial sum is a multiple of the smallest element's last bit, and below twice `size`

@@ -97,8 +97,23 @@ SW_KERNEL(SW_STRIDED_THREADS) round_cells(const sw_round_args argument) {
     overflows.report(sw_in_place(given).faults, SW_FAULT_OVERFLOW);
 }
 
+/* Each thread works in a column of shared memory. */
+SW_KERNEL(SW_STRIDED_THREADS) round_variances(const sw_variance_args argument) {
+    const sw_variance_args &given = SW_ARGUMENT(argument);
+    sw_each_position(0, static_cast<uint64_t>(given.problem.kept.count), [&](uint64_t result) {
+        const sw_variance_args &args = sw_in_place(given);
+        const uint64_t bits = sw_round_variance_cells(
+            &args.problem, static_cast<int64_t>(result), &args.recipe,
+            sw_shared<int64_t>() + threadIdx.x, static_cast<int>(blockDim.x));
+        sw_store_bits(static_cast<char *>(args.problem.value) +
+                          sw_offsets_at(&args.problem.kept, result).second,
+                      args.recipe.result.result_width, bits);
+    });
+}
+
 } // namespace
 
 SW_PLAIN_LAUNCHER(sw_launch_absorb, absorb, sw_absorb_args)
 SW_PLAIN_LAUNCHER(sw_launch_merge_cells, merge_cells, sw_merge_problem)
 SW_PLAIN_LAUNCHER(sw_launch_round_cells, round_cells, sw_round_args)
+SW_PLAIN_LAUNCHER(sw_launch_round_variances, round_variances, sw_variance_args)

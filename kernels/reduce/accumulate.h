@@ -1,7 +1,7 @@
 /* accumulate.c passes these to the kernels for an accumulator's cells. */
 #pragma once
 
-#include "arithmetic/cells.h"
+#include "arithmetic/variance_cells.h"
 #include "kernels/reduce/reduce.h"
 
 /* A chunk's results wait in scratch, on their way to the cells. */
@@ -25,6 +25,12 @@ typedef struct sw_round_args {
     sw_fault_sink faults;
 } sw_round_args;
 
+typedef struct sw_variance_args {
+    sw_moment_recipe recipe;
+    sw_round_problem problem;
+} sw_variance_args;
+
 SW_LAUNCHER sw_launch_absorb(const sw_launch *launch, const sw_absorb_args *args);
 SW_LAUNCHER sw_launch_merge_cells(const sw_launch *launch, const sw_merge_problem *args);
 SW_LAUNCHER sw_launch_round_cells(const sw_launch *launch, const sw_round_args *args);
+SW_LAUNCHER sw_launch_round_variances(const sw_launch *launch, const sw_variance_args *args);

@@ -9,6 +9,8 @@ enum {
     SHORTEST_LINE = 64, /* Lanes would rather go along a longer axis than a denser one. */
     FEWEST_UNALIGNED_BYTES = 1024, /* In a shorter line, the ends cost more than vectors save. */
     FINE_ROUNDS = 8,
+    FAR_ABOVE = 16, /* A segment that is so many times the usual holds up its block. */
+    MOST_PASSES = 6,
     ELEMENTS_FOR_EACH_SHARER = 1 << 15,
     INPUT_FOR_EACH_CLEARED = 128 /* Accumulators that are seldom needed must be cheap to clear. */
 };
@@ -16,7 +18,16 @@ enum {
 bool sw_suits_axes(const sw_reduce_problem *problem) {
     /* An interval cannot count more terms. */
     const bool can_estimate = sw_can_estimate(problem) && problem->layout.count <= INT64_C(1) << 40;
-    return !problem->offsets && (can_estimate || !sw_is_sum(problem->op));
+    return sw_has_moments(problem) ||
+           (!problem->offsets && (can_estimate || !sw_is_sum(problem->op)));
+}
+
+/* So many blocks fit a unit at once. */
+static uint64_t resident_of(const sw_axes_args *args) {
+    if (args->factor && args->moments.addends.type.width == 8) {
+        return SW_WIDE_DOT_RESIDENT;
+    }
+    return args->has_moments ? SW_MOMENTS_RESIDENT : SW_AXES_RESIDENT;
 }
 
 static sw_ranking ranking_of(sw_type type, bool lowest, bool skips_nan) {
@@ -57,12 +68,13 @@ static void move_axis(sw_divided_axis *axes, int32_t from, int32_t to) {
 }
 
 /* The lines' axis comes first, and then the others from the densest on. */
-static sw_divided_layout reduced_axes(const sw_layout *layout) {
-    sw_divided_layout reduced = sw_divide_layout(layout);
+static sw_divided_layout reduced_axes(const sw_reduce_problem *problem) {
+    sw_divided_layout reduced = sw_divide_layout(&problem->layout);
     sw_divided_axis *axes = reduced.axes;
     uint64_t weight = 1;
     for (int32_t axis = 0; axis < reduced.ndim; axis++) {
-        axes[axis].strides.second = (int64_t)weight;
+        axes[axis].strides.second =
+            sw_has_moments(problem) ? axes[axis].strides.second : (int64_t)weight;
         weight *= axes[axis].length.value;
         int32_t place = axis;
         while (place > 0 && spacing_of(&axes[place - 1]) > spacing_of(&axes[axis])) {
@@ -86,14 +98,22 @@ static sw_axes_args args_of(const sw_reduce_problem *problem) {
                          .sharers = 1,
                          .chunks = 1,
                          .kept = sw_divide_layout(&problem->kept),
-                         .reduced = reduced_axes(&problem->layout),
+                         .reduced = reduced_axes(problem),
                          .finds_maximum_too = sw_finds_both_extremes(problem->op),
                          .finds_position = problem->position != NULL,
                          .kept_second = problem->kept_second};
     args.lines = args.reduced.count / args.reduced.axes[0].length.value;
     args.results_are_denser =
         args.kept.count > 1 && spacing_of(&args.kept.axes[0]) < spacing_of(&args.reduced.axes[0]);
-    if (sw_is_sum(problem->op)) {
+    if (sw_has_moments(problem)) {
+        args.has_moments = true;
+        args.second = problem->mean;
+        args.factor = problem->factor;
+        args.moments = sw_moment_recipe_of(problem);
+        args.recipe = args.moments.result;
+        args.kept_other = sw_divide_layout(&problem->kept_second);
+        args.segments.offsets = problem->offsets;
+    } else if (sw_is_sum(problem->op)) {
         args.recipe = sw_recipe_of(problem->op, problem->type, problem->value_type, problem->flags);
     } else {
         args.skips_nan =
@@ -116,6 +136,18 @@ static void set_tile(sw_axes_args *args, uint32_t results) {
     args->tiles = sw_divisor_of(sw_divide_up(args->kept.count, results));
 }
 
+static bool has_factor_vectors(const sw_axes_args *args, uint64_t width) {
+    uint64_t alignment = (uintptr_t)args->factor;
+    for (int32_t axis = 0; axis < args->kept_other.ndim && args->kept.count > 1; axis++) {
+        alignment |= (uint64_t)args->kept_other.axes[axis].strides.second;
+    }
+    for (int32_t axis = 1; axis < args->reduced.ndim; axis++) {
+        alignment |= (uint64_t)args->reduced.axes[axis].strides.second;
+    }
+    return args->reduced.axes[0].strides.second == (int64_t)width &&
+           alignment % SW_VECTOR_BYTES == 0;
+}
+
 static bool reads_vectors(const sw_axes_args *args, uint64_t width) {
     const sw_divided_axis *along = &args->reduced.axes[0];
     const uint64_t bytes = along->length.value * width;
@@ -126,8 +158,11 @@ static bool reads_vectors(const sw_axes_args *args, uint64_t width) {
     for (int32_t axis = 1; axis < args->reduced.ndim; axis++) {
         alignment |= spacing_of(&args->reduced.axes[axis]);
     }
-    return along->strides.first == (int64_t)width &&
-           (alignment % SW_VECTOR_BYTES == 0 || bytes >= FEWEST_UNALIGNED_BYTES);
+    /* Moments take no ends of a line apart. */
+    const bool takes_ends = !args->has_moments && bytes >= FEWEST_UNALIGNED_BYTES;
+    return along->strides.first == (int64_t)width && !args->segments.offsets &&
+           (!args->factor || has_factor_vectors(args, width)) &&
+           (alignment % SW_VECTOR_BYTES == 0 || takes_ends);
 }
 
 static uint64_t shifted_up(uint64_t count, uint32_t bits) {
@@ -157,6 +192,7 @@ static void share_out(const sw_limits *limits, sw_axes_args *args, uint32_t widt
     const sw_divided_axis *along = &args->reduced.axes[0];
     const sw_divided_axis *across = &args->reduced.axes[args->reduced.ndim > 1];
     const sw_divided_axis *kept = &args->kept.axes[0];
+    args->stage = SW_AXES_WHOLE;
     args->packed = reads_vectors(args, width);
     const uint64_t fragments_along =
         sw_divide_up(along->length.value, sw_fragment_elements(width, args->packed));
@@ -175,7 +211,7 @@ static void share_out(const sw_limits *limits, sw_axes_args *args, uint32_t widt
         lesser(lesser(most_neighbours, thread_bits - low),
                sw_floor_log2(SW_AXES_ADJACENT_BYTES / sw_max(spacing_of(kept), width)));
 
-    const uint64_t resident = limits->units * SW_AXES_RESIDENT * SW_AXES_THREADS;
+    const uint64_t resident = limits->units * resident_of(args) * SW_AXES_THREADS;
     const uint64_t to_fill = sw_min(resident / args->kept.count, fragments);
     const uint64_t to_balance =
         sw_min(resident * SW_AXES_ROUNDS / args->kept.count, fragments / SW_AXES_FEWEST_PIECES);
@@ -189,14 +225,16 @@ static void share_out(const sw_limits *limits, sw_axes_args *args, uint32_t widt
 }
 
 static uint64_t total_bytes(const sw_reduce_problem *problem) {
-    return sw_is_sum(problem->op) ? SW_COMPENSATED_BYTES : SW_CANDIDATE_BYTES;
+    return sw_has_moments(problem)  ? sizeof(sw_moments)
+           : sw_is_sum(problem->op) ? SW_COMPENSATED_BYTES
+                                    : SW_CANDIDATE_BYTES;
 }
 
 /* Chunks fill the GPU a whole number of times, or so often that the last time matters little. Their
  * totals take at most half of the scratch. */
 static void cut_chunks(const sw_limits *limits, const sw_reduce_problem *problem,
                        sw_axes_args *args, uint64_t scratch_bytes) {
-    const uint64_t resident = limits->units * SW_AXES_RESIDENT;
+    const uint64_t resident = limits->units * resident_of(args);
     const uint64_t all_pieces = args->tiles.value * args->pieces;
     const uint64_t rounds =
         sw_max(sw_min(all_pieces / (resident * SW_AXES_CHUNK_PIECES), SW_AXES_CHUNK_ROUNDS), 1);
@@ -226,7 +264,7 @@ static uint64_t sharers_of_merge(const sw_limits *limits, const sw_axes_args *ar
     const uint64_t tiles =
         sw_divide_up(args->kept.count, SW_AXES_THREADS >> lane_bits_of_merge(args));
     const uint64_t elements = args->reduced.count * args->kept.count;
-    return sw_min(limits->units * SW_AXES_RESIDENT, elements / ELEMENTS_FOR_EACH_SHARER) / tiles;
+    return sw_min(limits->units * resident_of(args), elements / ELEMENTS_FOR_EACH_SHARER) / tiles;
 }
 
 static uint64_t totals_bytes(const sw_reduce_problem *problem, const sw_axes_args *args) {
@@ -237,15 +275,18 @@ static void plan_exact_sums(const sw_limits *limits, const sw_reduce_problem *pr
                             sw_axes_args *args, uint64_t scratch_bytes) {
     const uint64_t words = sw_exact_words(args->recipe.window);
     const uint64_t bank_bytes =
-        sw_min(SW_AXES_BANK_BYTES, limits->shared_bytes / SW_AXES_RESIDENT - SW_AXES_DOUBTS_BYTES);
+        sw_min(SW_AXES_BANK_BYTES, limits->shared_bytes / resident_of(args) - SW_AXES_DOUBTS_BYTES);
     args->column_bits =
         sw_floor_log2(sw_min(bank_bytes / (words * sizeof(int64_t)), SW_AXES_THREADS));
-    const uint64_t cleared_bytes = (words + 1) * sizeof(int64_t);
-    if (args->chunks > 1 && sharers_of_merge(limits, args) > 1 &&
+    const uint64_t cleared_words = (sw_is_moment(problem->op) ? 2 : 1) * words + 1;
+    const uint64_t cleared_bytes = cleared_words * sizeof(int64_t);
+    /* Blocks could not agree on whether a list had room. */
+    if (args->chunks > 1 && args->segments.longest == args->segments.rows &&
+        sharers_of_merge(limits, args) > 1 &&
         args->reduced.count * sw_type_bytes(problem->type) / INPUT_FOR_EACH_CLEARED >=
             cleared_bytes &&
         args->kept.count * cleared_bytes <= scratch_bytes - totals_bytes(problem, args)) {
-        args->accumulator_words = args->kept.count * (words + 1);
+        args->accumulator_words = args->kept.count * cleared_words;
     }
 }
 
@@ -289,16 +330,92 @@ static void plan_short(const sw_limits *limits, const sw_reduce_problem *problem
 static sw_axes_args plan(const sw_limits *limits, const sw_reduce_problem *problem,
                          uint64_t scratch_bytes) {
     sw_axes_args args = args_of(problem);
-    if (args.reduced.count <= SW_AXES_LONGEST_SHORT) {
+    if (args.reduced.count <= SW_AXES_LONGEST_SHORT && !args.has_moments) {
         plan_short(limits, problem, &args);
     } else {
-        args.stage = SW_AXES_WHOLE;
         share_out(limits, &args, (uint32_t)sw_type_bytes(problem->type));
         cut_chunks(limits, problem, &args, scratch_bytes);
     }
-    if (sw_is_sum(problem->op)) {
+    if (sw_is_sum(problem->op) || args.has_moments) {
         plan_exact_sums(limits, problem, &args, scratch_bytes);
     }
+    return args;
+}
+
+/* ---- Segments ------------------------------------------------------------------------------- */
+
+/* A pass takes the segments that are longer than the last pass's longest, up to its own. */
+typedef struct segment_pass {
+    uint64_t usual; /* It is the length to plan for. */
+    uint64_t longest;
+    uint64_t results; /* It may have so many. */
+} segment_pass;
+
+/* Only bad offsets let segments overlap, and so overfill a list. The lists take at most half of the
+ * scratch. This returns the number of passes. */
+static int cut_passes(const sw_reduce_problem *problem, uint64_t scratch_bytes,
+                      segment_pass *passes) {
+    const uint64_t rows = (uint64_t)problem->layout.count;
+    const uint64_t columns = (uint64_t)problem->columns;
+    const uint64_t results = (uint64_t)problem->kept.count;
+    const uint64_t mean = sw_max(rows / (results / columns), 1);
+    const uint64_t longest =
+        sw_max(sw_min(mean, rows / FAR_ABOVE + 1) * FAR_ABOVE, SW_MOMENTS_LONG_SEGMENT);
+    passes[0] = (segment_pass){mean, sw_min(longest, rows), results};
+    uint64_t room = scratch_bytes / 2 / sizeof(uint64_t);
+    int count = 1;
+    for (; passes[count - 1].longest < rows; count++) {
+        const uint64_t shortest = passes[count - 1].longest;
+        const bool is_last =
+            count + 1 == MOST_PASSES || rows / SW_MOMENTS_LONGER_SEGMENTS < shortest;
+        passes[count].longest = is_last ? rows : shortest * SW_MOMENTS_LONGER_SEGMENTS;
+        passes[count].usual = sw_min(shortest, passes[count].longest / FAR_ABOVE + 1) * FAR_ABOVE;
+        passes[count].results =
+            sw_max(sw_min(sw_min(rows / shortest, results / columns) * columns, room / 2), 1);
+        room -= sw_min(passes[count].results, room);
+    }
+    return count;
+}
+
+/* The scratch starts with a count for each pass, and then their lists. */
+static uint64_t lists_bytes(const segment_pass *passes, int count) {
+    uint64_t words = count > 1 ? MOST_PASSES : 0;
+    for (int pass = 1; pass < count; pass++) {
+        words += passes[pass].results;
+    }
+    return words * sizeof(uint64_t);
+}
+
+/* A list is seldom near full, so its results get the lanes that one segment would. */
+static sw_axes_args plan_pass(const sw_limits *limits, const sw_reduce_problem *problem,
+                              const segment_pass *pass, bool is_listed, uint64_t scratch_bytes) {
+    sw_reduce_problem usual = *problem;
+    usual.layout.count = usual.layout.shape[0] = (int64_t)pass->usual;
+    sw_axes_args args = args_of(&usual);
+    args.results_are_denser &= problem->columns > 1;
+    args.kept.count = is_listed ? sw_min((uint64_t)problem->columns, pass->results) : pass->results;
+    share_out(limits, &args, (uint32_t)sw_type_bytes(problem->type));
+    args.kept.count = pass->results;
+    set_tile(&args, args.tile);
+    if (is_listed) {
+        const uint64_t pieces = args.pieces * (pass->longest / pass->usual);
+        const uint64_t room = scratch_bytes / 2 / sizeof(sw_moments) / pass->results;
+        const uint64_t most = sw_min(room, limits->units * resident_of(&args));
+        args.sharers = args.chunks = sw_max(sw_min(pieces / SW_AXES_FEWEST_PIECES, most), 1);
+        args.stage = args.chunks > 1 ? SW_AXES_CHUNKS : SW_AXES_WHOLE;
+    } else {
+        cut_chunks(limits, problem, &args, scratch_bytes);
+    }
+    args.pieces_along.value = UINT64_MAX;
+    args.segments = (sw_axes_segments){.offsets = problem->offsets,
+                                       .stride = problem->offsets_stride,
+                                       .type = sw_real_type_of(problem->offsets_type),
+                                       .base = (uint64_t)problem->offsets_base,
+                                       .rows = (uint64_t)problem->layout.count,
+                                       .columns = sw_divisor_of((uint64_t)problem->columns),
+                                       .chunks = sw_divisor_of(args.chunks),
+                                       .longest = pass->longest};
+    plan_exact_sums(limits, problem, &args, scratch_bytes);
     return args;
 }
 
@@ -306,36 +423,107 @@ static sw_axes_args plan(const sw_limits *limits, const sw_reduce_problem *probl
 
 static sw_status launch(const sw_call *call, const sw_reduce_problem *problem,
                         const sw_axes_args *args) {
-    const bool sums = sw_is_sum(problem->op);
-    sw_launch grid = sw_plan_launch(call, args->tiles.value * args->sharers, 1, SW_AXES_THREADS,
-                                    SW_AXES_BLOCKS_PER_UNIT);
+    const bool sums = sw_is_sum(problem->op) || args->has_moments;
+    /* Most of a list's tiles are empty, and a block passes over one sooner than it starts. */
+    sw_launch grid =
+        sw_plan_launch(call, args->tiles.value * args->sharers, 1, SW_AXES_THREADS,
+                       args->segments.taken.count ? SW_MOMENTS_RESIDENT * SW_AXES_ROUNDS + 1
+                                                  : SW_AXES_BLOCKS_PER_UNIT);
     grid.shared_bytes =
         SW_AXES_DOUBTS_BYTES +
         (uint32_t)sw_max(SW_AXES_THREADS * total_bytes(problem),
                          sums ? sw_bank_bytes(args->recipe.window, 1U << args->column_bits) : 0);
-    return sw_gpu_check(sums ? sw_launch_axis_sums(&grid, problem->type, args)
-                             : sw_launch_axis_extremes(&grid, problem->type, args),
+    return sw_gpu_check(args->has_moments ? sw_launch_axis_moments(&grid, problem->type, args)
+                        : sums            ? sw_launch_axis_sums(&grid, problem->type, args)
+                                          : sw_launch_axis_extremes(&grid, problem->type, args),
                         "the reduction kernel", call->why);
 }
 
+static uint64_t scratch_of(const sw_reduce_problem *problem, const sw_axes_args *args) {
+    const uint64_t totals = totals_bytes(problem, args);
+    return totals + sw_max(totals, args->accumulator_words * sizeof(int64_t));
+}
+
+static sw_status run(const sw_call *call, const sw_reduce_problem *problem, sw_axes_args *args,
+                     uint64_t scratch_offset) {
+    if (args->chunks > 1) {
+        args->totals = (char *)call->scratch + scratch_offset;
+        args->accumulators = (int64_t *)(args->totals + totals_bytes(problem, args));
+        SW_GPU_PASS(launch(call, problem, args));
+        args->stage = SW_AXES_MERGE;
+        args->sharers =
+            args->accumulator_words > 0 ? sharers_of_merge(sw_limits_of(call->device), args) : 1;
+        args->lanes = (sw_lane_bits){.high = lane_bits_of_merge(args)};
+        set_tile(args, SW_AXES_THREADS >> args->lanes.high);
+    }
+    return launch(call, problem, args);
+}
+
+static uint64_t segments_scratch(const sw_limits *limits, const sw_reduce_problem *problem) {
+    segment_pass passes[MOST_PASSES];
+    const int count = cut_passes(problem, MOST_SCRATCH, passes);
+    const uint64_t lists = lists_bytes(passes, count);
+    uint64_t most = 0;
+    for (int pass = 0; pass < count; pass++) {
+        const sw_axes_args args =
+            plan_pass(limits, problem, &passes[pass], pass > 0, MOST_SCRATCH - lists);
+        most = sw_max(most, scratch_of(problem, &args));
+    }
+    return sw_min(sw_max(lists + most, 4 * lists), MOST_SCRATCH);
+}
+
+static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *problem,
+                                 uint64_t scratch_bytes, sw_cell_form cells) {
+    segment_pass passes[MOST_PASSES];
+    const int count = cut_passes(problem, scratch_bytes, passes);
+    const uint64_t lists = lists_bytes(passes, count);
+    uint64_t *words = call->scratch;
+    if (count > 1) {
+        SW_GPU_CALL(call->why, MemsetAsync, words, 0, MOST_PASSES * sizeof *words, call->stream);
+    }
+    sw_result_list list = {0};
+    uint64_t used = MOST_PASSES;
+    for (int pass = 0; pass < count; pass++) {
+        sw_axes_args args = plan_pass(sw_limits_of(call->device), problem, &passes[pass], pass > 0,
+                                      scratch_bytes - lists);
+        args.segments.faults = (sw_fault_sink){call->fault, call->ticket};
+        args.segments.taken = list;
+        args.cells = cells;
+        if (pass + 1 < count) {
+            list = (sw_result_list){words + pass, words + used, passes[pass + 1].results};
+            used += list.capacity;
+            args.segments.deferred = list;
+        }
+        SW_GPU_PASS(run(call, problem, &args, lists));
+    }
+    return SW_OK;
+}
+
 sw_scratch sw_axes_scratch(const sw_limits *limits, const sw_reduce_problem *problem) {
-    const sw_axes_args args = plan(limits, problem, MOST_SCRATCH);
-    const uint64_t totals = totals_bytes(problem, &args);
-    const uint64_t bytes = totals + sw_max(totals, args.accumulator_words * sizeof(int64_t));
+    uint64_t bytes = 0;
+    if (problem->offsets) {
+        bytes = segments_scratch(limits, problem);
+    } else {
+        const sw_axes_args args = plan(limits, problem, MOST_SCRATCH);
+        bytes = scratch_of(problem, &args);
+    }
     return (sw_scratch){sw_min(bytes, LEAST_SCRATCH), bytes};
 }
 
-sw_status sw_reduce_axes(const sw_call *call, const sw_reduce_problem *problem) {
-    const sw_limits *limits = sw_limits_of(call->device);
-    sw_axes_args args = plan(limits, problem, sw_min(call->scratch_bytes, MOST_SCRATCH));
-    if (args.chunks > 1) {
-        args.totals = call->scratch;
-        args.accumulators = (int64_t *)(args.totals + totals_bytes(problem, &args));
-        SW_GPU_PASS(launch(call, problem, &args));
-        args.stage = SW_AXES_MERGE;
-        args.sharers = args.accumulator_words > 0 ? sharers_of_merge(limits, &args) : 1;
-        args.lanes = (sw_lane_bits){.high = lane_bits_of_merge(&args)};
-        set_tile(&args, SW_AXES_THREADS >> args.lanes.high);
+static sw_status reduce(const sw_call *call, const sw_reduce_problem *problem, sw_cell_form cells) {
+    const uint64_t scratch_bytes = sw_min(call->scratch_bytes, MOST_SCRATCH);
+    if (problem->offsets) {
+        return reduce_segments(call, problem, scratch_bytes, cells);
     }
-    return launch(call, problem, &args);
+    sw_axes_args args = plan(sw_limits_of(call->device), problem, scratch_bytes);
+    args.cells = cells;
+    return run(call, problem, &args, 0);
+}
+
+sw_status sw_reduce_axes(const sw_call *call, const sw_reduce_problem *problem) {
+    return reduce(call, problem, (sw_cell_form){0});
+}
+
+sw_status sw_add_dot_to_cells(const sw_call *call, const sw_accumulate_problem *problem) {
+    return reduce(call, problem->chunk, problem->form);
 }

@@ -12,6 +12,11 @@
  *   finish(total, ...)                   writes the result, or returns false if it is in doubt
  *   redo(first, sharer)                  writes a tile's doubtful ones; the whole block calls it
  *
+ * An operation with any but the plain loader has no short results, and in place of `add` has:
+ *   result_count()                       may be below the planned one
+ *   open(result, sharer, piece, end)     gives a result's loader, and may change its range of
+ * pieces read(share, total)                   takes in a lane's share of a line
+ *
  * A fragment's elements lie at the top of their registers, where their fields are quickest to
  * reach. */
 #pragma once
@@ -59,7 +64,7 @@ class sw_axis_reducer {
             lane |= take_bits(&thread, bits.high) << bits.low;
             mine |= thread << bits.neighbours;
 
-            const bool exists = first + mine < sw_in_place(given).kept.count;
+            const bool exists = first + mine < result_count(sw_in_place(given));
             total_t total;
             if (exists) {
                 read(sw_in_place(given), first + mine, lane, sharer, &total);
@@ -98,6 +103,16 @@ class sw_axis_reducer {
     static constexpr uint32_t in_flight = SW_AXES_FRAGMENT_BYTES / SW_VECTOR_BYTES;
     static constexpr uint32_t in_vector = SW_VECTOR_BYTES / width;
 
+    static constexpr bool is_plain = std::is_same_v<loader_t, sw_plain_loader<width>>;
+
+    SW_DEVICE static uint64_t result_count(const sw_axes_args &args) {
+        if constexpr (is_plain) {
+            return args.kept.count;
+        } else {
+            return Operation::result_count(args);
+        }
+    }
+
     SW_DEVICE static uint32_t take_bits(uint32_t *from, uint32_t count) {
         const uint32_t taken = *from & ((1U << count) - 1);
         *from >>= count;
@@ -117,6 +132,9 @@ class sw_axis_reducer {
         sw_each_tile(0, given.tiles.value * given.sharers, 1, [&](uint64_t sharer) {
             const sw_axes_args &args = sw_in_place(given);
             const uint64_t first = sw_take_remainder(&sharer, &args.tiles) * args.tile;
+            if (!is_plain && first >= result_count(args)) {
+                return;
+            }
             __syncthreads();
             visit(first, sharer);
             Operation::redo(sw_in_place(given), first, sharer);
@@ -158,10 +176,15 @@ class sw_axis_reducer {
             }
             return;
         }
-        const loader_t start =
-            loader_t{given.input} + sw_offsets_from(&given.kept, 0, result).first;
+        loader_t start = {};
+        if constexpr (is_plain) {
+            start = loader_t{given.input} + sw_offsets_from(&given.kept, 0, result).first;
+        }
         uint64_t piece = sharer * given.chunk;
-        const uint64_t end = sw_min(piece + given.chunk, given.pieces);
+        uint64_t end = sw_min(piece + given.chunk, given.pieces);
+        if constexpr (!is_plain) {
+            start = Operation::open(given, result, sharer, &piece, &end);
+        }
         SW_NO_UNROLL
         while (piece < end) {
             const sw_axes_args &args = sw_in_place(given);
@@ -184,7 +207,11 @@ class sw_axis_reducer {
             const share mine = {start + offsets.first, static_cast<uint64_t>(offsets.second),
                                 in_line * in_piece + (lines_are_low ? high : low),
                                 (in_line + pieces) * in_piece};
-            if (line < args.lines && args.packed) {
+            if constexpr (!is_plain) {
+                if (line < args.lines) {
+                    Operation::read(sw_in_place(given), mine, total);
+                }
+            } else if (line < args.lines && args.packed) {
                 read_vectors(sw_in_place(given), mine, total);
             } else if (line < args.lines) {
                 read_elements(sw_in_place(given), mine, total);

@@ -1,12 +1,16 @@
-/* axes.c plans float sums and all extremes, along any axes or of a whole array, and passes these to
- * their kernels. A thread keeps its total in registers, and no atomic is needed.
+/* axes.c plans float sums, extremes and moments, along any axes or of a whole array, and passes
+ * these to their kernels. A thread keeps its total in registers, and no atomic is needed.
  *
  * A result's elements form lines, along the first axis of `reduced`. A block takes a tile of
  * results, and the threads that share one of those are its lanes. They read it a piece at a time: a
  * fragment for each lane, from one or several lines. If there are too few tiles to occupy the GPU,
- * the pieces are cut into chunks, and a second launch merges the chunks' totals. */
+ * the pieces are cut into chunks, and a second launch merges the chunks' totals.
+ *
+ * Moments take segments this way too. The host never reads the offsets, so it plans for the mean
+ * length. Far longer segments go on a list, for another pass that is planned for them. */
 #pragma once
 
+#include "arithmetic/moment_estimates.h"
 #include "kernels/reduce/reduce.h"
 #include "kernels/runtime/divided_layout.h"
 #include "vendor.h"
@@ -57,6 +61,26 @@ typedef struct sw_ranking {
     uint64_t bound_bits;
 } sw_ranking;
 
+typedef struct sw_result_list {
+    uint64_t *count; /* It may pass the capacity. It is NULL if there is no list. */
+    uint64_t *results;
+    uint64_t capacity;
+} sw_result_list;
+
+typedef struct sw_axes_segments {
+    const char *offsets; /* It is NULL if there are no segments. */
+    int64_t stride;
+    sw_real_type type;
+    uint64_t base;
+    uint64_t rows;
+    sw_divisor columns;
+    sw_divisor chunks;
+    sw_result_list taken; /* With no list, the pass takes every result. */
+    uint64_t longest;     /* It puts off any longer one. */
+    sw_result_list deferred;
+    sw_fault_sink faults;
+} sw_axes_segments;
+
 typedef struct sw_axes_args {
     sw_axes_stage stage;
     sw_lane_bits lanes;
@@ -66,7 +90,7 @@ typedef struct sw_axes_args {
     bool finds_maximum_too;
     const char *input;
     char *value;
-    char *second; /* It holds positions, or minmax's maxima. */
+    char *second; /* It holds positions, minmax's maxima, or means. */
     sw_divisor tiles;
     uint64_t sharers; /* So many blocks have each tile. */
     uint64_t lines;
@@ -83,7 +107,7 @@ typedef struct sw_axes_args {
     bool results_are_denser;
     sw_recipe recipe;
     sw_divided_layout kept;
-    sw_divided_layout reduced; /* Operand 1 counts positions. */
+    sw_divided_layout reduced; /* Operand 1 counts positions, or is a dot's factor. */
     /* A thread takes several short results, of which `kept` has only the first. */
     uint32_t shorts;
     double short_length;
@@ -95,12 +119,23 @@ typedef struct sw_axes_args {
     bool skips_nan;
     sw_ranking rankings[2];
     sw_layout kept_second;
+    /* The rest is for moments. */
+    bool has_moments;
+    const char *factor;
+    sw_moment_recipe moments;
+    sw_cell_form cells; /* If it has words, a dot's exact sums are added to cells at `value`. */
+    sw_axes_segments segments;
+    sw_divided_layout kept_other; /* Operand 1 is the factor, or the means. */
 } sw_axes_args;
 
 bool sw_suits_axes(const sw_reduce_problem *problem);
 sw_scratch sw_axes_scratch(const sw_limits *limits, const sw_reduce_problem *problem);
 sw_status sw_reduce_axes(const sw_call *call, const sw_reduce_problem *problem);
 
+/* This takes a dot, and the scratch that its single call would. */
+sw_status sw_add_dot_to_cells(const sw_call *call, const sw_accumulate_problem *problem);
+
 SW_LAUNCHER sw_launch_axis_sums(const sw_launch *launch, sw_type type, const sw_axes_args *args);
 SW_LAUNCHER sw_launch_axis_extremes(const sw_launch *launch, sw_type type,
                                     const sw_axes_args *args);
+SW_LAUNCHER sw_launch_axis_moments(const sw_launch *launch, sw_type type, const sw_axes_args *args);

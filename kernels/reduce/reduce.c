@@ -1,9 +1,10 @@
 /* This chooses the path of a reduction:
  *
  * - reduce_estimate.cu: small whole sums of narrow floats, where only the latency counts.
- * - axes.c: extremes, and the other float sums that can be estimated, whole or along axes.
+ * - axes.c: extremes, and the other float sums that can be estimated, whole or along axes; and all
+ *   dots, variances and counts.
  * - This file: the other sums of a whole contiguous array, which is read in tiles.
- * - parts.c: segments, and the remaining sums. */
+ * - parts.c: other segments, and the remaining sums. */
 #include "kernels/reduce/reduce.h"
 
 #include "kernels/reduce/axes.h"
@@ -126,6 +127,14 @@ sw_scratch sw_gpu_reduce_parts_scratch(void *device, const sw_reduce_problem *pr
 sw_status sw_gpu_reduce_parts(const sw_call *call, const sw_reduce_problem *problem) {
     return sw_suits_axes(problem) ? sw_reduce_axes(call, problem)
                                   : sw_add_to_totals(call, problem, NULL);
+}
+
+sw_scratch sw_gpu_dot_scratch(void *device, const sw_reduce_problem *problem) {
+    return sw_axes_scratch(sw_limits_of(device), problem);
+}
+
+sw_status sw_gpu_dot(const sw_call *call, const sw_reduce_problem *problem) {
+    return sw_reduce_axes(call, problem);
 }
 
 sw_scratch sw_gpu_reduce_scratch(void *device, const sw_reduce_problem *problem) {

@@ -28,6 +28,10 @@ enum {
     SW_AXES_CHUNK_PIECES = 64,
     SW_AXES_PIECES_FOR_A_LAUNCH = 2, /* A second launch takes as long as reading so many. */
     SW_AXES_BANK_BYTES = 36 << 10,
+    SW_MOMENTS_RESIDENT = 3,          /* Dots and variances need more registers. */
+    SW_WIDE_DOT_RESIDENT = 2,         /* A dot of f64 needs yet more. */
+    SW_MOMENTS_LONG_SEGMENT = 1024,   /* One this long, and far above the mean, is put off. */
+    SW_MOMENTS_LONGER_SEGMENTS = 256, /* Each further pass takes some so many times as long. */
 
     SW_PARTS_THREADS = 256,     /* These reduce segments, and sum exactly along axes. */
     SW_PARTS_ELEMENTS = 16,     /* A thread has so many in flight. */

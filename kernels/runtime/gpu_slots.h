@@ -40,6 +40,7 @@
     PLAIN(copy, sw_copy_problem)                                                                   \
     WITH_SCRATCH(reduce, sw_reduce_problem)                                                        \
     WITH_SCRATCH(reduce_parts, sw_reduce_problem)                                                  \
+    WITH_SCRATCH(dot, sw_reduce_problem)                                                           \
     WITH_SCRATCH(histogram, sw_histogram_problem)                                                  \
     WITH_SCRATCH(scatter, sw_index_problem)                                                        \
     WITH_SCRATCH(gather, sw_index_problem)                                                         \

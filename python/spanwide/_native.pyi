@@ -51,6 +51,9 @@ SW_MINMAX: int
 SW_MEAN: int
 SW_SUMSQ: int
 SW_NORM2: int
+SW_VAR: int
+SW_STD: int
+SW_COUNT: int
 
 SW_RANDOM_BITS: int
 SW_RANDOM_UNIFORM: int

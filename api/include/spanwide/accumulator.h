@@ -26,11 +26,13 @@ typedef struct sw_accumulator sw_accumulator;
  * memory or on any device: they are copied. */
 typedef struct sw_accumulator_spec {
     size_t size;
-    sw_reduce_op op; /* This is 0 for a histogram. */
+    sw_reduce_op op; /* This is 0 for a histogram. It cannot be SW_COUNT. */
     /* The elements have this type. For a histogram its weights do, and 0 means none. */
     sw_type type;
-    uint32_t flags; /* SW_SKIP_NAN applies to the elements, or to a histogram's weights. */
-    uint32_t axes;  /* This is as in sw_reduce_options and sw_histogram_options. */
+    /* SW_SKIP_NAN applies to the elements, or to a histogram's weights. A dot is an SW_SUM with
+     * SW_PRODUCTS alone. */
+    uint32_t flags;
+    uint32_t axes; /* This is as in sw_reduce_options and sw_histogram_options. */
     /* This is the shape of the whole array. With 0 axes it is taken to have one, of
      * SW_ANY_LENGTH. */
     int64_t shape[SW_MAX_DIMS];
@@ -61,7 +63,9 @@ typedef struct sw_update_options {
     /* This is the index, in the whole array, of the chunk's first element. It settles positions,
      * and which results or segments the chunk belongs to. */
     int64_t origin[SW_MAX_DIMS];
-    const sw_array *weights; /* A weighted histogram needs these, in the chunk's shape. */
+    /* A weighted histogram needs these, in the chunk's shape. They are also a dot's second operand.
+     */
+    const sw_array *weights;
 } sw_update_options;
 
 /* Takes in a chunk, which is a rectangular part of the whole array. For a joint histogram, `chunk`
@@ -82,6 +86,7 @@ typedef struct sw_round_options {
     sw_resources resources;
     const sw_array *value;   /* This is as in sw_reduce_options. */
     const sw_array *outside; /* This is as in sw_histogram_options. */
+    int64_t ddof;            /* This is as in sw_reduce_options. */
 } sw_round_options;
 
 /* Writes what sw_reduce would to `result`, or what a histogram would to `counts`, with their choice
@@ -95,7 +100,7 @@ SW_API SW_CHECKED sw_status sw_accumulator_round(sw_stream *stream, sw_accumulat
 
 /* A rule says how to merge the words of accumulators that have one spec. */
 typedef enum sw_merge_rule {
-    /* For sums and histograms, add the words as int64. Up to 2^30 may be added. */
+    /* For sums, variances and histograms, add the words as int64. Up to 2^30 may be added. */
     SW_MERGE_ADD = 1,
     /* For min, max and minmax, take the largest of each word, as uint64. */
     SW_MERGE_MAX = 2,

@@ -93,7 +93,8 @@ extern "C" {
     X(sw_stream_fault_record)                                                                      \
     X(sw_scatter_along_axis)                                                                       \
     X(sw_gather_along_axis)                                                                        \
-    X(sw_scan)
+    X(sw_scan)                                                                                     \
+    X(sw_dot)
 
 /* Each member has the name and the type of its function: api->sw_open(NULL, &device). */
 typedef struct sw_api {

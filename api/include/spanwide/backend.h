@@ -101,7 +101,8 @@ enum {
     SW_CELL_SECOND /* It is the maximum's key, or INT64_MAX less the position, or else 0. */
 };
 
-/* The slot `reduce` gets a whole array, and `reduce_parts` gets many results. */
+/* The slot `reduce` gets a whole array, and `reduce_parts` gets many results. `dot` gets either, as
+ * an SW_SUM. */
 typedef struct sw_reduce_problem {
     size_t size;
     sw_reduce_op op;
@@ -121,7 +122,7 @@ typedef struct sw_reduce_problem {
      * where in the input a result's elements start, before any offset is applied. If there are
      * offsets or the operation can fault, results are in the caller's order. */
     sw_layout kept;        /* Operand 1 is `value`. */
-    sw_layout kept_second; /* Operand 1 is `position` or `maximum`. */
+    sw_layout kept_second; /* Operand 1 is `position`, `maximum`, `mean` or `factor`. */
 
     const void *offsets;    /* There is one more than segments, unchecked. NULL reduces axes. */
     int64_t offsets_stride; /* bytes */
@@ -132,6 +133,13 @@ typedef struct sw_reduce_problem {
     int64_t offsets_base;
     /* Result r belongs to segment r / columns. This is 1 except with SW_FEATURE_SEGMENT_ROWS. */
     int64_t columns;
+
+    /* This is NULL but in `dot`. It multiplies `input`, and is operand 1 of `layout`. */
+    const void *factor;
+    /* These three are for var and std. `mean` may be NULL. */
+    int64_t ddof;
+    void *mean;
+    sw_type mean_type;
 } sw_reduce_problem;
 
 /* The slot reduces a chunk, and merges each result into a cell. */
@@ -140,7 +148,7 @@ typedef struct sw_accumulate_problem {
     sw_cell_form form;
     /* `value` is the first cell, and operand 1 of `kept` leads to the others. There are no other
      * outputs. Axes are in the caller's order for argmin and argmax. Any offsets are good, and
-     * are contiguous SW_I64. */
+     * are contiguous SW_I64. With SW_FEATURE_MOMENT_CELLS, it may have a `factor`. */
     const sw_reduce_problem *chunk;
     /* Position p of a result's elements is first + sw_layout_offset(&positions, 0, p) in the whole
      * array, which keeps their order. */
@@ -168,6 +176,12 @@ typedef struct sw_round_problem {
     sw_layout kept; /* Operand 0 is `cells`, in their order, and 1 is `value`. */
     sw_layout kept_second;
     sw_type value_type;
+
+    /* These three are for var and std, which need SW_FEATURE_MOMENT_CELLS. `cells` then hold sums
+     * of squares, and each has a mean's cell at the same place in `sums`. */
+    sw_cell_form sum_form;
+    const int64_t *sums;
+    int64_t ddof;
 } sw_round_problem;
 
 /* Many operands share these axes, which are merged where all of them allow it. Positions count
@@ -352,6 +366,7 @@ typedef struct sw_device_description {
 #define SW_FEATURE_ALONG_AXIS 0x200U      /* scatters and gathers along an axis */
 #define SW_FEATURE_SEGMENT_ROWS 0x400U    /* segments of an input of several axes */
 #define SW_FEATURE_OFFSETS_BASE 0x800U    /* segments whose offsets count from 1 */
+#define SW_FEATURE_MOMENT_CELLS 0x1000U   /* accumulators of dots and variances */
 
 /* This is the bit of a type, a reduction, a combine or a distribution in a table's masks. */
 #define SW_KNOWN(enumerator) (UINT64_C(1) << (enumerator))
@@ -467,6 +482,9 @@ typedef struct sw_backend {
 
     sw_scratch (*scan_scratch)(void *device, const sw_scan_problem *problem);
     sw_status (*scan)(const sw_call *call, const sw_scan_problem *problem);
+
+    sw_scratch (*dot_scratch)(void *device, const sw_reduce_problem *problem);
+    sw_status (*dot)(const sw_call *call, const sw_reduce_problem *problem);
 } sw_backend;
 
 /* This is a plugin's one exported symbol. `abi` is the newest version that the library speaks. It

@@ -3,6 +3,8 @@
 #include "conformance/harness/case_name.h"
 #include "conformance/harness/inputs.h"
 
+#include <inttypes.h>
+
 conf_reduction conf_reduction_of(sw_reduce_op op) {
     switch (op) {
     case SW_SUM:
@@ -13,6 +15,11 @@ conf_reduction conf_reduction_of(sw_reduce_op op) {
         return (conf_reduction){.steps.squares = true};
     case SW_NORM2:
         return (conf_reduction){.steps = {.squares = true, .takes_root = true}};
+    case SW_VAR:
+    case SW_STD:
+        return (conf_reduction){.deviates = true};
+    case SW_COUNT:
+        return (conf_reduction){.counts = true};
     case SW_MIN:
     case SW_MAX:
         return (conf_reduction){.finds_extreme = true};
@@ -32,7 +39,12 @@ static bool reduce(const conf_call *call) {
                                        .axes = call->test->axes,
                                        .value = conf_optional(call, ROLE_EXTRA),
                                        .offsets = conf_optional(call, ROLE_INDEX),
-                                       .offsets_base = call->test->base};
+                                       .offsets_base = call->test->base,
+                                       .ddof = call->test->ddof};
+    if (call->test->op == &conf_dot) {
+        return CONF_QUEUE(call, sw_dot, &call->arrays[ROLE_OUT], &call->arrays[ROLE_IN],
+                          &call->arrays[ROLE_WEIGHTS], &options);
+    }
     return CONF_QUEUE(call, sw_reduce, call->test->reduce_op, &call->arrays[ROLE_OUT],
                       &call->arrays[ROLE_IN], &options);
 }
@@ -41,6 +53,9 @@ static void name_options(conf_case *test) {
     conf_append_axes(test);
     conf_append_word(test, ',', (test->flags & SW_SKIP_NAN) != 0, "skip-nan");
     conf_append_word(test, ',', test->base == 1, "base1");
+    if (test->ddof != 0) {
+        conf_append(test, ",ddof%" PRId64, test->ddof);
+    }
 }
 
 static bool write_pattern(const conf_case *test, int role, unsigned char *first) {
@@ -53,6 +68,7 @@ static bool write_pattern(const conf_case *test, int role, unsigned char *first)
 static void describe_accumulator(const conf_call *call, sw_accumulator_spec *spec, sw_bins *bins) {
     (void)bins;
     spec->op = call->test->reduce_op;
+    spec->flags |= call->test->op == &conf_dot ? SW_PRODUCTS : 0;
     spec->type = call->arrays[ROLE_IN].type;
     spec->offsets = conf_optional(call, ROLE_INDEX);
 }
@@ -63,17 +79,35 @@ const conf_operation conf_reduce = {.roles = {"result", "value", "input", "input
                                     .write_pattern = write_pattern,
                                     .describe_accumulator = describe_accumulator};
 
+/* No accumulator holds a count. */
+static const conf_operation counting = {.roles = {"result", NULL, "input", "input offsets"},
+                                        .call = reduce,
+                                        .name_options = name_options,
+                                        .write_pattern = write_pattern};
+
+const conf_operation conf_dot = {.name = "dot",
+                                 .roles = {"result", NULL, "input a", "input offsets", "input b"},
+                                 .call = reduce,
+                                 .name_options = name_options,
+                                 .write_pattern = write_pattern,
+                                 .describe_accumulator = describe_accumulator};
+
 /* The suite states this apart from sw_reduce_type, which it also judges. */
 static sw_type default_result(conf_reduction row, sw_type input) {
     if (row.finds_extreme) {
         return row.finds_position ? SW_I64 : input;
     }
-    const bool is_plain = !row.steps.squares && !row.steps.divides;
+    if (row.counts) {
+        return SW_I64;
+    }
+    const bool is_plain = !row.steps.squares && !row.steps.divides && !row.deviates;
     return is_plain || conf_is_float(input) ? conf_sum_type(input) : SW_F64;
 }
 
 static conf_case reduction(sw_reduce_op op, conf_operand input, conf_shape results) {
-    conf_case test = {.op = &conf_reduce, .reduce_op = op, .operands = {[ROLE_IN] = input}};
+    conf_case test = {.op = conf_reduction_of(op).counts ? &counting : &conf_reduce,
+                      .reduce_op = op,
+                      .operands = {[ROLE_IN] = input}};
     test.operands[ROLE_OUT] =
         conf_dense(default_result(conf_reduction_of(op), input.type), results);
     if (conf_reduction_of(op).has_two_results) {

@@ -5,11 +5,14 @@
 #include "conformance/patterns/pattern_source.h"
 
 extern const conf_operation conf_reduce;
+extern const conf_operation conf_dot; /* Its second operand has ROLE_WEIGHTS. */
 
 typedef struct conf_reduction {
     bool finds_extreme;
     bool finds_position; /* and then the extreme is an optional second result */
     bool has_two_results;
+    bool deviates; /* it is a variance or its root, and the mean is an optional second result */
+    bool counts;
     conf_sum_steps steps;
 } conf_reduction;
 
@@ -31,3 +34,9 @@ void conf_literal_segment_row_cases(conf_list *list);
 void conf_large_segment_row_cases(const conf_scale *at);
 void conf_certificate_cases(conf_list *list);
 void conf_boolean_reductions(conf_list *list);
+void conf_dot_cases(conf_list *list);
+void conf_literal_dot_cases(conf_list *list);
+void conf_large_dot_cases(const conf_scale *at);
+void conf_moment_cases(conf_list *list);
+void conf_literal_moment_cases(conf_list *list);
+void conf_large_moment_cases(const conf_scale *at);

@@ -129,6 +129,40 @@ conf_case conf_draw_parts_case(const conf_list *list, sw_reduce_op op, sw_type t
     return conf_draw_axes_case(list, op, type, shape, layout, values, rows ? 2 : 1);
 }
 
+conf_case conf_draw_box_case(const conf_list *list, sw_reduce_op op, sw_type type,
+                             conf_pattern values) {
+    const conf_shape shape = conf_draw_box(list, 3);
+    return conf_draw_axes_case(list, op, type, shape, conf_draw_layout(list, "input", LAYOUT_COUNT),
+                               values, conf_draw_axes(list, shape.ndim));
+}
+
+conf_case conf_draw_segment_kind_case(const conf_list *list, sw_reduce_op op, sw_type type,
+                                      conf_pattern values, int kind) {
+    static const conf_segments kinds[CONF_SEGMENT_KINDS / 2] = {
+        {PATTERN_EQUAL, 0, 5, 0},           {PATTERN_EQUAL, 16, 300, 0},
+        {PATTERN_ABOUT, 2, 700, 0},         {PATTERN_ABOUT, 9000, 2, 0},
+        {PATTERN_RAGGED, 5, 600, 0},        {PATTERN_RAGGED, 150, 40, 0},
+        {PATTERN_RAGGED, 7000, 3, 0},       {PATTERN_GAPS, 40, 300, 0},
+        {PATTERN_POWER_LAW, 3000, 1500, 0}, {PATTERN_GIANTS, 1500, 400, 0},
+        {PATTERN_GIANTS, 9000, 900, 0},     {PATTERN_GIANTS, 300000, 20000, 0},
+        {PATTERN_BACKWARD, 9, 100, 0},      {PATTERN_ZIGZAG, 30, 20, 0},
+        {PATTERN_ZIGZAG, 30, 50, 0}};
+    conf_segments segments = kinds[kind / 2];
+    const bool has_rows = kind % 2 == 1;
+    if (segments.span > 10000 && (has_rows || list->tier == CONF_QUICK)) {
+        segments = (conf_segments){PATTERN_POWER_LAW, 2000, 500, 0};
+    }
+    const int64_t columns = 2 + conf_draw(list, "columns", segments.span > 100 ? 2 : 18);
+    conf_case test = conf_draw_segment_rows_case(
+        list, op, type, values, segments, has_rows ? SHAPE(columns) : SCALAR,
+        conf_draw_layout(list, "layout", LAYOUT_SAME_ROWS));
+    test.base = conf_draw_one_in(list, "base", 3);
+    if (segments.span < 1000 && conf_draw_one_in(list, "bad", 4)) {
+        test.operands[ROLE_INDEX].odds = 50;
+    }
+    return test;
+}
+
 int64_t conf_draw_side(const conf_list *list, const char *what, int64_t other) {
     static const int64_t sides[] = {2,    3,    4,    5,    7,    9,    16,   17,   31,  32,
                                     33,   48,   64,   65,   100,  129,  255,  256,  257, 513,

@@ -57,6 +57,19 @@ typedef struct conf_parts {
 conf_case conf_draw_parts_case(const conf_list *list, sw_reduce_op op, sw_type type,
                                conf_pattern values, conf_parts parts);
 
+/* Draws a box in any layout, and some or all of its axes. */
+conf_case conf_draw_box_case(const conf_list *list, sw_reduce_op op, sw_type type,
+                             conf_pattern values);
+
+/* The kinds are each pattern of offsets, of elements and of rows; and a few giants among many tiny
+ * segments. */
+enum {
+    CONF_SEGMENT_KINDS = 30
+};
+
+conf_case conf_draw_segment_kind_case(const conf_list *list, sw_reduce_op op, sw_type type,
+                                      conf_pattern values, int kind);
+
 /* Draws a number of at least 2, next to the size of a wave, a block or a batch, whose product with
  * `other` suits the tier. */
 int64_t conf_draw_side(const conf_list *list, const char *what, int64_t other);

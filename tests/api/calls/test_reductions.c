@@ -53,7 +53,7 @@ START_TEST(result_types) {
             }
         }
     }
-    ASSERT_INVALID(reduce((sw_reduce_op)(SW_NORM2 + 1), maximum, input, NULL), "op", "10");
+    ASSERT_INVALID(reduce((sw_reduce_op)(SW_COUNT + 1), maximum, input, NULL), "op", "13");
 }
 END_TEST
 

@@ -177,6 +177,27 @@ static sw_type result_type_of(sw_reduce_op op, sw_type input) {
     return is_sum && sw_type_kind_of(type) == SW_KIND_FLOAT && one_in(4) ? SW_F64 : type;
 }
 
+/* The arrays are rows, which may be cut into segments. */
+static void moment(void) {
+    const bool is_dot = one_in(2);
+    const bool has_segments = one_in(2);
+    const shape whole = shape_within(2, MOST_BITS);
+    const sw_array input =
+        array_of(is_dot ? (sw_type)(SW_F16 + below(4)) : type_up_to(REAL_TYPES), whole);
+    const int64_t segments = length_within(MOST_BITS / 3);
+    const sw_array offsets = array_of(SW_I64, vector_of(segments + 1));
+    sw_reduce_options options = {.size = sizeof options,
+                                 .axes = has_segments ? 0 : (uint32_t)below(POW2(whole.ndim)),
+                                 .offsets = has_segments ? &offsets : NULL};
+    shape kept = has_segments ? whole : kept_of(&whole, options.axes);
+    kept.of[0] = has_segments ? segments : kept.of[0];
+    const sw_array result = array_of(SW_F32, kept);
+    while (next_run(&options.resources)) {
+        expect_fit(is_dot ? sw_dot(test_stream, &result, &input, &input, &options)
+                          : sw_reduce(test_stream, SW_VAR, &result, &input, &options));
+    }
+}
+
 static void reduce(void) {
     const sw_reduce_op op = (sw_reduce_op)(1 + below(SW_NORM2));
     const bool has_segments = one_in(4);
@@ -202,7 +223,7 @@ static void accumulate(void) {
     const shape whole = shape_within(3, MOST_BITS);
     const sw_array chunk = array_of(type_up_to(REAL_TYPES), whole);
     sw_accumulator_spec spec = {.size = sizeof spec, .type = chunk.type, .ndim = whole.ndim};
-    spec.op = (sw_reduce_op)(1 + below(SW_NORM2));
+    spec.op = (sw_reduce_op)(1 + below(SW_STD));
     spec.axes = (uint32_t)below(POW2(whole.ndim));
     memcpy(spec.shape, whole.of, sizeof spec.shape);
     sw_accumulator *accumulator = NULL;
@@ -321,6 +342,7 @@ START_TEST(every_launch_fits_the_card) {
         fill_randomly();
         reduce();
         scan();
+        moment();
         accumulate();
         count();
         count_channels();

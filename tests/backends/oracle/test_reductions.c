@@ -128,11 +128,9 @@ static void try_op(sw_reduce_op op, const trial *of) {
 }
 
 static void try_every_op(const trial *of) {
-#define ENUMERATED(op, value, name) op,
-    static const sw_reduce_op ops[] = {SW_REDUCE_OPS(ENUMERATED)};
-#undef ENUMERATED
-    for (int i = 0; i < LENGTH(ops); i++) {
-        try_op(ops[i], of);
+    /* test_moments.c has the others. */
+    for (sw_reduce_op op = SW_SUM; op <= SW_NORM2; op++) {
+        try_op(op, of);
     }
     free(of->parts);
     check_and_free(of->input, "an input", of->round);

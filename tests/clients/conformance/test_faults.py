@@ -374,3 +374,27 @@ def test_fault_of_a_reduction_of_booleans(fault, cases):
 )
 def test_fault_of_a_scan(fault, cases, reason):
     assert re.match(reason, first_failure(f"scan:{fault}", "--filter", f"scan/{cases}"))
+
+
+@pytest.mark.parametrize(
+    "fault, cases",
+    [
+        ("dot:drops-tail", "dot/quick-dot-lengths-*"),
+        ("dot:rounds-products", "dot/quick-dot-lengths-*"),
+        ("dot:rounds-products", "dot/literal/f64-keeps-low-bits"),
+        ("dot:reuses-factors", "dot/quick-dot-segments-*"),
+        ("dot:wraps-2p14", "dot/scaled/*"),
+        ("moment:drops-tail", "std/quick-moment-lengths-*"),
+        ("moment:drops-tail", "count/quick-moment-lengths-*"),
+        ("moment:ignores-ddof", "std/quick-moment-*"),
+        ("moment:ignores-skip-nan", "var/quick-moment-*"),
+        ("moment:subtracts-rounded-sums", "var/quick-moment-large-means-*"),
+        ("moment:subtracts-rounded-sums", "var/literal/f64-large-mean"),
+        ("moment:wraps-2p14", "var/scaled/*"),
+        ("moment:wraps-2p14", "count/scaled/*"),
+        ("accumulate:forgets-the-factor", "chunked-dot/literal/*"),
+        ("accumulate:ignores-ddof", "chunked-var/literal/*"),
+    ],
+)
+def test_fault_of_a_dot_or_a_moment(fault, cases):
+    assert re.match("(result|value)" + DIFFERS, first_failure(fault, "--filter", cases))

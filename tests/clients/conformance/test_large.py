@@ -54,3 +54,15 @@ def test_32_bit_counters():
     assert reason == (
         "counts: element 5 is 512 (0x0000000000000200), expected 4294967808 (0x0000000100000200)"
     )
+
+
+@pytest.mark.parametrize(
+    "slot, case",
+    [
+        ("dot", "dot/large/f16-2p32+512-broadcast"),
+        ("moment", "var/large/u8-2p32+512"),
+        ("moment", "count/large/u8-2p32+512-broadcast"),
+    ],
+)
+def test_32_bit_count_of_a_dot_or_a_moment(slot, case):
+    assert first_failure(f"{slot}:wraps-2p32", *LARGE, case).startswith("result: element 0 ")

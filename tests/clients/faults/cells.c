@@ -4,6 +4,9 @@
 static sw_status accumulate(const sw_call *call, const sw_accumulate_problem *given) {
     sw_accumulate_problem problem = *given;
     problem.first = is_planted("accumulate", "local-positions") ? 0 : problem.first;
+    sw_reduce_problem chunk = *given->chunk;
+    chunk.factor = is_planted("accumulate", "forgets-the-factor") ? NULL : chunk.factor;
+    problem.chunk = &chunk;
     return sw_cpu_ref_backend.accumulate(call, &problem);
 }
 
@@ -23,7 +26,14 @@ static sw_status merge_cells(const sw_call *call, const sw_merge_problem *proble
     return status;
 }
 
+static sw_status round_cells(const sw_call *call, const sw_round_problem *given) {
+    sw_round_problem problem = *given;
+    problem.ddof = is_planted("accumulate", "ignores-ddof") ? 0 : problem.ddof;
+    return sw_cpu_ref_backend.round_cells(call, &problem);
+}
+
 void plant_cells(sw_backend *table) {
+    table->round_cells = round_cells;
     table->accumulate = accumulate;
     table->merge_cells = merge_cells;
 }

@@ -30,6 +30,7 @@ sw_status planted_fill(const sw_call *call, const sw_fill_problem *problem);
 sw_status planted_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_status planted_reduce(const sw_call *call, const sw_reduce_problem *problem);
 sw_status planted_reduce_parts(const sw_call *call, const sw_reduce_problem *problem);
+sw_status planted_moment(const sw_call *call, const sw_reduce_problem *given);
 sw_status planted_histogram(const sw_call *call, const sw_histogram_problem *problem);
 sw_status planted_channels(const sw_call *call, const sw_histogram_problem *const *problems,
                            int32_t count);
@@ -41,6 +42,7 @@ sw_status planted_random(const sw_call *call, const sw_random_problem *problem);
 /* Gives the table pinned memory, and with "zeroed:trusts-the-pool" a pool of one block. */
 void plant_blocks(sw_backend *table);
 
+void plant_dot(sw_backend *table);
 void plant_cells(sw_backend *table);
 void plant_booleans(sw_backend *table);
 

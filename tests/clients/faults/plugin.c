@@ -103,6 +103,7 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.random = is_planted("random", "missing") ? NULL : planted_random;
     table.scan = planted_scan;
     plant_blocks(&table);
+    plant_dot(&table);
     plant_cells(&table);
     plant_booleans(&table);
     if (is_planted("histogram", "no-features")) {

@@ -127,6 +127,9 @@ static sw_status sum_wrapped(const sw_call *call, const sw_reduce_problem *probl
 }
 
 sw_status planted_reduce(const sw_call *call, const sw_reduce_problem *problem) {
+    if (problem->op >= SW_VAR) {
+        return planted_moment(call, problem);
+    }
     unsigned char *scratch = call->scratch;
     sw_reduce_problem changed = *problem;
     plant_dropped_tail("reduce", &changed.layout);
@@ -249,6 +252,9 @@ static sw_status reduce_segments(const sw_call *call, const sw_reduce_problem *p
 }
 
 sw_status planted_reduce_parts(const sw_call *call, const sw_reduce_problem *problem) {
+    if (problem->op >= SW_VAR) {
+        return planted_moment(call, problem);
+    }
     const sw_status status =
         problem->offsets ? reduce_segments(call, problem) : reduce_axes(call, problem);
     if (problem->value != NULL) {

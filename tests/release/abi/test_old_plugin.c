@@ -2,6 +2,8 @@
 #include "tests/support/arrays.h"
 #include "tests/support/messages.h"
 
+#include <spanwide/accumulator.h>
+
 static uint8_t bytes[] = {0, 2, 255};
 static uint8_t other_bytes[3];
 static int32_t indices[] = {2, 0, 1};
@@ -28,6 +30,26 @@ START_TEST(computing_on_booleans_is_refused) {
 }
 END_TEST
 
+START_TEST(dots_and_moments_are_refused) {
+    float values[] = {1, 2, 3};
+    int64_t output = 7;
+    const sw_array input = vector(values, SW_F32);
+    const sw_array real = wrapped(test_device, &output, SW_F64, 0, NULL);
+    const sw_array count = wrapped(test_device, &output, SW_I64, 0, NULL);
+    ASSERT_REFUSED(sw_dot(test_stream, &real, &input, &input, NULL), SW_ERROR_UNSUPPORTED,
+                   "the backend frozen does not support sw_dot");
+    for (sw_reduce_op op = SW_VAR; op <= SW_COUNT; op++) {
+        ASSERT_REFUSED(sw_reduce(test_stream, op, op == SW_COUNT ? &count : &real, &input, NULL),
+                       SW_ERROR_UNSUPPORTED, sw_reduce_op_name(op));
+    }
+    const sw_accumulator_spec spec = {
+        .size = sizeof spec, .op = SW_SUM, .type = SW_F32, .flags = SW_PRODUCTS};
+    sw_accumulator *state = NULL;
+    ASSERT_STATUS(sw_accumulator_create(test_stream, &spec, &state), SW_ERROR_UNSUPPORTED);
+    ck_assert_int_eq(output, 7);
+}
+END_TEST
+
 START_TEST(booleans_are_moved_as_bytes) {
     const sw_array from = vector(bytes, SW_BOOL);
     const sw_array to = vector(other_bytes, SW_BOOL);
@@ -45,5 +67,6 @@ END_TEST
 void add_tests(TCase *tests) {
     use_device(tests, PLUGIN);
     tcase_add_test(tests, computing_on_booleans_is_refused);
+    tcase_add_test(tests, dots_and_moments_are_refused);
     tcase_add_test(tests, booleans_are_moved_as_bytes);
 }

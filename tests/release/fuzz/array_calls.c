@@ -120,7 +120,7 @@ static sw_status accumulate(sw_stream *stream, const call *asked, const sw_array
                                 .ndim = at[INPUT]->ndim,
                                 .offsets = at[INDEX]};
     sw_update_options update = {.size = sizeof update, .resources = resources};
-    const sw_round_options round = {sizeof round, resources, at[SECOND_OUTPUT], NULL};
+    const sw_round_options round = {sizeof round, resources, at[SECOND_OUTPUT], NULL, 0};
     memcpy(spec.shape, at[INPUT]->shape, sizeof spec.shape);
     spec.shape[open_axis] = SW_ANY_LENGTH;
     update.origin[open_axis] = asked->number;
@@ -145,7 +145,8 @@ sw_status make_call(sw_stream *stream, const call *asked, sw_scratch *query) {
                                       asked->axes,
                                       at[SECOND_OUTPUT],
                                       at[INDEX],
-                                      at[INDEX] ? asked->number & 1 : 0};
+                                      at[INDEX] ? asked->number & 1 : 0,
+                                      0};
     const sw_histogram_options histogram = {sizeof histogram, resources,   at[SECOND_OUTPUT],
                                             asked->flags,     asked->axes, at[WEIGHTS]};
     const sw_index_options index = {sizeof index,     resources,     asked->flags,

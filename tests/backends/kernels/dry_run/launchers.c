@@ -24,6 +24,7 @@
     PLAIN(absorb, sw_absorb_args *args, SW_STRIDED_THREADS)                                        \
     PLAIN(merge_cells, sw_merge_problem *args, SW_STRIDED_THREADS)                                 \
     PLAIN(round_cells, sw_round_args *args, SW_STRIDED_THREADS)                                    \
+    PLAIN(round_variances, sw_variance_args *args, SW_STRIDED_THREADS)                             \
     PLAIN(check_edges, sw_check_edges_args *args, SW_STRIDED_THREADS)                              \
     PLAIN(clear_tallies, sw_tallies *tallies, SW_STRIDED_THREADS)                                  \
     PLAIN(count_points, sw_points_args *args, SW_POINTS_THREADS)                                   \
@@ -48,6 +49,7 @@
     PLAIN(sum_finish, sw_sum_args *args, SW_SUM_THREADS)                                           \
     TYPED(small_sum, sw_small_args *args, SW_SMALL_THREADS)                                        \
     TYPED(axis_sums, sw_axes_args *args, SW_AXES_THREADS)                                          \
+    TYPED(axis_moments, sw_axes_args *args, SW_AXES_THREADS)                                       \
     TYPED(axis_extremes, sw_axes_args *args, SW_AXES_THREADS)                                      \
     PLAIN(mark_restarts, sw_scan_args *args, SW_STRIDED_THREADS)                                   \
     PLAIN(total_chunks, sw_scan_args *args, SW_SCAN_THREADS)                                       \

@@ -1,4 +1,5 @@
 /* The planners as a backend's table, over memory that does not exist. */
+#include "arithmetic/traits.h"
 #include "tests/backends/kernels/dry_run/dry_run.h"
 
 #include "tests/support/arrays.h"
@@ -62,6 +63,7 @@ static const sw_backend table = {.size = sizeof table,
                                  .abi = SW_BACKEND_ABI,
                                  .name = SW_VENDOR_NAME,
                                  .count_devices = count_devices,
+                                 .reductions = SW_EVERY_REDUCTION,
                                  .open = open_gpu,
                                  .close = close_gpu,
                                  .alloc = make_up_memory,
