@@ -19,6 +19,8 @@ sw_scratch ref_scatter_scratch(void *device, const sw_index_problem *problem);
 sw_status ref_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status ref_gather(const sw_call *call, const sw_index_problem *problem);
 sw_status ref_scan(const sw_call *call, const sw_scan_problem *problem);
+sw_status ref_sparse_product(const sw_call *call, const sw_sparse_problem *problem);
+sw_status ref_fma(const sw_call *call, const sw_fma_problem *problem);
 sw_status ref_random(const sw_call *call, const sw_random_problem *problem);
 
 static inline void ref_report(const sw_call *call, sw_fault_kind kind, int64_t position) {

@@ -49,6 +49,8 @@ const sw_backend sw_cpu_ref_backend = {
                 SW_FEATURE_SKIP_NAN_WEIGHTS | SW_FEATURE_FROM_END | SW_FEATURE_ALONG_AXIS |
                 SW_FEATURE_SEGMENT_ROWS | SW_FEATURE_OFFSETS_BASE | SW_FEATURE_MOMENT_CELLS,
     .scan = ref_scan,
+    .sparse_product = ref_sparse_product,
+    .fma = ref_fma,
     .random = ref_random,
     .accumulate = ref_accumulate,
     .merge_cells = ref_merge_cells,

@@ -34,6 +34,9 @@ constexpr bool SW_HAS_FAST_F64 = true;
 constexpr bool SW_HAS_FAST_F64 = false;
 #endif
 
+/* This rounds towards +inf. A vendor that has no such instruction leaves it out. */
+#define SW_FMA_UPWARDS __fma_ru
+
 /* The whole wave must call these. */
 SW_DEVICE bool sw_wave_any(bool condition) {
     return __any_sync(~0U, condition) != 0;

@@ -17,7 +17,9 @@
     NO_SCRATCH(MERGE, merge_cells, "accumulators", "")                                             \
     NO_SCRATCH(ROUND, round_cells, "sw_accumulator_round", "")                                     \
     WITH_SCRATCH(SCAN, scan, "sw_scan", "")                                                        \
-    WITH_SCRATCH(DOT, dot, "sw_dot", "")
+    WITH_SCRATCH(DOT, dot, "sw_dot", "")                                                           \
+    WITH_SCRATCH(SPARSE_PRODUCT, sparse_product, "sw_sparse_product", "")                          \
+    NO_SCRATCH(FMA, fma, "sw_fma", "")
 
 /* A row has a feature, and its name in messages. */
 #define SW_FEATURES(X)                                                                             \

@@ -733,6 +733,33 @@ SW_API SW_CHECKED sw_status sw_gather_along_axis(sw_stream *stream, const sw_arr
                                                  const sw_array *table, const sw_array *index,
                                                  int32_t axis, const sw_index_options *options);
 
+/* ---- Sparse products and multiply-adds ------------------------------------------------------ */
+
+typedef struct sw_sparse_options {
+    size_t size;
+    sw_resources resources;
+    uint32_t flags; /* With SW_ACCUMULATE, each old result is one more term. */
+    int64_t base;   /* Both the offsets and the indices count from this: 0 or 1. */
+} sw_sparse_options;
+
+/* Sets result[s] to the sum of weights[i] * table[indices[i]], for i in
+ * [offsets[s], offsets[s + 1]), as sw_dot would give it. So it multiplies a matrix in compressed
+ * sparse rows by a vector or a matrix.
+ *
+ * Offsets and indices have one axis, and 32- or 64-bit integer types. `weights` has the indices'
+ * shape and the table's float type, and NULL stands for ones. `result` has a row of the table's
+ * shape for each segment, and any float type. A segment with bad offsets counts as empty, and is an
+ * SW_FAULT_OFFSET. A bad index adds 0, and is an SW_FAULT_INDEX unless any segment is bad. */
+SW_API SW_CHECKED sw_status sw_sparse_product(sw_stream *stream, const sw_array *result,
+                                              const sw_array *offsets, const sw_array *indices,
+                                              const sw_array *weights, const sw_array *table,
+                                              const sw_sparse_options *options);
+
+/* Sets each result to a * x + y, rounded once. All four have one shape, and are SW_F32 or SW_F64. A
+ * stride of 0 broadcasts an input. An input may be the same view as `result`. */
+SW_API SW_CHECKED sw_status sw_fma(sw_stream *stream, const sw_array *result, const sw_array *a,
+                                   const sw_array *x, const sw_array *y);
+
 /* ---- Random fills --------------------------------------------------------------------------- */
 
 /* A row has a distribution's enumerator, value and name. docs/random.md has each one's recipe. */

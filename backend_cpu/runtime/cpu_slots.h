@@ -16,6 +16,8 @@ sw_status cpu_histogram(const sw_call *call, const sw_histogram_problem *problem
 sw_scratch cpu_scatter_scratch(void *device, const sw_index_problem *problem);
 sw_status cpu_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status cpu_gather(const sw_call *call, const sw_index_problem *problem);
+sw_status cpu_sparse_product(const sw_call *call, const sw_sparse_problem *problem);
+sw_status cpu_fma(const sw_call *call, const sw_fma_problem *problem);
 sw_status cpu_scan(const sw_call *call, const sw_scan_problem *problem);
 sw_status cpu_random(const sw_call *call, const sw_random_problem *problem);
 sw_scratch cpu_accumulate_scratch(void *device, const sw_accumulate_problem *problem);

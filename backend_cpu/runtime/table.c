@@ -75,6 +75,8 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
         .scatter = cpu_scatter,
         .gather = cpu_gather,
         .scan = cpu_scan,
+        .sparse_product = cpu_sparse_product,
+        .fma = cpu_fma,
         .random = cpu_random,
         .accumulate_scratch = cpu_accumulate_scratch,
         .accumulate = cpu_accumulate,

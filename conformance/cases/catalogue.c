@@ -1,6 +1,7 @@
 /* Lists the families of cases. */
 #include "conformance/cases/copy/copy_cases.h"
 #include "conformance/cases/histogram/histogram_cases.h"
+#include "conformance/cases/products/product_cases.h"
 #include "conformance/cases/random/random_cases.h"
 #include "conformance/cases/reduce/reduce_cases.h"
 #include "conformance/cases/scan/scan_cases.h"
@@ -19,6 +20,8 @@ static const struct {
     {conf_literal_scatter_cases, conf_scatter_cases, conf_large_scatter_cases},
     {conf_literal_random_cases, conf_random_cases, conf_large_random_cases},
     {conf_literal_scan_cases, conf_scan_cases, conf_large_scan_cases},
+    {conf_literal_sparse_cases, conf_sparse_cases, conf_large_sparse_cases},
+    {conf_literal_fma_cases, conf_fma_cases, conf_large_fma_cases},
 };
 
 /* These four families share one group, so a fifth would renumber its cases. */

@@ -16,6 +16,7 @@ enum {
     ROLE_IN,    /* what it reads: a fill's value, a scatter's values, a gather's table */
     ROLE_INDEX, /* indices, or the offsets of segments */
     ROLE_WEIGHTS,
+    ROLE_OTHER, /* a sparse product's table, or what a multiply-add adds */
     ROLE_COUNT,
     MAX_OPERANDS = SW_MAX_CHANNELS * ROLE_COUNT
 };

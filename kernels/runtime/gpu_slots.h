@@ -45,6 +45,8 @@
     WITH_SCRATCH(scatter, sw_index_problem)                                                        \
     WITH_SCRATCH(gather, sw_index_problem)                                                         \
     WITH_SCRATCH(scan, sw_scan_problem)                                                            \
+    WITH_SCRATCH(sparse_product, sw_sparse_problem)                                                \
+    PLAIN(fma, sw_fma_problem)                                                                     \
     PLAIN(random, sw_random_problem)                                                               \
     WITH_SCRATCH(accumulate, sw_accumulate_problem)                                                \
     PLAIN(merge_cells, sw_merge_problem)                                                           \

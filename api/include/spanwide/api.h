@@ -94,7 +94,9 @@ extern "C" {
     X(sw_scatter_along_axis)                                                                       \
     X(sw_gather_along_axis)                                                                        \
     X(sw_scan)                                                                                     \
-    X(sw_dot)
+    X(sw_dot)                                                                                      \
+    X(sw_sparse_product)                                                                           \
+    X(sw_fma)
 
 /* Each member has the name and the type of its function: api->sw_open(NULL, &device). */
 typedef struct sw_api {

@@ -300,6 +300,42 @@ typedef struct sw_scan_problem {
     int32_t can_overflow;
 } sw_scan_problem;
 
+/* Offsets and indices are unchecked, and have 32 or 64 bits. Strides count bytes. */
+typedef struct sw_sparse_problem {
+    size_t size;
+    uint64_t flags; /* SW_ACCUMULATE */
+    sw_type type;   /* `weights` and `table` have this float type. */
+    sw_type result_type;
+    sw_type offsets_type;
+    sw_type index_type;
+    void *result;
+    const void *offsets;
+    const void *indices;
+    const void *weights; /* NULL stands for ones. */
+    const void *table;
+    int64_t segments;
+    int64_t entries; /* There are this many indices, which may be 0. */
+    int64_t slots;   /* The table has this many rows. With 0, `table` is not a valid pointer. */
+    int64_t base;    /* Subtract this from each offset and each index. */
+    int64_t result_stride;
+    int64_t offsets_stride;
+    int64_t index_stride;
+    int64_t weight_stride;
+    int64_t slot_stride;
+    sw_layout row; /* Operand 0 is `table`, and 1 is `result`. */
+} sw_sparse_problem;
+
+/* An input either lies apart from the result, or has its address and strides. */
+typedef struct sw_fma_problem {
+    size_t size;
+    sw_type type; /* This is SW_F32 or SW_F64. */
+    void *result;
+    const void *a;
+    const void *x;
+    const void *y;
+    sw_layout layouts[2]; /* They have one shape. Their operands are `result`, `a`, `x` and `y`. */
+} sw_fma_problem;
+
 /* spanwide/random.h has the conversions. */
 typedef struct sw_random_problem {
     size_t size;
@@ -485,6 +521,10 @@ typedef struct sw_backend {
 
     sw_scratch (*dot_scratch)(void *device, const sw_reduce_problem *problem);
     sw_status (*dot)(const sw_call *call, const sw_reduce_problem *problem);
+
+    sw_scratch (*sparse_product_scratch)(void *device, const sw_sparse_problem *problem);
+    sw_status (*sparse_product)(const sw_call *call, const sw_sparse_problem *problem);
+    sw_status (*fma)(const sw_call *call, const sw_fma_problem *problem);
 } sw_backend;
 
 /* This is a plugin's one exported symbol. `abi` is the newest version that the library speaks. It

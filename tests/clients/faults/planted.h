@@ -37,6 +37,8 @@ sw_status planted_channels(const sw_call *call, const sw_histogram_problem *cons
 sw_status planted_scatter(const sw_call *call, const sw_index_problem *problem);
 sw_status planted_gather(const sw_call *call, const sw_index_problem *problem);
 sw_status planted_scan(const sw_call *call, const sw_scan_problem *problem);
+sw_status planted_sparse_product(const sw_call *call, const sw_sparse_problem *problem);
+sw_status planted_fma(const sw_call *call, const sw_fma_problem *problem);
 sw_status planted_random(const sw_call *call, const sw_random_problem *problem);
 
 /* Gives the table pinned memory, and with "zeroed:trusts-the-pool" a pool of one block. */

@@ -102,6 +102,8 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     table.gather = planted_gather;
     table.random = is_planted("random", "missing") ? NULL : planted_random;
     table.scan = planted_scan;
+    table.sparse_product = planted_sparse_product;
+    table.fma = planted_fma;
     plant_blocks(&table);
     plant_dot(&table);
     plant_cells(&table);
