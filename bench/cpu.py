@@ -69,6 +69,14 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
         (f"dot {size} f64", partial(workloads.dot, 1, count, "float64")),
         (f"dot ({side}, {side}) f32 with a vector", partial(workloads.dot, side, side, "float32")),
         ("dot 10^6 f64", partial(workloads.dot, 1, 10**6, "float64")),
+        (
+            f"CSR 2^{power - 5} rows of 27 f32",
+            partial(workloads.stencil_product, count >> 5, "float32"),
+        ),
+        (
+            f"CSR 2^{power - 5} rows of 27 f64",
+            partial(workloads.stencil_product, count >> 5, "float64"),
+        ),
         (f"var {size} f32", partial(workloads.variance, 1, count, "float32")),
         (f"var {size} f64", partial(workloads.variance, 1, count, "float64")),
         (

@@ -153,6 +153,28 @@ def dot(rows: int, columns: int, dtype: str) -> Workload:
     )
 
 
+def stencil_product(count: int, dtype: str) -> Workload:
+    """Each of `count` points of a grid, whose ends join, takes its 27 neighbours."""
+    steps, side = np.arange(-1, 2), round(count ** (1 / 3))
+    around = (steps[:, None, None] * side + steps[:, None]) * side + steps
+    indices = ((np.arange(count)[:, None] + around.ravel()) % count).astype(np.int32)
+    offsets, both = np.arange(0, 27 * count + 1, 27, dtype=np.int32), draw(28 * count, dtype)
+    table, weights, results = both[:count], both[count:].reshape(count, 27), np.zeros(count, dtype)
+    checked = range(0, count, max(1, count // CHECKED_RESULTS))
+    exact = {row: exact_dot(weights[row], table[indices[row]]) for row in checked}
+    arguments = (offsets, count, indices, weights, indices.size, table, count, 1, both.dtype)
+    matrix = importlib.import_module("scipy.sparse").csr_matrix(
+        (weights.ravel(), indices.ravel(), offsets), (count, count)
+    )
+    return Workload(
+        both,
+        call("sparse_product", *arguments, results),
+        results,
+        lambda: all(is_rounding_of(results[row:][:1], exact[row]) for row in checked),
+        lambda: matrix @ table,
+    )
+
+
 def variance(rows: int, columns: int, dtype: str) -> Workload:
     matrix, results = draw(rows * columns, dtype).reshape(rows, columns), np.zeros(rows, dtype)
     exact = {

@@ -105,6 +105,26 @@ SW_API sw_status ours_running_sums(const target *on, void *input, sw_type type, 
     return sw_scan(on->stream, SW_SUM, &to, &from, &options);
 }
 
+SW_API sw_status ours_sparse_product(const target *on, void *offsets, int64_t segments,
+                                     void *indices, void *weights, int64_t entries, void *table,
+                                     int64_t slots, int64_t columns, sw_type type, void *output) {
+    const sw_array cuts = vector(on, offsets, SW_I32, segments + 1);
+    const sw_array index = vector(on, indices, SW_I32, entries);
+    const sw_array factors = vector(on, weights, type, entries);
+    const sw_array rows = matrix(on, table, type, slots, columns);
+    const sw_array to = matrix(on, output, type, segments, columns);
+    return sw_sparse_product(on->stream, &to, &cuts, &index, &factors, &rows, NULL);
+}
+
+SW_API sw_status ours_axpy(const target *on, void *a, void *x, void *y, sw_type type, int64_t count,
+                           void *output) {
+    const sw_array factor = {a, on->device, type, 1, {count}, {0}};
+    const sw_array scaled = vector(on, x, type, count);
+    const sw_array added = vector(on, y, type, count);
+    const sw_array to = vector(on, output, type, count);
+    return sw_fma(on->stream, &to, &factor, &scaled, &added);
+}
+
 static sw_bins even_bins(int64_t count, int64_t lo, int64_t hi) {
     return (sw_bins){
         .size = sizeof(sw_bins), .count = count, .lo = sw_bound_i64(lo), .hi = sw_bound_i64(hi)};

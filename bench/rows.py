@@ -10,6 +10,7 @@ import indexing
 import memory
 import moments
 import scans
+import sparse
 import torch
 import workloads
 from libraries import Peers
@@ -195,6 +196,24 @@ def moment_rows() -> Iterator[Row]:
         yield Row("N4", f"var {work}", make, 0.95, "PyTorch")
 
 
+def product_rows() -> Iterator[Row]:
+    for name, dtype, target in (("f32", torch.float32, 0.9), ("f64", torch.float64, 0.75)):
+        make = partial(sparse.stencil, sides=(256, 128, 128), dtype=dtype)
+        yield Row("N2", f"CSR 2^22 rows of 27 {name}", make, target, "cuSPARSE")
+        make = partial(sparse.power_law, count=2**22, dtype=dtype)
+        yield Row("N2", f"CSR 2^22 power-law rows {name}", make, target, "cuSPARSE")
+    make = partial(sparse.stencil, sides=(32, 32, 32), dtype=torch.float64)
+    yield Row("N2", "CSR 2^15 rows of 27 f64", make, 0, "cuSPARSE")
+    make = partial(sparse.multiply_add, count=2**28, dtype=torch.float32)
+    yield Row("N2", "fma 2^28 f32", make, 0, "PyTorch")
+    for name, dtype in (("f32", torch.float32), ("bf16", torch.bfloat16)):
+        for kind, target in (("even", 0.8), ("skewed", 0.0)):
+            make = partial(
+                sparse.graph, nodes=169_343, edges=1_166_243, is_skewed=kind != "even", dtype=dtype
+            )
+            yield Row("N3", f"CSR {kind} graph, rows of 128 {name}", make, target, "cuSPARSE")
+
+
 def random_fills() -> Iterator[Row]:
     for distribution, target in (("uniform", 0.95), ("normal", 0.7)):
         draw = partial(memory.random, count=N, distribution=distribution)
@@ -249,7 +268,7 @@ def all_rows() -> list[Row]:
     groups = (
         reductions(),
         parts(),
-        moment_rows(),
+        chain(moment_rows(), product_rows()),
         histogram_rows(),
         permutations(),
         scatters(),

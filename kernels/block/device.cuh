@@ -37,7 +37,7 @@ template <class To, class From>
 SW_DEVICE To sw_bit_cast(From from) {
     static_assert(sizeof(To) == sizeof(From));
     To to;
-    memcpy(&to, &from, sizeof to);
+    memcpy(static_cast<void *>(&to), &from, sizeof to);
     return to;
 }
 

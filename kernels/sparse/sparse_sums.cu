@@ -62,7 +62,7 @@ class sparse_lane {
     /* This returns true, and does nothing, if the job is longer than `longest`. The whole wave must
      * call it. */
     SW_DEVICE bool take(const sw_sparse_args &given, uint64_t job, uint32_t lane_bits,
-                        uint64_t longest, sw_fault_tally *bad_indices) {
+                        uint64_t longest) {
         uint64_t number = job;
         column = sw_take_remainder(&number, &given.tiles) << given.across_bits;
         column = (column + threadIdx.x % (1U << given.across_bits)) * Columns;
@@ -78,7 +78,7 @@ class sparse_lane {
         }
         const bool is_too_long = entries.end - entries.begin > longest;
         if (is_mine && !is_too_long) {
-            add_segment(sw_in_place(given), entries, bad_indices);
+            add_segment(sw_in_place(given), entries);
         }
         SW_NO_UNROLL
         for (uint32_t bit = 0; bit < along_bits; bit++) {
@@ -115,8 +115,7 @@ class sparse_lane {
                              : sw_offsets_from(&args.row, 0, column);
     }
 
-    SW_DEVICE void add_segment(const sw_sparse_args &given, sw_entries entries,
-                               sw_fault_tally *bad_indices) {
+    SW_DEVICE void add_segment(const sw_sparse_args &given, sw_entries entries) {
         SW_NO_UNROLL
         while (entries.begin < entries.end) {
             const sw_sparse_args &args = sw_in_place(given);
@@ -130,8 +129,7 @@ class sparse_lane {
             entries.begin = has_chunks ? chunks.end << args.chunk_bits : entries.end;
             if (first < stop) {
                 add_entries(args, first,
-                            (static_cast<uint32_t>(stop - first - 1) >> along_bits) + 1,
-                            bad_indices);
+                            (static_cast<uint32_t>(stop - first - 1) >> along_bits) + 1);
             }
         }
     }
@@ -196,8 +194,7 @@ class sparse_lane {
         return bad;
     }
 
-    SW_DEVICE void add_entries(const sw_sparse_args &given, uint64_t entry, uint32_t left,
-                               sw_fault_tally *bad_indices) {
+    SW_DEVICE void add_entries(const sw_sparse_args &given, uint64_t entry, uint32_t left) {
         const char *table =
             static_cast<const char *>(given.problem.table) + offsets_in_row(given).first;
         SW_NO_UNROLL
@@ -220,8 +217,8 @@ class sparse_lane {
                     weights.bits[i] = bad >> i & 1 ? one | bits_t{sign_bit} : weights.bits[i];
                 }
                 if (column == 0) {
-                    bad_indices->note(entry + (sw_first_lane(bad) << along_bits));
-                    bad_indices->count += sw_count_lanes(bad) - 1;
+                    sw_report(args.faults, SW_FAULT_INDEX, sw_count_lanes(bad),
+                              entry + (sw_first_lane(bad) << along_bits));
                 }
             }
             SW_UNROLL
@@ -296,7 +293,6 @@ sum_jobs(const sw_sparse_args args) {
     sw_follow_previous_kernel();
     const sw_sparse_args &given = SW_ARGUMENT(args);
     const uint32_t group_bits = given.across_bits + given.along_bits;
-    sw_fault_tally bad_indices;
     sw_each_tile(0, given.jobs, SW_SPARSE_THREADS >> group_bits, [&](uint64_t first) {
         uint32_t thread = threadIdx.x;
         sw_lanes waiting = 0;
@@ -306,7 +302,7 @@ sum_jobs(const sw_sparse_args args) {
             const bool is_too_long =
                 Lane{}.take(now, first + (thread >> group_bits),
                             is_wide ? sw_log2<SW_WAVE> - now.across_bits : now.along_bits,
-                            is_wide ? UINT64_MAX : now.longest, &bad_indices);
+                            is_wide ? UINT64_MAX : now.longest);
             waiting |= sw_wave_ballot(is_too_long && thread % (1U << group_bits) == 0);
             if (waiting == 0) {
                 break;
@@ -315,7 +311,6 @@ sum_jobs(const sw_sparse_args args) {
             waiting &= waiting - 1;
         }
     });
-    bad_indices.report(sw_in_place(given).faults, SW_FAULT_INDEX);
 }
 
 } // namespace

@@ -326,6 +326,7 @@ extern PyMethodDef device_functions[];
 extern PyMethodDef exchange_functions[];
 extern PyMethodDef histogram_functions[];
 extern PyMethodDef index_functions[];
+extern PyMethodDef product_functions[];
 extern PyMethodDef random_functions[];
 extern PyMethodDef reduction_functions[];
 extern PyMethodDef scan_functions[];

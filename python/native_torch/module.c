@@ -172,6 +172,39 @@ static PyObject *py_gather_slices(PyObject *Py_UNUSED(module), PyObject *argumen
     return run_indexing(arguments, true, true);
 }
 
+/* ---- Sparse products ------------------------------------------------------------------------ */
+
+typedef struct multiplying {
+    sw_array result;
+    sw_array offsets;
+    sw_array indices;
+    optional_array weights;
+    sw_array table;
+    int adds;
+} multiplying;
+
+static sw_status queue_product(sw_stream *stream, const void *work) {
+    const multiplying *asked = work;
+    const sw_sparse_options options = {sizeof options, .flags = asked->adds ? SW_ACCUMULATE : 0};
+    return sw_sparse_product(stream, &asked->result, &asked->offsets, &asked->indices,
+                             asked->weights.given, &asked->table, &options);
+}
+
+static PyObject *py_sparse_product(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    multiplying asked = {0};
+    PyObject *given[5] = {0};
+    torch_device *on = NULL;
+    return PyArg_ParseTuple(arguments, "OOOOOp", &given[0], &given[1], &given[2], &given[3],
+                            &given[4], &asked.adds) &&
+                   describe_tensor(given[0], &on, &asked.result) &&
+                   describe_tensor(given[1], &on, &asked.offsets) &&
+                   describe_tensor(given[2], &on, &asked.indices) &&
+                   describe_optional(given[3], &on, &asked.weights) &&
+                   describe_tensor(given[4], &on, &asked.table)
+               ? run_for_torch(on, queue_product, &asked, true)
+               : NULL;
+}
+
 /* ---- Copies --------------------------------------------------------------------------------- */
 
 static sw_status queue_copy(sw_stream *stream, const void *work) {
@@ -309,17 +342,13 @@ static bool populate(PyObject *module) {
 __attribute__((visibility("default"))) PyObject *PyInit__tensors(void) {
 #define FUNCTION(name, convention)                                                                 \
     { #name, py_##name, convention, NULL }
-    static PyMethodDef functions[] = {FUNCTION(reduce, METH_VARARGS),
-                                      FUNCTION(running_sums, METH_VARARGS),
-                                      FUNCTION(scatter_slices, METH_VARARGS),
-                                      FUNCTION(scatter, METH_VARARGS),
-                                      FUNCTION(gather, METH_VARARGS),
-                                      FUNCTION(gather_slices, METH_VARARGS),
-                                      FUNCTION(copy, METH_VARARGS),
-                                      FUNCTION(histogram, METH_VARARGS),
-                                      FUNCTION(random, METH_VARARGS),
-                                      FUNCTION(find_late_faults, METH_NOARGS),
-                                      {0}};
+    static PyMethodDef functions[] = {
+        FUNCTION(reduce, METH_VARARGS),          FUNCTION(running_sums, METH_VARARGS),
+        FUNCTION(scatter_slices, METH_VARARGS),  FUNCTION(scatter, METH_VARARGS),
+        FUNCTION(gather, METH_VARARGS),          FUNCTION(gather_slices, METH_VARARGS),
+        FUNCTION(sparse_product, METH_VARARGS),  FUNCTION(copy, METH_VARARGS),
+        FUNCTION(histogram, METH_VARARGS),       FUNCTION(random, METH_VARARGS),
+        FUNCTION(find_late_faults, METH_NOARGS), {0}};
 #undef FUNCTION
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "spanwide.torch._tensors",
                                      .m_size = -1, .m_methods = functions};

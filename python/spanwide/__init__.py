@@ -10,6 +10,7 @@ from ._creation import asarray, copyto, empty, from_dlpack, frombuffer, full, ze
 from ._device import Device, MemoryStats, build_summary
 from ._histograms import bincount, histogram, histogram2d, histogramdd
 from ._indexing import scatter, scatter_along_axis, take, take_along_axis
+from ._products import fma, sparse_matmul
 from ._random import Generator
 from ._reductions import (
     argmax,
@@ -63,6 +64,7 @@ __all__ = [
     "cummin",
     "cumsum",
     "empty",
+    "fma",
     "from_dlpack",
     "frombuffer",
     "full",
@@ -86,6 +88,7 @@ __all__ = [
     "reduce_segments",
     "scatter",
     "scatter_along_axis",
+    "sparse_matmul",
     "sum",
     "sumsq",
     "take",

@@ -186,6 +186,18 @@ def scan(
     axis: int | None,
     /,
 ) -> Array: ...
+def sparse_product(
+    offsets: object,
+    indices: object,
+    weights: object,
+    table: object,
+    out: object,
+    dtype: object,
+    adds: bool,
+    base: int,
+    /,
+) -> Array: ...
+def multiply_add(a: object, x: object, y: object, out: object, /) -> Array: ...
 def gather(
     table: object,
     indices: object,

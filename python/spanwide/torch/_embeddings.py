@@ -1,17 +1,87 @@
-"""The gradients of embeddings."""
+"""Bags of embeddings, and the gradients of embeddings."""
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from . import _tensors
-from ._kernels import divided, replaces, require, widened
+from ._kernels import AlreadyExact, divided, replaces, require, widened
 from ._reductions import reduce
 from ._scatters import INDEX_TYPES, send
 from ._tensors import SW_COMBINE_ADD
 
-MEAN_MODE, MAX_MODE = 1, 2
+SUM_MODE, MEAN_MODE, MAX_MODE = range(3)
+
+
+def _bag_of_each(indices: Tensor, offsets: Tensor) -> Tensor:
+    places = torch.arange(len(indices), dtype=offsets.dtype, device=offsets.device)
+    narrow = offsets.dtype == torch.int32
+    return torch.searchsorted(offsets.contiguous(), places, right=True, out_int32=narrow) - 1
+
+
+@replaces("_embedding_bag")
+def _bags(
+    weight: Tensor,
+    indices: Tensor,
+    offsets: Tensor,
+    scale_grad_by_freq: bool = False,
+    mode: int = SUM_MODE,
+    sparse: bool = False,
+    per_sample_weights: Tensor | None = None,
+    include_last_offset: bool = False,
+    padding_idx: int = -1,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    if mode == MAX_MODE:
+        raise AlreadyExact
+    factors = per_sample_weights
+    require(indices.dtype in INDEX_TYPES and offsets.dtype in INDEX_TYPES, "the indices' types")
+    require((weight.dim(), indices.dim(), offsets.dim()) == (2, 1, 1), "the shapes")
+    require(len(offsets) >= include_last_offset, "the shapes")
+    require(factors is None or (mode == SUM_MODE and factors.shape == indices.shape), "the weights")
+    require(not weight.is_cpu or not offsets[:1].any(), "a first offset that is not 0")
+    cuts = offsets = offsets.to(torch.promote_types(indices.dtype, offsets.dtype))
+    if not include_last_offset:
+        cuts = torch.cat([offsets, offsets.new_full((1,), len(indices))])
+    rows, sizes = indices, cuts.diff()
+    if padding_idx >= 0:  # The padding moves to the end, and bad offsets stay bad.
+        is_padding = indices == padding_idx
+        inside = cuts.clamp(0, len(indices))
+        skipped = F.pad(is_padding.cumsum(0, dtype=cuts.dtype), (1, 0))
+        cuts = torch.where(cuts == inside, cuts - skipped[inside], cuts)
+        order = is_padding.to(torch.uint8).argsort(stable=True)
+        rows, factors, sizes = (
+            indices[order],
+            None if factors is None else factors[order],
+            cuts.diff(),
+        )
+    dtype = widened(weight[:0]).dtype if mode == MEAN_MODE else weight.dtype
+    output = weight.new_empty((len(sizes), weight.shape[1]), dtype=dtype)
+    _tensors.sparse_product(output, cuts, rows, factors, weight, False)
+    if mode == MEAN_MODE:
+        output = divided(output, sizes.clamp_min(1).unsqueeze(1)).to(weight.dtype)
+
+    # A compiler expects the other results to have the shapes that PyTorch gives them on the device.
+    if not weight.is_cpu:
+        sizes = F.pad(sizes, (0, include_last_offset))
+        return output, _bag_of_each(indices, offsets), sizes, sizes.new_empty(0)
+    is_packed = weight.stride(1) == 1 and (factors is None or factors.stride(0) == 1)
+    omits_bags = (
+        mode == SUM_MODE and weight.dtype != torch.float64 and is_packed and padding_idx < 0
+    )
+    bags = _bag_of_each(indices[:0] if omits_bags else indices, offsets)
+    return output, bags, sizes, torch.zeros_like(sizes)
+
+
+@replaces("_embedding_bag_forward_only")
+def _bags_without_gradient(
+    weight: Tensor, indices: Tensor, offsets: Tensor, *options: Any
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    output, bags, sizes, winners = _bags(weight, indices, offsets, *options)
+    return output, bags, F.pad(sizes, (0, len(offsets) - len(sizes))), winners
 
 
 @replaces("embedding_dense_backward")
@@ -75,9 +145,7 @@ def _sample_weights_gradient(
     mode: int,
     padding_idx: int = -1,
 ) -> Tensor:
-    require(mode == 0 and grad.dim() == 2 and indices.dim() == 1, "the mode, or the shapes")
+    require(mode == SUM_MODE and grad.dim() == 2 and indices.dim() == 1, "the mode, or the shapes")
     # The CPU's forward pass may leave offset2bag empty.
-    places = torch.arange(len(indices), dtype=offsets.dtype, device=offsets.device)
-    bags = torch.searchsorted(offsets.contiguous(), places, right=True) - 1
-    products = _of_bags(grad, bags) * weight.index_select(0, indices)
+    products = _of_bags(grad, _bag_of_each(indices, offsets)) * weight.index_select(0, indices)
     return reduce("sum", products, [1], False, None).masked_fill_(indices == padding_idx, 0)

@@ -15,6 +15,7 @@ from . import _compiler, _report, _tensors
 from ._functions import nanmean_kernel
 from ._gathers import GATHERS
 from ._kernels import KERNELS, AlreadyExact, Kernel, operator_called, raise_late_fault
+from ._sparse import COMPRESSED_KERNELS
 from ._tensors import Refused
 
 # ROCm's GPUs have CUDA's key too.
@@ -80,6 +81,8 @@ def _registrations() -> Iterator[tuple[str, str, Kernel]]:
         has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
         others = (key for key in OTHERS if name not in GATHERS and has_kernel(f"aten::{name}", key))
         yield from ((name, key, _refusing(key)) for key in others)
+    for name, kernel in COMPRESSED_KERNELS.items():
+        yield from ((name, f"SparseCsr{key}", kernel) for key in TAKEN)
     # PyTorch makes this one of other operators, ahead of autograd, and so rounds it twice.
     for name in ("nanmean", "nanmean.out"):
         for key in TAKEN:

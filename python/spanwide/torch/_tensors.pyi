@@ -15,6 +15,15 @@ def reduce(
     op: int, result: Tensor, input: Tensor, axes: int, flags: int, offsets: Tensor | None = ..., /
 ) -> None: ...
 def running_sums(result: Tensor, input: Tensor, dim: int, /) -> None: ...
+def sparse_product(
+    result: Tensor,
+    offsets: Tensor,
+    indices: Tensor,
+    weights: Tensor | None,
+    table: Tensor,
+    adds: bool,
+    /,
+) -> None: ...
 def copy(to: Tensor, source: Tensor, /) -> None: ...
 
 # In these two the index has one axis, as in torch.index_add, or any number if `dim` is 0.

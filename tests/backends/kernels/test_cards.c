@@ -319,6 +319,22 @@ static void scatter_or_gather(void) {
     }
 }
 
+static void multiply(void) {
+    const sw_type type = one_in(2) ? SW_F64 : SW_F32;
+    const int64_t segments = length_within(24);
+    const int64_t columns = one_in(2) ? 1 : length_within(12);
+    const sw_array result = array_of(type, (shape){2, {segments, columns}});
+    const sw_array offsets = array_of(SW_I64, vector_of(segments + 1));
+    const sw_array indices = array_of(SW_I32, vector_of(length_within(MOST_BITS)));
+    const sw_array table = array_of(type, (shape){2, {2, columns}});
+    sw_sparse_options options = {.size = sizeof options};
+    while (next_run(&options.resources)) {
+        expect_fit(
+            sw_sparse_product(test_stream, &result, &offsets, &indices, NULL, &table, &options));
+    }
+    expect_fit(sw_fma(test_stream, &result, &result, &result, &result));
+}
+
 static void scan(void) {
     const sw_reduce_op op = one_in(4) ? SW_MAX : SW_SUM;
     const shape whole = shape_within(3, MOST_BITS);
@@ -342,6 +358,7 @@ START_TEST(every_launch_fits_the_card) {
         fill_randomly();
         reduce();
         scan();
+        multiply();
         moment();
         accumulate();
         count();

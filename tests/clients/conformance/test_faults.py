@@ -398,3 +398,22 @@ def test_fault_of_a_scan(fault, cases, reason):
 )
 def test_fault_of_a_dot_or_a_moment(fault, cases):
     assert re.match("(result|value)" + DIFFERS, first_failure(fault, "--filter", cases))
+
+
+@pytest.mark.parametrize(
+    "fault, cases",
+    [
+        ("sparse:adds-old-last", "sparse/literal/*"),
+        ("sparse:ignores-old", "sparse/quick-types-*"),
+        ("sparse:ignores-weights", "sparse/quick-widths-*"),
+        ("sparse:ignores-base", "sparse/quick-segments-*"),
+        ("sparse:14-bit-slots", "sparse/scaled/*"),
+        ("sparse:14-bit-entries", "sparse/scaled/*"),
+        ("sparse:14-bit-segments", "sparse/scaled/*"),
+        ("fma:unfused", "fma/quick-lengths-*"),
+        ("fma:in-f64", "fma/literal/f32-rounds-once"),
+        ("fma:14-bit-count", "fma/scaled/*"),
+    ],
+)
+def test_fault_of_a_sparse_product_or_a_multiply_add(fault, cases):
+    assert re.match("result" + DIFFERS, first_failure(fault, "--filter", cases))

@@ -4,6 +4,7 @@
 
 #include "kernels/copy/copy.h"
 #include "kernels/copy/transpose.h"
+#include "kernels/fma/fma_args.h"
 #include "kernels/histogram/histogram.h"
 #include "kernels/random/random_args.h"
 #include "kernels/reduce/accumulate.h"
@@ -14,6 +15,7 @@
 #include "kernels/scatter/scatter_small.h"
 #include "kernels/scatter/scatter_sorted.h"
 #include "kernels/scatter/scatter_table.h"
+#include "kernels/sparse/sparse_args.h"
 #include "vendor.h"
 
 #include <inttypes.h>
@@ -57,6 +59,10 @@
     PLAIN(scan_chunks, sw_scan_args *args, SW_SCAN_THREADS)                                        \
     PLAIN(total_exactly, sw_scan_args *args, SW_SCAN_EXACT_THREADS)                                \
     PLAIN(scan_exactly, sw_scan_args *args, SW_SCAN_EXACT_THREADS)                                 \
+    PLAIN(sparse_survey, sw_sparse_args *args, SW_SPARSE_THREADS)                                  \
+    PLAIN(sparse_sums, sw_sparse_args *args, SW_SPARSE_THREADS)                                    \
+    PLAIN(sparse_exact, sw_sparse_args *args, SW_SPARSE_THREADS)                                   \
+    PLAIN(fma, sw_fma_args *args, SW_FILL_THREADS)                                                 \
     PLAIN(find_bad_indices, sw_items *items, SW_STRIDED_THREADS)                                   \
     PLAIN(copy_if_in_order, sw_radix_args *args, SW_STRIDED_THREADS)                               \
     PLAIN(scatter_small, sw_owner_args *args, SW_OWNER_THREADS)                                    \
