@@ -1,4 +1,4 @@
-/* Dots, variances and counts equal what MPFR works out, along the rows of a matrix. */
+/* Products, variances and counts equal what MPFR works out, along the rows of a matrix. */
 #include "tests/backends/oracle/answers.h"
 #include "tests/backends/oracle/seeded.h"
 
@@ -73,6 +73,50 @@ static uint64_t expected_dot(sw_type type, const uint64_t *a, const uint64_t *b,
     return bits;
 }
 
+/* Each entry names its own element of the table, so each segment's product is a row's dot. */
+static void multiply_sparsely(const sw_array *results, const sw_array *vectors, int64_t length) {
+    const numbers places = new_numbers(SW_I64, ROWS * length);
+    int64_t cuts[ROWS + 1] = {0};
+    for (int64_t i = 0; i < ROWS * length; i++) {
+        places.bits[i] = (uint64_t)i;
+        cuts[i / length + 1] = i + 1;
+    }
+    const sw_array indices = upload_numbers(&places);
+    const sw_array offsets = new_vector(test_stream, SW_I64, ROWS + 1, cuts);
+    ASSERT_OK(sw_sparse_product(test_stream, results, &offsets, &indices, &vectors[0], &vectors[1],
+                                NULL));
+    free_array(test_stream, &indices);
+    free_array(test_stream, &offsets);
+    free(places.bits);
+}
+
+START_TEST(multiply_adds_equal_mpfr) {
+    const sw_type type = (sw_type)_i;
+    for (int round = 0, end = rounds(500); round < end; round++) {
+        const numbers lists[3] = {random_rows(type, 1), random_rows(type, 1), random_rows(type, 1)};
+        uint64_t expected[ROWS];
+        for (int64_t i = 0; i < ROWS; i++) {
+            const uint64_t a[2] = {lists[0].bits[i], nearest_element(type, 1)};
+            uint64_t x[2] = {lists[1].bits[i], lists[2].bits[i]};
+            if (round % 3 == 0) { /* Only the product's error is left. */
+                lists[2].bits[i] = x[1] = expected_dot(type, a, x, 1, type) ^ top_bit(type);
+            }
+            expected[i] = expected_dot(type, a, x, 2, type);
+        }
+        const sw_array a = upload_numbers(&lists[0]);
+        const sw_array x = upload_numbers(&lists[1]);
+        const sw_array y = upload_numbers(&lists[2]);
+        ASSERT_OK(sw_fma(test_stream, &y, &a, &x, &y));
+        check_and_free(&y, expected, "multiply-add", round);
+        free_array(test_stream, &a);
+        free_array(test_stream, &x);
+        for (int i = 0; i < 3; i++) {
+            free(lists[i].bits);
+        }
+    }
+}
+END_TEST
+
 START_TEST(dots_equal_mpfr) {
     const sw_type type = (sw_type)_i;
     for (int round = 0, end = rounds(150); round < end; round++) {
@@ -99,6 +143,9 @@ START_TEST(dots_equal_mpfr) {
                                          lists[1].bits + row * length, length, result_type);
         }
         check_and_free(&results, expected, "dot", round);
+        const sw_array products = new_vector(test_stream, result_type, ROWS, NULL);
+        multiply_sparsely(&products, vectors, length);
+        check_and_free(&products, expected, "sparse product", round);
         for (int i = 0; i < 2; i++) {
             free_array(test_stream, &vectors[i]);
             free(lists[i].bits);
@@ -197,6 +244,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     use_device(tests, NULL);
+    tcase_add_loop_test(tests, multiply_adds_equal_mpfr, SW_F32, SW_F64 + 1);
     tcase_add_loop_test(tests, dots_equal_mpfr, SW_F16, SW_F64 + 1);
     tcase_add_test(tests, segments_of_operands_without_an_address_are_empty);
     tcase_add_loop_test(tests, variances_means_and_counts_equal_mpfr, SW_I8, SW_F64 + 1);

@@ -1,0 +1,75 @@
+"""Products with compressed matrices, and bags of embeddings, are exact."""
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch.testing._internal.common_methods_invocations import op_db
+
+import spanwide.torch as st
+
+pytestmark = pytest.mark.filterwarnings("ignore:Sparse")
+
+
+def cancelling(device):
+    """The first row's product is 3, which a sum in any one order of floats would lose."""
+    matrix = torch.tensor([[2.0**60, 1, -(2.0**60), 2.0**30, -(2.0**30)], [0, 2, 0, 0, 0]])
+    return matrix.to(device), torch.tensor([1.0, 3, 1, 1, 1], device=device)
+
+
+@pytest.mark.parametrize("layout", [torch.sparse_csr, torch.sparse_csc], ids=str)
+def test_products_are_exact(layout, device):
+    dense, x = cancelling(device)
+    a, columns = dense.to_sparse(layout=layout), torch.stack([x, -x], 1)
+    old = torch.tensor([2.0**24, 1], device=device)
+    with st.exact(strict=True):
+        assert (a @ x).tolist() == torch.mv(a, x, out=x.new_empty(0)).tolist() == [3, 6]
+        assert (a @ columns).tolist() == torch.sparse.mm(a, columns).tolist() == [[3, -3], [6, -6]]
+        assert (columns.T @ a.t()).tolist() == [[3, 6], [-3, -6]]
+        assert torch.addmv(old, a, x).tolist() == [2**24 + 4, 7]
+        assert old.clone().addmv_(a, x, beta=0, alpha=2).tolist() == [6, 12]
+        assert torch.addmm(old[1], a, columns, beta=3, alpha=2).tolist() == [[9, -3], [15, -9]]
+
+
+def test_the_dense_operands_gradient_is_exact(device):
+    dense, x = cancelling(device)
+    features = torch.zeros(2, 1, device=device, requires_grad=True)
+    with st.exact(strict=True):
+        torch.sparse.mm(dense.T.to_sparse_csr(), features).backward(x[:, None])
+    assert features.grad.tolist() == [[3], [6]]
+
+
+@pytest.mark.parametrize("name", ["mm", "mv", "addmm", "addmv"])
+def test_pytorchs_samples_give_what_their_dense_forms_do(name, device):
+    op = next(op for op in op_db if op.name == name)
+    for sample in op.sample_inputs(device, torch.float64):
+        operands = [sample.input, *sample.args]
+        expected = op(*operands, **sample.kwargs)
+        operands[-2] = operands[-2].to_sparse_csr()
+        with st.exact(strict=True):
+            torch.testing.assert_close(op(*operands, **sample.kwargs), expected)
+    assert st.report().replaced[name] > 0
+
+
+def test_other_products_are_passed_on(device):
+    a = cancelling(device)[0].to_sparse_csr()
+    with st.exact():
+        assert (a @ a.t().to_sparse_csr()).layout == torch.sparse_csr
+        with pytest.raises(RuntimeError):
+            a @ torch.ones(4, 2, device=device)
+    assert ("mm", "the layouts") in st.report().passed_on
+
+
+@pytest.mark.parametrize("needs_gradient", [False, True])
+def test_bags_are_exact(needs_gradient, device):
+    dense, x = cancelling(device)
+    table = F.pad(dense[0], (0, 1), value=torch.nan)[:, None].requires_grad_(needs_gradient)
+    indices = torch.tensor([0, 1, 2, 3, 4, 5, 1, 5], device=device)
+    offsets = torch.tensor([0, 6, 6], device=device)
+    weights = F.pad(x, (0, 3), value=2)
+    with st.exact(strict=True):
+        sums = F.embedding_bag(indices[:5], table, offsets[:1], mode="sum")
+        means = F.embedding_bag(indices, table, offsets, padding_idx=5)
+        options = {"mode": "sum", "per_sample_weights": weights, "padding_idx": 5}
+        weighted = F.embedding_bag(indices, table, offsets, **options)
+    assert sums.tolist() == [[1]] and weighted.tolist() == [[3], [0], [2]]
+    assert means.tolist() == [[torch.tensor(0.2).item()], [0], [1]]
