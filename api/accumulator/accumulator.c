@@ -50,11 +50,12 @@ sw_array sw_view_table(const sw_accumulator *self, int32_t table) {
 
 static sw_status check_backend(const sw_stream *stream, const sw_accumulator *self) {
     const sw_accumulator_spec *spec = &self->spec;
+    const sw_reduce_op op = sw_is_count(self) ? self->form.op : spec->op;
     const sw_needs needs = {.features = sw_is_weighted(self) ? SW_FEATURE_CELLS
                                         : sw_is_dot(self) || sw_is_variance(self)
                                             ? SW_FEATURE_MOMENT_CELLS
                                             : 0,
-                            .reductions = sw_is_histogram(self) ? 0 : SW_KNOWN(spec->op),
+                            .reductions = sw_is_histogram(self) ? 0 : SW_KNOWN(op),
                             .variant = sw_reduce_op_name(spec->op)};
     SW_TRY(sw_check_support(stream, SW_OPERATION_ACCUMULATE, &needs));
     if (sw_is_variance(self)) {

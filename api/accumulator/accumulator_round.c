@@ -85,7 +85,7 @@ static sw_status queue_round(const sw_stream *stream, const sw_call *call, const
         const sw_array counters = sw_view_counters(self);
         SW_TRY(copy_counters(stream, asked->options.outside, &counters));
     }
-    if (self->form.op != 0) {
+    if (self->form.op != 0 && !sw_is_count(self)) {
         return (sw_is_variance(self) ? round_variances : round_cells)(stream, call, asked);
     }
     const sw_array cells = sw_view_cells(self, asked->result);

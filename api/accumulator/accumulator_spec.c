@@ -71,9 +71,6 @@ static sw_status read_reduction(sw_accumulator *self, sw_array *result) {
     sw_accumulator_spec *spec = &self->spec;
     SW_TRY(sw_check_real("spec", spec->type));
     SW_TRY(sw_reduce_type(spec->op, spec->type, &result->type));
-    if (sw_op_has(spec->op, SW_OP_COUNTS)) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "spec.op is count, which has no accumulator");
-    }
     if (spec->variable_count != 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
                        "spec.variable_count is %" PRId32 ", and a reduction has no variables",
@@ -100,6 +97,8 @@ static sw_status read_reduction(sw_accumulator *self, sw_array *result) {
     } else if (sw_op_has(spec->op, SW_OP_DEVIATES)) {
         self->form = form_of_sum(SW_MEAN, spec->type, spec->flags);
         self->squares = form_of_sum(SW_SUMSQ, spec->type, spec->flags);
+    } else if (sw_is_count(self)) {
+        self->form = form_of_sum(SW_MEAN, spec->type, SW_SKIP_NAN);
     }
     return SW_OK;
 }

@@ -52,6 +52,11 @@ static inline bool sw_is_variance(const sw_accumulator *accumulator) {
     return accumulator->squares.words > 0;
 }
 
+/* A count has the cells of a mean that skips NaNs, whose first words count their terms. */
+static inline bool sw_is_count(const sw_accumulator *accumulator) {
+    return accumulator->spec.op == SW_COUNT;
+}
+
 /* ---- accumulator_spec.c --------------------------------------------------------------------- */
 
 /* Checks a spec, and fills in a zeroed accumulator, except for its head, its description and its

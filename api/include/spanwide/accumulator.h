@@ -26,7 +26,7 @@ typedef struct sw_accumulator sw_accumulator;
  * memory or on any device: they are copied. */
 typedef struct sw_accumulator_spec {
     size_t size;
-    sw_reduce_op op; /* This is 0 for a histogram. It cannot be SW_COUNT. */
+    sw_reduce_op op; /* This is 0 for a histogram. */
     /* The elements have this type. For a histogram its weights do, and 0 means none. */
     sw_type type;
     /* SW_SKIP_NAN applies to the elements, or to a histogram's weights. A dot is an SW_SUM with
@@ -100,7 +100,8 @@ SW_API SW_CHECKED sw_status sw_accumulator_round(sw_stream *stream, sw_accumulat
 
 /* A rule says how to merge the words of accumulators that have one spec. */
 typedef enum sw_merge_rule {
-    /* For sums, variances and histograms, add the words as int64. Up to 2^30 may be added. */
+    /* For sums, variances, counts and histograms, add the words as int64. Up to 2^30 may be added.
+     */
     SW_MERGE_ADD = 1,
     /* For min, max and minmax, take the largest of each word, as uint64. */
     SW_MERGE_MAX = 2,

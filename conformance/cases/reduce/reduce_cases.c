@@ -79,12 +79,6 @@ const conf_operation conf_reduce = {.roles = {"result", "value", "input", "input
                                     .write_pattern = write_pattern,
                                     .describe_accumulator = describe_accumulator};
 
-/* No accumulator holds a count. */
-static const conf_operation counting = {.roles = {"result", NULL, "input", "input offsets"},
-                                        .call = reduce,
-                                        .name_options = name_options,
-                                        .write_pattern = write_pattern};
-
 const conf_operation conf_dot = {.name = "dot",
                                  .roles = {"result", NULL, "input a", "input offsets", "input b"},
                                  .call = reduce,
@@ -105,9 +99,7 @@ static sw_type default_result(conf_reduction row, sw_type input) {
 }
 
 static conf_case reduction(sw_reduce_op op, conf_operand input, conf_shape results) {
-    conf_case test = {.op = conf_reduction_of(op).counts ? &counting : &conf_reduce,
-                      .reduce_op = op,
-                      .operands = {[ROLE_IN] = input}};
+    conf_case test = {.op = &conf_reduce, .reduce_op = op, .operands = {[ROLE_IN] = input}};
     test.operands[ROLE_OUT] =
         conf_dense(default_result(conf_reduction_of(op), input.type), results);
     if (conf_reduction_of(op).has_two_results) {

@@ -68,8 +68,6 @@ START_TEST(specs_that_no_accumulator_has) {
     for (int i = 0; i < LENGTH(specs); i++) {
         ASSERT_INVALID(sw_accumulator_create(test_stream, specs[i], &state), "SW_PRODUCTS");
     }
-    ASSERT_INVALID(sw_accumulator_create(test_stream, SPEC(.op = SW_COUNT, .type = SW_F32), &state),
-                   "count", "no accumulator");
 }
 END_TEST
 
