@@ -1,4 +1,4 @@
-add_library(spanwide_mpi SHARED agree.c allreduce.c open.c)
+add_library(spanwide_mpi SHARED agree.c allreduce.c open.c reduce.c sum_arrays.c)
 add_library(spanwide::mpi ALIAS spanwide_mpi)
 target_include_directories(spanwide_mpi PUBLIC
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")

@@ -1,5 +1,6 @@
 #include "mpi/agree.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -34,6 +35,32 @@ sw_status sw_mpi_from_mpi(int code, const char *function) {
     int length = 0;
     MPI_Error_string(code, text, &length);
     return sw_mpi_fail(SW_ERROR_DEVICE, "%s failed: %s", function, text);
+}
+
+void sw_mpi_append(sw_mpi_terms *terms, const char *format, ...) {
+    const size_t used = strlen(terms->text);
+    va_list arguments;
+    va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it starts on the line above */
+    vsnprintf(terms->text + used, sizeof terms->text - used, format, arguments);
+    va_end(arguments);
+}
+
+void sw_mpi_append_shape(sw_mpi_terms *terms, int32_t ndim, const int64_t *shape) {
+    sw_mpi_append(terms, "shape (");
+    for (int32_t axis = 0; axis < ndim; axis++) {
+        sw_mpi_append(terms, "%s%" PRId64, axis > 0 ? ", " : "", shape[axis]);
+    }
+    sw_mpi_append(terms, ")");
+}
+
+/* This is the FNV-1a hash. */
+uint64_t sw_mpi_fingerprint(const sw_mpi_terms *terms) {
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (const char *letter = terms->text; *letter; letter++) {
+        hash = (hash ^ (unsigned char)*letter) * UINT64_C(0x100000001b3);
+    }
+    return hash;
 }
 
 /* MPI would end the process over any of these. */

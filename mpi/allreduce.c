@@ -1,9 +1,8 @@
 /* All-reducing words of device memory. Only MPI's own operations on integers are used, which are
  * exact in any order, and which a network may do itself. */
-#include "mpi/agree.h"
+#include "mpi/allreduce.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -80,35 +79,43 @@ static sw_status merge_words(MPI_Comm ranks, const exchange *self) {
     return take_largest(ranks, self->words, self->count);
 }
 
-static sw_status store(sw_stream *stream, const exchange *self, sw_accumulator *accumulator) {
-    SW_MPI_TRY(sw_upload(stream, &self->array, self->words));
-    SW_MPI_TRY(accumulator ? sw_accumulator_carry(stream, accumulator) : SW_OK);
-    return sw_sync(stream, NULL);
-}
-
-/* `prepared` is how this rank has fared so far. */
+/* Returns a status that every rank has. `prepared` is how this rank has fared so far, and `stored`
+ * is then how it fared in keeping the merged words. */
 static sw_status allreduce(MPI_Comm ranks, sw_stream *stream, exchange *self, sw_status prepared,
-                           sw_accumulator *accumulator) {
+                           sw_status *stored) {
     prepared = prepared == SW_OK ? fetch(stream, self) : prepared;
     sw_status status = sw_mpi_agree_on(ranks, prepared, self->fingerprint, self->what);
     if (status == SW_OK && prepared == SW_OK) {
         status = merge_words(ranks, self);
     }
     if (status == SW_OK) {
-        status = sw_mpi_agree(ranks, store(stream, self, accumulator), NULL);
+        *stored = sw_upload(stream, &self->array, self->words);
     }
     free(self->words);
     return status;
 }
 
-sw_status sw_mpi_allreduce(MPI_Comm ranks, sw_stream *stream, sw_accumulator *accumulator) {
+sw_status sw_mpi_merge(MPI_Comm ranks, sw_stream *stream, sw_accumulator *accumulator,
+                       sw_status prepared, sw_status *stored) {
     sw_accumulator_info info = {.size = sizeof info, .description = ""};
-    sw_status status = sw_accumulator_carry(stream, accumulator);
-    if (status == SW_OK) {
-        status = sw_accumulator_get_info(accumulator, &info);
+    if (prepared == SW_OK) {
+        prepared = sw_mpi_from_library(sw_accumulator_get_info(accumulator, &info));
     }
     exchange self = {info.words, info.merge_rule, info.fingerprint, info.description, 0, NULL};
-    return allreduce(ranks, stream, &self, sw_mpi_from_library(status), accumulator);
+    SW_MPI_TRY(allreduce(ranks, stream, &self, prepared, stored));
+    *stored = *stored == SW_OK ? sw_accumulator_carry(stream, accumulator) : *stored;
+    return SW_OK;
+}
+
+sw_status sw_mpi_finish(MPI_Comm ranks, sw_stream *stream, sw_status status) {
+    return sw_mpi_agree(ranks, status == SW_OK ? sw_sync(stream, NULL) : status, NULL);
+}
+
+sw_status sw_mpi_allreduce(MPI_Comm ranks, sw_stream *stream, sw_accumulator *accumulator) {
+    const sw_status carried = sw_mpi_from_library(sw_accumulator_carry(stream, accumulator));
+    sw_status stored = SW_OK;
+    SW_MPI_TRY(sw_mpi_merge(ranks, stream, accumulator, carried, &stored));
+    return sw_mpi_finish(ranks, stream, stored);
 }
 
 static sw_status check_counts(const sw_array *counts) {
@@ -126,18 +133,15 @@ static sw_status check_counts(const sw_array *counts) {
 }
 
 sw_status sw_mpi_allreduce_counts(MPI_Comm ranks, sw_stream *stream, const sw_array *counts) {
-    char what[sizeof "counts of shape ()" + SW_MAX_DIMS * sizeof "9223372036854775807, "] = "";
-    exchange self = {.rule = SW_MERGE_ADD, .fingerprint = 1, .what = what};
-    sw_status status = check_counts(counts);
-    if (status == SW_OK) {
+    sw_mpi_terms terms = {"counts of "};
+    exchange self = {.rule = SW_MERGE_ADD, .what = terms.text};
+    const sw_status checked = check_counts(counts);
+    if (checked == SW_OK) {
         self.array = *counts;
-        int used = sprintf(what, "counts of shape (");
-        for (int32_t axis = 0; axis < counts->ndim; axis++) {
-            used += sprintf(what + used, "%s%" PRId64, axis > 0 ? ", " : "", counts->shape[axis]);
-            self.fingerprint =
-                (self.fingerprint + (uint64_t)counts->shape[axis]) * UINT64_C(0x9e3779b97f4a7c15);
-        }
-        sprintf(what + used, ")");
+        sw_mpi_append_shape(&terms, counts->ndim, counts->shape);
+        self.fingerprint = sw_mpi_fingerprint(&terms);
     }
-    return allreduce(ranks, stream, &self, status, NULL);
+    sw_status stored = SW_OK;
+    SW_MPI_TRY(allreduce(ranks, stream, &self, checked, &stored));
+    return sw_mpi_finish(ranks, stream, stored);
 }

@@ -10,9 +10,11 @@ if(TARGET spanwide-emu32)
 endif()
 list(APPEND backends cpu)
 
-add_executable(mpi_ranks ranks.c)
+add_executable(mpi_ranks ranks.c shares.c)
 target_link_libraries(mpi_ranks PRIVATE spanwide_mpi spanwide_cpu_ref m)
-set_target_properties(mpi_ranks PROPERTIES
+add_executable(example_deposit "${PROJECT_SOURCE_DIR}/examples/deposit.c")
+target_link_libraries(example_deposit PRIVATE spanwide_mpi)
+set_target_properties(mpi_ranks example_deposit PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 foreach(count 1 2 3 7)
     add_test(NAME mpi_${count}_ranks COMMAND
@@ -24,7 +26,7 @@ endforeach()
 if(TARGET spanwide_cli)
     file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 endif()
-list(APPEND environment "MPIEXEC=${MPIEXEC_EXECUTABLE}"
+list(APPEND environment "MPIEXEC=${MPIEXEC_EXECUTABLE}" "DEPOSIT=$<TARGET_FILE:example_deposit>"
     "SPANWIDE_COMMAND=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/spanwide"
     "SPANWIDE_MPI=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/spanwide-mpi")
 foreach(module IN LISTS modules)

@@ -2,43 +2,33 @@
  *
  * Tests libspanwide_mpi. The ranks take the backends in turn, and rank 1 gets no data. Check is not
  * used, because it forks. */
+#include "tests/clients/mpi/ranks.h"
+
 #include "backend_cpu_ref/cpu_ref.h"
 
 #include <math.h>
-#include <spanwide/mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    ROWS = 300,
-    COLUMNS = 5,
-    COUNT = ROWS * COLUMNS,
     BINS = 9,
     MOST_BYTES = 1 << 16
 };
 
-static int rank;
-static int size;
+int rank;
+int size;
+sw_stream *stream;
 static sw_device *device;
-static sw_stream *stream;
 
-#define EXPECT(condition) expect((condition), #condition, __LINE__)
-#define MUST(call) EXPECT((call) == SW_OK)
-#define REFUSED(call, status, text)                                                                \
-    EXPECT((call) == (status) && strstr(sw_mpi_last_error(), text) &&                              \
-           strcmp(sw_last_error(), sw_mpi_last_error()) == 0)
-
-static void expect(int holds, const char *what, int line) {
+void expect(int holds, const char *what, const char *file, int line) {
     if (!holds) {
-        fprintf(stderr, "rank %d, line %d: %s\n  %s\n  %s\n", rank, line, what, sw_mpi_last_error(),
-                sw_last_error());
+        fprintf(stderr, "rank %d, %s:%d: %s\n  %s\n  %s\n", rank, file, line, what,
+                sw_mpi_last_error(), sw_last_error());
         exit(EXIT_FAILURE);
     }
 }
 
-/* Alike on every rank: the whole range of the type, with ties, and for floats cancellation. */
-static sw_array new_input(sw_type type) {
+sw_array new_input(sw_type type) {
     static uint64_t words[COUNT];
     unsigned short state[3] = {1, 2, (unsigned short)type};
     for (int i = 0; i < COUNT; i++) {
@@ -257,6 +247,8 @@ int main(int argc, char **argv) {
     every_merger_is_the_single_process(SW_F64);
     every_merger_is_the_single_process(SW_I64);
     every_merger_is_the_single_process(SW_U64);
+    test_shares();
+    test_sums_of_arrays();
 
     sw_memory_stats stats = {.size = sizeof stats};
     MUST(sw_memory_get_stats(device, &stats));

@@ -8,18 +8,14 @@ static int fail(const char *message) {
 }
 
 static int sum_over_ranks(int rank) {
-    const sw_accumulator_spec spec = {.size = sizeof spec, .op = SW_SUM, .type = SW_F32};
-    const sw_update_options my_origin = {.size = sizeof my_origin, .origin = {2 * rank}};
     float values[] = {1e30F * (float)(rank - 1), 1};
-    float total = 0;
-    sw_accumulator *state = NULL;
+    float sum = 0;
     /* The block opens the device, so the arrays can only be described after that. */
 #define my_rows ((sw_array){values, device, SW_F32, 1, {2}, {1}})
+#define total ((sw_array){&sum, device, .type = SW_F32})
 #include "mpi_1.inc"
-    status = sw_accumulator_round(stream, state, &(sw_array){&total, device, .type = SW_F32}, NULL);
-    sw_accumulator_destroy(stream, state);
     sw_close(device);
-    return status == SW_OK && total == 3 ? 0 : fail("three ranks did not sum to 3");
+    return sum == 3 ? 0 : fail("three ranks did not sum to 3");
 }
 
 int main(int argc, char **argv) {
