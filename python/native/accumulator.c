@@ -161,12 +161,14 @@ static sw_status queue_round(sw_stream *stream, void *work) {
 static PyObject *py_accumulator_round(PyObject *Py_UNUSED(module), PyObject *arguments) {
     call_object *call = NULL;
     PyObject *dtype = NULL;
+    PyObject *ddof = NULL;
     sw_type type = 0;
     accumulator_work asked = {.round.size = sizeof asked.round};
     sw_accumulator_info info = {.size = sizeof info};
-    if (!PyArg_ParseTuple(arguments, "O&O&O", to_call, &call, to_accumulator, &asked.self,
-                          &dtype) ||
-        !read_dtype(dtype, &type) || !is_ok(sw_accumulator_get_info(asked.self, &info))) {
+    if (!PyArg_ParseTuple(arguments, "O&O&OO", to_call, &call, to_accumulator, &asked.self, &dtype,
+                          &ddof) ||
+        !read_dtype(dtype, &type) || !is_ok(sw_accumulator_get_info(asked.self, &info)) ||
+        !read_ddof(ddof, info.spec->op, &asked.round.ddof)) {
         return NULL;
     }
     const sw_accumulator_spec *spec = info.spec;
@@ -215,8 +217,8 @@ static PyObject *py_accumulator_info(PyObject *Py_UNUSED(module), PyObject *argu
     for (int32_t i = 0; i < spec->variable_count; i++) {
         sample_types[i] = spec->sample_types[i];
     }
-    return Py_BuildValue("siiINNNK", info.description, spec->op, spec->type, spec->axes,
-                         tuple_of(spec->ndim, spec->shape),
+    return Py_BuildValue("siiIINNNK", info.description, spec->op, spec->type, spec->flags,
+                         spec->axes, tuple_of(spec->ndim, spec->shape),
                          tuple_of(spec->variable_count, sample_types),
                          PyBool_FromLong(spec->offsets != NULL), info.export_bytes);
 }

@@ -11,7 +11,7 @@ static const struct {
     /* clang-format off */
     SW_TYPES(ENUMERATOR) SW_REDUCE_OPS(ENUMERATOR) SW_DISTRIBUTIONS(ENUMERATOR)
     CONSTANT(SW_SKIP_NAN), CONSTANT(SW_CLOSED), CONSTANT(SW_ANY_LENGTH), CONSTANT(SW_OUTSIDE_COUNT),
-    CONSTANT(SW_MAX_DIMS), CONSTANT(SW_MAX_VARIABLES),
+    CONSTANT(SW_MAX_DIMS), CONSTANT(SW_MAX_VARIABLES), CONSTANT(SW_PRODUCTS),
 /* clang-format on */
 #undef ENUMERATOR
 #undef CONSTANT
@@ -43,10 +43,11 @@ static PyTypeObject *add_type(PyObject *module, PyType_Spec *spec) {
 }
 
 static int populate(PyObject *module) {
-    PyMethodDef *const tables[] = {accumulator_functions, argument_functions, copy_functions,
-                                   device_functions,      exchange_functions, histogram_functions,
-                                   index_functions,       module_functions,   random_functions,
-                                   reduction_functions,   scan_functions,     view_functions};
+    PyMethodDef *const tables[] = {accumulator_functions, argument_functions,  copy_functions,
+                                   device_functions,      dot_functions,       exchange_functions,
+                                   histogram_functions,   index_functions,     module_functions,
+                                   random_functions,      reduction_functions, scan_functions,
+                                   view_functions};
     call_type = add_type(module, &call_spec);
     if (!call_type || !add_type(module, &array_spec)) {
         return -1;

@@ -287,7 +287,16 @@ typedef struct reduction_outputs {
 bool make_outputs(call_object *call, sw_reduce_op op, sw_type elements, const dimensions *shape,
                   sw_type asked, array_object *out, bool is_pair, reduction_outputs *made);
 
-/* The same for counts, or for sums of `weights` if that type is not 0. */
+/* These two read which elements go into each result, and give the results' shape. The first may add
+ * an axis of length 1 to the input. */
+bool choose_axes(PyObject *given, PyObject *keepdims, sw_array *input, sw_reduce_options *options,
+                 dimensions *shape);
+bool choose_segments(call_object *call, PyObject *given, PyObject *base, const sw_array *input,
+                     sw_reduce_options *options, dimensions *shape);
+
+bool read_ddof(PyObject *given, sw_reduce_op op, int64_t *ddof);
+
+/* This is make_outputs for counts, or for sums of `weights` if that type is not 0. */
 bool make_counts(call_object *call, sw_type weights, const dimensions *shape, sw_type asked,
                  array_object *out, reduction_outputs *made);
 
@@ -323,6 +332,7 @@ extern PyMethodDef accumulator_functions[];
 extern PyMethodDef argument_functions[];
 extern PyMethodDef copy_functions[];
 extern PyMethodDef device_functions[];
+extern PyMethodDef dot_functions[];
 extern PyMethodDef exchange_functions[];
 extern PyMethodDef histogram_functions[];
 extern PyMethodDef index_functions[];

@@ -101,52 +101,58 @@ enum {
     OUT,
     AXIS,
     KEEPDIMS,
+    DDOF, /* This one may be left out. */
     ARGUMENT_COUNT,
     OFFSETS = AXIS,
     BASE = KEEPDIMS
 };
 
-static bool choose_axes(PyObject *const *arguments, reduce_work *asked, dimensions *shape) {
-    sw_array *input = &asked->input;
+bool choose_axes(PyObject *given, PyObject *keepdims, sw_array *input, sw_reduce_options *options,
+                 dimensions *shape) {
     bool keeps_axes = false;
-    if (!read_axes(arguments[AXIS], input->ndim, &asked->options.axes) ||
-        !to_flag(arguments[KEEPDIMS], &keeps_axes)) {
+    if (!read_axes(given, input->ndim, &options->axes) || !to_flag(keepdims, &keeps_axes)) {
         return false;
     }
     for (int32_t axis = 0; axis < input->ndim; axis++) {
-        const bool is_reduced = asked->options.axes >> axis & 1;
+        const bool is_reduced = options->axes >> axis & 1;
         if (!is_reduced || keeps_axes) {
             shape->at[shape->count++] = is_reduced ? 1 : input->shape[axis];
         }
     }
-    if (asked->options.axes) {
+    if (options->axes) {
         return true;
     }
     /* The library would take no axes to mean all of them. */
     dimensions longer = *shape;
-    asked->options.axes = 1U << input->ndim;
+    options->axes = 1U << input->ndim;
     return append_length(&longer, 1) &&
            is_ok(sw_view_reshape(input, longer.count, longer.at, input));
 }
 
-static bool choose_segments(call_object *call, PyObject *const *arguments, reduce_work *asked,
-                            dimensions *shape) {
-    const array_object *read = call_read_integers(call, "offsets", arguments[OFFSETS], 4);
+bool choose_segments(call_object *call, PyObject *given, PyObject *base, const sw_array *input,
+                     sw_reduce_options *options, dimensions *shape) {
+    const array_object *read = call_read_integers(call, "offsets", given, 4);
     if (!read) {
         return false;
     }
-    const sw_array *offsets = asked->options.offsets = &read->array;
+    const sw_array *offsets = options->offsets = &read->array;
     if (offsets->ndim != 1 || offsets->shape[0] == 0) {
-        PyObject *given = call_keep(call, tuple_of(offsets->ndim, offsets->shape));
-        return given && PyErr_Format(PyExc_ValueError,
-                                     "offsets has shape %S, and needs one axis, not empty", given);
+        PyObject *has = call_keep(call, tuple_of(offsets->ndim, offsets->shape));
+        return has && PyErr_Format(PyExc_ValueError,
+                                   "offsets has shape %S, and needs one axis, not empty", has);
     }
-    if (asked->input.ndim == 0) {
-        return PyErr_Format(PyExc_ValueError, "a has no axes, and offsets cut its first");
+    if (input->ndim == 0) {
+        return PyErr_Format(PyExc_ValueError, "the input has no axes, and offsets cut its first");
     }
-    *shape = shape_of(&asked->input);
+    *shape = shape_of(input);
     shape->at[0] = offsets->shape[0] - 1;
-    return read_in_range("base", arguments[BASE], 0, 1, (uint64_t *)&asked->options.offsets_base);
+    return read_in_range("base", base, 0, 1, (uint64_t *)&options->offsets_base);
+}
+
+bool read_ddof(PyObject *given, sw_reduce_op op, int64_t *ddof) {
+    return read_in_range("ddof", given, 0, INT64_MAX, (uint64_t *)ddof) &&
+           (*ddof == 0 || op == SW_VAR || op == SW_STD ||
+            PyErr_Format(PyExc_ValueError, "ddof is %S, and only var and std take one", given));
 }
 
 static bool check_positions(call_object *call, const sw_array *positions) {
@@ -157,7 +163,8 @@ static bool check_positions(call_object *call, const sw_array *positions) {
              PyErr_Format(PyExc_ValueError, "a slice has only NaNs, and so no position")));
 }
 
-static PyObject *reduce(call_object *call, PyObject *const *arguments, bool has_segments) {
+static PyObject *reduce(call_object *call, PyObject *const *arguments, PyObject *ddof,
+                        bool has_segments) {
     reduce_work asked;
     asked.options = (sw_reduce_options){.size = sizeof asked.options};
     const array_object *input = call_read(call, arguments[INPUT], (reading){0});
@@ -172,8 +179,11 @@ static PyObject *reduce(call_object *call, PyObject *const *arguments, bool has_
     sw_type type = 0;
     bool skips_nan = false;
     if (!to_int32(arguments[OP], &asked.op) || !to_flag(arguments[SKIP_NAN], &skips_nan) ||
-        !(has_segments ? choose_segments(call, arguments, &asked, &shape)
-                       : choose_axes(arguments, &asked, &shape)) ||
+        (ddof && !read_ddof(ddof, asked.op, &asked.options.ddof)) ||
+        !(has_segments ? choose_segments(call, arguments[OFFSETS], arguments[BASE], &asked.input,
+                                         &asked.options, &shape)
+                       : choose_axes(arguments[AXIS], arguments[KEEPDIMS], &asked.input,
+                                     &asked.options, &shape)) ||
         !call_write_out(call, arguments[OUT], &out) || !read_dtype(arguments[DTYPE], &type) ||
         !make_outputs(call, asked.op, elements, &shape, type, out, arguments[IS_PAIR] == Py_True,
                       made)) {
@@ -194,10 +204,11 @@ static PyObject *reduce(call_object *call, PyObject *const *arguments, bool has_
 }
 
 static PyObject *begin_reduction(PyObject *const *arguments, Py_ssize_t count, bool has_segments) {
-    call_object *call = check_argument_count(count, ARGUMENT_COUNT)
+    call_object *call = count == DDOF || check_argument_count(count, ARGUMENT_COUNT)
                             ? call_begin(arguments + INPUT, has_segments ? 3 : 2, NULL)
                             : NULL;
-    return call ? call_end(call, reduce(call, arguments, has_segments)) : NULL;
+    PyObject *ddof = count == ARGUMENT_COUNT ? arguments[DDOF] : NULL;
+    return call ? call_end(call, reduce(call, arguments, ddof, has_segments)) : NULL;
 }
 
 static PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *const *arguments,

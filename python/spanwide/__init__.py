@@ -10,6 +10,7 @@ from ._creation import asarray, copyto, empty, from_dlpack, frombuffer, full, ze
 from ._device import Device, MemoryStats, build_summary
 from ._histograms import bincount, histogram, histogram2d, histogramdd
 from ._indexing import scatter, scatter_along_axis, take, take_along_axis
+from ._moments import count, dot_segments, nanstd, nanvar, std, var, vecdot
 from ._random import Generator
 from ._reductions import (
     argmax,
@@ -59,9 +60,11 @@ __all__ = [
     "build_summary",
     "channel_counts",
     "copyto",
+    "count",
     "cummax",
     "cummin",
     "cumsum",
+    "dot_segments",
     "empty",
     "from_dlpack",
     "frombuffer",
@@ -80,15 +83,20 @@ __all__ = [
     "nanmean",
     "nanmin",
     "nannorm",
+    "nanstd",
     "nansum",
     "nansumsq",
+    "nanvar",
     "norm",
     "reduce_segments",
     "scatter",
     "scatter_along_axis",
+    "std",
     "sum",
     "sumsq",
     "take",
     "take_along_axis",
+    "var",
+    "vecdot",
     "zeros",
 ]

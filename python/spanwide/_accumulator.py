@@ -1,4 +1,4 @@
-"""Reductions and histograms in chunks."""
+"""Reductions, dots and histograms in chunks."""
 
 from __future__ import annotations
 
@@ -58,6 +58,15 @@ def _read_chunk(call: Call, name: str, given: ArrayLike, dtype: DType) -> Array:
     return array
 
 
+def _second_operand(chunks: list[Array], weights: ArrayLike) -> Array:
+    """Takes it off the list, because the library has it in the place of weights."""
+    if weights is not None:
+        raise TypeError("weights were given for a dot, which takes two chunks")
+    if chunks[0].shape != chunks[1].shape:
+        raise ValueError(f"a dot's chunks have shapes {chunks[0].shape} and {chunks[1].shape}")
+    return chunks.pop()
+
+
 def _destroy(device: Device, state: _native.State) -> None:
     """The garbage collector may run this in a capture, where it has to be put off."""
     device._dead_accumulators.append(state)
@@ -89,7 +98,7 @@ def _whole(shape: WholeShape, axis: Axis) -> tuple[int, Shape]:
 
 
 class Accumulator:
-    """The exact partial state of a reduction or a histogram.
+    """The exact partial state of a reduction, a dot or a histogram.
 
     If each element of the whole went in once, the result has the bits of one call: for any split,
     in any order, on any mix of devices. It can be pickled. Make one with a class method.
@@ -104,12 +113,14 @@ class Accumulator:
             self._description,
             self._op,
             self._type,
+            flags,
             self._axes,
             self._shape,
             self._sample_types,
             self._has_segments,
             self._export_bytes,
         ) = _native.accumulator_info(state)
+        self._is_dot = bool(flags & _native.SW_PRODUCTS)
         self._backlog = self._make_backlog()
 
     def _make_backlog(self) -> Backlog | None:
@@ -142,12 +153,42 @@ class Accumulator:
         The first axis that is reduced may have the length None. With one such axis and no other,
         chunks may have any shape.
         """
-        code, element = choose("op", op, OPS), _element_type(dtype).code
-        flags = _native.SW_SKIP_NAN if skip_nan else 0
+        code, flags = choose("op", op, OPS), _native.SW_SKIP_NAN if skip_nan else 0
+        return cls._start(code, flags, _element_type(dtype), shape, axis, offsets, device)
+
+    @classmethod
+    def dot(
+        cls,
+        dtype: object,
+        shape: WholeShape = (None,),
+        axis: Axis = None,
+        *,
+        offsets: ArrayLike = None,
+        device: object = "host",
+    ) -> Accumulator:
+        """Starts a `vecdot` or a `dot_segments`, as `reduction` starts a sum."""
+        element = _element_type(dtype)
+        if element.kind != "f":
+            raise TypeError(f"dtype is {element.name}, and a dot needs a float type")
+        return cls._start(
+            _native.SW_SUM, _native.SW_PRODUCTS, element, shape, axis, offsets, device
+        )
+
+    @classmethod
+    def _start(
+        cls,
+        op: int,
+        flags: int,
+        element: DType,
+        shape: WholeShape,
+        axis: Axis,
+        offsets: ArrayLike,
+        device: object,
+    ) -> Accumulator:
         bounds = None if offsets is None else _offsets_on(Device(device), offsets)
         with Call(device=Device(device)) as call:
             state = _native.accumulator_create(
-                call, code, element, flags, *_whole(shape, axis), (), bounds
+                call, op, element.code, flags, *_whole(shape, axis), (), bounds
             )
         return cls(state, call.device)
 
@@ -206,11 +247,11 @@ class Accumulator:
     def update(
         self, *chunks: ArrayLike, origin: ShapeLike | None = None, weights: ArrayLike = None
     ) -> None:
-        """Takes in a box of the whole, or one for each variable of a joint histogram.
+        """Takes in a box of the whole, or one for each operand of a dot or a joint histogram.
 
         `origin` is the index of its first element. It is required where it affects the result.
         """
-        types = self._sample_types or (self._type,)
+        types = self._sample_types or (self._type,) * (1 + self._is_dot)
         if len(chunks) != len(types):
             raise TypeError(f"{len(chunks)} chunks were given for {self._description}")
         with self._held(), Call(*chunks, weights, device=self._device) as call:
@@ -218,7 +259,7 @@ class Accumulator:
                 _read_chunk(call, "a chunk", chunk, BY_CODE[code])
                 for chunk, code in zip(chunks, types, strict=True)
             ]
-            is_plain = origin is None and weights is None
+            is_plain = origin is None and weights is None and not self._is_dot
             if is_plain and self._backlog and self._backlog.take(call, arrays[0]):
                 return
             if origin is None and self._needs_origin(arrays[0]):
@@ -226,8 +267,10 @@ class Accumulator:
             start = (0,) * len(self._shape) if origin is None else shape_of(origin)
             if len(start) != len(self._shape):
                 raise ValueError(f"origin is {origin}, and the whole has {len(self._shape)} axes")
-            if weights is not None and self._type != 0:
-                terms: Array | None = _read_chunk(call, "weights", weights, BY_CODE[self._type])
+            if self._is_dot:
+                terms: Array | None = _second_operand(arrays, weights)
+            elif weights is not None and self._type != 0:
+                terms = _read_chunk(call, "weights", weights, BY_CODE[self._type])
             else:  # The library refuses unwanted weights.
                 terms = None if weights is None else call.read(weights)
             _native.accumulator_update(call, self._state, tuple(arrays), start, terms)
@@ -243,11 +286,11 @@ class Accumulator:
             other._catch_up(call)
             _native.accumulator_merge(call, self._state, other._state)
 
-    def result(self, dtype: object = None) -> Any:
+    def result(self, dtype: object = None, *, ddof: int = 0) -> Any:
         """Gives what one call would: an Array, the pair of minmax, or a histogram's Counts."""
         with self._held(), Call(device=self._device) as call:
             self._catch_up(call)
-            first, second, outside = _native.accumulator_round(call, self._state, dtype)
+            first, second, outside = _native.accumulator_round(call, self._state, dtype, ddof)
         if outside is not None:
             return Counts(first, outside)
         return first if second is None else (first, second)

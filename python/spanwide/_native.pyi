@@ -25,6 +25,7 @@ SW_MAX_DIMS: int
 SW_MAX_VARIABLES: int
 SW_OUTSIDE_COUNT: int
 SW_SKIP_NAN: int
+SW_PRODUCTS: int
 
 SW_I8: int
 SW_I16: int
@@ -149,6 +150,7 @@ def reduce(
     out: object,
     axis: Axis,
     keepdims: bool,
+    ddof: int = ...,
     /,
 ) -> Array: ...
 @overload
@@ -172,8 +174,15 @@ def reduce_segments(
     out: object,
     offsets: object,
     base: int,
+    ddof: int = ...,
     /,
 ) -> Array | tuple[Array, Array]: ...
+def dot(
+    dtype: object, x1: object, x2: object, out: object, axis: Axis, keepdims: bool, /
+) -> Array: ...
+def dot_segments(
+    dtype: object, x1: object, x2: object, out: object, offsets: object, base: int, /
+) -> Array: ...
 def scan(
     op: int,
     skip_nan: bool,
@@ -264,9 +273,9 @@ def accumulator_update(
 ) -> None: ...
 def accumulator_merge(call: Call, into: State, source: State, /) -> None: ...
 def accumulator_round(
-    call: Call, state: State, dtype: object, /
+    call: Call, state: State, dtype: object, ddof: int, /
 ) -> tuple[Array, Array | None, Array | None]: ...
 def accumulator_info(
     state: State, /
-) -> tuple[str, int, int, int, Shape, tuple[int, ...], bool, int]: ...
+) -> tuple[str, int, int, int, int, Shape, tuple[int, ...], bool, int]: ...
 def accumulator_export(call: Call, state: State, size: int, /) -> bytes: ...

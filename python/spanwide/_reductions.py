@@ -11,13 +11,16 @@ from ._array import Array
 from ._native import (
     SW_ARGMAX,
     SW_ARGMIN,
+    SW_COUNT,
     SW_MAX,
     SW_MEAN,
     SW_MIN,
     SW_MINMAX,
     SW_NORM2,
+    SW_STD,
     SW_SUM,
     SW_SUMSQ,
+    SW_VAR,
     reduce,
 )
 from ._operands import ArrayLike
@@ -27,13 +30,18 @@ OPS = {
     "mean": SW_MEAN,
     "sumsq": SW_SUMSQ,
     "norm": SW_NORM2,
+    "var": SW_VAR,
+    "std": SW_STD,
+    "count": SW_COUNT,
     "min": SW_MIN,
     "max": SW_MAX,
     "minmax": SW_MINMAX,
     "argmin": SW_ARGMIN,
     "argmax": SW_ARGMAX,
 }
-SingleOp = Literal["sum", "mean", "sumsq", "norm", "min", "max", "argmin", "argmax"]
+SingleOp = Literal[
+    "sum", "mean", "sumsq", "norm", "var", "std", "count", "min", "max", "argmin", "argmax"
+]
 
 
 def sum(
@@ -199,6 +207,7 @@ def reduce_segments(
     out: ArrayLike = None,
     skip_nan: bool = False,
     base: int = 0,
+    ddof: int = 0,
 ) -> Array:
     ...
 
@@ -224,11 +233,14 @@ def reduce_segments(
     out: ArrayLike = None,
     skip_nan: bool = False,
     base: int = 0,
+    ddof: int = 0,
 ) -> Array | tuple[Array, Array]:
     """Result `i` is the reduction named `op` of `a[offsets[i]:offsets[i + 1]]` along axis 0.
 
     An empty segment gives the identity, or position -1. Positions count from a segment's start,
-    from 0. `base` is the offset of the first element or row, 0 or 1.
+    from 0. `base` is the offset of the first element or row, 0 or 1. `ddof` is as in `var`.
     """
     code = choose("op", op, OPS)
-    return _native.reduce_segments(code, code == SW_MINMAX, skip_nan, dtype, a, out, offsets, base)
+    return _native.reduce_segments(
+        code, code == SW_MINMAX, skip_nan, dtype, a, out, offsets, base, ddof
+    )

@@ -29,6 +29,30 @@ static sw_accumulator *norm_of_f64(void) {
     return state;
 }
 
+static sw_accumulator *dot_of_f32(void) {
+    sw_accumulator *state = created(SPEC(.op = SW_SUM, .type = SW_F32, .flags = SW_PRODUCTS));
+    const sw_array a = new_vector(test_stream, SW_F32, 3, (float[]){0x1p100F, 0x1p100F, 0x3p-149F});
+    const sw_array b =
+        new_vector(test_stream, SW_F32, 3, (float[]){0x1p100F, -0x1p100F, -0x1p-149F});
+    const sw_update_options options = {.size = sizeof options, .weights = &b};
+    ASSERT_OK(sw_accumulator_update(test_stream, state, &a, &options));
+    free_array(test_stream, &a);
+    free_array(test_stream, &b);
+    return state;
+}
+
+static sw_accumulator *variance_of_f64(void) {
+    sw_accumulator *state = created(SPEC(.op = SW_VAR, .type = SW_F64, .flags = SW_SKIP_NAN));
+    take(state, SW_F64, 5, (double[]){1e9 + 4, 1e9 + 7, NAN, 1e9 + 13, 1e9 + 16}, 0);
+    return state;
+}
+
+static sw_accumulator *count_of_f32(void) {
+    sw_accumulator *state = created(SPEC(.op = SW_COUNT, .type = SW_F32));
+    take(state, SW_F32, 3, (float[]){-2, NAN, INFINITY}, 0);
+    return state;
+}
+
 static sw_accumulator *argmin_of_segments(void) {
     const sw_array offsets = wrapped(NULL, (int32_t[]){1, 4, 4, 5}, SW_I32, SHAPE(4));
     sw_accumulator *state = created(SPEC(.op = SW_ARGMIN, .type = SW_F32, .flags = SW_SKIP_NAN,
@@ -84,6 +108,9 @@ static const struct {
     SAMPLE(sum_of_f32, SW_F32, float, -0x1p101F),
     SAMPLE(means_of_columns, SW_F64, double, -10922, 2),
     SAMPLE(norm_of_f64, SW_F64, double, 0x5p1000),
+    SAMPLE(dot_of_f32, SW_F64, double, -0x3p-298),
+    SAMPLE(variance_of_f64, SW_F64, double, 22.5),
+    SAMPLE(count_of_f32, SW_I64, int64_t, 2),
     SAMPLE(argmin_of_segments, SW_I64, int64_t, 1, -1, -1),
     SAMPLE(weights_in_edges, SW_F32, float, -0.0F, NAN, 2.5F),
     SAMPLE(joint_counts, SW_U64, uint64_t, 0, 1, 2, 0),

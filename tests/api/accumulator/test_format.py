@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 PRIME = 2**61 - 1
-SUM, ARGMIN, MINMAX, MEAN, NORM2 = 1, 4, 6, 7, 9
+SUM, ARGMIN, MINMAX, MEAN, NORM2, VAR, COUNT = 1, 4, 6, 7, 9, 10, 12
 I8, I16, U8, U64, F32, F64 = 1, 2, 5, 8, 11, 12
-SKIP_NAN, CLOSED = 1, 2
+SKIP_NAN, CLOSED, PRODUCTS = 1, 2, 0x100
 INTEGER, FLOAT = 1, 2
 
 
@@ -55,6 +55,7 @@ def f64_bits(value):
 
 
 MINUS_ZERO_RANK = 2**31 - 1  # of f32
+TIMES = [1e9 + each for each in (4, 7, 13, 16)]
 
 EXPORTS = {
     "sum_of_f32": export(sum_cell([2.0**100, -3 * 2.0**100, 2.0**-149], -149, 12), SUM, F32),
@@ -67,6 +68,16 @@ EXPORTS = {
     "norm_of_f64": export(
         sum_cell([3 * 2.0**1000, -4 * 2.0**1000], -2148, 135, power=2), NORM2, F64, SKIP_NAN
     ),
+    "dot_of_f32": export(
+        sum_cell([2.0**200, -(2.0**200), -3 * 2.0**-298], -298, 21), SUM, F32, PRODUCTS
+    ),
+    "variance_of_f64": export(
+        sum_cell(TIMES, -1074, 69, counts=True) + sum_cell(TIMES, -2148, 135, power=2),
+        VAR,
+        F64,
+        SKIP_NAN,
+    ),
+    "count_of_f32": export(sum_cell([-2, math.inf], -149, 12, counts=True), COUNT, F32),
     "argmin_of_segments": export(
         [1, 2**32 - 1 - MINUS_ZERO_RANK, 2**63 - 1 - 1, *[0, 0, 0], *[1, 0, 0]],
         ARGMIN,

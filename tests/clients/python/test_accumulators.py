@@ -11,7 +11,20 @@ from workloads import bits
 
 import spanwide as sw
 
-OPS = ["sum", "mean", "sumsq", "norm", "min", "max", "minmax", "argmin", "argmax"]
+OPS = [
+    "sum",
+    "mean",
+    "sumsq",
+    "norm",
+    "var",
+    "std",
+    "count",
+    "min",
+    "max",
+    "minmax",
+    "argmin",
+    "argmax",
+]
 
 
 def as_tuple(result):

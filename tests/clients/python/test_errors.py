@@ -55,7 +55,7 @@ REFUSALS = [
     (ValueError, "offsets has shape", lambda: sw.reduce_segments("sum", [1, 2], [])),
     (ValueError, "leave the input", lambda: sw.reduce_segments("sum", a, [0, 1], base=1)),
     (ValueError, "base is -1", lambda: sw.reduce_segments("sum", a, [0, 1], base=-1)),
-    (ValueError, "a has no axes", lambda: sw.reduce_segments("sum", 1.0, [0, 1])),
+    (ValueError, "input has no axes", lambda: sw.reduce_segments("sum", 1.0, [0, 1])),
     (ValueError, "op is 'prod'", lambda: sw.reduce_segments("prod", [1], [0, 1])),
     (ValueError, "bins is 0", lambda: sw.histogram(a, 0)),
     (TypeError, "'auto'", lambda: sw.histogram(a, "auto")),
