@@ -17,6 +17,7 @@ typedef struct reduction {
     sw_reduce_op op;
     sw_array result;
     sw_array input;
+    sw_array factor; /* This is for a dot. */
     optional_array offsets;
     sw_reduce_options options;
     int32_t axis; /* This is for a scan. */
@@ -42,6 +43,40 @@ static PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *arguments) {
     }
     asked.options.offsets = asked.offsets.given;
     return run_for_torch(on, queue_reduction, &asked, offsets != Py_None);
+}
+
+static PyObject *py_deviation(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    reduction asked = {.options.size = sizeof asked.options};
+    PyObject *given[3] = {0};
+    optional_array mean;
+    torch_device *on = NULL;
+    if (!PyArg_ParseTuple(arguments, "iOOOIL", &asked.op, &given[0], &given[1], &given[2],
+                          &asked.options.axes, &asked.options.ddof) ||
+        !describe_tensor(given[2], &on, &asked.input) ||
+        !describe_tensor(given[0], &on, &asked.result) ||
+        !describe_optional(given[1], &on, &mean)) {
+        return NULL;
+    }
+    asked.options.value = mean.given;
+    return run_for_torch(on, queue_reduction, &asked, false);
+}
+
+static sw_status queue_dot(sw_stream *stream, const void *work) {
+    const reduction *asked = work;
+    return sw_dot(stream, &asked->result, &asked->input, &asked->factor, &asked->options);
+}
+
+static PyObject *py_dot(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    reduction asked = {.options.size = sizeof asked.options};
+    PyObject *given[3] = {0};
+    torch_device *on = NULL;
+    return PyArg_ParseTuple(arguments, "OOOI", &given[0], &given[1], &given[2],
+                            &asked.options.axes) &&
+                   describe_tensor(given[1], &on, &asked.input) &&
+                   describe_tensor(given[2], &on, &asked.factor) &&
+                   describe_tensor(given[0], &on, &asked.result)
+               ? run_for_torch(on, queue_dot, &asked, false)
+               : NULL;
 }
 
 static sw_status queue_scan(sw_stream *stream, const void *work) {
@@ -310,6 +345,8 @@ __attribute__((visibility("default"))) PyObject *PyInit__tensors(void) {
 #define FUNCTION(name, convention)                                                                 \
     { #name, py_##name, convention, NULL }
     static PyMethodDef functions[] = {FUNCTION(reduce, METH_VARARGS),
+                                      FUNCTION(deviation, METH_VARARGS),
+                                      FUNCTION(dot, METH_VARARGS),
                                       FUNCTION(running_sums, METH_VARARGS),
                                       FUNCTION(scatter_slices, METH_VARARGS),
                                       FUNCTION(scatter, METH_VARARGS),

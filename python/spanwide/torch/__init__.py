@@ -14,6 +14,7 @@ from ._functions import (
     scatter_reduce,
     segment_reduce,
     sum,
+    vecdot,
 )
 from ._mode import NotExact, check, disable, enable, exact, is_enabled
 from ._random import rand, randint, randn
@@ -45,4 +46,5 @@ __all__ = [
     "scatter_reduce",
     "segment_reduce",
     "sum",
+    "vecdot",
 ]

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ._kernels import divided, require, scalar_like, widened, write_out
+from ._moments import require_inexact_pair
 from ._operators import differentiable_ops
 from ._scatters import identity
 
@@ -71,6 +72,22 @@ def nanmean_kernel(
         return nanmean(self, dim, keepdim, dtype=dtype)
     require(not (torch.is_grad_enabled() and self.requires_grad), "out, and a gradient")
     return write_out(nanmean(self, dim, keepdim, dtype=dtype or out.dtype), out)
+
+
+def vecdot(x: Tensor, y: Tensor, *, dim: int = -1) -> Tensor:
+    """torch.linalg.vecdot. The products and their sum are exact, and the result is rounded once."""
+    require_inexact_pair(x, y)
+    require(x.dim() != 1 or y.dim() != 1 or x.shape == y.shape, "vectors of two lengths")
+    return differentiable_ops().vecdot(*torch.broadcast_tensors(x, y), dim)
+
+
+def vecdot_kernel(x: Tensor, y: Tensor, *, dim: int = -1, out: Tensor | None = None) -> Tensor:
+    """This is the mode's kernel, which runs ahead of autograd too."""
+    if out is None:
+        return vecdot(x, y, dim=dim)
+    needs_gradient = any(each.requires_grad for each in (x, y, out))
+    require(not (torch.is_grad_enabled() and needs_gradient), "out, and a gradient")
+    return write_out(vecdot(x, y, dim=dim), out)
 
 
 def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from . import _compiler, _report, _tensors
-from ._functions import nanmean_kernel
+from ._functions import nanmean_kernel, vecdot_kernel
 from ._gathers import GATHERS
 from ._kernels import KERNELS, AlreadyExact, Kernel, operator_called, raise_late_fault
 from ._tensors import Refused
@@ -26,6 +26,7 @@ OTHERS = [
     if key in ("MPS", "XPU", "HPU", "MTIA", "XLA", "PrivateUse1", "MkldnnCPU")
     or (key.startswith(("Sparse", "Nested", "Quantized")) and key.endswith(("CPU", "CUDA")))
 ]
+COMPOSITES: dict[str, Kernel] = {"nanmean": nanmean_kernel, "linalg_vecdot": vecdot_kernel}
 
 
 class NotExact(RuntimeError):
@@ -80,10 +81,11 @@ def _registrations() -> Iterator[tuple[str, str, Kernel]]:
         has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
         others = (key for key in OTHERS if name not in GATHERS and has_kernel(f"aten::{name}", key))
         yield from ((name, key, _refusing(key)) for key in others)
-    # PyTorch makes this one of other operators, ahead of autograd, and so rounds it twice.
-    for name in ("nanmean", "nanmean.out"):
-        for key in TAKEN:
-            yield from ((name, each, nanmean_kernel) for each in (key, f"Autograd{key}"))
+    # PyTorch makes these of other operators, ahead of autograd, and so rounds them twice.
+    for base, kernel in COMPOSITES.items():
+        for name in (base, f"{base}.out"):
+            for key in TAKEN:
+                yield from ((name, each, kernel) for each in (key, f"Autograd{key}"))
 
 
 def _register(undo: contextlib.ExitStack) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import _compiler, _reductions, _segments, _tensors
+from . import _compiler, _moments, _reductions, _segments, _tensors
 from ._kernels import Kernel, divided, raise_late_fault, require
 from ._scatters import COMBINES, INDEX_TYPES, send
 
@@ -93,6 +93,33 @@ _define(
     _fake_reduce,
     _save_reduction,
     _reduction_gradient,
+)
+
+
+def _vecdot(x: Tensor, y: Tensor, dim: int) -> Tensor:
+    _moments.require_inexact_pair(x, y)
+    require(x.shape == y.shape, f"x has the shape {x.shape}, and y {y.shape}")
+    return _moments.dot_along(x.conj(), y, dim)
+
+
+def _save_vecdot(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    x, y, dim = inputs
+    ctx.kept = _reductions.reduced_shape(x.shape, [dim], True)[0]
+    ctx.save_for_backward(x if y.requires_grad else None, y if x.requires_grad else None)
+
+
+def _vecdot_gradient(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    x, y = ctx.saved_tensors
+    grad = grad.reshape(ctx.kept)
+    return None if y is None else grad.conj() * y, None if x is None else grad * x, None
+
+
+_define(
+    "vecdot(Tensor x, Tensor y, int dim) -> Tensor",
+    _vecdot,
+    lambda x, y, dim: x.new_empty(_reductions.reduced_shape(x.shape, [dim], False)[0]),
+    _save_vecdot,
+    _vecdot_gradient,
 )
 
 # ---- Gather and scatter --------------------------------------------------------------------------

@@ -62,6 +62,52 @@ def test_against_fractions(dtype, device):
         assert parts == [rounded(total(each) + Fraction(1, 2), dtype) for each in halves]
 
 
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_dots_and_variances_against_fractions(dtype, device):
+    x = operands(dtype, device)[0] / 8
+    a, b = ([Fraction(each) for each in column] for column in x.T[:2].tolist())
+    dot = rounded(sum(p * q for p, q in zip(a, b)), dtype)
+    mean = sum(a) / COUNT
+    variance = sum((each - mean) ** 2 for each in a) / (COUNT - 1)
+    root = Fraction(math.isqrt(int(variance * 4**200)), 2**200)
+    with st.exact(strict=True):
+        assert x[:, 0].dot(x[:, 1]).item() == x[:, 0].vdot(x[:, 1]).item() == dot
+        assert (x.T @ x[:, 1])[0].item() == dot
+        for context in (torch.enable_grad, torch.inference_mode):
+            with context():
+                assert torch.linalg.vecdot(x, x[:, 1:2], dim=0)[0].item() == dot
+        for both, alone, exact in (torch.var_mean, x.var, variance), (torch.std_mean, x.std, root):
+            expected = [rounded(exact, dtype), rounded(mean, dtype)]
+            assert [each[0].item() for each in both(x, 0)] == expected
+            assert alone(0)[0].item() == expected[0]
+
+
+def test_each_part_of_a_complex_dot_is_exact(device):
+    a = torch.tensor([1e30 + 1e30j, 1 + 2j, -1e30 - 1e30j], device=device)
+    b = torch.tensor([1e30 + 1j, 3 + 5j, 1e30 + 1j], device=device)
+    with st.exact(strict=True):
+        assert a.dot(b).item() == a[None].mv(b).item() == -7 + 11j
+        assert a.vdot(b).item() == a.conj().dot(b).item() == st.vecdot(a, b).item() == 13 - 1j
+
+
+@pytest.mark.filterwarnings("ignore:.*degrees of freedom")
+@pytest.mark.parametrize("correction", [0.5, -1, 3, 4, math.inf])
+def test_other_corrections_are_passed_on(correction, device):
+    x = torch.tensor([1.0, 2, 4], device=device)
+    expected = x.var(correction=correction)
+    with st.exact():
+        assert same_bits(x.var(correction=correction), expected)
+    ((name, reason),) = st.report().passed_on
+    assert name == "var.correction" and "correction" in reason
+
+
+def test_tangents_go_through_dots(device):
+    x = torch.tensor([1.0, 2, 4], device=device)
+    with st.exact():
+        for dot in (torch.dot, torch.vdot, torch.linalg.vecdot, lambda a, b: a[None].mv(b)):
+            assert torch.func.jvp(lambda a, dot=dot: dot(a, x), (x,), (-x,))[1].item() == -21
+
+
 def test_the_data_defeats_pytorch():
     x, t, i = operands(torch.float32, "cpu")
     with st.exact():

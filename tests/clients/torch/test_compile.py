@@ -99,7 +99,7 @@ def test_kernels_between_graphs_are_not_compiled(device):
 def test_an_export_has_only_pytorchs_operators():
     class Total(torch.nn.Module):
         def forward(self, x):
-            return x.sum(0) + x.nanmean(0)
+            return x.sum(0) + x.nanmean(0) + x.var(0) + torch.linalg.vecdot(x, x, dim=0)
 
     with st.exact():
         program = torch.export.export(Total(), (torch.ones(3, 2),)).run_decompositions()

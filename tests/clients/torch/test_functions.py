@@ -57,6 +57,7 @@ def test_opcheck(device):
     for name in ("sum", "mean", "nanmean", "norm"):
         torch.library.opcheck(ops.reduce, (x, name, [0], False, None))
     torch.library.opcheck(ops.reduce, (x, "nansum", [], True, torch.float64))
+    torch.library.opcheck(ops.vecdot, (x, x.detach().cos().requires_grad_(), 0))
     torch.library.opcheck(ops.gather, (x, 0, index))
     for name in ("sum", "amax"):
         torch.library.opcheck(ops.scatter, (x, 0, index, x.detach().cos().requires_grad_(), name))
@@ -88,6 +89,7 @@ def test_gradients_at_nans_ties_and_zeros(device):
     ]
     z = torch.randn(3, 2, dtype=torch.complex128, device=device, requires_grad=True)
     assert torch.autograd.gradcheck(lambda z: st.norm(z, 0) + st.mean(z, 0), z)
+    assert torch.autograd.gradgradcheck(lambda z: st.vecdot(z, z[0] * z[1]), z)
 
 
 def test_bad_arguments_name_their_cause(device):

@@ -16,7 +16,7 @@ import spanwide.torch as st
 NAMES = """index_add scatter_add scatter_reduce index_reduce index_put index_copy scatter put
     _segment_reduce gather index_select take take_along_dim __getitem__ sum mean nansum nanmean norm
     cumsum linalg.vector_norm linalg.norm histc bincount grid_sampler_2d grid_sampler_3d
-    _upsample_bilinear2d_aa""".split()
+    dot vdot mv linalg.vecdot var std var_mean std_mean _upsample_bilinear2d_aa""".split()
 NAMES += [
     f"nn.functional.{name}"
     for name in """embedding embedding_bag grid_sample interpolate pad adaptive_avg_pool1d
@@ -28,6 +28,7 @@ OPS = [op for op in op_db if op.name in NAMES and op.variant_test_name not in OT
 TYPES = [torch.float64, torch.float32, torch.bfloat16, torch.complex128, torch.int32, torch.bool]
 EXPECTED_REASONS = (
     "a norm other than|the 1-norm of|the reduction (prod|multiply)|Sparse|^nan.*complex"
+    "|^(var|std).*(complex|a correction that)"
 )
 TOLERANCES = {torch.bfloat16: 5e-2, torch.float32: 2e-4, torch.complex64: 2e-4}
 
