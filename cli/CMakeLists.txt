@@ -14,12 +14,12 @@ endif()
 find_package(Threads REQUIRED)
 
 # A folder includes only those after it in this list: commands, stream, io, format and this one.
-# spanwide-mpi links this library too, for the two commands that stream.
+# spanwide-mpi links this library too, for the commands that stream.
 file(GLOB core CONFIGURE_DEPENDS *.c format/*.c io/*.c stream/*.c)
 add_library(spanwide_cli_core STATIC ${core}
     commands/bin_options.c commands/chart.c commands/command.c commands/data_range.c
-    commands/density.c commands/histogram.c commands/job_options.c commands/partition.c
-    commands/program.c commands/reduce.c commands/result_type.c)
+    commands/density.c commands/dot.c commands/histogram.c commands/job_options.c
+    commands/partition.c commands/program.c commands/reduce.c commands/result_type.c)
 target_link_libraries(spanwide_cli_core PUBLIC spanwide PkgConfig::JANSSON Threads::Threads m
     PRIVATE PkgConfig::XXHASH)
 

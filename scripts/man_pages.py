@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGES = {"spanwide": ROOT / "cli/spanwide.1", "spanwide-mpi": ROOT / "mpi/command/spanwide-mpi.1"}
 SUMMARIES = {
     "spanwide": "exact reductions, histograms, scatters and random fills of arrays",
-    "spanwide-mpi": "exact reductions and histograms of arrays, on many ranks",
+    "spanwide-mpi": "exact reductions, dots and histograms of arrays, on many ranks",
 }
 TERM_COLUMNS = 23  # of a line that describes an option or a command
 

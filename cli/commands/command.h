@@ -31,6 +31,7 @@ struct invocation {
 extern const command conformance_command;
 extern const command info_command;
 extern const command reduce_command;
+extern const command dot_command;
 extern const command histogram_command;
 extern const command scatter_command;
 extern const command gather_command;

@@ -127,12 +127,7 @@ static exit_status open_weights(job *self, counting *how, sw_type *sum_type) {
     optional_file *file = &how->weights_file;
     TRY(job_open(self, "weights", &file->path, 1, &file->dtype, &how->weights));
     TRY(job_expect_real(self, &how->weights->whole));
-    /* Only arrays of one axis can be read side by side without knowing their lengths. */
-    if (how->weights->open_ended && how->samples->whole.shape.ndim != 1) {
-        TRY(source_make_seekable(how->weights, job_spool_limit(self)));
-    } else if (how->samples->open_ended && how->weights->whole.shape.ndim != 1) {
-        TRY(source_check_length(how->samples));
-    }
+    TRY(source_prepare_pair(how->samples, how->weights, job_spool_limit(self)));
     if (!how->samples->open_ended && !how->weights->open_ended) {
         TRY(match_weights(how));
     }

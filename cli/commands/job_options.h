@@ -46,10 +46,11 @@ enum {
     "\nFiles are .npy, .safetensors (FILE:NAME is one tensor), or raw numbers with --dtype.\n"     \
     "Text and other formats are refused. The name - is standard input or output.\n"
 
-#define STREAMING_HELP                                                                             \
+#define CHUNK_HELP                                                                                 \
     "  --buffer SIZE        read this much at a time (default: 4MiB); memory use follows it\n"     \
-    "  --readers N          read with N threads (default: one for each CPU, up to 8)\n" JOB_HELP   \
-    "Several FILEs are joined along their first axis.\n"
+    "  --readers N          read with N threads (default: one for each CPU, up to 8)\n" JOB_HELP
+
+#define STREAMING_HELP CHUNK_HELP "Several FILEs are joined along their first axis.\n"
 
 /* This is next_option, but it stores the options above in the job. */
 int next_job_option(invocation *call, job *self, const struct option *options);

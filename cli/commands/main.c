@@ -2,8 +2,8 @@
 #include "cli/commands/program.h"
 
 static const command *const commands[] = {
-    &info_command,        &reduce_command, &scan_command,   &histogram_command,
-    &scatter_command,     &gather_command, &random_command,
+    &info_command,        &reduce_command,  &dot_command,    &scan_command,
+    &histogram_command,   &scatter_command, &gather_command, &random_command,
 #ifdef SPANWIDE_HAS_CONFORMANCE
     &conformance_command,
 #endif

@@ -2,6 +2,7 @@
 #include "cli/commands/partition.h"
 #include "cli/commands/result_type.h"
 #include "cli/format/number.h"
+#include "cli/format/parse_number.h"
 #include "cli/stream/job_inputs.h"
 #include "cli/stream/job_output.h"
 #include "cli/stream/offsets.h"
@@ -13,20 +14,21 @@
 typedef struct reduction {
     sw_reduce_op op;
     uint32_t flags;
+    int64_t ddof;
     type_option out_dtype;
     partition parts;
     source *input;
 } reduction;
 
-/* The command has no variances and no counts. */
-#define OP_NAMES " sum min max argmin argmax minmax mean sumsq norm2"
+#define SPACE_AND_NAME(enumerator, value, name) " " name
+#define OP_NAMES SW_REDUCE_OPS(SPACE_AND_NAME)
 
 static exit_status parse_op(const char *text, sw_reduce_op *op) {
 #define ENUMERATED(enumerator, value, name) enumerator,
     static const sw_reduce_op ops[] = {SW_REDUCE_OPS(ENUMERATED)};
 #undef ENUMERATED
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
-        if (!sw_is_moment(ops[i]) && strcasecmp(text, sw_reduce_op_name(ops[i])) == 0) {
+        if (strcasecmp(text, sw_reduce_op_name(ops[i])) == 0) {
             *op = ops[i];
             return EXIT_OK;
         }
@@ -37,6 +39,7 @@ static exit_status parse_op(const char *text, sw_reduce_op *op) {
 static exit_status parse_arguments(invocation *call, job *self, reduction *how) {
     enum {
         OPTION_SKIP_NAN = OPTION_FIRST_OF_JOB,
+        OPTION_DDOF,
         OPTION_OUT_DTYPE,
         OPTION_AXIS,
         OPTION_OFFSETS,
@@ -44,6 +47,7 @@ static exit_status parse_arguments(invocation *call, job *self, reduction *how) 
     };
     static const struct option options[] = {
         {"skip-nan", no_argument, NULL, OPTION_SKIP_NAN},
+        {"ddof", required_argument, NULL, OPTION_DDOF},
         {"out-dtype", required_argument, NULL, OPTION_OUT_DTYPE},
         {"axis", required_argument, NULL, OPTION_AXIS},
         {"offsets", required_argument, NULL, OPTION_OFFSETS},
@@ -54,6 +58,8 @@ static exit_status parse_arguments(invocation *call, job *self, reduction *how) 
     for (int code; (code = next_job_option(call, self, options)) != OPTIONS_END;) {
         if (code == OPTION_SKIP_NAN) {
             how->flags |= SW_SKIP_NAN;
+        } else if (code == OPTION_DDOF) {
+            TRY(parse_integer_option("--ddof", optarg, 0, INT64_MAX, &how->ddof));
         } else if (code == OPTION_AXIS) {
             TRY(partition_add_axis(parts, optarg));
         } else if (code == OPTION_OFFSETS) {
@@ -67,7 +73,13 @@ static exit_status parse_arguments(invocation *call, job *self, reduction *how) 
         return FAIL_USAGE("--offsets-dtype needs --offsets FILE");
     }
     TRY(expect_at_least(call, 2, "OP FILE"));
-    return parse_op(call->operands[0], &how->op);
+    TRY(parse_op(call->operands[0], &how->op));
+    if (sw_op_has(how->op, SW_OP_DEVIATES)) {
+        json_object_set_new(self->report, "ddof", signed_to_json(how->ddof));
+    } else if (how->ddof != 0) {
+        return FAIL_USAGE("--ddof is for var and std, not %s", sw_reduce_op_name(how->op));
+    }
+    return EXIT_OK;
 }
 
 static exit_status check_not_empty(const reduction *how) {
@@ -121,6 +133,7 @@ static sw_status queue_reduce(sw_stream *stream, const sw_array *results, const 
         .size = sizeof options,
         .flags = how->flags,
         .axes = how->parts.axes,
+        .ddof = how->ddof,
         .value = sw_finds_position(how->op) || sw_finds_both_extremes(how->op) ? &results[1] : NULL,
         .offsets = how->parts.offsets != NULL ? &inputs[INPUT_OFFSETS] : NULL,
     };
@@ -170,6 +183,7 @@ static exit_status reduce(invocation *call, job *self) {
                  .type = how.input->whole.type,
                  .flags = how.flags,
                  .axes = how.parts.axes},
+        .ddof = how.ddof,
         .kept_shape = how.parts.results,
         .stacked = sw_finds_both_extremes(how.op),
         .verify = how.input->open_ended ? check_length : NULL,
@@ -184,17 +198,19 @@ static exit_status reduce(invocation *call, job *self) {
 
 const command reduce_command = {
     .name = "reduce",
-    .summary = "take exact sums, means, norms or extremes of an array, its axes or segments",
+    .summary = "take exact sums, variances or extremes of an array, its axes or segments",
     .help = "Usage: spanwide reduce OP FILE... [--axis K]... [--offsets FILE] [OPTION...]\n"
             "Reduces the whole array, some of its axes, or its segments. OP is one of:\n"
             " " OP_NAMES "\n"
-            "sum, mean, sumsq and norm2 are exact, then rounded once. A position is the first,\n"
-            "counted row-major. minmax stacks the minimum and the maximum on a new first axis.\n\n"
+            "Sums, means, norms and variances are exact, then rounded once. count leaves out\n"
+            "NaNs. A position is the first, counted row-major. minmax stacks the minimum and the\n"
+            "maximum on a new first axis.\n\n"
             "  --axis K             reduce this axis, where -1 is the last; repeat it for more\n"
             "  --offsets FILE       reduce each [FILE[i], FILE[i + 1]) of a one-dimensional array\n"
             "  --offsets-dtype TYPE the type of raw offsets\n"
             "  --skip-nan           leave NaNs out; the other elements keep their positions\n"
+            "  --ddof N             var and std of n elements divide by n - N (default: 0)\n"
             "  --out-dtype TYPE     the float type to round to (default: the input's, or f64 for\n"
-            "                       the mean, sumsq and norm2 of integers)\n" STREAMING_HELP,
+            "                       means, norms and variances of integers)\n" STREAMING_HELP,
     .run_job = reduce,
 };

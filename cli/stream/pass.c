@@ -57,7 +57,8 @@ static exit_status measure_state(const pass_state *self, int64_t *bytes) {
     if (request->spec.type != 0) {
         sw_accumulator_spec one = {.size = sizeof one,
                                    .op = request->spec.op != 0 ? request->spec.op : SW_SUM,
-                                   .type = request->spec.type};
+                                   .type = request->spec.type,
+                                   .flags = request->spec.flags};
         sw_accumulator *state = NULL;
         sw_accumulator_info info = {.size = sizeof info};
         const sw_status created = sw_accumulator_create(stream_of(selected), &one, &state);
@@ -241,7 +242,8 @@ static sw_status queue_round(sw_stream *stream, const sw_array *results, const s
     const bool histogram = how->request->spec.op == 0;
     sw_round_options options = {.size = sizeof options,
                                 .value = histogram ? NULL : second,
-                                .outside = histogram ? second : NULL};
+                                .outside = histogram ? second : NULL,
+                                .ddof = how->request->ddof};
     return sw_accumulator_round(stream, how->state, &results[0], &options);
 }
 

@@ -1,4 +1,4 @@
-/* A pass reads a job's input once, chunk by chunk, for a reduction or a histogram. */
+/* A pass reads a job's input once, chunk by chunk, for a reduction, a dot or a histogram. */
 #pragma once
 
 #include "cli/stream/job.h"
@@ -17,6 +17,7 @@ typedef struct pass {
     operation op;
     /* A block of several chunks gets an accumulator of this spec, with the block's shape. */
     sw_accumulator_spec spec;
+    int64_t ddof; /* It is rounded with this. */
     /* The results begin with these axes. Each position in them has one reduction or histogram. */
     array_shape kept_shape;
     bool stacked; /* The second result is stored as a part of the first, from its `first` on. */

@@ -140,6 +140,14 @@ exit_status source_make_seekable(source *self, size_t memory_limit) {
     return join(self);
 }
 
+exit_status source_prepare_pair(source *first, source *second, size_t memory_limit) {
+    if (second->open_ended && first->whole.shape.ndim != 1) {
+        return source_make_seekable(second, memory_limit);
+    }
+    return first->open_ended && second->whole.shape.ndim != 1 ? source_check_length(first)
+                                                              : EXIT_OK;
+}
+
 bool source_take_shape(source *self, const host_array *like) {
     bool taken = host_array_take_shape(&self->files[0].array, like);
     self->whole.shape = self->files[0].array.shape;

@@ -33,6 +33,10 @@ exit_status source_check_length(source *self);
 /* Its pipes go to spools, which share `memory_limit`, and their lengths are checked. */
 exit_status source_make_seekable(source *self, size_t memory_limit);
 
+/* Only arrays of one axis can be read side by side without knowing their lengths, so for any others
+ * this finds those. If `first` was open-ended, it is then used up, and the shapes differ. */
+exit_status source_prepare_pair(source *first, source *second, size_t memory_limit);
+
 /* This is host_array_take_shape for a source of one file. */
 bool source_take_shape(source *self, const host_array *like);
 

@@ -3,7 +3,7 @@
 #include "mpi/command/world.h"
 
 int main(int argc, char **argv) {
-    static const command *const commands[] = {&reduce_command, &histogram_command};
+    static const command *const commands[] = {&reduce_command, &dot_command, &histogram_command};
     static const program spanwide_mpi = {
         "Usage: mpirun -n N spanwide-mpi COMMAND [OPTION...] [OPERAND...]\n"
         "Shares out files among the ranks, and gives the bits of one spanwide process.\n"

@@ -18,6 +18,11 @@ LINES = [
     "histogram f.npy --bins 4 --range -3 4 --axis 0 --weights c.npy",
     "histogram c.npy --edges e.npy --closed --axis -1 --weights x.bin --weights-dtype f32",
     "histogram x.bin --dtype f32 --edges e.npy --weights x.bin --weights-dtype f32",
+    "reduce std c.npy --axis 0 --ddof 1",
+    "reduce var x.bin --dtype f32 --offsets o.npy --skip-nan --ddof 1",
+    "reduce count x.bin --dtype f32 --offsets o.npy",
+    "dot c.npy g.npy",
+    "dot g.npy c.npy --axis 1 --out-dtype f32",
 ]
 
 
@@ -28,6 +33,7 @@ def save_inputs():
     save(wide, "c.npy", ">f8")
     save(np.asfortranarray(random.integers(-5, 6, shape), np.int32), "f.npy")
     save(random.integers(0, 3, shape, np.uint8).view(bool), "flags.npy")
+    save(np.asfortranarray(wide[::-1]), "g.npy")
     wide.flat[[3, 200]] = np.nan
     save_raw(wide.astype(np.float32))
     save([2, 2, 5, 6, 6, 6, 30, 340, 341, 350, 350, 380], "o.npy", ">i2")

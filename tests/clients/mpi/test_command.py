@@ -55,7 +55,8 @@ def failure(lines, status=1, **options):
 
 # Each rank is slow to start, so these are only the lines that the ranks share out differently.
 @pytest.mark.parametrize(
-    "ranks, line", [(3, LINES[i]) for i in (2, 8, 12)] + [(2, LINES[i]) for i in (3, 5, 10, 13)]
+    "ranks, line",
+    [(3, LINES[i]) for i in (2, 8, 12, 17)] + [(2, LINES[i]) for i in (3, 5, 10, 13, 15)],
 )
 def test_ways_to_share_out_a_file(ranks, line):
     run(*line.split(), "-o", "wanted.npy")
@@ -125,6 +126,7 @@ HISTOGRAM = "histogram x.bin --dtype f32 --bins 3 --range 0 1"
         ("histogram c.npy --bins 3", "histogram c.npy --bins 3 --range 0 1", "on range"),
         ("histogram c.npy --bins 3", "histogram c.npy --bins 3 --weights c.npy", "on weights"),
         ("reduce sum c.npy", "reduce sum c.npy --buffer 99", "on --buffer"),
+        ("reduce var c.npy", "reduce var c.npy --ddof 1", "on ddof"),
         ("reduce sum c.npy", "reduce sum --help", "on command: this one has none"),
     ],
 )

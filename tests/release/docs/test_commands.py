@@ -29,7 +29,7 @@ FILES = {
 }
 TRANSCRIPTS = [block for page in PAGES for block in blocks_of(page, "console")]
 # tests/clients/conformance and tests/clients/examples run the other commands, which take longer.
-ON_ARRAYS = re.compile(r"spanwide(-mpi)? (info$|reduce|histogram|gather|scatter|random)", re.M)
+ON_ARRAYS = re.compile(r"spanwide(-mpi)? (info$|reduce|dot|histogram|gather|scatter|random)", re.M)
 SCRIPTS = [block for page in PAGES for block in blocks_of(page, "sh") if ON_ARRAYS.search(block)]
 
 
