@@ -36,9 +36,9 @@ static const struct {
     {"overflow", SW_SUM, SW_I64, "9223372036854775807 1 1 -3",
      "9223372036854775807 9223372036854775807 9223372036854775807 9223372036854775806",
      .fault = {SW_FAULT_OVERFLOW, 2, 1, 0}},
-    {"overflow-in-a-column", SW_SUM, SW_U64, "1 18446744073709551615 1 1",
-     "1 18446744073709551615 2 18446744073709551615", .is_by_column = true,
-     .fault = {SW_FAULT_OVERFLOW, 1, 3, 0}},
+    {"overflow-in-a-column", SW_SUM, SW_U64, "1 18446744073709551615 1 1 1 1",
+     "1 18446744073709551615 1 2 18446744073709551615 2", .is_by_column = true,
+     .fault = {SW_FAULT_OVERFLOW, 1, 4, 0}},
     {"bad-offsets", SW_SUM, SW_I64, "1 2 3", "7 7 7", .offsets = "0 2 1 4",
      .fault = {SW_FAULT_OFFSET, 2, 1, 0}},
 };

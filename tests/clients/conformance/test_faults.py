@@ -368,7 +368,7 @@ def test_fault_of_a_reduction_of_booleans(fault, cases):
         ("never-exclusive", "quick-*", "result" + DIFFERS),
         ("ignores-base", "quick-segments-*", "result"),
         ("drops-last-offset", "quick-segments-*", "result"),
-        ("counts-faults-by-line", "quick-axes-*", "the fault record is"),
+        ("counts-faults-by-line", "literal/*", "the fault record is"),
         ("14-bit-length", "scaled/*", "result" + DIFFERS),
     ],
 )

@@ -1,8 +1,10 @@
 # Built here too, so that the project's warnings, sanitizers and linter see them.
 add_executable(example_first "${PROJECT_SOURCE_DIR}/examples/first.c")
 target_link_libraries(example_first PRIVATE spanwide)
+add_executable(example_cg "${PROJECT_SOURCE_DIR}/examples/cg.c") # mpi/test_cg.py runs it
+target_link_libraries(example_cg PRIVATE spanwide)
 spanwide_add_plugin(example "${PROJECT_SOURCE_DIR}/examples/backend/example.c")
-set_target_properties(example_first spanwide-example PROPERTIES
+set_target_properties(example_first example_cg spanwide-example PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
