@@ -32,13 +32,13 @@ struct alignas(16) sw_bounds {
         minus_least = sw_add_upwards(1, other.minus_least, minus_least);
     }
 
-    SW_DEVICE bool settle(const sw_recipe &recipe, uint64_t *bits) const {
+    SW_DEVICE bool settle(sw_type type, uint64_t *bits) const {
         if (isnan(most)) {
-            *bits = sw_format_nan(recipe.result_format);
+            *bits = type == SW_F32 ? sw_format_nan(sw_format_of(SW_F32)) : sw_narrowed(type, most);
             return true;
         }
-        *bits = sw_narrowed(recipe.result_type, most);
-        return most == -minus_least || *bits == sw_narrowed(recipe.result_type, -minus_least);
+        *bits = sw_narrowed(type, most);
+        return most == -minus_least || *bits == sw_narrowed(type, -minus_least);
     }
 };
 
@@ -62,10 +62,10 @@ struct sw_precise_bounds {
         minus_least = sw_add_upwards(1, other.minus_least, minus_least);
     }
 
-    SW_DEVICE bool settle(const sw_recipe &recipe, uint64_t *bits) const {
-        *bits = rounded(recipe, most);
+    SW_DEVICE bool settle(sw_type type, uint64_t *bits) const {
+        *bits = rounded(type, most);
         return fabs(sum) + fabs(most) + fabs(minus_least) < 0x1p1023 &&
-               (most == -minus_least || *bits == rounded(recipe, -minus_least));
+               (most == -minus_least || *bits == rounded(type, -minus_least));
     }
 
   private:
@@ -74,11 +74,10 @@ struct sw_precise_bounds {
         minus_least = sw_add_upwards(-1, lost, minus_least);
     }
 
-    SW_DEVICE uint64_t rounded(const sw_recipe &recipe, double lost) const {
+    SW_DEVICE uint64_t rounded(sw_type type, double lost) const {
         double total = sum;
         const double error = sw_add_with_error(&total, lost == 0 ? -0.0 : lost);
-        return recipe.result_width == 8
-                   ? sw_bits_of_f64(total)
-                   : sw_narrowed(recipe.result_type, sw_rounded_to_odd(total, error));
+        return type == SW_F64 ? sw_bits_of_f64(total)
+                              : sw_narrowed(type, sw_rounded_to_odd(total, error));
     }
 };

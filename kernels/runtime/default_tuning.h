@@ -157,6 +157,7 @@ enum {
 
     SW_SPARSE_THREADS = 128,
     SW_SPARSE_RESIDENT = 8,
+    SW_SPARSE_PRECISE_RESIDENT = 6,
     SW_SPARSE_BLOCKS_PER_UNIT = 1 << 12,
     SW_SPARSE_BATCH = 8,        /* A lane has so many entries in flight. */
     SW_SPARSE_PACKED_BATCH = 4, /* This is the same for a lane that reads words. */

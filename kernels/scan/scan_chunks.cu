@@ -128,8 +128,8 @@ SW_DEVICE void load_in_turn(const sw_scan_args &args, const sw_chunk &chunk, uin
 template <class Op, bool IsByWave>
 SW_CROWDED_KERNEL(SW_SCAN_THREADS, SW_SCAN_RESIDENT)
 total_chunks(const sw_scan_args argument) {
-    constexpr uint32_t Lanes = IsByWave ? SW_WAVE : 1;
     const sw_scan_args &given = SW_ARGUMENT(argument);
+    constexpr uint32_t Lanes = IsByWave ? SW_WAVE : 1;
     if (!sw_is_due(given)) {
         return;
     }
@@ -383,8 +383,8 @@ class chunk_scanner {
 template <class Op, bool IsByWave>
 SW_CROWDED_KERNEL(SW_SCAN_THREADS, SW_SCAN_RESIDENT)
 scan_chunks(const sw_scan_args argument) {
-    constexpr uint32_t Lanes = IsByWave ? SW_WAVE : 1;
     const sw_scan_args &given = SW_ARGUMENT(argument);
+    constexpr uint32_t Lanes = IsByWave ? SW_WAVE : 1;
     if (!sw_is_due(given)) {
         return;
     }

@@ -12,14 +12,34 @@ static uint64_t aligned(uint64_t bytes) {
     return sw_divide_up(bytes, ALIGNMENT) * ALIGNMENT;
 }
 
-static bool can_pack(const sw_sparse_problem *problem, const sw_sparse_recipe *recipe) {
-    const uint64_t width = recipe->table.type.width;
+static bool is_narrow(const sw_sparse_args *args) {
+    const sw_sparse_problem *problem = &args->problem;
+    const __int128 most_jobs =
+        (__int128)sw_max((uint64_t)problem->segments, SW_SPARSE_MOST_CHUNKS) *
+        ((problem->row.count >> SW_SPARSE_GROUP_BITS) + 1);
+    uint64_t strides = 0;
+    for (int i = 0; i < SW_SPARSE_STRIDES; i++) {
+        strides |= (uint64_t)args->strides[i];
+    }
+    return problem->row.ndim == 1 && strides >> 26 == 0 &&
+           (most_jobs | problem->entries | problem->slots | problem->row.count) <= INT32_MAX;
+}
+
+static sw_sparse_kind kind_of(const sw_sparse_args *args) {
+    const sw_sparse_problem *problem = &args->problem;
+    const uint64_t width = sw_type_bytes(problem->type);
     const uint64_t alignment = (uintptr_t)problem->table | (uint64_t)problem->slot_stride |
                                (uintptr_t)problem->result | (uint64_t)problem->result_stride |
                                (uint64_t)problem->row.count * width;
-    return recipe->is_precise == (width == 8) && sw_is_contiguous(&problem->row, 0, width) &&
-           sw_is_contiguous(&problem->row, 1, recipe->result.result_width) &&
-           alignment % (width * sw_packed_columns((uint32_t)width)) == 0;
+    if (!is_narrow(args) ||
+        (problem->result_type != problem->type && (problem->result_type != SW_F32 || width > 2))) {
+        return SW_SPARSE_GENERAL;
+    }
+    return sw_is_contiguous(&problem->row, 0, width) &&
+                   sw_is_contiguous(&problem->row, 1, sw_type_bytes(problem->result_type)) &&
+                   alignment % (width * SW_PACKED_COLUMNS(width)) == 0
+               ? SW_SPARSE_PACKED
+               : SW_SPARSE_USUAL;
 }
 
 static uint64_t chunk_count(const sw_sparse_args *args) {
@@ -34,7 +54,8 @@ static uint64_t doubts_bytes(const sw_sparse_args *args) {
 static uint64_t chunks_bytes(const sw_sparse_args *args) {
     const unsigned __int128 totals =
         (unsigned __int128)chunk_count(args) * args->row.count *
-        (args->recipe.is_precise ? SW_PRECISE_BOUNDS_BYTES : SW_BOUNDS_BYTES);
+        (args->recipe.is_precise || args->kind == SW_SPARSE_GENERAL ? SW_PRECISE_BOUNDS_BYTES
+                                                                    : SW_BOUNDS_BYTES);
     return aligned(chunk_count(args)) + (totals >> 62 ? UINT64_C(1) << 62 : (uint64_t)totals);
 }
 
@@ -42,11 +63,19 @@ static sw_sparse_args plan(const sw_sparse_problem *problem) {
     sw_sparse_args args = {.problem = *problem,
                            .recipe = sw_sparse_recipe_of(problem),
                            .row = sw_divide_layout(&problem->row),
+                           .strides = {problem->result_stride, problem->offsets_stride,
+                                       problem->index_stride, problem->weight_stride,
+                                       problem->slot_stride, problem->row.strides[0][0],
+                                       problem->row.strides[1][0]},
                            .columns = sw_divisor_of((uint64_t)problem->row.count)};
-    args.packed = can_pack(problem, &args.recipe);
+    for (int i = 0; i < SW_SPARSE_STRIDES; i++) {
+        args.narrow_strides[i] = (uint32_t)args.strides[i];
+    }
+    args.kind = kind_of(&args);
     args.words = sw_divide_up((uint64_t)problem->segments * args.row.count, SW_SPARSE_WORD_BITS);
     const uint64_t lanes =
-        args.row.count / (args.packed ? sw_packed_columns(args.recipe.table.type.width) : 1);
+        args.row.count /
+        (args.kind == SW_SPARSE_PACKED ? SW_PACKED_COLUMNS(args.recipe.table.type.width) : 1);
     args.across_bits = (uint32_t)sw_min(sw_ceil_log2(lanes), SW_SPARSE_GROUP_BITS);
     args.tiles = sw_divisor_of(sw_divide_up(lanes, UINT64_C(1) << args.across_bits));
     return args;
@@ -71,7 +100,7 @@ sw_scratch sw_gpu_sparse_product_scratch(void *device, const sw_sparse_problem *
 
 /* Each lane gets about a batch of a usual segment's entries. */
 static sw_status sum(const sw_call *call, sw_sparse_args *args, uint64_t count, uint64_t length) {
-    const uint64_t batch = args->packed ? SW_SPARSE_PACKED_BATCH : SW_SPARSE_BATCH;
+    const uint64_t batch = args->kind == SW_SPARSE_USUAL ? SW_SPARSE_BATCH : SW_SPARSE_PACKED_BATCH;
     args->along_bits = (uint32_t)sw_min(sw_ceil_log2(length / (batch + 1) + 1),
                                         SW_SPARSE_GROUP_BITS - args->across_bits);
     const uint32_t group_bits = args->across_bits + args->along_bits;
@@ -81,7 +110,7 @@ static sw_status sum(const sw_call *call, sw_sparse_args *args, uint64_t count, 
     args->jobs = count * args->tiles.value;
     args->ahead = args->row.count == 1 && !args->sums_chunks
                       ? sw_limits_of(call->device)->units * SW_SPARSE_ENTRIES_AHEAD
-                      : (uint64_t)args->problem.entries;
+                      : 0;
     const sw_launch launch =
         sw_plan_launch(call, args->jobs, SW_SPARSE_THREADS >> group_bits, SW_SPARSE_THREADS,
                        args->sums_chunks ? SW_SPARSE_RESIDENT * 2 : SW_SPARSE_BLOCKS_PER_UNIT);
@@ -106,6 +135,9 @@ sw_status sw_gpu_sparse_product(const sw_call *call, const sw_sparse_problem *pr
     const uint64_t chunks = chunk_count(&args);
     args.faults = (sw_fault_sink){call->fault, call->ticket};
     args.doubts = call->scratch;
+    if (problem->slots == 0) { /* A bad index is read as the last good one, and then dropped. */
+        args.problem.table = call->scratch;
+    }
     args.wanted = (uint8_t *)call->scratch + doubts_bytes(&args);
     args.totals = (char *)args.wanted + aligned(chunks);
     SW_GPU_CALL(call->why, MemsetAsync, args.doubts, 0, doubts_bytes(&args) + chunks, call->stream);
@@ -117,6 +149,7 @@ sw_status sw_gpu_sparse_product(const sw_call *call, const sw_sparse_problem *pr
         args.sums_chunks = true;
         SW_GPU_PASS(sum(call, &args, chunks, UINT64_C(1) << args.chunk_bits));
         args.sums_chunks = false;
+        args.follows_chunks = true;
     }
     SW_GPU_PASS(sum(call, &args, segments, (uint64_t)problem->entries / segments));
     return sum_exactly(call, &args);

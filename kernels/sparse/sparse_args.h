@@ -24,18 +24,38 @@ enum {
     SW_SPARSE_LIST_BYTES = 8 + 8 * SW_SPARSE_THREADS
 };
 
-/* A lane that reads words of the table has so many columns. */
-SW_ANYWHERE uint32_t sw_packed_columns(uint32_t width) {
-    return width == 8 ? 2 : 4;
-}
+/* The kernels are bound by their instructions, so the first two kinds count in 32 bits. All their
+ * counts are below 2^31, their strides from 0 to below 2^26, their rows have one axis, and their
+ * results have the table's type, or f32 for a narrower one. */
+typedef enum sw_sparse_kind {
+    SW_SPARSE_USUAL,
+    SW_SPARSE_PACKED, /* A lane reads several columns as one word. */
+    SW_SPARSE_GENERAL
+} sw_sparse_kind;
+
+typedef enum sw_sparse_stride {
+    SW_RESULT_STRIDE,
+    SW_OFFSETS_STRIDE,
+    SW_INDEX_STRIDE,
+    SW_WEIGHT_STRIDE,
+    SW_SLOT_STRIDE,
+    SW_COLUMN_STRIDE,
+    SW_RESULT_COLUMN_STRIDE,
+    SW_SPARSE_STRIDES
+} sw_sparse_stride;
+
+#define SW_PACKED_COLUMNS(width) ((width) == 8 ? 2U : 4U)
 
 typedef struct sw_sparse_args {
     sw_sparse_problem problem;
     sw_sparse_recipe recipe;
     sw_divided_layout row;
     sw_fault_sink faults;
-    bool packed;
+    int64_t strides[SW_SPARSE_STRIDES];
+    uint32_t narrow_strides[SW_SPARSE_STRIDES];
+    sw_sparse_kind kind;
     bool sums_chunks;
+    bool follows_chunks;
     uint32_t across_bits;
     uint32_t along_bits;
     uint32_t chunk_bits;
@@ -50,6 +70,19 @@ typedef struct sw_sparse_args {
     uint8_t *wanted;  /* It has a byte for each chunk. */
     char *totals;     /* Each chunk has bounds for each column. */
 } sw_sparse_args;
+
+/* These chunks lie wholly within a segment. There are none unless first < end. */
+typedef struct sw_chunk_range {
+    uint64_t first;
+    uint64_t end;
+} sw_chunk_range;
+
+SW_ANYWHERE sw_chunk_range sw_chunks_within(const sw_sparse_args *args, uint64_t begin,
+                                            uint64_t end) {
+    const sw_chunk_range range = {(begin + ((1U << args->chunk_bits) - 1)) >> args->chunk_bits,
+                                  end >> args->chunk_bits};
+    return range;
+}
 
 SW_LAUNCHER sw_launch_sparse_survey(const sw_launch *launch, const sw_sparse_args *args);
 SW_LAUNCHER sw_launch_sparse_sums(const sw_launch *launch, const sw_sparse_args *args);
