@@ -194,6 +194,10 @@ class chunk_scanner {
         const uint32_t in_turn = count_in_turn<Lanes>(chunk, first);
         bits_t loaded[items];
         load_in_turn<Op, Lanes>(sw_in_place(given), chunk, first, in_turn, loaded);
+        if (const uint64_t later = first + (Lanes * given.steps_ahead + lane()) * items;
+            Lanes > 1 && given.steps_ahead && later < chunk.end) {
+            sw_prefetch(chunk.input_at(sw_in_place(given), later));
+        }
         SW_UNROLL
         for (uint32_t i = 0; i < items; i++) {
             slot_in_turn(i) = loaded[i];
