@@ -78,6 +78,13 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
     ):
         yield Row("N7", work, make, 0.4)
     count, size = count // 4, f"2^{power - 2}"
+    for name, dtype in (*floats.items(), ("i64", "int64")):
+        yield Row(
+            "N7", f"scan {size} {name}", partial(workloads.running_sums, 1, count, dtype), 0.4
+        )
+    for bits, axis in (power - 10, 1), (3, 1), (10, 0):
+        make = partial(workloads.running_sums, count >> bits, 2**bits, "float32", axis)
+        yield Row("N7", f"scan (2^{power - 2 - bits}, 2^{bits}) f32 axis {axis}", make, 0.4)
     make = partial(workloads.transposing_copy, count, 2 ** (power // 2))
     yield Row("moves", f"transposing copy {size} f32", make)
     yield Row("moves", f"scatter {size} f32, random indices", partial(workloads.scatter, count))

@@ -5,7 +5,7 @@ import importlib
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import accumulate, pairwise, product
 from typing import Any, Callable, Optional
 
 import numpy as np
@@ -166,6 +166,31 @@ def variance(rows: int, columns: int, dtype: str) -> Workload:
         results,
         lambda: all(is_rounding_of(results[row:][:1], exact[row]) for row in exact),
         lambda: matrix.var(axis=1),
+    )
+
+
+def running_sums(rows: int, columns: int, dtype: str, axis: int = 1) -> Workload:
+    matrix = draw(rows * columns, dtype).reshape(rows, columns)
+    results, theirs = np.zeros_like(matrix), np.zeros_like(matrix)
+    lines, found = (np.moveaxis(each, axis, 1) for each in (matrix, results))
+
+    def is_right() -> bool:
+        ends = np.linspace(0, lines.shape[1], CHECKED_RESULTS + 1).astype(np.int64).tolist()
+        for line in {0, len(lines) // 2, len(lines) - 1}:
+            prefixes = accumulate(exact_sum(lines[line, a:b]) for a, b in pairwise(ends))
+            pairs = zip(ends[1:], prefixes)
+            if not all(
+                is_rounding_of(found[line, end - 1 : end], sum) for end, sum in pairs if end
+            ):
+                return False
+        return True
+
+    return Workload(
+        matrix,
+        call("running_sums", matrix, matrix.dtype, rows, columns, axis, results),
+        results,
+        is_right,
+        lambda: np.cumsum(matrix, axis, out=theirs),
     )
 
 

@@ -1,15 +1,15 @@
 /* Threads share the lines of a scan. Lines that lie side by side in memory are taken together, a
  * stretch of each in turn, so that they share their cache lines. */
-#include "arithmetic/running.h"
 #include "backend_cpu/runtime/cpu_slots.h"
 #include "backend_cpu/runtime/faults.h"
 #include "backend_cpu/runtime/threads.h"
+#include "backend_cpu/scan/quick_sums.h"
 
 #include <stdlib.h>
 
 enum {
     MOST_TOGETHER = 32,
-    STRETCH = 64,
+    SHORTEST_TRIED = 4,        /* Fewer floats would not fill a vector. */
     STRETCH_BESIDE_OTHERS = 8, /* More rows at a stride of 2^k would outnumber a cache's ways. */
     ELEMENT_COST = 32          /* This many bytes could be read meanwhile. */
 };
@@ -17,6 +17,7 @@ enum {
 typedef struct scanning {
     const sw_scan_problem *problem;
     sw_scanner scanner;
+    cpu_float_stretch_loop *try_float_sums;
     int64_t together;
     cpu_faults overflows;
 } scanning;
@@ -97,7 +98,7 @@ static inline __attribute__((always_inline)) void scan_as(sw_running_kind kind, 
     of->running = now;
 }
 
-static void scan_stretch(const scanning *work, line *of, int64_t begin, int64_t end) {
+static void scan_carefully(const scanning *work, line *of, int64_t begin, int64_t end) {
     const sw_scan_problem *problem = work->problem;
     const sw_running_kind kind = sw_running_kind_of(problem);
     const sw_type both = problem->type == problem->result_type ? problem->type : 0;
@@ -114,9 +115,31 @@ static void scan_stretch(const scanning *work, line *of, int64_t begin, int64_t 
     }
 }
 
+static bool try_sums(const scanning *work, line *of, int64_t begin, int64_t end) {
+    const sw_scan_problem *problem = work->problem;
+    const sw_running_kind kind = sw_running_kind_of(problem);
+    const int64_t first_element = begin - work->scanner.is_exclusive;
+    const cpu_stretch stretch = {problem, of->input + first_element * problem->input_stride,
+                                 of->result + begin * problem->result_stride, end - begin};
+    return kind == SW_RUNNING_INTEGER
+               ? cpu_try_integer_sums(&stretch, &of->running.integer)
+               : kind == SW_RUNNING_FLOAT && stretch.count >= SHORTEST_TRIED &&
+                     work->try_float_sums(&stretch, &of->running.sum);
+}
+
+static void scan_stretch(const scanning *work, line *of, int64_t begin, int64_t end) {
+    if (work->scanner.is_exclusive && begin == of->start) { /* This result has no element. */
+        scan_carefully(work, of, begin, begin + 1);
+        begin++;
+    }
+    if (begin < end && !try_sums(work, of, begin, end)) {
+        scan_carefully(work, of, begin, end);
+    }
+}
+
 static void scan_together(const scanning *work, line *lines, int64_t count) {
     const sw_scan_problem *problem = work->problem;
-    const int64_t stretch = count > 1 ? STRETCH_BESIDE_OTHERS : STRETCH;
+    const int64_t stretch = count > 1 ? STRETCH_BESIDE_OTHERS : CPU_LONGEST_STRETCH;
     const uint64_t offsets = problem->offsets ? (uint64_t)problem->segments + 1 : 0;
     uint64_t next = 0;
     for (int64_t begin = 0, end = 0; begin < problem->length; begin = end) {
@@ -168,13 +191,13 @@ sw_status cpu_scan(const sw_call *call, const sw_scan_problem *problem) {
     if (bad_offsets.count > 0) {
         return SW_OK;
     }
+    const cpu_device *device = call->device;
     const sw_layout *lines = &problem->lines;
     const bool are_side_by_side =
         llabs(lines->strides[1][lines->ndim - 1]) < problem->result_stride;
-    scanning work = {problem, sw_scanner_of(problem),
+    scanning work = {problem, sw_scanner_of(problem), CPU_PICK(device, cpu_try_float_sums),
                      .together = are_side_by_side ? MOST_TOGETHER : 1};
-    const int64_t threads =
-        cpu_threads_for(call->device, lines->count * problem->length, ELEMENT_COST);
+    const int64_t threads = cpu_threads_for(device, lines->count * problem->length, ELEMENT_COST);
     cpu_run_ranges(threads, lines->count, work.together, scan_lines, &work);
     cpu_report_faults(call, SW_FAULT_OVERFLOW, &work.overflows);
     return SW_OK;

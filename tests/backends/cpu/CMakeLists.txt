@@ -47,6 +47,11 @@ add_dependencies(test_cpu_long_sums spanwide-cpu_portable_unshrunk)
 add_test(NAME cpu_portable_long_sums COMMAND test_cpu_long_sums)
 use_cpu(cpu_portable_long_sums cpu_portable_unshrunk 1)
 
+foreach(backend cpu cpu_portable)
+    add_test(NAME ${backend}_oracle_scans COMMAND test_oracle_scans)
+    use_cpu(${backend}_oracle_scans ${backend} 1)
+endforeach()
+
 spanwide_add_suite(cpu_unloading test_unloading.c)
 target_compile_definitions(test_cpu_unloading PRIVATE LIBRARY="$<TARGET_FILE:spanwide>")
 target_link_libraries(test_cpu_unloading PRIVATE cpu_workers ${CMAKE_DL_LIBS})
