@@ -61,15 +61,20 @@ static int64_t shard_of(const summation *self, int64_t elements) {
     return ((elements < ROUND_ELEMENTS ? elements : ROUND_ELEMENTS) + self->size - 1) / self->size;
 }
 
+static char *zeros_on_host(size_t count, sw_type type) {
+    const size_t width = sw_type_bytes(type);
+    return width > 0 ? calloc(count + 1, width) : NULL;
+}
+
 static sw_status prepare(MPI_Comm ranks, sw_stream *stream, summation *self, const sw_array *result,
                          const sw_array *array) {
     SW_MPI_CALL(MPI_Comm_rank, ranks, &self->rank);
     SW_MPI_CALL(MPI_Comm_size, ranks, &self->size);
     self->shard = shard_of(self, self->count);
     const size_t padded = (size_t)self->count + (size_t)self->size;
-    self->terms = calloc(padded, sw_type_bytes(array->type));
-    self->sums = calloc(padded, sw_type_bytes(result->type));
-    self->received = calloc((size_t)(self->size * self->shard) + 1, sw_type_bytes(array->type));
+    self->terms = zeros_on_host(padded, array->type);
+    self->sums = zeros_on_host(padded, result->type);
+    self->received = zeros_on_host((size_t)(self->size * self->shard), array->type);
     if (!self->terms || !self->sums || !self->received) {
         return sw_mpi_fail(SW_ERROR_OUT_OF_MEMORY, "no host memory for %" PRId64 " elements",
                            self->count);

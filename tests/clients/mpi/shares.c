@@ -190,21 +190,19 @@ static void check_sum_of_arrays(const sw_array *input, int64_t length, sw_type t
 
 /* This takes two rounds. With three ranks or more, an inexact sum would lose the small terms. */
 static void a_long_array_is_summed_in_place(void) {
-    const int64_t length = (1 << 20) + 13;
+    static float host[(1 << 20) + 13];
+    const int64_t length = sizeof host / sizeof *host;
     const sw_array array = zeros(SW_F32, length);
-    float *host = malloc((size_t)length * sizeof *host);
-    EXPECT(host != NULL);
     const float large = size < 3 ? 0 : rank == 0 ? 1e30F : rank == size - 1 ? -1e30F : 0;
-    for (int64_t i = 0; host && i < length; i++) {
+    for (int64_t i = 0; i < length; i++) {
         host[i] = large != 0 ? large : (float)i;
     }
     MUST(sw_upload(stream, &array, host));
     MUST(sw_mpi_sum_arrays(MPI_COMM_WORLD, stream, &array, &array));
-    for (int64_t i = 0; host && i < length; i++) {
+    for (int64_t i = 0; i < length; i++) {
         host[i] = (float)(i * (size < 3 ? size : size - 2));
     }
     EXPECT(consume_equal(array, host));
-    free(host);
 }
 
 static void a_failed_sum_of_arrays_writes_nothing(void) {
