@@ -151,7 +151,7 @@ CPU_INLINE void mark_failed(uint8_t *failed, uint32_t lane_bits, int64_t count) 
         return;
     }
     for (int64_t lane = 0; lane < count; lane++) {
-        failed[lane] |= lane_bits >> lane & 1;
+        failed[lane] |= (uint8_t)(lane_bits >> lane & 1);
     }
 }
 
