@@ -37,7 +37,8 @@ def laplacian(values):
 @cache
 def expected():
     drawn = printed(
-        os.environ["SPANWIDE_COMMAND"], *f"random uniform --dtype f64 --shape {SIDE**3}".split()
+        os.environ["SPANWIDE_COMMAND"],
+        *f"random uniform --seed 0 --dtype f64 --shape {SIDE**3}".split(),
     )
     direction = residual = [float(word) for word in drawn.split()]
     solution, iterations = [0.0] * SIDE**3, 0

@@ -69,7 +69,7 @@ def test_a_multiply_add_broadcasts_and_works_in_place():
 def test_bad_multiply_adds():
     y = np.ones(3)
     for error, a, x, out in [
-        (TypeError, np.float32(1), y, None),
+        (TypeError, y.astype("float32"), y, None),
         (TypeError, 1, y, np.ones(3, "float32")),
         (ValueError, [1, 2], y, None),
         (ValueError, 2, y[::-1], y),
