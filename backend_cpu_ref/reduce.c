@@ -3,7 +3,7 @@
 #include "backend_cpu_ref/ref_slots.h"
 #include "backend_cpu_ref/variance.h"
 
-/* A part is the elements of one result. */
+/* A part is the elements of one result. A group's lie among those of the others. */
 typedef struct part {
     const sw_reduce_problem *problem;
     int64_t index; /* of the result */
@@ -11,7 +11,38 @@ typedef struct part {
     int64_t first; /* of a segment */
     int64_t count;
     bool has_bad_offsets;
+    const sw_by_key_problem *keyed;
+    /* If there are links, each row has its group's next one here. Each group's first follows. */
+    const int64_t *links;
 } part;
+
+enum {
+    MOST_SEARCHED = 8 /* With so few groups or rows, each group looks through all the keys. */
+};
+
+static bool has_links(const sw_by_key_problem *problem) {
+    return problem->groups > MOST_SEARCHED && problem->reduction->layout.count > MOST_SEARCHED;
+}
+
+/* Returns -1 for a bad key. */
+static int64_t group_at(const sw_by_key_problem *problem, int64_t row) {
+    const char *key = (const char *)problem->keys + row * problem->keys_stride;
+    const ref_integer group = ref_load_integer(problem->keys_type, key) - problem->keys_base;
+    return group >= 0 && group < problem->groups ? (int64_t)group : -1;
+}
+
+/* Returns the position of the part's next element, or `count` if there is none. The first comes
+ * after -1. */
+static int64_t after(const part *of, int64_t position) {
+    const int64_t group = of->keyed ? of->index / of->problem->columns : 0;
+    if (of->links) {
+        return of->links[position < 0 ? of->count + group : position];
+    }
+    do {
+        position++;
+    } while (of->keyed && position < of->count && group_at(of->keyed, position) != group);
+    return position;
+}
 
 static ref_integer offset_at(const sw_reduce_problem *problem, int64_t index) {
     return ref_load_integer(problem->offsets_type,
@@ -22,20 +53,16 @@ static ref_integer offset_at(const sw_reduce_problem *problem, int64_t index) {
 static part part_at(const sw_reduce_problem *problem, int64_t index) {
     const int64_t start = sw_layout_offset(&problem->kept, 0, index);
     if (!problem->offsets) {
-        return (part){problem, index, start, 0, problem->layout.count, false};
+        return (part){problem, index, start, .count = problem->layout.count};
     }
     const ref_integer begin = offset_at(problem, index / problem->columns);
     const ref_integer end = offset_at(problem, index / problem->columns + 1);
     const bool bad = begin < 0 || begin > end || end > problem->layout.count;
     if (bad || begin == end) {
-        return (part){problem, index, 0, 0, 0, bad};
+        return (part){problem, index, .has_bad_offsets = bad};
     }
-    return (part){problem,
-                  index,
-                  start + sw_layout_offset(&problem->layout, 0, (int64_t)begin),
-                  (int64_t)begin,
-                  (int64_t)(end - begin),
-                  false};
+    return (part){problem, index, start + sw_layout_offset(&problem->layout, 0, (int64_t)begin),
+                  (int64_t)begin, .count = (int64_t)(end - begin)};
 }
 
 static const char *element_at(const part *of, int64_t position) {
@@ -62,7 +89,7 @@ static ref_sum exact_sum_of(const part *of, bool squares) {
     const sw_reduce_problem *problem = of->problem;
     const bool from_floats = ref_is_float(problem->type);
     ref_sum sum = {.of_squares = squares};
-    for (int64_t i = 0; i < of->count; i++) {
+    for (int64_t i = after(of, -1); i < of->count; i = after(of, i)) {
         if (from_floats) {
             const double term = ref_load_float(problem->type, element_at(of, i));
             if (problem->factor) {
@@ -81,7 +108,7 @@ static ref_sum exact_sum_of(const part *of, bool squares) {
 static bool sum_to_integer(const part *of) {
     const sw_reduce_problem *problem = of->problem;
     ref_integer sum = 0;
-    for (int64_t i = 0; i < of->count; i++) {
+    for (int64_t i = after(of, -1); i < of->count; i = after(of, i)) {
         sum += ref_load_integer(problem->type, element_at(of, i));
     }
     return ref_store_nearest(problem->value_type, value_of(of), sum);
@@ -101,9 +128,9 @@ static void store_variance(const part *of, bool takes_root) {
 
 static int64_t count_numbers(const part *of) {
     const sw_type type = of->problem->type;
-    int64_t count = of->count;
-    for (int64_t i = 0; ref_is_float(type) && i < of->count; i++) {
-        count -= isnan(ref_load_float(type, element_at(of, i))) != 0;
+    int64_t count = 0;
+    for (int64_t i = after(of, -1); i < of->count; i = after(of, i)) {
+        count += !ref_is_float(type) || !isnan(ref_load_float(type, element_at(of, i)));
     }
     return count;
 }
@@ -112,7 +139,7 @@ static int64_t count_numbers(const part *of) {
 static int64_t find_float(const part *of, bool lowest) {
     int64_t found = -1;
     double best = 0;
-    for (int64_t i = 0; i < of->count; i++) {
+    for (int64_t i = after(of, -1); i < of->count; i = after(of, i)) {
         const double value = ref_load_float(of->problem->type, element_at(of, i));
         if (isnan(value)) {
             if (!(of->problem->flags & SW_SKIP_NAN)) {
@@ -130,7 +157,7 @@ static int64_t find_float(const part *of, bool lowest) {
 static int64_t find_integer(const part *of, bool lowest) {
     int64_t found = -1;
     ref_integer best = 0;
-    for (int64_t i = 0; i < of->count; i++) {
+    for (int64_t i = after(of, -1); i < of->count; i = after(of, i)) {
         const ref_integer value = ref_load_integer(of->problem->type, element_at(of, i));
         if (found < 0 || (lowest ? value < best : value > best)) {
             found = i;
@@ -147,7 +174,7 @@ static int64_t find_extreme(const part *of, bool lowest, void *value) {
     if (!value) {
         return found;
     }
-    if (of->count == 0) {
+    if (after(of, -1) == of->count) {
         ref_store_bits(type, value, ref_identity_bits(type, lowest));
     } else if (found < 0 ||
                (ref_is_float(type) && isnan(ref_load_float(type, element_at(of, found))))) {
@@ -203,6 +230,42 @@ sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem) {
         const part elements = part_at(problem, index);
         const bool fits = reduce_part(&elements);
         if (!fits && !any_bad_offsets) {
+            ref_report(call, SW_FAULT_OVERFLOW, index);
+        }
+    }
+    return SW_OK;
+}
+
+sw_scratch ref_reduce_by_key_scratch(void *device, const sw_by_key_problem *problem) {
+    (void)device;
+    const uint64_t links = (uint64_t)problem->reduction->layout.count + (uint64_t)problem->groups;
+    const uint64_t most = INT64_MAX / sizeof(int64_t); /* No memory has room for so many. */
+    const uint64_t bytes = has_links(problem) ? (links < most ? links : most) * sizeof(int64_t) : 0;
+    return (sw_scratch){bytes, bytes};
+}
+
+sw_status ref_reduce_by_key(const sw_call *call, const sw_by_key_problem *problem) {
+    const int64_t rows = problem->reduction->layout.count;
+    int64_t *links = has_links(problem) ? call->scratch : NULL;
+    for (int64_t group = 0; links && group < problem->groups; group++) {
+        links[rows + group] = rows;
+    }
+    bool any_bad_keys = false;
+    for (int64_t row = rows - 1; row >= 0; row--) {
+        const int64_t group = group_at(problem, row);
+        if (group < 0) {
+            ref_report(call, SW_FAULT_INDEX, row);
+            any_bad_keys = true;
+        } else if (links) {
+            links[row] = links[rows + group];
+            links[rows + group] = row;
+        }
+    }
+    for (int64_t index = 0; index < problem->groups * problem->reduction->columns; index++) {
+        part elements = part_at(problem->reduction, index);
+        elements.keyed = problem;
+        elements.links = links;
+        if (!reduce_part(&elements) && !any_bad_keys) {
             ref_report(call, SW_FAULT_OVERFLOW, index);
         }
     }

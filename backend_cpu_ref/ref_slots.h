@@ -10,6 +10,8 @@ sw_status ref_transfer(const sw_call *call, void *to, const void *from, uint64_t
 sw_status ref_fill(const sw_call *call, const sw_fill_problem *problem);
 sw_status ref_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_status ref_reduce(const sw_call *call, const sw_reduce_problem *problem);
+sw_scratch ref_reduce_by_key_scratch(void *device, const sw_by_key_problem *problem);
+sw_status ref_reduce_by_key(const sw_call *call, const sw_by_key_problem *problem);
 sw_status ref_accumulate(const sw_call *call, const sw_accumulate_problem *problem);
 sw_status ref_merge_cells(const sw_call *call, const sw_merge_problem *problem);
 sw_status ref_round_cells(const sw_call *call, const sw_round_problem *problem);

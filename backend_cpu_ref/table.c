@@ -44,6 +44,8 @@ const sw_backend sw_cpu_ref_backend = {
     .scatter = ref_scatter,
     .gather = ref_gather,
     .reduce_parts = ref_reduce,
+    .reduce_by_key_scratch = ref_reduce_by_key_scratch,
+    .reduce_by_key = ref_reduce_by_key,
     .features = SW_FEATURE_EDGES | SW_FEATURE_WEIGHTS | SW_FEATURE_JOINT | SW_FEATURE_ROWS |
                 SW_FEATURE_COMBINE | SW_FEATURE_ALL_OR_NOTHING | SW_FEATURE_CELLS |
                 SW_FEATURE_SKIP_NAN_WEIGHTS | SW_FEATURE_FROM_END | SW_FEATURE_ALONG_AXIS |

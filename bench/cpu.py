@@ -12,6 +12,7 @@ import sys
 import time
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Callable, Iterator
 
@@ -88,6 +89,10 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
     make = partial(workloads.transposing_copy, count, 2 ** (power // 2))
     yield Row("moves", f"transposing copy {size} f32", make)
     yield Row("moves", f"scatter {size} f32, random indices", partial(workloads.scatter, count))
+    for op, dtype, digits in product(("mean", "var"), ("float32", "float64"), (2, 5, 6)):
+        if 10**digits <= count:
+            make = partial(workloads.by_key, op, count, 10**digits, dtype)
+            yield Row("N6", f"{op} {size} f{dtype[-2:]} in 10^{digits} groups", make, 0.4)
     for distribution in ("uniform", "normal"):
         make = partial(workloads.random_fill, count, distribution, reference)
         yield Row("random", f"{distribution} {size} f32", make)

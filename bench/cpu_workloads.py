@@ -258,6 +258,31 @@ def histogram(count: int, bins: int) -> Workload:
     return work
 
 
+def by_key(op: str, count: int, groups: int, dtype: str) -> Workload:
+    values, results = draw(count, dtype), np.zeros(groups, dtype)
+    keys = np.random.default_rng(SEED).permutation(np.arange(count) % groups)
+    exact = {}
+    for group in range(0, groups, max(1, groups // CHECKED_RESULTS)):
+        own = values[keys == group]
+        mean = exact_sum(own) / len(own)
+        exact[group] = mean if op == "mean" else exact_dot(own, own) / len(own) - mean**2
+
+    def peer() -> Array:
+        counts = np.bincount(keys, minlength=groups)
+        means = np.bincount(keys, values, groups) / counts
+        if op == "mean":
+            return means
+        return np.bincount(keys, (values - means[keys]) ** 2, groups) / counts
+
+    return Workload(
+        values,
+        call("reduce_by_key", OPS[op], values, values.dtype, count, keys, groups, results),
+        results,
+        lambda: all(is_rounding_of(results[group:][:1], exact[group]) for group in exact),
+        peer,
+    )
+
+
 def scatter(count: int) -> Workload:
     """The indices repeat. NumPy keeps the last value of each, as spanwide does."""
     values = draw(count, "float32")

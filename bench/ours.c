@@ -91,6 +91,15 @@ SW_API sw_status ours_reduce_row_segments(const target *on, sw_reduce_op op, voi
     return sw_reduce(on->stream, op, &to, &from, &options);
 }
 
+SW_API sw_status ours_reduce_by_key(const target *on, sw_reduce_op op, void *input, sw_type type,
+                                    int64_t count, void *keys, int64_t groups, void *output) {
+    const sw_array from = vector(on, input, type, count);
+    const sw_array by = vector(on, keys, SW_I64, count);
+    const sw_array to = vector(on, output, type, groups);
+    const sw_reduce_options options = {.size = sizeof options, .keys = &by};
+    return sw_reduce(on->stream, op, &to, &from, &options);
+}
+
 SW_API sw_status ours_segment_sums(const target *on, void *input, int64_t count, void *offsets,
                                    int64_t segments, void *output) {
     return ours_reduce_segments(on, SW_SUM, input, SW_F32, count, offsets, SW_I32, segments, output,

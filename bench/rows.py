@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 from typing import Callable, Iterator
 
+import by_key
 import histograms
 import indexing
 import memory
@@ -245,6 +246,20 @@ def scan_rows() -> Iterator[Row]:
         yield Row("N5", f"scan {work}", make, target, against)
 
 
+def key_rows() -> Iterator[Row]:
+    for op in ("mean", "var"):
+        for name, dtype, power, target in (
+            ("f32", torch.float32, 2, 1.0),
+            ("f32", torch.float32, 5, 1.0),
+            ("f32", torch.float32, 6, 0),
+            ("f64", torch.float64, 5, 0),
+        ):
+            make = partial(by_key.statistic, op=op, count=2**26, groups=10**power, dtype=dtype)
+            yield Row(
+                "N6", f"{op} 2^26 {name} in 10^{power} groups", make, target, "PyTorch racing"
+            )
+
+
 def all_rows() -> list[Row]:
     groups = (
         reductions(),
@@ -256,5 +271,6 @@ def all_rows() -> list[Row]:
         other_indexing(),
         chain(random_fills(), memory_rows()),
         scan_rows(),
+        key_rows(),
     )
     return [row for group in groups for row in sorted(group, key=lambda each: each.id)]

@@ -37,11 +37,14 @@ static sw_status read_arguments(reduction *self) {
         memcpy(&self->options, self->given, size);
     }
     const sw_resources *resources = &options->resources;
-    if (resources->workspace || resources->fault || resources->query || options->offsets_base) {
-        return sw_mpi_fail(SW_ERROR_ARGUMENT, "options.%s is set, and must be zero across ranks",
-                           options->offsets_base ? "offsets_base" : "resources");
-    }
-    return SW_OK;
+    const char *refused = resources->workspace || resources->fault || resources->query ? "resources"
+                          : options->offsets_base ? "offsets_base"
+                          : options->keys         ? "keys"
+                          : options->keys_base    ? "keys_base"
+                                                  : NULL;
+    return refused ? sw_mpi_fail(SW_ERROR_ARGUMENT,
+                                 "options.%s is set, and must be zero across ranks", refused)
+                   : SW_OK;
 }
 
 static bool keeps_joined_axis(const reduction *self) {

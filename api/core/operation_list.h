@@ -17,7 +17,8 @@
     NO_SCRATCH(MERGE, merge_cells, "accumulators", "")                                             \
     NO_SCRATCH(ROUND, round_cells, "sw_accumulator_round", "")                                     \
     WITH_SCRATCH(SCAN, scan, "sw_scan", "")                                                        \
-    WITH_SCRATCH(DOT, dot, "sw_dot", "")
+    WITH_SCRATCH(DOT, dot, "sw_dot", "")                                                           \
+    WITH_SCRATCH(REDUCE_BY_KEY, reduce_by_key, "sw_reduce", " by key")
 
 /* A row has a feature, and its name in messages. */
 #define SW_FEATURES(X)                                                                             \

@@ -520,6 +520,12 @@ typedef struct sw_reduce_options {
     const sw_array *offsets;
     int64_t offsets_base; /* The input's first element, or row, has this offset: 0 or 1. */
     int64_t ddof;         /* For n elements, var and std divide by n - ddof. It is not negative. */
+    /* Keys take the place of offsets. They have one axis and any integer type, and there is one for
+     * each element, or row, of the input's first axis. Result k reduces those whose key is k, and
+     * the result's first axis gives the number of groups. Positions count in the input. A key that
+     * names no group is skipped and is an SW_FAULT_INDEX, and overflows are then not reported. */
+    const sw_array *keys;
+    int64_t keys_base; /* The first group has this key: 0 or 1. */
 } sw_reduce_options;
 
 /* Returns NULL for a value that is not a reduction. */
@@ -531,14 +537,14 @@ SW_API const char *sw_reduce_op_name(sw_reduce_op op);
  * float type will do. */
 SW_API SW_CHECKED sw_status sw_reduce_type(sw_reduce_op op, sw_type input, sw_type *result);
 
-/* The shape of `result` is that of the axes that are kept, after the number of any segments. Axes
- * of length 1 may be added or left out. For minmax, `result` receives the minimum. */
+/* The shape of `result` is that of the axes that are kept, after the number of any segments or
+ * groups. Axes of length 1 may be added or left out. For minmax, `result` receives the minimum. */
 SW_API SW_CHECKED sw_status sw_reduce(sw_stream *stream, sw_reduce_op op, const sw_array *result,
                                       const sw_array *input, const sw_reduce_options *options);
 
 /* This is the SW_SUM of the exact products of `a` and `b`, which have one float type and one shape.
- * A stride of 0 broadcasts either. `result` has any float type. The options' `flags`, `value` and
- * `ddof` must be 0. */
+ * A stride of 0 broadcasts either. `result` has any float type. The options' `flags`, `value`,
+ * `ddof` and `keys` must be 0. */
 SW_API SW_CHECKED sw_status sw_dot(sw_stream *stream, const sw_array *result, const sw_array *a,
                                    const sw_array *b, const sw_reduce_options *options);
 

@@ -11,7 +11,7 @@ enum {
     VALUE,
     INPUT,
     FACTOR,
-    OFFSETS,
+    OFFSETS, /* Keys take their place. */
     OPERAND_COUNT
 };
 
@@ -49,18 +49,45 @@ static sw_status check_options(const sw_reduction *asked) {
     const sw_reduce_options *options = &asked->options;
     SW_TRY(sw_check_flags("options.flags", options->flags, SW_SKIP_NAN));
     SW_TRY(sw_check_ddof(asked->op, options->ddof));
+    if (options->keys && options->offsets) {
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "options.keys and options.offsets are both set, and a call takes only one");
+    }
+    if (options->keys_base != 0 && (options->keys_base != 1 || !options->keys)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.keys_base is %" PRId64 ", and must be %s",
+                       options->keys_base, options->keys ? "0 or 1" : "0 without options.keys");
+    }
     return sw_check_offsets_base(options->offsets, options->offsets_base);
 }
 
-static sw_status check_segmented_axis(const sw_reduction *asked) {
+static sw_status check_first_axis(const sw_reduction *asked) {
+    const bool has_keys = asked->options.keys != NULL;
     if (asked->input->ndim == 0) {
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: ndim is 0, and segments need at least 1 axis",
-                       sw_input_name(asked));
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: ndim is 0, and %s need at least 1 axis",
+                       sw_input_name(asked), has_keys ? "keys" : "segments");
     }
     if (asked->options.axes > 1) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.axes is 0x%" PRIx32 ", and %s axis 0",
+                       asked->options.axes,
+                       has_keys ? "options.keys only group" : "options.offsets only cut");
+    }
+    return SW_OK;
+}
+
+static sw_status check_keys(const sw_stream *stream, const sw_reduction *asked,
+                            sw_operand *operands) {
+    const sw_array *keys = asked->options.keys;
+    SW_TRY(sw_check_operand(stream, "options.keys", keys, SW_READ, &operands[OFFSETS]));
+    if (!sw_is_integer(keys->type)) {
+        return SW_FAIL(SW_ERROR_ARGUMENT, "options.keys has type %s, and must have an integer type",
+                       sw_type_name(keys->type));
+    }
+    SW_TRY(check_first_axis(asked));
+    SW_TRY(sw_check_shape("options.keys", keys, 1, asked->input->shape));
+    SW_TRY(sw_check_operand(stream, "result", asked->result, SW_WRITE, &operands[RESULT]));
+    if (asked->result->ndim == 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
-                       "options.axes is 0x%" PRIx32 ", and options.offsets only cut axis 0",
-                       asked->options.axes);
+                       "result: ndim is 0, and its first axis must give the number of groups");
     }
     return SW_OK;
 }
@@ -80,8 +107,11 @@ static sw_status check_arrays(const sw_stream *stream, const sw_reduction *asked
     if (offsets) {
         SW_TRY(sw_check_operand(stream, "options.offsets", offsets, SW_READ, &operands[OFFSETS]));
         SW_TRY(sw_check_offsets_array("options.offsets", offsets));
-        SW_TRY(check_segmented_axis(asked));
+        SW_TRY(check_first_axis(asked));
         expected.shape[expected.ndim++] = offsets->shape[0] - 1;
+    } else if (asked->options.keys) {
+        SW_TRY(check_keys(stream, asked, operands));
+        expected.shape[expected.ndim++] = asked->result->shape[0];
     }
     SW_TRY(sw_check_reduced_axes(asked, &expected));
     return sw_check_results(stream, asked, &expected, &operands[RESULT]);
@@ -123,8 +153,18 @@ static sw_status submit(sw_stream *stream, const sw_reduction *asked, sw_operand
         request.needs.reductions = 0;
         request.label = "dot";
     }
-    /* The backend has to check offsets, even into an empty input. */
-    if (operands[RESULT].count > 0 && (operands[INPUT].count > 0 || asked->options.offsets)) {
+    sw_by_key_problem keyed;
+    /* The backend has to check keys even into no groups, and offsets even into an empty input. */
+    if (asked->options.keys) {
+        request.operation = SW_OPERATION_REDUCE_BY_KEY;
+        request.problems = &keyed;
+        request.problem_count = operands[RESULT].count > 0 || operands[INPUT].count > 0;
+        request.can_fault = true;
+        if (request.problem_count > 0) {
+            sw_simplify_by_key(asked, &problem, &keyed);
+        }
+    } else if (operands[RESULT].count > 0 &&
+               (operands[INPUT].count > 0 || asked->options.offsets)) {
         sw_simplify_reduction(asked, &problem);
         request.problem_count = 1;
         request.can_fault = problem.can_overflow || problem.offsets;
@@ -148,9 +188,11 @@ sw_status sw_dot(sw_stream *stream, const sw_array *result, const sw_array *a, c
                  const sw_reduce_options *options) {
     sw_reduction asked = {.op = SW_SUM, .result = result, .input = a, .factor = b};
     SW_TRY(sw_read_sized("options", options, &asked.options, sizeof asked.options));
-    if (asked.options.flags != 0 || asked.options.value) {
+    if (asked.options.flags != 0 || asked.options.value || asked.options.keys) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "options.%s is set, and sw_dot takes none",
-                       asked.options.value ? "value" : "flags");
+                       asked.options.value  ? "value"
+                       : asked.options.keys ? "keys"
+                                            : "flags");
     }
     SW_TRY(check_options(&asked));
     sw_operand operands[OPERAND_COUNT] = {0};

@@ -16,7 +16,7 @@ static sw_array without_ones(const sw_array *array) {
 
 /* A message blames options.axes only if the input has several axes to choose from. */
 static sw_status blame_axes(const sw_reduction *asked, sw_status status) {
-    return asked->input->ndim > 1 && !asked->options.offsets
+    return asked->input->ndim > 1 && !sw_splits_rows(asked)
                ? sw_explain_axes(status, "options.axes", asked->options.axes)
                : status;
 }
@@ -28,7 +28,7 @@ sw_status sw_check_reduced_axes(const sw_reduction *asked, sw_array *kept) {
         if (!sw_reduces_axis(asked, axis)) {
             kept->shape[kept->ndim++] = input->shape[axis];
         } else if (input->shape[axis] == 0 && sw_finds_extreme(asked->op) &&
-                   !asked->options.offsets) {
+                   !sw_splits_rows(asked)) {
             return SW_FAIL(SW_ERROR_ARGUMENT,
                            "input is empty along axis %" PRId32 ", and %s needs at least 1 element",
                            axis, sw_reduce_op_name(asked->op));

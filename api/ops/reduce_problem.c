@@ -46,7 +46,9 @@ static void pair_with_output(const axis_list *kept, int64_t width, const sw_arra
                              sw_layout *layout) {
     axis_list own;
     own.count = 0;
-    for (int32_t axis = 0; output && axis < output->ndim; axis++) {
+    /* An output of no groups is empty, so its strides were not checked. */
+    const bool has_strides = output && (output->ndim == 0 || output->shape[0] > 0);
+    for (int32_t axis = 0; has_strides && axis < output->ndim; axis++) {
         append(&own, output->shape[axis], output->strides[axis], 0);
     }
     int64_t strides[SW_MAX_DIMS] = {0};
@@ -79,6 +81,7 @@ void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem
     const sw_array *input = swaps ? asked->factor : asked->input;
     const sw_array *factor = swaps ? asked->input : asked->factor;
     const sw_array *offsets = asked->options.offsets;
+    const int64_t groups = asked->options.keys ? asked->result->shape[0] : 0;
     const int64_t width = (int64_t)sw_type_bytes(input->type);
     const bool finds_position = sw_finds_position(asked->op);
     const sw_array *value = finds_position ? asked->options.value : asked->result;
@@ -105,15 +108,18 @@ void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem
     axis_list reduced;
     axis_list kept;
     reduced.count = kept.count = 0;
+    const bool splits = sw_splits_rows(asked);
     if (offsets) {
         append(&kept, offsets->shape[0] - 1, 0, 0);
+    } else if (groups > 0) {
+        append(&kept, groups, 0, 0);
     }
-    const bool is_empty = offsets && input->shape[0] == 0; /* Its strides were not checked. */
+    const bool is_empty = splits && input->shape[0] == 0; /* Its strides were not checked. */
     for (int32_t axis = 0; axis < input->ndim; axis++) {
         append(sw_reduces_axis(asked, axis) ? &reduced : &kept, input->shape[axis],
                is_empty ? 0 : input->strides[axis],
                is_empty || !factor ? 0 : factor->strides[axis]);
-        problem->columns *= offsets && axis > 0 ? input->shape[axis] : 1;
+        problem->columns *= splits && axis > 0 ? input->shape[axis] : 1;
     }
     sw_layout_set(&problem->layout, reduced.count, reduced.lengths,
                   (sw_strides){reduced.strides, width},
@@ -121,13 +127,13 @@ void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem
     problem->can_overflow = sw_can_overflow(asked->op, input->type, problem->layout.count);
 
     char *starts[2] = {input->data, factor ? factor->data : input->data};
-    if (!offsets && !finds_position) {
+    if (!splits && !finds_position) {
         sw_layout_reorder(&problem->layout, 0, starts);
     }
     problem->input = starts[0];
     /* An empty factor may have no address, and a backend knows a dot by one. */
-    problem->factor = !factor ? NULL : is_empty ? offsets->data : starts[1];
-    if (!problem->can_overflow && !offsets && kept.count > 1) {
+    problem->factor = !factor ? NULL : is_empty && offsets ? offsets->data : starts[1];
+    if (!problem->can_overflow && !splits && kept.count > 1) {
         kept = in_memory_order(&kept);
     }
     pair_with_output(&kept, width, value, &problem->kept);
@@ -137,4 +143,18 @@ void sw_simplify_reduction(const sw_reduction *asked, sw_reduce_problem *problem
     } else {
         pair_with_output(&kept, width, second, &problem->kept_second);
     }
+}
+
+void sw_simplify_by_key(const sw_reduction *asked, sw_reduce_problem *reduction,
+                        sw_by_key_problem *problem) {
+    const sw_array *keys = asked->options.keys;
+    sw_simplify_reduction(asked, reduction);
+    *problem = (sw_by_key_problem){.size = sizeof *problem,
+                                   .reduction = reduction,
+                                   .groups = asked->result->shape[0],
+                                   .keys = keys->data,
+                                   .keys_stride = (keys->shape[0] > 1 ? keys->strides[0] : 1) *
+                                                  (int64_t)sw_type_bytes(keys->type),
+                                   .keys_base = asked->options.keys_base,
+                                   .keys_type = keys->type};
 }

@@ -11,6 +11,8 @@ sw_status cpu_fill(const sw_call *call, const sw_fill_problem *problem);
 sw_status cpu_copy(const sw_call *call, const sw_copy_problem *problem);
 sw_scratch cpu_reduce_scratch(void *device, const sw_reduce_problem *problem);
 sw_status cpu_reduce(const sw_call *call, const sw_reduce_problem *problem);
+sw_scratch cpu_reduce_by_key_scratch(void *device, const sw_by_key_problem *problem);
+sw_status cpu_reduce_by_key(const sw_call *call, const sw_by_key_problem *problem);
 sw_scratch cpu_histogram_scratch(void *device, const sw_histogram_problem *problem);
 sw_status cpu_histogram(const sw_call *call, const sw_histogram_problem *problem);
 sw_scratch cpu_scatter_scratch(void *device, const sw_index_problem *problem);

@@ -69,6 +69,8 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
         .reduce = cpu_reduce,
         .reduce_parts_scratch = cpu_reduce_scratch,
         .reduce_parts = cpu_reduce,
+        .reduce_by_key_scratch = cpu_reduce_by_key_scratch,
+        .reduce_by_key = cpu_reduce_by_key,
         .histogram_scratch = cpu_histogram_scratch,
         .histogram = cpu_histogram,
         .scatter_scratch = cpu_scatter_scratch,

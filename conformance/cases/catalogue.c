@@ -15,6 +15,7 @@ static const struct {
     {conf_literal_reduce_cases, conf_reduce_cases, conf_large_reduce_cases},
     {conf_literal_dot_cases, conf_dot_cases, conf_large_dot_cases},
     {conf_literal_moment_cases, conf_moment_cases, conf_large_moment_cases},
+    {conf_literal_key_cases, conf_key_cases, conf_large_key_cases},
     {conf_literal_histogram_cases, conf_histogram_cases, conf_large_histogram_cases},
     {conf_literal_scatter_cases, conf_scatter_cases, conf_large_scatter_cases},
     {conf_literal_random_cases, conf_random_cases, conf_large_random_cases},

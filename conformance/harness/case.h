@@ -14,7 +14,7 @@ enum {
     ROLE_OUT,   /* what the operation writes: a scatter's table, a gather's values */
     ROLE_EXTRA, /* its optional second output: an extreme, or the counts outside the range */
     ROLE_IN,    /* what it reads: a fill's value, a scatter's values, a gather's table */
-    ROLE_INDEX, /* indices, or the offsets of segments */
+    ROLE_INDEX, /* indices, keys, or the offsets of segments */
     ROLE_WEIGHTS,
     ROLE_COUNT,
     MAX_OPERANDS = SW_MAX_CHANNELS * ROLE_COUNT

@@ -9,8 +9,9 @@ SW_DEVICE void sw_report(sw_fault_sink sink, sw_fault_kind kind, uint64_t count,
     if (holder == 0) {
         sink.record->kind = kind;
     }
-    /* Where both can happen, an earlier kernel has reported the offsets. */
-    const bool outranked = kind == SW_FAULT_OVERFLOW && sink.record->kind == SW_FAULT_OFFSET;
+    /* Where both can happen, an earlier kernel has reported the offsets or the keys. */
+    const bool outranked = kind == SW_FAULT_OVERFLOW && (sink.record->kind == SW_FAULT_OFFSET ||
+                                                         sink.record->kind == SW_FAULT_INDEX);
     if (holder == 0 || (holder == sink.ticket && !outranked)) {
         atomicAdd(sw_atomic(&sink.record->count), count);
         atomicMin(sw_atomic(&sink.record->position), lowest);

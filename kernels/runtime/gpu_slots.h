@@ -41,6 +41,7 @@
     WITH_SCRATCH(reduce, sw_reduce_problem)                                                        \
     WITH_SCRATCH(reduce_parts, sw_reduce_problem)                                                  \
     WITH_SCRATCH(dot, sw_reduce_problem)                                                           \
+    WITH_SCRATCH(reduce_by_key, sw_by_key_problem)                                                 \
     WITH_SCRATCH(histogram, sw_histogram_problem)                                                  \
     WITH_SCRATCH(scatter, sw_index_problem)                                                        \
     WITH_SCRATCH(gather, sw_index_problem)                                                         \

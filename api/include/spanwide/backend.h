@@ -142,6 +142,19 @@ typedef struct sw_reduce_problem {
     sw_type mean_type;
 } sw_reduce_problem;
 
+/* Item i is a key and the element, or row, at position i of `layout`. */
+typedef struct sw_by_key_problem {
+    size_t size;
+    /* This is laid out as for segments, but has no offsets: result r is column r % columns of group
+     * r / columns. There may be no items. */
+    const sw_reduce_problem *reduction;
+    int64_t groups;      /* With 0, every key is bad, and no output is a valid pointer. */
+    const void *keys;    /* They are unchecked. */
+    int64_t keys_stride; /* bytes */
+    int64_t keys_base;
+    sw_type keys_type;
+} sw_by_key_problem;
+
 /* The slot reduces a chunk, and merges each result into a cell. */
 typedef struct sw_accumulate_problem {
     size_t size;
@@ -485,6 +498,9 @@ typedef struct sw_backend {
 
     sw_scratch (*dot_scratch)(void *device, const sw_reduce_problem *problem);
     sw_status (*dot)(const sw_call *call, const sw_reduce_problem *problem);
+
+    sw_scratch (*reduce_by_key_scratch)(void *device, const sw_by_key_problem *problem);
+    sw_status (*reduce_by_key)(const sw_call *call, const sw_by_key_problem *problem);
 } sw_backend;
 
 /* This is a plugin's one exported symbol. `abi` is the newest version that the library speaks. It

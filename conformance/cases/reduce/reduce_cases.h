@@ -1,4 +1,4 @@
-/* Reductions of whole arrays, along axes and of segments. */
+/* Reductions of whole arrays, along axes, of segments and by key. */
 #pragma once
 
 #include "conformance/cases/case_draws.h"
@@ -34,6 +34,9 @@ void conf_literal_segment_row_cases(conf_list *list);
 void conf_large_segment_row_cases(const conf_scale *at);
 void conf_certificate_cases(conf_list *list);
 void conf_boolean_reductions(conf_list *list);
+void conf_key_cases(conf_list *list);
+void conf_literal_key_cases(conf_list *list);
+void conf_large_key_cases(const conf_scale *at);
 void conf_dot_cases(conf_list *list);
 void conf_literal_dot_cases(conf_list *list);
 void conf_large_dot_cases(const conf_scale *at);

@@ -51,7 +51,7 @@ static conf_operand draw_output(const conf_list *list, const char *what, const c
     return conf_draw_array(list, what, type, shape, layout, PATTERN_NONE);
 }
 
-static conf_case with_drawn_options(const conf_list *list, conf_case test) {
+conf_case conf_draw_reduce_options(const conf_list *list, conf_case test) {
     const sw_reduce_op op = test.reduce_op;
     const conf_operand *input = &test.operands[ROLE_IN];
     const conf_shape results = test.operands[ROLE_OUT].shape;
@@ -74,7 +74,7 @@ conf_case conf_draw_axes_case(const conf_list *list, sw_reduce_op op, sw_type ty
                               conf_shape shape, conf_layout layout, conf_pattern pattern,
                               uint32_t axes) {
     const conf_operand input = conf_draw_input(list, type, shape, layout, pattern);
-    return with_drawn_options(list, conf_axes_case(op, input, axes));
+    return conf_draw_reduce_options(list, conf_axes_case(op, input, axes));
 }
 
 conf_case conf_draw_dense(const conf_list *list, sw_reduce_op op, sw_type type, int64_t length,
@@ -111,7 +111,7 @@ conf_case conf_draw_segment_rows_case(const conf_list *list, sw_reduce_op op, sw
         conf_segments_length(segments.pattern, segments.span, segments.count) + margins;
     const conf_operand input =
         conf_draw_input(list, type, conf_joined(SHAPE(length), row), layout, values);
-    return with_drawn_options(list, conf_segments_case(op, input, offsets));
+    return conf_draw_reduce_options(list, conf_segments_case(op, input, offsets));
 }
 
 conf_case conf_draw_parts_case(const conf_list *list, sw_reduce_op op, sw_type type,

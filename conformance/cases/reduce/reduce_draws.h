@@ -18,6 +18,7 @@ conf_operand conf_draw_input(const conf_list *list, sw_type type, conf_shape sha
                              conf_layout layout, conf_pattern pattern);
 
 /* These draw the outputs' types and layouts, the flags, and the way to make the call. */
+conf_case conf_draw_reduce_options(const conf_list *list, conf_case test);
 conf_case conf_draw_axes_case(const conf_list *list, sw_reduce_op op, sw_type type,
                               conf_shape shape, conf_layout layout, conf_pattern pattern,
                               uint32_t axes);

@@ -25,9 +25,9 @@ SW_API SW_CHECKED sw_status sw_mpi_agree(MPI_Comm ranks, sw_status status, const
 /* Gives every rank what sw_reduce would give for the ranks' shares, joined along axis 0 in the
  * order of the ranks. The shares have one type, and may differ in that length alone, which may be
  * 0. `result`, the axes and any offsets are those of the joined array. It is done in an
- * accumulator, so bad offsets are an error, segments need one axis, and `resources` and
- * `offsets_base` must be zero. It waits for the stream, and a fault that sw_sync would report is a
- * failure. */
+ * accumulator, so bad offsets are an error, segments need one axis, and `resources`,
+ * `offsets_base`, `keys` and `keys_base` must be zero. It waits for the stream, and a fault that
+ * sw_sync would report is a failure. */
 SW_API SW_CHECKED sw_status sw_mpi_reduce(MPI_Comm ranks, sw_stream *stream, sw_reduce_op op,
                                           const sw_array *result, const sw_array *share,
                                           const sw_reduce_options *options);

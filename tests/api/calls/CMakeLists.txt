@@ -2,7 +2,7 @@ add_library(api_helpers STATIC operations.c spy.c spy_events.c)
 target_link_libraries(api_helpers PUBLIC spanwide_test_support PRIVATE spanwide_cpu_ref)
 
 foreach(topic allocator along_axis arguments bin_edges copies declarations errors events faults float_mode histogram_slots
-        histograms memory memory_limit moments operands pinned reductions scans scatters scratch sizes streams
+        histograms keys memory memory_limit moments operands pinned reductions scans scatters scratch sizes streams
         views zeros)
     spanwide_add_suite(api_${topic} test_${topic}.c)
     target_link_libraries(test_api_${topic} PRIVATE api_helpers)

@@ -219,6 +219,22 @@ static void reduce(void) {
     }
 }
 
+static void reduce_by_key(void) {
+    const sw_reduce_op op = (sw_reduce_op)(1 + below(SW_COUNT));
+    const shape whole = or_empty(shape_within(3, MOST_BITS));
+    const sw_array input = array_of(type_up_to(REAL_TYPES), whole);
+    const sw_array keys = array_of(type_up_to(INTEGER_TYPES), vector_of(whole.of[0]));
+    shape kept = whole;
+    kept.of[0] = length_within(whole.ndim > 1 ? 14 : MOST_BITS) - 1;
+    const sw_array result = array_of(result_type_of(op, input.type), kept);
+    const sw_array maximum = array_of(input.type, kept);
+    sw_reduce_options options = {
+        .size = sizeof options, .value = op == SW_MINMAX ? &maximum : NULL, .keys = &keys};
+    while (next_run(&options.resources)) {
+        expect_fit(sw_reduce(test_stream, op, &result, &input, &options));
+    }
+}
+
 static void accumulate(void) {
     const shape whole = shape_within(3, MOST_BITS);
     const sw_array chunk = array_of(type_up_to(REAL_TYPES), whole);
@@ -344,6 +360,7 @@ START_TEST(every_launch_fits_the_card) {
         scan();
         moment();
         accumulate();
+        reduce_by_key();
         count();
         count_channels();
         scatter_or_gather();

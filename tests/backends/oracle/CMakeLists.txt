@@ -5,7 +5,7 @@ add_library(spanwide_oracle STATIC
     answers.c oracle_edges.c oracle_histogram.c indexing.c numbers.c seeded.c oracle_sums.c view.c)
 target_link_libraries(spanwide_oracle PUBLIC spanwide_test_support PkgConfig::MPFR m)
 
-foreach(topic sums ties reductions moments bins histograms scatters views booleans scans)
+foreach(topic sums ties reductions moments keys bins histograms scatters views booleans scans)
     spanwide_add_suite(oracle_${topic} test_${topic}.c)
     target_link_libraries(test_oracle_${topic} PRIVATE spanwide_oracle)
     set_tests_properties(oracle_${topic} PROPERTIES LABELS oracle)

@@ -377,6 +377,25 @@ def test_fault_of_a_scan(fault, cases, reason):
 
 
 @pytest.mark.parametrize(
+    "fault, cases, reason",
+    [
+        ("drops-tail", "*/quick-key-lengths-*", "(result|value)" + DIFFERS),
+        ("ignores-base", "*/quick-key-types-*", "result" + DIFFERS),
+        ("narrows-keys", "*/quick-key-faults-*", "result" + DIFFERS),
+        ("hides-faults", "*/quick-key-faults-*", "the fault record is"),
+        ("ignores-ddof", "var/quick-key-*", "result" + DIFFERS),
+        ("ignores-skip-nan", "mean/literal/keys-skip-nan", "result" + DIFFERS),
+        ("ignores-skip-nan", "*/quick-key-patterns-*", "result" + DIFFERS),
+        ("positions-in-groups", "argmin/quick-key-*", "result" + DIFFERS),
+        ("wraps-2p14", "argmax/scaled/u8-keys-*", "result" + DIFFERS),
+        ("wraps-2p14", "max/scaled/u8-keys-*", "result" + DIFFERS),
+    ],
+)
+def test_fault_of_a_reduction_by_key(fault, cases, reason):
+    assert re.match(reason, first_failure(f"keys:{fault}", "--filter", cases))
+
+
+@pytest.mark.parametrize(
     "fault, cases",
     [
         ("dot:drops-tail", "dot/quick-dot-lengths-*"),

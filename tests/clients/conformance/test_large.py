@@ -47,6 +47,11 @@ def test_wrapped_position_in_a_dense_array():
     assert reason.startswith(f"destination: element {2**32} is ")
 
 
+def test_32_bit_count_of_keys():
+    reason = first_failure("keys:wraps-2p32", *LARGE, "count/large/f16-keys-2p32+512")
+    assert reason.startswith("result: element 0 is 512 ")
+
+
 def test_32_bit_counters():
     reason = first_failure(
         "histogram:32-bit-counters", *LARGE, "histogram/large/u8-2p32+512-broadcast"

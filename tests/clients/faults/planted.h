@@ -43,6 +43,7 @@ sw_status planted_random(const sw_call *call, const sw_random_problem *problem);
 void plant_blocks(sw_backend *table);
 
 void plant_dot(sw_backend *table);
+void plant_keys(sw_backend *table);
 void plant_cells(sw_backend *table);
 void plant_booleans(sw_backend *table);
 

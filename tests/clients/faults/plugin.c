@@ -105,6 +105,7 @@ const sw_backend *sw_backend_entry(uint64_t abi, sw_reason *why) {
     plant_blocks(&table);
     plant_dot(&table);
     plant_cells(&table);
+    plant_keys(&table);
     plant_booleans(&table);
     if (is_planted("histogram", "no-features")) {
         table.features = 0;

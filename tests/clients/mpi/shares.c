@@ -130,6 +130,8 @@ static void a_refusal_reaches_all_and_changes_nothing(const sw_array *input) {
     REFUSED(reduce(SW_MAX, result, none, NULL), SW_ERROR_ARGUMENT, "needs at least 1 element");
     REFUSED(reduce(SW_SUM, result, *input, OPTIONS(.offsets_base = is_last)), SW_ERROR_ARGUMENT,
             "options.offsets_base");
+    REFUSED(reduce(SW_SUM, result, *input, OPTIONS(.keys = input)), SW_ERROR_ARGUMENT,
+            "options.keys");
     REFUSED(reduce(SW_SUM, result, *input, OPTIONS(.resources.query = &(sw_scratch){0})),
             SW_ERROR_ARGUMENT, "options.resources");
     REFUSED(reduce(SW_SUM, result, *input, &(sw_reduce_options){0}), SW_ERROR_ARGUMENT,

@@ -50,6 +50,19 @@ START_TEST(dots_and_moments_are_refused) {
 }
 END_TEST
 
+START_TEST(keys_are_refused) {
+    float values[] = {1, 2, 3};
+    float sums[] = {7, 7, 7};
+    const sw_array input = vector(values, SW_F32);
+    const sw_array keys = vector(indices, SW_I32);
+    const sw_array result = vector(sums, SW_F32);
+    const sw_reduce_options options = {.size = sizeof options, .keys = &keys};
+    ASSERT_REFUSED(sw_reduce(test_stream, SW_SUM, &result, &input, &options), SW_ERROR_UNSUPPORTED,
+                   "the backend frozen does not support sw_reduce by key");
+    ck_assert(holds(test_stream, &result, (float[]){7, 7, 7}));
+}
+END_TEST
+
 START_TEST(booleans_are_moved_as_bytes) {
     const sw_array from = vector(bytes, SW_BOOL);
     const sw_array to = vector(other_bytes, SW_BOOL);
@@ -68,5 +81,6 @@ void add_tests(TCase *tests) {
     use_device(tests, PLUGIN);
     tcase_add_test(tests, computing_on_booleans_is_refused);
     tcase_add_test(tests, dots_and_moments_are_refused);
+    tcase_add_test(tests, keys_are_refused);
     tcase_add_test(tests, booleans_are_moved_as_bytes);
 }

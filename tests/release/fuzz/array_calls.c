@@ -42,6 +42,11 @@ static void choose_reduction(choices *from, call *asked) {
         kept.shape[0] = segments;
         give(asked, INDEX, choose(from, 2) ? SW_I32 : SW_U64,
              with_axis((sw_array){0}, segments + 1));
+        asked->has_keys = asked->operation == REDUCE && choose(from, 2);
+    }
+    if (asked->has_keys) {
+        asked->variant = SW_SUM + choose(from, SW_COUNT);
+        give(asked, INDEX, choose_type(from), with_axis((sw_array){0}, asked->at[INPUT].shape[0]));
     }
     give(asked, OUTPUT, result_type((sw_reduce_op)asked->variant, type), kept);
     if (asked->variant == SW_MINMAX || asked->variant == SW_ARGMAX) {
@@ -139,14 +144,11 @@ sw_status make_call(sw_stream *stream, const call *asked, sw_scratch *query) {
     for (int i = 0; i < OPERAND_COUNT; i++) {
         at[i] = asked->has[i] ? &asked->at[i] : NULL;
     }
-    const sw_reduce_options reduce = {sizeof reduce,
-                                      resources,
-                                      asked->flags,
-                                      asked->axes,
-                                      at[SECOND_OUTPUT],
-                                      at[INDEX],
-                                      at[INDEX] ? asked->number & 1 : 0,
-                                      0};
+    sw_reduce_options reduce = {sizeof reduce, resources, asked->flags, asked->axes,
+                                .value = at[SECOND_OUTPUT]};
+    *(asked->has_keys ? &reduce.keys : &reduce.offsets) = at[INDEX];
+    *(asked->has_keys ? &reduce.keys_base : &reduce.offsets_base) =
+        at[INDEX] ? asked->number & 1 : 0;
     const sw_histogram_options histogram = {sizeof histogram, resources,   at[SECOND_OUTPUT],
                                             asked->flags,     asked->axes, at[WEIGHTS]};
     const sw_index_options index = {sizeof index,     resources,     asked->flags,

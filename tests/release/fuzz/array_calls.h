@@ -29,7 +29,8 @@ typedef struct call {
     operation operation;
     sw_array at[OPERAND_COUNT];
     bool has[OPERAND_COUNT];
-    int variant; /* It picks the reduction, the combine or the distribution. */
+    int variant;   /* It picks the reduction, the combine or the distribution. */
+    bool has_keys; /* A reduction's index holds keys, and not offsets. */
     bool is_along_axis;
     uint32_t axes; /* It is a mask, or the one axis of a scatter or gather. */
     uint32_t flags;

@@ -8,6 +8,7 @@
 #include "kernels/random/random_args.h"
 #include "kernels/reduce/accumulate.h"
 #include "kernels/reduce/axes.h"
+#include "kernels/reduce/by_key.h"
 #include "kernels/reduce/parts.h"
 #include "kernels/scan/scan_args.h"
 #include "kernels/scatter/scatter_findings.h"
@@ -25,6 +26,8 @@
     PLAIN(merge_cells, sw_merge_problem *args, SW_STRIDED_THREADS)                                 \
     PLAIN(round_cells, sw_round_args *args, SW_STRIDED_THREADS)                                    \
     PLAIN(round_variances, sw_variance_args *args, SW_STRIDED_THREADS)                             \
+    PLAIN(take_by_key, sw_by_key_args *args, SW_PLANES_THREADS)                                    \
+    PLAIN(visit_groups, sw_by_key_args *args, SW_STRIDED_THREADS)                                  \
     PLAIN(check_edges, sw_check_edges_args *args, SW_STRIDED_THREADS)                              \
     PLAIN(clear_tallies, sw_tallies *tallies, SW_STRIDED_THREADS)                                  \
     PLAIN(count_points, sw_points_args *args, SW_POINTS_THREADS)                                   \
