@@ -18,7 +18,8 @@ find_package(Threads REQUIRED)
 file(GLOB core CONFIGURE_DEPENDS *.c format/*.c io/*.c stream/*.c)
 add_library(spanwide_cli_core STATIC ${core}
     commands/bin_options.c commands/chart.c commands/command.c commands/data_range.c
-    commands/density.c commands/dot.c commands/histogram.c commands/job_options.c
+    commands/density.c commands/grouping.c
+    commands/dot.c commands/histogram.c commands/job_options.c
     commands/partition.c commands/program.c commands/reduce.c commands/result_type.c)
 target_link_libraries(spanwide_cli_core PUBLIC spanwide PkgConfig::JANSSON Threads::Threads m
     PRIVATE PkgConfig::XXHASH)

@@ -26,7 +26,8 @@ set(package "${CMAKE_CURRENT_BINARY_DIR}/spanwide")
 add_library(spanwide_python MODULE
     native/accumulator.c native/arguments.c native/array.c native/bins.c native/call.c
     native/call_type.c native/copies.c native/device.c native/exchange.c native/histograms.c
-    native/indexing.c native/module.c native/operands.c native/random.c native/reclaim.c
+    native/indexing.c native/keys.c
+    native/module.c native/operands.c native/random.c native/reclaim.c
     native/reductions.c native/results.c native/scans.c
     native/dots.c native/storage.c native/streams.c native/view.c)
 set_target_properties(spanwide_python PROPERTIES

@@ -1,3 +1,4 @@
+#include "cli/commands/grouping.h"
 #include "cli/commands/job_options.h"
 #include "cli/commands/partition.h"
 #include "cli/commands/result_type.h"
@@ -17,6 +18,7 @@ typedef struct reduction {
     int64_t ddof;
     type_option out_dtype;
     partition parts;
+    grouping by;
     source *input;
 } reduction;
 
@@ -43,7 +45,11 @@ static exit_status parse_arguments(invocation *call, job *self, reduction *how) 
         OPTION_OUT_DTYPE,
         OPTION_AXIS,
         OPTION_OFFSETS,
-        OPTION_OFFSETS_DTYPE
+        OPTION_OFFSETS_DTYPE,
+        OPTION_BY,
+        OPTION_KEYS_DTYPE,
+        OPTION_GROUPS,
+        OPTION_BASE
     };
     static const struct option options[] = {
         {"skip-nan", no_argument, NULL, OPTION_SKIP_NAN},
@@ -52,10 +58,16 @@ static exit_status parse_arguments(invocation *call, job *self, reduction *how) 
         {"axis", required_argument, NULL, OPTION_AXIS},
         {"offsets", required_argument, NULL, OPTION_OFFSETS},
         {"offsets-dtype", required_argument, NULL, OPTION_OFFSETS_DTYPE},
+        {"by", required_argument, NULL, OPTION_BY},
+        {"keys-dtype", required_argument, NULL, OPTION_KEYS_DTYPE},
+        {"groups", required_argument, NULL, OPTION_GROUPS},
+        {"base", required_argument, NULL, OPTION_BASE},
         STREAMING_OPTIONS,
     };
     partition *parts = &how->parts;
+    bool needs_keys = false;
     for (int code; (code = next_job_option(call, self, options)) != OPTIONS_END;) {
+        needs_keys |= code >= OPTION_BY;
         if (code == OPTION_SKIP_NAN) {
             how->flags |= SW_SKIP_NAN;
         } else if (code == OPTION_DDOF) {
@@ -64,6 +76,14 @@ static exit_status parse_arguments(invocation *call, job *self, reduction *how) 
             TRY(partition_add_axis(parts, optarg));
         } else if (code == OPTION_OFFSETS) {
             parts->offsets_path = optarg;
+        } else if (code == OPTION_BY) {
+            how->by.keys_path = optarg;
+        } else if (code == OPTION_KEYS_DTYPE) {
+            TRY(parse_type_option(&how->by.keys_dtype, optarg));
+        } else if (code == OPTION_GROUPS) {
+            TRY(parse_integer_option("--groups", optarg, 0, INT64_MAX, &how->by.groups));
+        } else if (code == OPTION_BASE) {
+            TRY(parse_integer_option("--base", optarg, 0, 1, &how->by.base));
         } else {
             type_option *given = code == OPTION_OUT_DTYPE ? &how->out_dtype : &parts->offsets_dtype;
             TRY(parse_type_option(given, optarg));
@@ -71,6 +91,12 @@ static exit_status parse_arguments(invocation *call, job *self, reduction *how) 
     }
     if (parts->offsets_dtype.type != 0 && parts->offsets_path == NULL) {
         return FAIL_USAGE("--offsets-dtype needs --offsets FILE");
+    }
+    if (needs_keys && how->by.keys_path == NULL) {
+        return FAIL_USAGE("--groups, --base and --keys-dtype need --by KEYS");
+    }
+    if (needs_keys && (parts->offsets_path != NULL || parts->given_axis_count > 0)) {
+        return FAIL_USAGE("--by groups the first axis, and takes no --axis or --offsets");
     }
     TRY(expect_at_least(call, 2, "OP FILE"));
     TRY(parse_op(call->operands[0], &how->op));
@@ -165,9 +191,15 @@ static exit_status write_results(job *self, const reduction *how) {
 
 static exit_status reduce(invocation *call, job *self) {
     reduction how = {.out_dtype.name = "--out-dtype",
-                     .parts.offsets_dtype.name = "--offsets-dtype"};
+                     .parts.offsets_dtype.name = "--offsets-dtype",
+                     .by = {.keys_dtype.name = "--keys-dtype", .groups = -1}};
     TRY(parse_arguments(call, self, &how));
     json_object_set_new(self->report, "op", json_string(sw_reduce_op_name(how.op)));
+    if (how.by.keys_path != NULL) {
+        const sw_reduce_options options = {
+            .size = sizeof options, .flags = how.flags, .ddof = how.ddof};
+        return reduce_groups(call, self, &how.by, how.op, options, how.out_dtype.type);
+    }
     TRY(job_open_numbers(self, call->operands + 1, call->operand_count - 1, &how.input));
     TRY(partition_resolve(&how.parts, self, how.input));
     if (!how.input->open_ended) {
@@ -198,9 +230,9 @@ static exit_status reduce(invocation *call, job *self) {
 
 const command reduce_command = {
     .name = "reduce",
-    .summary = "take exact sums, variances or extremes of an array, its axes or segments",
+    .summary = "take sums, variances or extremes of an array, its axes, segments or groups",
     .help = "Usage: spanwide reduce OP FILE... [--axis K]... [--offsets FILE] [OPTION...]\n"
-            "Reduces the whole array, some of its axes, or its segments. OP is one of:\n"
+            "Reduces the whole array, some of its axes, its segments or its groups. OP is one of:\n"
             " " OP_NAMES "\n"
             "Sums, means, norms and variances are exact, then rounded once. count leaves out\n"
             "NaNs. A position is the first, counted row-major. minmax stacks the minimum and the\n"
@@ -208,6 +240,11 @@ const command reduce_command = {
             "  --axis K             reduce this axis, where -1 is the last; repeat it for more\n"
             "  --offsets FILE       reduce each [FILE[i], FILE[i + 1]) of a one-dimensional array\n"
             "  --offsets-dtype TYPE the type of raw offsets\n"
+            "  --by KEYS            result k reduces the rows whose key is k. There is an integer\n"
+            "                       key for each row of one FILE, and both must fit in memory\n"
+            "  --groups N           the number of groups (default: up to the largest key)\n"
+            "  --base 0|1           the key of the first group (default: 0)\n"
+            "  --keys-dtype TYPE    the type of raw keys\n"
             "  --skip-nan           leave NaNs out; the other elements keep their positions\n"
             "  --ddof N             var and std of n elements divide by n - N (default: 0)\n"
             "  --out-dtype TYPE     the float type to round to (default: the input's, or f64 for\n"

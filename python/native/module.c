@@ -43,11 +43,11 @@ static PyTypeObject *add_type(PyObject *module, PyType_Spec *spec) {
 }
 
 static int populate(PyObject *module) {
-    PyMethodDef *const tables[] = {accumulator_functions, argument_functions,  copy_functions,
-                                   device_functions,      dot_functions,       exchange_functions,
-                                   histogram_functions,   index_functions,     module_functions,
-                                   random_functions,      reduction_functions, scan_functions,
-                                   view_functions};
+    PyMethodDef *const tables[] = {accumulator_functions, argument_functions, copy_functions,
+                                   device_functions,      dot_functions,      exchange_functions,
+                                   histogram_functions,   index_functions,    key_functions,
+                                   module_functions,      random_functions,   reduction_functions,
+                                   scan_functions,        view_functions};
     call_type = add_type(module, &call_spec);
     if (!call_type || !add_type(module, &array_spec)) {
         return -1;

@@ -336,6 +336,7 @@ extern PyMethodDef dot_functions[];
 extern PyMethodDef exchange_functions[];
 extern PyMethodDef histogram_functions[];
 extern PyMethodDef index_functions[];
+extern PyMethodDef key_functions[];
 extern PyMethodDef random_functions[];
 extern PyMethodDef reduction_functions[];
 extern PyMethodDef scan_functions[];

@@ -8,6 +8,7 @@ from ._bins import Bins, Edges
 from ._counting import Counts, bin_counts, channel_counts, joint_counts
 from ._creation import asarray, copyto, empty, from_dlpack, frombuffer, full, zeros
 from ._device import Device, MemoryStats, build_summary
+from ._groups import reduce_by_key
 from ._histograms import bincount, histogram, histogram2d, histogramdd
 from ._indexing import scatter, scatter_along_axis, take, take_along_axis
 from ._moments import count, dot_segments, nanstd, nanvar, std, var, vecdot
@@ -88,6 +89,7 @@ __all__ = [
     "nansumsq",
     "nanvar",
     "norm",
+    "reduce_by_key",
     "reduce_segments",
     "scatter",
     "scatter_along_axis",

@@ -177,6 +177,18 @@ def reduce_segments(
     ddof: int = ...,
     /,
 ) -> Array | tuple[Array, Array]: ...
+def reduce_by_key(
+    op: int,
+    skip_nan: bool,
+    dtype: object,
+    values: object,
+    out: object,
+    keys: object,
+    groups: int,
+    base: int,
+    ddof: int,
+    /,
+) -> Array | tuple[Array, Array]: ...
 def dot(
     dtype: object, x1: object, x2: object, out: object, axis: Axis, keepdims: bool, /
 ) -> Array: ...

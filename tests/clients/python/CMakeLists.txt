@@ -15,7 +15,7 @@ endfunction()
 
 add_python_test(python
     accumulators docs embedding_example errors exchange failed_calls histograms indexing inputs
-    moments pickles random reductions results scans slow_choice)
+    moments keys pickles random reductions results scans slow_choice)
 
 # Its backends take the names of the real ones, so it has a process of its own.
 add_python_test(python_streams streams)

@@ -20,6 +20,7 @@ CHART = np.repeat([-6, -3, -1, 3, 5, np.nan], [1, 1, 200, 100, 5, 1])
 FILES = {
     "reduce minmax": {"x": np.float32(DIGITS), "o": [0, 2, 2, 5]},
     "reduce sum x.npy --offsets": {"x": DIGITS, "bad": [0, 4, 2, 5]},
+    "reduce mean x.npy --by": {"x": DIGITS, "k": [2, 0, 2, 0, 2]},
     "histogram x.npy --bins": {"x": CHART},
     "histogram x.npy --edges": {"x": DIGITS, "bad": [0, 2, 1]},
     "histogram m.npy": {"m": [[0, 0, 2], [1, 2, 2]]},
