@@ -18,6 +18,7 @@
     NO_SCRATCH(ROUND, round_cells, "sw_accumulator_round", "")                                     \
     WITH_SCRATCH(SCAN, scan, "sw_scan", "")                                                        \
     WITH_SCRATCH(DOT, dot, "sw_dot", "")                                                           \
+    WITH_SCRATCH(REDUCE_BY_KEY, reduce_by_key, "sw_reduce", " by key")                             \
     WITH_SCRATCH(SPARSE_PRODUCT, sparse_product, "sw_sparse_product", "")                          \
     NO_SCRATCH(FMA, fma, "sw_fma", "")
 
