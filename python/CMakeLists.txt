@@ -25,11 +25,10 @@ endif()
 set(package "${CMAKE_CURRENT_BINARY_DIR}/spanwide")
 add_library(spanwide_python MODULE
     native/accumulator.c native/arguments.c native/array.c native/bins.c native/call.c
-    native/call_type.c native/copies.c native/device.c native/exchange.c native/histograms.c
-    native/indexing.c native/keys.c native/module.c native/operands.c native/products.c
-    native/random.c native/reclaim.c
-    native/reductions.c native/results.c native/scans.c
-    native/dots.c native/storage.c native/streams.c native/view.c)
+    native/call_type.c native/copies.c native/device.c native/dots.c native/exchange.c
+    native/histograms.c native/indexing.c native/keys.c native/module.c native/operands.c
+    native/products.c native/random.c native/reclaim.c native/reductions.c native/results.c
+    native/scans.c native/storage.c native/streams.c native/view.c)
 set_target_properties(spanwide_python PROPERTIES
     OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/lib")
 # This one reaches PyTorch through DLPack alone, so the build does not need it.

@@ -147,7 +147,7 @@ enum {
 
     SW_SCAN_THREADS = 128,
     SW_SCAN_BLOCKS_PER_UNIT = 1 << 10,
-    SW_SCAN_WAVES_PER_UNIT = 128,    /* Lines are cut into about so many chunks for waves. */
+    SW_SCAN_WAVES_PER_UNIT = 256,    /* Lines are cut into about so many chunks for waves. */
     SW_SCAN_THREADS_PER_UNIT = 2048, /* This is the same for threads. */
     SW_SCAN_FEWEST_CHUNKS = 8,       /* Whole lines that fill such a part of those are not cut. */
     SW_SCAN_MOST_UNCUT_STEPS = 2,

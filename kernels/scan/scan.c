@@ -48,7 +48,6 @@ static uint64_t chunk_bytes(const sw_scan_args *args) {
 /* Cutting a line costs two launches and a reading, so a short one or one of many stays whole. */
 static sw_scan_args cut(const sw_limits *limits, sw_scan_args args, bool is_exact, uint64_t room) {
     args.is_exact = is_exact;
-    args.steps_ahead = 1;
     args.is_by_wave &= !is_exact;
     args.words = is_exact ? sw_sum_words(args.scanner.recipe.window) : 1;
     const uint64_t length = (uint64_t)args.problem.length;

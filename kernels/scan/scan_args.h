@@ -37,7 +37,6 @@ typedef struct sw_scan_args {
      * launch of it leaves the groups' totals here. */
     char *of_groups;
     uint32_t groups;
-    uint32_t steps_ahead;
     bool totals_groups;
     bool is_by_wave;
     bool is_exact;

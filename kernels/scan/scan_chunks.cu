@@ -194,8 +194,9 @@ class chunk_scanner {
         const uint32_t in_turn = count_in_turn<Lanes>(chunk, first);
         bits_t loaded[items];
         load_in_turn<Op, Lanes>(sw_in_place(given), chunk, first, in_turn, loaded);
-        if (const uint64_t later = first + (Lanes * given.steps_ahead + lane()) * items;
-            Lanes > 1 && given.steps_ahead && later < chunk.end) {
+        /* Wider elements have enough bytes in flight without this. */
+        if (const uint64_t later = first + (Lanes + lane()) * items;
+            is_f32<Op> && Lanes > 1 && later < chunk.end) {
             sw_prefetch(chunk.input_at(sw_in_place(given), later));
         }
         SW_UNROLL

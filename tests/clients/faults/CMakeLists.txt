@@ -1,8 +1,7 @@
 # A plugin that plants one fault at a time. tests/clients/conformance shows that each one is caught.
 spanwide_add_plugin(planted
-    blocks.c booleans.c cells.c combine.c edges.c fused.c histogram_faults.c memory.c moments.c
-    keys.c plugin.c products.c
-    random.c reduce.c scan.c scatter.c weights.c)
+    blocks.c booleans.c cells.c combine.c edges.c fused.c histogram_faults.c keys.c memory.c
+    moments.c plugin.c products.c random.c reduce.c scan.c scatter.c weights.c)
 set(fusing -O2 -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     list(APPEND fusing -mfma)
