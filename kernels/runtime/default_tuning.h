@@ -157,14 +157,13 @@ enum {
 
     SW_SPARSE_THREADS = 128,
     SW_SPARSE_RESIDENT = 8,
-    SW_SPARSE_PRECISE_RESIDENT = 6,
+    SW_SPARSE_PRECISE_RESIDENT = 6, /* Words of f64, and 64-bit counts, take more registers. */
     SW_SPARSE_BLOCKS_PER_UNIT = 1 << 12,
     SW_SPARSE_BATCH = 8,        /* A lane has so many entries in flight. */
     SW_SPARSE_PACKED_BATCH = 4, /* This is the same for a lane that reads words. */
     SW_SPARSE_GROUP_STEPS = 3,  /* A segment that would take a group more batches gets a wave. */
     SW_SPARSE_CHUNK_BITS = 8,   /* Chunks of wide rows have at least 2^this entries. */
     SW_SPARSE_MOST_CHUNKS = 1 << 15,
-    SW_SPARSE_ENTRIES_AHEAD = 4096, /* The prefetch runs so far ahead, for each unit. */
 
     SW_FILL_THREADS = 256,
     SW_FILL_VECTORS = 4,

@@ -108,9 +108,6 @@ static sw_status sum(const sw_call *call, sw_sparse_args *args, uint64_t count, 
                         ? batch * SW_SPARSE_GROUP_STEPS << args->along_bits
                         : UINT64_MAX;
     args->jobs = count * args->tiles.value;
-    args->ahead = args->row.count == 1 && !args->sums_chunks
-                      ? sw_limits_of(call->device)->units * SW_SPARSE_ENTRIES_AHEAD
-                      : 0;
     const sw_launch launch =
         sw_plan_launch(call, args->jobs, SW_SPARSE_THREADS >> group_bits, SW_SPARSE_THREADS,
                        args->sums_chunks ? SW_SPARSE_RESIDENT * 2 : SW_SPARSE_BLOCKS_PER_UNIT);

@@ -64,7 +64,6 @@ typedef struct sw_sparse_args {
     sw_divisor columns;
     uint64_t jobs;
     uint64_t longest; /* A group leaves a longer segment to its wave. */
-    uint64_t ahead;   /* The prefetch runs so many entries ahead. */
     uint64_t words;
     uint32_t *doubts; /* It has a bit for each result. */
     uint8_t *wanted;  /* It has a byte for each chunk. */

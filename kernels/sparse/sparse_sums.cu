@@ -17,7 +17,8 @@ class sparse_lane {
   public:
     static constexpr bool is_general = Kind == SW_SPARSE_GENERAL;
     static constexpr bool is_precise = is_general || Row::width == 8;
-    static constexpr int resident = is_precise ? SW_SPARSE_PRECISE_RESIDENT : SW_SPARSE_RESIDENT;
+    static constexpr int resident =
+        is_precise && Kind != SW_SPARSE_USUAL ? SW_SPARSE_PRECISE_RESIDENT : SW_SPARSE_RESIDENT;
     using count_t = std::conditional_t<is_general, uint64_t, uint32_t>; /* See sw_sparse_kind. */
 
     /* This returns true, and does nothing, if the job is too long for a group. The whole wave must
@@ -88,10 +89,18 @@ class sparse_lane {
                                                   (args.narrow_strides[which] << spread)));
     }
 
+    /* Entries are read once, so the caches should keep a table of elements instead. */
+    template <int Width>
+    SW_DEVICE static uint64_t load_entry(const char *address) {
+        using word_t = std::conditional_t<Width == 2, uint16_t, sw_bits_t<Width>>;
+        const auto *word = reinterpret_cast<const word_t *>(address);
+        return Kind == SW_SPARSE_USUAL ? sw_load_passing(word) : *word;
+    }
+
     /* A number that count_t cannot hold becomes one that is out of every range. */
     template <int Width>
     SW_DEVICE static count_t number_at(const char *address) {
-        const uint64_t bits = sw_load_bits(address, Width);
+        const uint64_t bits = load_entry<Width>(address);
         return is_general || bits >> 32 == 0 ? count_of(bits) : UINT32_MAX;
     }
 
@@ -165,19 +174,6 @@ class sparse_lane {
         }
     }
 
-    /* Neighbouring jobs together fetch all that those so far ahead will read. */
-    SW_DEVICE void prefetch(const sw_sparse_args &args, count_t entry) const {
-        const sw_sparse_problem &problem = args.problem;
-        entry += count_of(args.ahead) + along * (batch - 1);
-        if (Kind == SW_SPARSE_USUAL && args.ahead &&
-            entry < static_cast<count_t>(problem.entries)) {
-            sw_prefetch(nth(args, problem.indices, entry, SW_INDEX_STRIDE));
-            if (problem.weights) {
-                sw_prefetch(nth(args, problem.weights, entry, SW_WEIGHT_STRIDE));
-            }
-        }
-    }
-
     /* A load in vain costs less than a test before it, so the last entry fills up the batch. */
     template <class Number, class Load>
     SW_DEVICE void load_batch(const sw_sparse_args &args, const void *array, sw_sparse_stride which,
@@ -217,7 +213,7 @@ class sparse_lane {
             bits_t weights[batch];
             if (problem.weights) {
                 load_batch(args, problem.weights, SW_WEIGHT_STRIDE, entry, left, weights,
-                           [](const char *from) { return sw_load_bits(from, width); });
+                           [](const char *from) { return load_entry<width>(from); });
             } else {
                 SW_UNROLL
                 for (bits_t &weight : weights) {
@@ -232,7 +228,6 @@ class sparse_lane {
                 load_batch(args, problem.indices, SW_INDEX_STRIDE, entry, left, slots,
                            [](const char *from) { return number_at<8>(from); });
             }
-            prefetch(args, entry);
             const count_t limit = count_of(args.recipe.slots);
             count_t highest = 0;
             sw_vector words[batch];

@@ -18,7 +18,7 @@ def sparse_matmul(
 ) -> Array:
     """For each segment of the indices, the exact sum of `weights[i] * table[indices[i]]`, rounded.
 
-    For a SciPy matrix `m` in CSR format, `sparse_matmul(m.indptr, m.indices, m.data, x)` is `m @ x`.
+    For a CSR matrix `m` of SciPy's, `sparse_matmul(m.indptr, m.indices, m.data, x)` is `m @ x`.
     `weights` may be None, for ones. `add_to` is an output whose old elements are terms too.
     """
     if add_to is None:
@@ -29,7 +29,7 @@ def sparse_matmul(
 
 
 def fma(a: ArrayLike, x: ArrayLike, y: ArrayLike, out: ArrayLike = None) -> Array:
-    """`a * x + y` for each element, rounded once. The three broadcast, and `out` may be one of them.
+    """`a * x + y` for each element, rounded once. They broadcast, and `out` may be one of them.
 
     The arrays are all float32 or all float64. A number or a list is first rounded to that type.
     """
