@@ -8,7 +8,7 @@ import results
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 RESULTS = {result.work: result for result in results.read(DOCS / "performance.csv")}
-TABLE_ROW = re.compile(r"^\| [RHSMW]\d+ \| (.*?) \|.*", re.MULTILINE)
+TABLE_ROW = re.compile(r"^\| [RHSMNW]\d+ \| (.*?) \|.*", re.MULTILINE)
 
 # Each bar has a label, the work of a row, and one of that row's peers.
 BARS = [

@@ -1,4 +1,4 @@
-"""Defines the workloads of sparse products and multiply-adds. PyTorch's CSR calls are cuSPARSE's."""
+"""Defines the workloads of sparse products, for which PyTorch calls cuSPARSE, and of fma."""
 
 import warnings
 from functools import partial
