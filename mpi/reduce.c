@@ -1,7 +1,9 @@
 /* Reducing or dotting the ranks' shares: each goes into an accumulator, and those are merged. */
 #include "mpi/allreduce.h"
 
+#include <inttypes.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct reduction {
@@ -76,6 +78,13 @@ static sw_status find_place(MPI_Comm ranks, reduction *self) {
     return SW_OK;
 }
 
+/* An accumulator does not hold its ddof, so the merge would not compare them. */
+static sw_status agree_on_ddof(MPI_Comm ranks, const reduction *self) {
+    sw_mpi_terms terms = {{0}};
+    snprintf(terms.text, sizeof terms.text, "a variance with ddof %" PRId64, self->options.ddof);
+    return sw_mpi_agree_on(ranks, SW_OK, sw_mpi_fingerprint(&terms), terms.text);
+}
+
 /* This stands in for the joined array, in a call that only checks its arguments. */
 static sw_array like_joined(const reduction *self, sw_array share) {
     if (keeps_joined_axis(self) && share.shape[0] == self->share->shape[0]) {
@@ -130,13 +139,14 @@ static sw_status accumulate(sw_stream *stream, const reduction *self, sw_accumul
     return sw_accumulator_update(stream, *state, self->share, &options);
 }
 
-/* Finding a place and merging each open with an agreement, so ranks that differ in which of them
+/* Each step opens with an agreement, so ranks that differ in which step
  * comes first still meet, and fail. */
 static sw_status reduce(MPI_Comm ranks, sw_stream *stream, reduction *self) {
     self->length = SW_ANY_LENGTH;
     sw_status prepared = read_arguments(self);
     sw_accumulator *state = NULL;
     if (prepared == SW_OK) {
+        SW_MPI_TRY(self->options.ddof != 0 ? agree_on_ddof(ranks, self) : SW_OK);
         SW_MPI_TRY(needs_place(self) ? find_place(ranks, self) : SW_OK);
         prepared = sw_mpi_from_library(accumulate(stream, self, &state));
     }

@@ -36,23 +36,45 @@ static sw_status queue_sparse(sw_stream *stream, void *work) {
                              &asked->options);
 }
 
+/* A list takes the type of the other operand, so that one is read first. */
+static bool read_factors(call_object *call, PyObject *const *arguments, const array_object **of) {
+    const bool has_weights = arguments[WEIGHTS] != Py_None;
+    const PyObject *is_list =
+        call_keep(call, PyObject_CallFunctionObjArgs(python.is_value, arguments[TABLE], NULL));
+    const int first = has_weights && is_list == Py_True ? WEIGHTS : TABLE;
+    const int second = first == TABLE ? WEIGHTS : TABLE;
+    if (!is_list ||
+        !(of[first] = call_read(call, arguments[first], (reading){.values_as = SW_F64}))) {
+        return false;
+    }
+    const sw_type type = of[first]->array.type;
+    if (!is_float_type(type)) {
+        return PyErr_Format(PyExc_TypeError, "%s is %S, and must have floats",
+                            first == TABLE ? "table" : "weights", dtype_name(type));
+    }
+    return !has_weights ||
+           ((of[second] = call_read(call, arguments[second], (reading){.values_as = type})) &&
+            check_alike("weights", &of[WEIGHTS]->array, "table", of[TABLE]->array.type));
+}
+
 static bool read_inputs(call_object *call, PyObject *const *arguments, const array_object **of) {
     if (!(of[OFFSETS] = call_read_integers(call, "offsets", arguments[OFFSETS], 4)) ||
         !(of[INDICES] = call_read_integers(call, "indices", arguments[INDICES], 4)) ||
-        !(of[TABLE] = call_read(call, arguments[TABLE], (reading){0}))) {
+        !read_factors(call, arguments, of)) {
         return false;
     }
-    const sw_array *offsets = &of[OFFSETS]->array;
-    const sw_type type = of[TABLE]->array.type;
-    if (!is_float_type(type)) {
-        return PyErr_Format(PyExc_TypeError, "table is %S, and must have floats", dtype_name(type));
-    }
-    if (offsets->ndim != 1 || offsets->shape[0] == 0) {
+    if (of[OFFSETS]->array.ndim != 1 || of[OFFSETS]->array.shape[0] == 0) {
         return PyErr_Format(PyExc_ValueError, "offsets must have one axis, and an element");
     }
-    return arguments[WEIGHTS] == Py_None ||
-           ((of[WEIGHTS] = call_read(call, arguments[WEIGHTS], (reading){.values_as = type})) &&
-            check_alike("weights", &of[WEIGHTS]->array, "table", type));
+    /* Rows that are read several times are worth making contiguous. */
+    const sw_array *table = &of[TABLE]->array;
+    if (table->ndim < 2 || table->strides[table->ndim - 1] == 1 ||
+        size_of(&of[INDICES]->array) <= table->shape[0]) {
+        return true;
+    }
+    const dimensions shape = shape_of(table);
+    of[TABLE] = call_allocate(call, &shape, table->type, false);
+    return of[TABLE] && call_copy(call, &of[TABLE]->array, table);
 }
 
 static PyObject *multiply(call_object *call, PyObject *const *arguments) {

@@ -10,17 +10,11 @@ from torch import Tensor
 
 from . import _tensors
 from ._kernels import AlreadyExact, divided, replaces, require, widened
-from ._reductions import reduce
 from ._scatters import INDEX_TYPES, send
+from ._sparse import Rows, compressed, sampled_dots, segment_of_each
 from ._tensors import SW_COMBINE_ADD
 
 SUM_MODE, MEAN_MODE, MAX_MODE = range(3)
-
-
-def _bag_of_each(indices: Tensor, offsets: Tensor) -> Tensor:
-    places = torch.arange(len(indices), dtype=offsets.dtype, device=offsets.device)
-    narrow = offsets.dtype == torch.int32
-    return torch.searchsorted(offsets.contiguous(), places, right=True, out_int32=narrow) - 1
 
 
 @replaces("_embedding_bag")
@@ -46,33 +40,25 @@ def _bags(
     cuts = offsets = offsets.to(torch.promote_types(indices.dtype, offsets.dtype))
     if not include_last_offset:
         cuts = torch.cat([offsets, offsets.new_full((1,), len(indices))])
-    rows, sizes = indices, cuts.diff()
+    matrix = Rows(cuts, indices, factors)
     if padding_idx >= 0:  # The padding moves to the end, and bad offsets stay bad.
         is_padding = indices == padding_idx
         inside = cuts.clamp(0, len(indices))
         skipped = F.pad(is_padding.cumsum(0, dtype=cuts.dtype), (1, 0))
         cuts = torch.where(cuts == inside, cuts - skipped[inside], cuts)
         order = is_padding.to(torch.uint8).argsort(stable=True)
-        rows, factors, sizes = (
-            indices[order],
-            None if factors is None else factors[order],
-            cuts.diff(),
-        )
-    dtype = widened(weight[:0]).dtype if mode == MEAN_MODE else weight.dtype
-    output = weight.new_empty((len(sizes), weight.shape[1]), dtype=dtype)
-    _tensors.sparse_product(output, cuts, rows, factors, weight, False)
-    if mode == MEAN_MODE:
-        output = divided(output, sizes.clamp_min(1).unsqueeze(1)).to(weight.dtype)
+        matrix = Rows(cuts, indices[order], None if factors is None else factors[order])
+    output, sizes = (matrix.means if mode == MEAN_MODE else matrix.times)(weight), cuts.diff()
 
     # A compiler expects the other results to have the shapes that PyTorch gives them on the device.
     if not weight.is_cpu:
         sizes = F.pad(sizes, (0, include_last_offset))
-        return output, _bag_of_each(indices, offsets), sizes, sizes.new_empty(0)
+        return output, segment_of_each(len(indices), offsets), sizes, sizes.new_empty(0)
     is_packed = weight.stride(1) == 1 and (factors is None or factors.stride(0) == 1)
     omits_bags = (
         mode == SUM_MODE and weight.dtype != torch.float64 and is_packed and padding_idx < 0
     )
-    bags = _bag_of_each(indices[:0] if omits_bags else indices, offsets)
+    bags = segment_of_each(0 if omits_bags else len(indices), offsets)
     return output, bags, sizes, torch.zeros_like(sizes)
 
 
@@ -103,9 +89,9 @@ def _embedding_gradient(
     return gradient
 
 
-def _of_bags(grad: Tensor, bags: Tensor) -> Tensor:
-    """Gives each index its bag's row, or zeros if it comes after the last bag."""
-    return torch.cat([grad, grad.new_zeros((1, grad.shape[1]))]).index_select(0, bags)
+def _with_spare_bag(grad: Tensor) -> Tensor:
+    """An index that comes after the last bag gets a row of zeros."""
+    return F.pad(grad, (0, 0, 0, 1))
 
 
 @replaces("_embedding_bag_dense_backward")
@@ -129,10 +115,11 @@ def _bag_gradient(
         return gradient
     if mode == MEAN_MODE:
         grad = divided(grad, sizes.clamp_min(1)).to(grad.dtype)
-    rows = _of_bags(grad, offset2bag[: len(indices)])
-    if per_sample_weights is not None:
-        rows *= per_sample_weights.unsqueeze(1)
-    return _embedding_gradient(rows, indices, num_weights, padding_idx, scale_by_freq)
+    matrix = compressed(num_weights, indices, offset2bag[: len(indices)], per_sample_weights)
+    gradient = (matrix.means if scale_by_freq else matrix.times)(_with_spare_bag(grad))
+    if 0 <= padding_idx < num_weights:
+        gradient[padding_idx].zero_()
+    return gradient
 
 
 @replaces("_embedding_bag_per_sample_weights_backward")
@@ -147,5 +134,7 @@ def _sample_weights_gradient(
 ) -> Tensor:
     require(mode == SUM_MODE and grad.dim() == 2 and indices.dim() == 1, "the mode, or the shapes")
     # The CPU's forward pass may leave offset2bag empty.
-    products = _of_bags(grad, _bag_of_each(indices, offsets)) * weight.index_select(0, indices)
-    return reduce("sum", products, [1], False, None).masked_fill_(indices == padding_idx, 0)
+    dots = sampled_dots(
+        _with_spare_bag(grad), segment_of_each(len(indices), offsets), weight, indices
+    )
+    return dots.masked_fill_(indices == padding_idx, 0)

@@ -15,11 +15,12 @@ from . import _compiler, _report, _tensors
 from ._functions import nanmean_kernel, vecdot_kernel
 from ._gathers import GATHERS
 from ._kernels import KERNELS, AlreadyExact, Kernel, operator_called, raise_late_fault
-from ._sparse import COMPRESSED_KERNELS
+from ._sparse import SPARSE_KERNELS
 from ._tensors import Refused
 
 # ROCm's GPUs have CUDA's key too.
 TAKEN = ("CPU", "CUDA") if torch.backends.cuda.is_built() else ("CPU",)
+SPARSE_TAKEN = [f"{layout}{key}" for layout in ("Sparse", "SparseCsr") for key in TAKEN]
 # Calls with these keys are only counted. PyTorch's own names serve as the reason.
 OTHERS = [
     key
@@ -81,9 +82,10 @@ def _registrations() -> Iterator[tuple[str, str, Kernel]]:
         yield from ((name, key, kernel) for key in TAKEN)
         has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
         others = (key for key in OTHERS if name not in GATHERS and has_kernel(f"aten::{name}", key))
-        yield from ((name, key, _refusing(key)) for key in others)
-    for name, kernel in COMPRESSED_KERNELS.items():
-        yield from ((name, f"SparseCsr{key}", kernel) for key in TAKEN)
+        taken = SPARSE_TAKEN if name in SPARSE_KERNELS else []
+        yield from ((name, key, _refusing(key)) for key in others if key not in taken)
+    for name, kernel in SPARSE_KERNELS.items():
+        yield from ((name, key, kernel) for key in SPARSE_TAKEN)
     # PyTorch makes these of other operators, ahead of autograd, and so rounds them twice.
     for base, kernel in COMPOSITES.items():
         for name in (base, f"{base}.out"):

@@ -149,6 +149,8 @@ static void a_refusal_reaches_all_and_changes_nothing(const sw_array *input) {
         REFUSED(reduce(SW_SUM, result, odd, NULL), SW_ERROR_ARGUMENT, "the ranks disagree");
         REFUSED(reduce(is_last ? SW_MAX : SW_SUM, result, *input, NULL), SW_ERROR_ARGUMENT,
                 "has an extreme");
+        const sw_reduce_options unlike = {.size = sizeof unlike, .ddof = is_last};
+        REFUSED(reduce(SW_VAR, result, *input, &unlike), SW_ERROR_ARGUMENT, "ddof 1");
         odd = (sw_array){input->data, input->device, SW_U8, 1, {INT64_MAX}, {0}};
         REFUSED(reduce(SW_MAX, result, odd, NULL), SW_ERROR_SIZE_OVERFLOW, "2^63 rows");
     }

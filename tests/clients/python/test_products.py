@@ -26,6 +26,7 @@ def test_the_options_of_a_sparse_product():
     assert sw.sparse_matmul([1, 3, 3], [1, 2], [1, 1], table, add_to=old, base=1).shape == (2,)
     assert old.tolist() == [2**24 + 2, 5]
     assert sw.sparse_matmul([0, 2], [0, 0], [2**24, 1], table, "float64").item() == 2**24 + 1
+    assert_same(sw.sparse_matmul([0, 2], [0, 0], old, [2]), np.array([2**25 + 14], "float32"))
 
 
 @pytest.mark.parametrize(
@@ -38,8 +39,8 @@ def test_the_options_of_a_sparse_product():
         (ValueError, {"offsets": [0, 1, 2]}),
         (ValueError, {"weights": [1.0]}),
         (ValueError, {"table": 1.0}),
-        (TypeError, {"weights": np.ones(2, "float32")}),
-        (TypeError, {"table": [1, 2]}),
+        (TypeError, {"weights": np.ones(2, "float32"), "table": np.ones(2)}),
+        (TypeError, {"table": np.arange(2)}),
         (TypeError, {"indices": np.zeros(2, "int16")}),
         (TypeError, {"add_to": np.zeros(1)}),
     ],

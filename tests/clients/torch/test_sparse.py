@@ -1,4 +1,4 @@
-"""Products with compressed matrices, and bags of embeddings, are exact."""
+"""Products with sparse matrices, and bags of embeddings, are exact."""
 
 import pytest
 import torch
@@ -16,7 +16,7 @@ def cancelling(device):
     return matrix.to(device), torch.tensor([1.0, 3, 1, 1, 1], device=device)
 
 
-@pytest.mark.parametrize("layout", [torch.sparse_csr, torch.sparse_csc], ids=str)
+@pytest.mark.parametrize("layout", [torch.sparse_csr, torch.sparse_csc, torch.sparse_coo], ids=str)
 def test_products_are_exact(layout, device):
     dense, x = cancelling(device)
     a, columns = dense.to_sparse(layout=layout), torch.stack([x, -x], 1)
@@ -25,9 +25,58 @@ def test_products_are_exact(layout, device):
         assert (a @ x).tolist() == torch.mv(a, x, out=x.new_empty(0)).tolist() == [3, 6]
         assert (a @ columns).tolist() == torch.sparse.mm(a, columns).tolist() == [[3, -3], [6, -6]]
         assert (columns.T @ a.t()).tolist() == [[3, 6], [-3, -6]]
-        assert torch.addmv(old, a, x).tolist() == [2**24 + 4, 7]
-        assert old.clone().addmv_(a, x, beta=0, alpha=2).tolist() == [6, 12]
         assert torch.addmm(old[1], a, columns, beta=3, alpha=2).tolist() == [[9, -3], [15, -9]]
+        if layout != torch.sparse_coo:  # PyTorch has no addmv for it.
+            assert torch.addmv(old, a, x).tolist() == [2**24 + 4, 7]
+            assert old.clone().addmv_(a, x, beta=0, alpha=2).tolist() == [6, 12]
+
+
+def test_scaled_products_neither_cancel_nor_overflow_early(device):
+    one = torch.ones(1, 1, device=device)
+    row = torch.tensor([[1, 2.0**-30]], device=device).to_sparse_csr()
+    large = (300 * one).half()
+    with st.exact(strict=True):
+        assert torch.addmm(one, row, one.expand(2, 1), alpha=-1).item() == -(2.0**-30)
+        assert torch.addmm(0 * large, large.to_sparse_csr(), large, alpha=0.5).item() == 44992
+        with pytest.raises(st.NotExact, match="complex"):
+            torch.addmm(one, row, one.expand(2, 1), alpha=1j)
+
+
+def test_repeated_coordinates_are_terms_of_their_own(device):
+    dense, x = cancelling(device)
+    a = torch.sparse_coo_tensor(dense.new_zeros(2, 5).long(), dense[0], (2, 1))
+    with st.exact(strict=True):
+        assert (a @ x[1:2]).tolist() == [3, 0]
+
+
+def test_the_gradients_of_weights_are_exact(device):
+    dense, x = cancelling(device)
+    a = torch.ones(1, 2, device=device).to_sparse_csr().requires_grad_()
+    weights = torch.ones(2, device=device, requires_grad=True)
+    with st.exact(strict=True):
+        torch.sparse.mm(a, dense).backward(x[None])
+        bag = F.embedding_bag(
+            a.col_indices()[None], dense, mode="sum", per_sample_weights=weights[None]
+        )
+        bag.backward(x[None])
+    assert a.grad.values().tolist() == weights.grad.tolist() == [3, 6]
+
+
+@pytest.mark.parametrize("reduce", ["sum", "mean"])
+def test_products_that_reduce(reduce):
+    """PyTorch has them only on the CPU."""
+
+    def outcome(matrix, other):
+        a, other = matrix.to_sparse_csr().requires_grad_(), other.clone().requires_grad_()
+        result = torch.sparse.mm(a, other, reduce)
+        return result, *torch.autograd.grad(result, (a, other), result.detach().cos())
+
+    dense, x = cancelling("cpu")
+    matrix, other = torch.randn(6, 5).double().relu().tril(-1), torch.randn(5, 3).double()
+    with st.exact(strict=True):
+        exact, found = outcome(dense, x[:, None])[0], outcome(matrix, other)
+    assert exact.tolist() == [[3 if reduce == "sum" else torch.tensor(0.6).item()], [6]]
+    torch.testing.assert_close(found, outcome(matrix, other))
 
 
 def test_the_dense_operands_gradient_is_exact(device):
