@@ -121,18 +121,9 @@ CPU_INLINE cpu_f64s terms_at(const char *from, int64_t index, sw_type type, bool
     return squares ? values * values : values;
 }
 
-static double cutter_at(int cut) {
-    return sw_f64_of_bits((uint64_t)(cut + SLICE_BITS + 1023) << 52 | UINT64_C(1) << 51);
-}
-
-/* `bits` is the sum of those of `count` terms, each with the cutter added. */
 CPU_INLINE void add_slice(const cpu_rules *rules, cpu_partial *sum, cpu_u64s bits, int64_t count,
                           int cut) {
-    uint64_t total = 0 - (uint64_t)count * sw_bits_of_f64(cutter_at(cut));
-    for (int lane = 0; lane < WIDTH; lane++) {
-        total += bits[lane];
-    }
-    cpu_add_scaled(rules, sum, (int64_t)total, cut);
+    cpu_add_scaled(rules, sum, cpu_slice_sum(bits, count, cut), cut);
 }
 
 typedef struct block {
@@ -151,14 +142,8 @@ typedef struct slicer {
 
 /* This returns what is left below the lower cut. */
 CPU_INLINE cpu_f64s slice_terms(slicer *state, cpu_f64s terms, bool in_two) {
-    if (in_two) {
-        const cpu_f64s cut = terms + state->upper_cutter;
-        state->upper += (cpu_u64s)cut;
-        terms -= cut - state->upper_cutter;
-    }
-    const cpu_f64s cut = terms + state->lower_cutter;
-    state->lower += (cpu_u64s)cut;
-    return terms - (cut - state->lower_cutter);
+    terms = in_two ? cpu_cut(&state->upper, terms, state->upper_cutter) : terms;
+    return cpu_cut(&state->lower, terms, state->lower_cutter);
 }
 
 CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const block *work,
@@ -169,7 +154,7 @@ CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const
     const int64_t step = CPU_LINE_BYTES * 2 / width;
     const int64_t count = work->count;
     const char *from = work->from;
-    slicer state = {cutter_at(work->unit + SLICE_BITS), cutter_at(work->unit), {0}, {0}};
+    slicer state = {cpu_cutter_at(work->unit + SLICE_BITS), cpu_cutter_at(work->unit), {0}, {0}};
     int64_t at = 0;
     for (; at + step <= count; at += step) {
         cpu_prefetch(from, CPU_READ_AHEAD_BYTES + (count + at) * width / 2);
@@ -189,7 +174,7 @@ CPU_INLINE void add_usual_slices(const cpu_rules *rules, cpu_partial *sum, const
 
 CPU_INLINE void peel_from(const cpu_rules *rules, cpu_partial *sum, cpu_f64s *terms, int64_t count,
                           int cut, bool in_two, bool is_last) {
-    slicer state = {in_two ? cutter_at(cut + SLICE_BITS) : 0, cutter_at(cut), {0}, {0}};
+    slicer state = {in_two ? cpu_cutter_at(cut + SLICE_BITS) : 0, cpu_cutter_at(cut), {0}, {0}};
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count / WIDTH; i++) {
         const cpu_f64s rest = slice_terms(&state, terms[i], in_two);

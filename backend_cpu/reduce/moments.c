@@ -1,7 +1,8 @@
 /* This shares out dots, variances and counts. Threads take ranges of the results, but leave any
  * that would hold them up. All threads then share each of those.
  *
- * A tile is one result, or several neighbours whose elements lie side by side in memory. */
+ * A tile is one result, or several neighbours whose elements lie side by side in memory. Floats
+ * first go in batches, each result in a lane, and tiles take what those leave. */
 #include "backend_cpu/reduce/moment_sums.h"
 
 #include "arithmetic/cells.h"
@@ -14,8 +15,10 @@
 
 enum {
     WIDEST_TILE = 16,
-    PACKED = 128,      /* So many strided elements of each result are packed at a time. */
-    SHORTEST_RUN = 64, /* A shorter one is packed with the next. */
+    PACKED = 128,                /* So many strided elements of each result are packed at a time. */
+    SHORTEST_RUN = 64,           /* A shorter one is packed with the next. */
+    LONGEST_ROW_IN_A_LANE = 256, /* A longer one is quicker as a run. */
+    ROWS_BETWEEN_MERGES = 256,
     TILES_FOR_A_THREAD = 4
 };
 
@@ -31,6 +34,8 @@ typedef struct moment_job {
     sw_moment_recipe recipe;
     int64_t widest;  /* A tile has at most so many results. */
     int64_t longest; /* All threads share a tile of longer results. */
+    bool are_columns;
+    int64_t longest_lane; /* It is 0 if there are no batches. */
     _Atomic bool has_longer;
     worker_totals *workers;
 } moment_job;
@@ -151,7 +156,7 @@ static void pack(const tile *of, int operand, const cpu_walk *walk, int64_t done
     }
 }
 
-static void estimate(const tile *of, int64_t first, int64_t count, sw_moments *totals) {
+static void estimate_runs(const tile *of, int64_t first, int64_t count, sw_moments *totals) {
     const moment_job *job = of->job;
     const sw_real_type *type = &job->recipe.addends.type;
     const bool is_dot = job->problem->factor != NULL;
@@ -190,6 +195,58 @@ static void estimate(const tile *of, int64_t first, int64_t count, sw_moments *t
     }
 }
 
+static void start_lanes(const moment_job *job, int64_t count, cpu_moment_lanes *lanes) {
+    const sw_layout *layout = &job->problem->layout;
+    lanes->count = count;
+    lanes->is_dot = job->problem->factor != NULL;
+    lanes->are_columns = job->are_columns;
+    lanes->steps[0] = layout->strides[0][layout->ndim - 1];
+    lanes->steps[1] = layout->strides[1][layout->ndim - 1];
+}
+
+/* This adds nothing and fails if a sum is not finite, or may have underflowed. */
+static bool estimate_across(const tile *of, const cpu_walk *walk, sw_moments *totals) {
+    const moment_job *job = of->job;
+    cpu_moment_lanes lanes;
+    start_lanes(job, of->count, &lanes);
+    for (int64_t i = 0; i < of->count; i++) {
+        lanes.starts[0][i] = of->parts[i].input + walk->offsets[0];
+        lanes.starts[1][i] = lanes.is_dot ? of->parts[i].factor + walk->offsets[1] : NULL;
+        lanes.lengths[i] = walk->length;
+        lanes.pivots[i] = sw_float_as_f64(job->problem->type, of->parts[i].pivot);
+    }
+    sw_moments parts[WIDEST_TILE];
+    CPU_PICK(job->device, cpu_estimate_moment_lanes)(&job->recipe, &lanes, parts);
+    for (int64_t i = 0; i < of->count; i++) {
+        if (!sw_is_finite(parts[i].products.high + parts[i].products.low +
+                          parts[i].products.risk)) {
+            return false;
+        }
+    }
+    for (int64_t i = 0; i < of->count; i++) {
+        sw_merge_moments(&totals[i], &parts[i], lanes.is_dot);
+    }
+    return true;
+}
+
+static void estimate(const tile *of, int64_t first, int64_t count, sw_moments *totals) {
+    const sw_moment_recipe *recipe = &of->job->recipe;
+    const sw_layout *layout = &of->job->problem->layout;
+    if (of->count == 1 || !recipe->addends.type.is_float || recipe->counts ||
+        layout->shape[layout->ndim - 1] < SHORTEST_RUN) {
+        estimate_runs(of, first, count, totals);
+        return;
+    }
+    for (int64_t done = 0; done < count;) {
+        const cpu_walk walk =
+            cpu_walk_from(layout, first + done, cpu_min(count - done, ROWS_BETWEEN_MERGES));
+        if (!estimate_across(of, &walk, totals)) {
+            estimate_runs(of, walk.position, walk.length, totals);
+        }
+        done += walk.length;
+    }
+}
+
 /* ---- Finishing a tile ----------------------------------------------------------------------- */
 
 static void estimate_range(void *context, int64_t first, int64_t count, int64_t worker) {
@@ -200,8 +257,8 @@ static void estimate_range(void *context, int64_t first, int64_t count, int64_t 
 static void add_range_exactly(void *context, int64_t first, int64_t count, int64_t worker) {
     const tile *of = context;
     const moment_job *job = of->job;
-    cpu_add_exact_moments(&job->recipe, &job->problem->layout, of->in_doubt, first, count,
-                          &job->workers[worker].exact);
+    cpu_add_exact_moments(job->device, &job->recipe, &job->problem->layout, of->in_doubt, first,
+                          count, &job->workers[worker].exact);
 }
 
 static void estimate_together(tile *of, int64_t threads, sw_moments *totals) {
@@ -222,7 +279,8 @@ static void sum_exactly(tile *of, const cpu_part *part, int64_t threads, cpu_exa
     const moment_job *job = of->job;
     cpu_clear_exact_moments(&job->recipe, total);
     if (threads == 1) {
-        cpu_add_exact_moments(&job->recipe, &job->problem->layout, part, 0, of->length, total);
+        cpu_add_exact_moments(job->device, &job->recipe, &job->problem->layout, part, 0, of->length,
+                              total);
     } else {
         for (int64_t worker = 0; worker < threads; worker++) {
             cpu_clear_exact_moments(&job->recipe, &job->workers[worker].exact);
@@ -291,6 +349,78 @@ static void reduce_tile(tile *of, int64_t threads) {
     }
 }
 
+/* ---- Batches -------------------------------------------------------------------------------- */
+
+static void list_starts(const sw_layout *layout, int operand, const char *base, int64_t first,
+                        int64_t count, const char **to) {
+    for (cpu_walk walk = cpu_walk_from(layout, first, count); walk.length > 0; cpu_walk_on(&walk)) {
+        for (int64_t i = 0; i < walk.length; i++) {
+            *to++ = base + (walk.offsets[operand] + i * walk.strides[operand]);
+        }
+    }
+}
+
+/* A segment that is too long for a lane fails, and is taken as empty until then. */
+static void find_segments(const moment_job *job, int64_t first, cpu_moment_lanes *lanes) {
+    const sw_reduce_problem *problem = job->problem;
+    int64_t segment = first / problem->columns;
+    int64_t end = cpu_offset_at(problem, segment);
+    for (int64_t i = 0; i < lanes->count;) {
+        const int64_t begin = end;
+        end = cpu_offset_at(problem, ++segment);
+        const int64_t length = begin < 0 ? 0 : cpu_max(end - begin, 0);
+        for (; i < cpu_min(segment * problem->columns - first, lanes->count); i++) {
+            lanes->failed[i] = length > job->longest_lane;
+            lanes->lengths[i] = lanes->failed[i] ? 0 : length;
+            for (int operand = 0; length > 0 && operand <= lanes->is_dot; operand++) {
+                lanes->starts[operand][i] += begin * lanes->steps[operand];
+            }
+        }
+    }
+}
+
+/* This writes a result for every lane, which is wrong if the lane has failed. */
+static void reduce_batch(const moment_job *job, int64_t first, int64_t count,
+                         cpu_moment_lanes *lanes) {
+    const sw_reduce_problem *problem = job->problem;
+    start_lanes(job, count, lanes);
+    list_starts(&problem->kept, 0, problem->input, first, count, lanes->starts[0]);
+    if (problem->factor) {
+        list_starts(&problem->kept_second, 1, problem->factor, first, count, lanes->starts[1]);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        lanes->lengths[i] = problem->layout.count;
+        lanes->failed[i] = false;
+    }
+    if (problem->offsets) {
+        find_segments(job, first, lanes);
+    }
+    CPU_PICK(job->device, cpu_estimate_moment_lanes)(&job->recipe, lanes, NULL);
+    const uint32_t width = job->recipe.result.result_width;
+    for (cpu_walk walk = cpu_walk_from(&problem->kept, first, count); walk.length > 0;
+         cpu_walk_on(&walk)) {
+        char *to = (char *)problem->value + walk.offsets[1];
+        const char *from = (const char *)lanes->results + (walk.position - first) * width;
+        if (walk.strides[1] == width) {
+            memcpy(to, from, (size_t)walk.length * width);
+            continue;
+        }
+        for (int64_t i = 0; i < walk.length; i++) {
+            sw_store_bits(to + i * walk.strides[1], width, cpu_word_at(from, i, width));
+        }
+    }
+}
+
+static int64_t longest_lane_of(const moment_job *job) {
+    const sw_reduce_problem *problem = job->problem;
+    const int64_t longest =
+        cpu_min(job->longest, job->are_columns ? CPU_LONGEST_LANE : LONGEST_ROW_IN_A_LANE);
+    const bool suits = job->recipe.addends.type.is_float && !job->recipe.counts &&
+                       !job->recipe.has_mean && !job->form && problem->kept.count > 1 &&
+                       problem->layout.ndim == 1 && problem->layout.count > 0;
+    return suits && (problem->offsets || problem->layout.count <= longest) ? longest : 0;
+}
+
 /* ---- Sharing out the tiles ------------------------------------------------------------------ */
 
 /* This does not depend on where the ranges cut the tiles. */
@@ -298,16 +428,36 @@ static bool is_long(const tile *of) {
     return of->length > of->job->longest;
 }
 
+/* This returns how many results the tile has. */
+static int64_t take_tile(moment_job *job, int64_t first, int64_t end) {
+    tile next;
+    find_tile(job, first, end, &next);
+    if (is_long(&next)) {
+        job->has_longer = true;
+    } else {
+        reduce_tile(&next, 1);
+    }
+    return next.count;
+}
+
 static void reduce_range(void *context, int64_t first, int64_t count, int64_t worker) {
     (void)worker;
     moment_job *job = context;
-    tile next;
-    for (int64_t result = first; result < first + count; result += next.count) {
-        find_tile(job, result, first + count, &next);
-        if (is_long(&next)) {
-            job->has_longer = true;
-        } else {
-            reduce_tile(&next, 1);
+    const int64_t end = first + count;
+    while (job->longest_lane == 0 && first < end) {
+        first += take_tile(job, first, end);
+    }
+    for (; first < end; first += CPU_MOMENT_LANES) {
+        cpu_moment_lanes lanes;
+        reduce_batch(job, first, cpu_min(end - first, CPU_MOMENT_LANES), &lanes);
+        const uint8_t *failed = NULL;
+        for (int64_t i = 0; (failed = memchr(lanes.failed + i, 1, (size_t)(lanes.count - i)));) {
+            i = failed - lanes.failed;
+            int64_t past = cpu_min(i + job->widest, lanes.count);
+            while (!lanes.failed[past - 1]) {
+                past--;
+            }
+            i += take_tile(job, first + i, first + past);
         }
     }
 }
@@ -335,20 +485,21 @@ sw_status cpu_reduce_moments(const sw_call *call, const sw_reduce_problem *probl
     const int64_t sharers =
         cpu_min(threads, (int64_t)(call->scratch_bytes / sizeof(worker_totals)));
     const int64_t across = llabs(problem->kept.strides[0][problem->kept.ndim - 1]);
-    const bool results_are_denser =
-        across < llabs(problem->layout.strides[0][problem->layout.ndim - 1]);
-    moment_job job = {
-        .device = device,
-        .problem = problem,
-        .form = form,
-        .recipe = sw_moment_recipe_of(problem),
-        .widest = results_are_denser && across != 0 ? cpu_min(WIDEST_TILE, problem->kept.count) : 1,
-        .longest = INT64_MAX,
-        .workers = call->scratch};
+    const bool are_columns =
+        across != 0 && across < llabs(problem->layout.strides[0][problem->layout.ndim - 1]);
+    moment_job job = {.device = device,
+                      .problem = problem,
+                      .form = form,
+                      .recipe = sw_moment_recipe_of(problem),
+                      .are_columns = are_columns,
+                      .widest = are_columns ? cpu_min(WIDEST_TILE, problem->kept.count) : 1,
+                      .longest = INT64_MAX,
+                      .workers = call->scratch};
     if (sharers > 1) {
         job.longest =
             cpu_max(elements_of(problem) / (job.widest * threads * TILES_FOR_A_THREAD), PACKED);
     }
+    job.longest_lane = longest_lane_of(&job);
     if (problem->offsets) {
         cpu_faults bad_offsets = {0};
         cpu_check_offsets(problem, cpu_threads_for(device, cpu_segment_count(problem), 16),

@@ -1,10 +1,11 @@
-/* These are the exact sums of a dot or a variance, for the results that an estimate leaves in
- * doubt. */
+/* These are the exact sums of a dot or a variance, for accumulators and for the results that an
+ * estimate leaves in doubt. */
 #include "backend_cpu/reduce/moment_sums.h"
 #include "backend_cpu/runtime/walk.h"
 #include "backend_cpu/simd/bits.h"
 
 enum {
+    FEWEST_SLICED = 16,
     BETWEEN_CARRIES = 1 << 26 /* An element adds at most three digits to a limb. */
 };
 
@@ -89,24 +90,60 @@ CPU_INLINE void add_floats(sw_type type, const sw_moment_recipe *recipe, const c
     total->flags |= (uint64_t)flags;
 }
 
-static void add_run(const sw_moment_recipe *recipe, const cpu_part *part, const cpu_walk *walk,
-                    cpu_exact_moments *total) {
+/* This gives an operand's elements side by side, in `room` if they must be copied. */
+CPU_INLINE const char *packed(sw_type type, const char *start, const cpu_walk *walk, int operand,
+                              uint64_t *room) {
+    const uint32_t width = (uint32_t)sw_type_bytes(type);
+    if (walk->strides[operand] == width) {
+        return start + walk->offsets[operand];
+    }
+    for (int64_t i = 0; i < walk->length; i++) {
+        cpu_set_word(room, i, width, bits_at(start, walk, operand, i, width));
+    }
+    return (const char *)room;
+}
+
+CPU_INLINE void add_blocks(sw_type type, const cpu_device *device, const sw_moment_recipe *recipe,
+                           const cpu_part *part, const cpu_walk *walk, cpu_exact_moments *total) {
+    uint64_t room[2][CPU_SLICED_BLOCK];
+    cpu_walk block = *walk;
+    for (int64_t left = walk->length; left > 0; left -= block.length) {
+        bool is_added = false;
+        block.length = left;
+        if (left >= FEWEST_SLICED) {
+            block.length = cpu_min(left - left % CPU_SLICED_STEP, CPU_SLICED_BLOCK);
+            const cpu_moment_run run = {
+                type, packed(type, part->input, &block, 0, room[0]),
+                part->factor ? packed(type, part->factor, &block, 1, room[1]) : NULL, block.length,
+                0};
+            is_added = CPU_PICK(device, cpu_slice_moments)(recipe, &run, total);
+        }
+        if (!is_added) {
+            add_floats(type, recipe, part, &block, total);
+        }
+        block.offsets[0] += block.length * block.strides[0];
+        block.offsets[1] += block.length * block.strides[1];
+    }
+}
+
+static void add_run(const cpu_device *device, const sw_moment_recipe *recipe, const cpu_part *part,
+                    const cpu_walk *walk, cpu_exact_moments *total) {
     if (recipe->addends.type.is_float) {
         CPU_WITH_FLOAT_TYPE(recipe->addends.type.type, type,
-                            add_floats(type, recipe, part, walk, total));
+                            add_blocks(type, device, recipe, part, walk, total));
     } else {
         add_integers(&recipe->addends.type, part, walk, total);
     }
 }
 
-void cpu_add_exact_moments(const sw_moment_recipe *recipe, const sw_layout *layout,
-                           const cpu_part *part, int64_t first, int64_t count,
-                           cpu_exact_moments *total) {
+void cpu_add_exact_moments(const cpu_device *device, const sw_moment_recipe *recipe,
+                           const sw_layout *layout, const cpu_part *part, int64_t first,
+                           int64_t count, cpu_exact_moments *total) {
     for (int64_t done = 0; done < count; done += BETWEEN_CARRIES) {
         for (cpu_walk walk =
                  cpu_walk_from(layout, first + done, cpu_min(count - done, BETWEEN_CARRIES));
              walk.length > 0; cpu_walk_on(&walk)) {
-            add_run(recipe, part, &walk, total);
+            add_run(device, recipe, part, &walk, total);
         }
         carry(recipe, total);
     }

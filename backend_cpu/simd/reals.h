@@ -25,6 +25,29 @@ CPU_INLINE cpu_f64s cpu_reals_at(const void *elements, int64_t index, sw_type ty
 #endif
 }
 
+/* Each lane has its own place. */
+CPU_INLINE cpu_f64s cpu_gather_reals(const char *const *places, sw_type type) {
+#ifdef CPU_AVX2
+    if (type == SW_F64) {
+        return _mm256_setr_pd(*(const double *)places[0], *(const double *)places[1],
+                              *(const double *)places[2], *(const double *)places[3]);
+    }
+    if (type == SW_F32) {
+        return _mm256_cvtps_pd(_mm_setr_ps(*(const float *)places[0], *(const float *)places[1],
+                                           *(const float *)places[2], *(const float *)places[3]));
+    }
+    const uint64_t halves = cpu_word_at(places[0], 0, 2) | cpu_word_at(places[1], 0, 2) << 16 |
+                            cpu_word_at(places[2], 0, 2) << 32 | cpu_word_at(places[3], 0, 2) << 48;
+    return cpu_reals_at(&halves, 0, type);
+#else
+    return (cpu_f64s){cpu_real_at(places[0], 0, type), cpu_real_at(places[1], 0, type)};
+#endif
+}
+
+CPU_INLINE cpu_f64s cpu_choose_reals(cpu_i64s mask, cpu_f64s chosen, cpu_f64s other) {
+    return (cpu_f64s)cpu_choose_lanes(mask, (cpu_u64s)chosen, (cpu_u64s)other);
+}
+
 CPU_INLINE cpu_f64s cpu_magnitudes(cpu_f64s reals) {
     return (cpu_f64s)((cpu_u64s)reals & INT64_MAX);
 }
@@ -107,4 +130,26 @@ CPU_INLINE cpu_f64s cpu_product_errors(cpu_f64s one, cpu_f64s other, cpu_f64s pr
 CPU_INLINE cpu_f64s cpu_rounding_errors(cpu_f64s one, cpu_f64s other, cpu_f64s sum) {
     const cpu_f64s share = sum - one;
     return (one - (sum - share)) + (other - share);
+}
+
+/* ---- Slices, which reduce/float_run_simd.c explains ----------------------------------------- */
+
+CPU_INLINE double cpu_cutter_at(int cut) {
+    return sw_f64_of_bits((uint64_t)(cut + 52 + 1023) << 52 | UINT64_C(1) << 51);
+}
+
+/* This adds the terms' slices to `bits`, each with the cutter's, and returns what is left. */
+CPU_INLINE cpu_f64s cpu_cut(cpu_u64s *bits, cpu_f64s terms, double cutter) {
+    const cpu_f64s cut = terms + cutter;
+    *bits += (cpu_u64s)cut;
+    return terms - (cut - cutter);
+}
+
+/* This gives the sum of the slices of `count` terms, in units of 2^cut. */
+CPU_INLINE int64_t cpu_slice_sum(cpu_u64s bits, int64_t count, int cut) {
+    uint64_t total = 0 - (uint64_t)count * sw_bits_of_f64(cpu_cutter_at(cut));
+    for (int lane = 0; lane < CPU_WIDE_LANES; lane++) {
+        total += bits[lane];
+    }
+    return (int64_t)total;
 }
