@@ -24,7 +24,8 @@ endfunction()
 add_library(cpu_workers STATIC workers.c)
 target_link_libraries(cpu_workers PUBLIC PkgConfig::CHECK)
 
-set(topics affinity doubts estimates float_mode limits long_sums no_threads recipe scratch threads)
+set(topics affinity doubts estimates float_mode limits long_sums no_threads products recipe scratch
+    threads)
 if(NOT SPANWIDE_SANITIZE) # the summary has the reason, under "FORK check"
     list(APPEND topics fork)
 endif()
@@ -43,6 +44,8 @@ add_test(NAME cpu_small_estimates COMMAND test_cpu_estimates)
 use_cpu(cpu_small_estimates cpu_small 3)
 add_test(NAME cpu_portable_estimates COMMAND test_cpu_estimates)
 use_cpu(cpu_portable_estimates cpu_portable 2)
+add_test(NAME cpu_portable_products COMMAND test_cpu_products)
+use_cpu(cpu_portable_products cpu_portable 3)
 add_dependencies(test_cpu_long_sums spanwide-cpu_portable_unshrunk)
 add_test(NAME cpu_portable_long_sums COMMAND test_cpu_long_sums)
 use_cpu(cpu_portable_long_sums cpu_portable_unshrunk 1)
