@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the cpu backend beside NumPy and fast-histogram, and checks its results.
+"""Times the cpu backend beside NumPy, SciPy and fast-histogram, and checks its results.
 
 Exits with 1 if a result is wrong. A missed target is only shown.
 """
@@ -63,6 +63,8 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
     for length in (8, 1024):
         make = partial(workloads.segment_sums, count, length)
         yield Row("axes", f"sum {size} f32, segments near {length}", make)
+    make = partial(workloads.dot, count >> 2, 4, "float32")
+    yield Row("axes", f"dot (2^{power - 2}, 4) f32 with a vector", make)
     side = 2 ** (power // 2)
     for work, make in (
         (f"dot {size} f32", partial(workloads.dot, 1, count, "float32")),
@@ -83,6 +85,11 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
             f"var (2^{power - 12}, 2^12) f32 axis 1",
             partial(workloads.variance, count >> 12, 2**12, "float32"),
         ),
+        (
+            f"var (2^{power - 2}, 4) f32 axis 1",
+            partial(workloads.variance, count >> 2, 4, "float32"),
+        ),
+        (f"var ({side}, {side}) f32 axis 0", partial(workloads.variance, side, side, "float32", 0)),
     ):
         yield Row("N7", work, make, 0.4)
     count, size = count // 4, f"2^{power - 2}"

@@ -163,31 +163,38 @@ def stencil_product(count: int, dtype: str) -> Workload:
     checked = range(0, count, max(1, count // CHECKED_RESULTS))
     exact = {row: exact_dot(weights[row], table[indices[row]]) for row in checked}
     arguments = (offsets, count, indices, weights, indices.size, table, count, 1, both.dtype)
-    matrix = importlib.import_module("scipy.sparse").csr_matrix(
-        (weights.ravel(), indices.ravel(), offsets), (count, count)
-    )
-    return Workload(
+    work = Workload(
         both,
         call("sparse_product", *arguments, results),
         results,
         lambda: all(is_rounding_of(results[row:][:1], exact[row]) for row in checked),
-        lambda: matrix @ table,
+        None,
+        "SciPy",
     )
+    try:
+        peer = importlib.import_module("scipy.sparse")
+    except ImportError:
+        return work
+    matrix = peer.csr_matrix((weights.ravel(), indices.ravel(), offsets), (count, count))
+    work.peer = lambda: matrix @ table
+    return work
 
 
-def variance(rows: int, columns: int, dtype: str) -> Workload:
-    matrix, results = draw(rows * columns, dtype).reshape(rows, columns), np.zeros(rows, dtype)
+def variance(rows: int, columns: int, dtype: str, axis: int = 1) -> Workload:
+    matrix = draw(rows * columns, dtype).reshape(rows, columns)
+    lines = matrix if axis == 1 else matrix.T
+    results, length = np.zeros(len(lines), dtype), lines.shape[1]
     exact = {
-        row: exact_dot(matrix[row], matrix[row]) / columns - (exact_sum(matrix[row]) / columns) ** 2
-        for row in range(0, rows, max(1, rows // CHECKED_RESULTS))
+        row: exact_dot(lines[row], lines[row]) / length - (exact_sum(lines[row]) / length) ** 2
+        for row in range(0, len(lines), max(1, len(lines) // CHECKED_RESULTS))
     }
-    arguments = (matrix, matrix.dtype, rows, columns, 1, results, results.dtype)
+    arguments = (matrix, matrix.dtype, rows, columns, axis, results, results.dtype)
     return Workload(
         matrix,
         call("reduce_axis", OPS["var"], *arguments),
         results,
         lambda: all(is_rounding_of(results[row:][:1], exact[row]) for row in exact),
-        lambda: matrix.var(axis=1),
+        lambda: matrix.var(axis),
     )
 
 
