@@ -27,6 +27,9 @@ uint64_t cpu_exact_sparse_result(const cpu_sparse_job *job, sw_entries entries, 
         job->problem->flags & SW_ACCUMULATE ? add_product(limbs, sw_old_term(recipe, old)) : 0;
     for (uint64_t entry = entries.begin; entry < entries.end; entry++) {
         flags |= add_product(limbs, sw_sparse_term(job->problem, recipe, entry, column));
+        if ((flags & SW_SAW_POSITIVE_INFINITY) && (flags & SW_SAW_NEGATIVE_INFINITY)) {
+            return sw_format_nan(recipe->result.result_format); /* No later term can change it. */
+        }
         if (entry % BETWEEN_CARRIES == 0) {
             sw_carry_limbs(limbs, 1, window.limbs);
         }

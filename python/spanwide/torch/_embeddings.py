@@ -48,7 +48,7 @@ def _bags(
         cuts = torch.where(cuts == inside, cuts - skipped[inside], cuts)
         order = is_padding.to(torch.uint8).argsort(stable=True)
         matrix = Rows(cuts, indices[order], None if factors is None else factors[order])
-    output, sizes = (matrix.means if mode == MEAN_MODE else matrix.times)(weight), cuts.diff()
+    output, sizes = matrix.means(weight) if mode == MEAN_MODE else matrix.times(weight), cuts.diff()
 
     # A compiler expects the other results to have the shapes that PyTorch gives them on the device.
     if not weight.is_cpu:
@@ -116,7 +116,8 @@ def _bag_gradient(
     if mode == MEAN_MODE:
         grad = divided(grad, sizes.clamp_min(1)).to(grad.dtype)
     matrix = compressed(num_weights, indices, offset2bag[: len(indices)], per_sample_weights)
-    gradient = (matrix.means if scale_by_freq else matrix.times)(_with_spare_bag(grad))
+    grad = _with_spare_bag(grad)
+    gradient = matrix.means(grad) if scale_by_freq else matrix.times(grad)
     if 0 <= padding_idx < num_weights:
         gradient[padding_idx].zero_()
     return gradient

@@ -61,7 +61,8 @@ def _rows_of(matrix: Tensor) -> Rows:
     if matrix.layout == torch.sparse_csr:
         return Rows(matrix.crow_indices(), matrix.col_indices(), matrix.values())
     if matrix.layout == torch.sparse_coo:
-        return compressed(len(matrix), *matrix._indices(), matrix._values())
+        rows, columns = matrix._indices()
+        return compressed(len(matrix), rows, columns, matrix._values())
     columns = segment_of_each(matrix._nnz(), matrix.ccol_indices())
     return compressed(len(matrix), matrix.row_indices(), columns, matrix.values())
 
@@ -153,7 +154,7 @@ def _reduced(self: Tensor, other: Tensor, reduce: str) -> tuple[Tensor, Tensor]:
     _check_operands(self, other, 2)
     require((self.layout, other.layout) == (torch.sparse_csr, torch.strided), "the layouts")
     rows = _rows_of(self)
-    return (rows.times if reduce == "sum" else rows.means)(other), rows.columns.new_empty(0)
+    return rows.times(other) if reduce == "sum" else rows.means(other), rows.columns.new_empty(0)
 
 
 def _reduced_gradients(
