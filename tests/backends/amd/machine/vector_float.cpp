@@ -69,6 +69,7 @@ void define_vector_float() {
     define_variant("v_fmamk_f32 v_fmaak_f32", opcode_named("v_fma_f32"), decode_vector);
     define_variant("v_pk_add_f32", opcode_named("v_add_f32"), decode_packed);
     define_variant("v_pk_mul_f32", opcode_named("v_mul_f32"), decode_packed);
+    define_variant("v_pk_fma_f32", opcode_named("v_fma_f32"), decode_packed);
 }
 
 } // namespace amd
