@@ -11,7 +11,11 @@
 #endif
 #endif
 
+#include <cstring>
 #include <hip/hip_runtime.h>
+
+/* HIP's own memcpy is a loop over bytes, which leaves a cast of bits as dozens of instructions. */
+#define memcpy(to, from, bytes) __builtin_memcpy(to, from, bytes)
 
 #if HIP_VERSION_MAJOR == 5 && HIP_VERSION_MINOR == 2
 
