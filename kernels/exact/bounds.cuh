@@ -33,12 +33,9 @@ struct alignas(16) sw_bounds {
     }
 
     SW_DEVICE bool settle(sw_type type, uint64_t *bits) const {
-        if (isnan(most)) {
-            *bits = type == SW_F32 ? sw_format_nan(sw_format_of(SW_F32)) : sw_narrowed(type, most);
-            return true;
-        }
         *bits = sw_narrowed(type, most);
-        return most == -minus_least || *bits == sw_narrowed(type, -minus_least);
+        *bits = type == SW_F32 && isnan(most) ? sw_format_nan(sw_format_of(SW_F32)) : *bits;
+        return most == -minus_least || isnan(most) || *bits == sw_narrowed(type, -minus_least);
     }
 };
 

@@ -73,7 +73,7 @@ class sparse_lane {
 
     bounds_t totals[columns];
     count_t column = 0;
-    uint32_t along = 0;
+    count_t along = 0;
     uint32_t along_bits = 0;
 
     SW_DEVICE static count_t count_of(uint64_t number) {
