@@ -12,7 +12,6 @@ from typing import Any, ParamSpec, TypeVar
 
 import torch
 from torch import Tensor
-from torch._prims_common import is_non_overlapping_and_dense
 
 from ._tensors import Refused, late_faults
 
@@ -49,12 +48,18 @@ def shares_storage(one: Tensor, other: Tensor) -> bool:
     return bool(one.untyped_storage().data_ptr() == other.untyped_storage().data_ptr() != 0)
 
 
+def is_dense(tensor: Tensor) -> bool:
+    return tensor.permute(
+        sorted(range(tensor.ndim), key=tensor.stride, reverse=True)
+    ).is_contiguous()
+
+
 def apart_from(written: Tensor, read: Tensor) -> Tensor:
     """Copies an input in the output's storage. PyTorch refuses if both are dense and meet."""
     if not shares_storage(written, read):
         return read
     gap = read.data_ptr() - written.data_ptr()
-    are_dense = is_non_overlapping_and_dense(written) and is_non_overlapping_and_dense(read)
+    are_dense = is_dense(written) and is_dense(read)
     require(not (are_dense and -read.nbytes < gap < written.nbytes), "the operands overlap")
     return read.clone()
 
