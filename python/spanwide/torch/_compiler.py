@@ -15,8 +15,8 @@ from typing import Any
 import torch
 from torch._C._dynamo import eval_frame
 from torch._decomp.decompositions import upsample_compute_output_size
-from torch.fx.experimental import proxy_tensor
 from torch.fx.experimental.proxy_tensor import ProxyTorchDispatchMode
+from torch.fx.traceback import get_current_meta
 from torch.utils._pytree import tree_map_only
 
 from ._gathers import GATHERS
@@ -72,7 +72,8 @@ def _stays_the_compilers(operator: Any, mode: Any, arguments: Any, options: Any)
     name = operator.overloadpacket.__name__
     # The sums within softmax and its like are not ours in eager mode either.
     if mode.decomp_layers > 0:
-        return getattr(proxy_tensor.ORIGINAL_ATEN, "__name__", "").partition(".")[0] not in LOSSES
+        outermost = get_current_meta().get("original_aten")
+        return outermost is None or outermost.__name__.partition(".")[0] not in LOSSES
     if name in ("sum", "cumsum"):
         dtype = options.get("dtype") or arguments[0].dtype
         return not dtype.is_floating_point and not dtype.is_complex
