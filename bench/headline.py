@@ -20,6 +20,9 @@ BARS = [
     ("Scatter, in random order", "scatter 2^30 random", "cuSPARSE"),
     ("Scatter-add, deterministic", "add 2^28 f32 into 2^28", "PyTorch"),
     ("Embedding gradient", "add 2^20 x 768 bf16 into 50257 Zipf", "embedding_dense_backward"),
+    ("Dot product", "dot 2^28 f32", "PyTorch"),
+    ("Sparse product", "CSR 2^22 rows of 27 f32", "cuSPARSE"),
+    ("Scan, correctly rounded", "scan 2^28 f32", "CUB"),
     ("Transposing copy", "transposing copy 2^30 f32", "PyTorch"),
     ("Uniform random fill", "uniform 2^30 f32", "cuRAND"),
     ("Normal random fill", "normal 2^30 f32", "cuRAND"),
@@ -71,7 +74,7 @@ def draw_chart() -> None:
 
     labels, ratios = zip(*labels_and_ratios())
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "spanwide"})
-    figure = Figure(figsize=(9.5, 4.8), layout="constrained")
+    figure = Figure(figsize=(9.5, 5.6), layout="constrained")
     panel = figure.subplots()
     colours = ["#0072b2" if ratio >= 1 else "#e69f00" for ratio in ratios]
     bars = panel.barh(labels, [ratio - 1 for ratio in ratios], left=1, color=colours)
