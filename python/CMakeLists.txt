@@ -61,10 +61,10 @@ endif()
 
 # pip hides the build's output, so the command is never left out unasked.
 option(SPANWIDE_COMMAND "Put the spanwide command in the wheel" ON)
-if(SPANWIDE_COMMAND AND NOT (TARGET spanwide_conformance AND LIBXML2_FOUND))
-    message(FATAL_ERROR "The spanwide command needs pkg-config, Jansson, libxml2 and xxHash"
-        "\n (Debian's pkg-config libjansson-dev libxml2-dev libxxhash-dev)."
-        "\n To do without it, give pip -C cmake.define.SPANWIDE_COMMAND=OFF")
+if(SPANWIDE_COMMAND AND NOT (TARGET spanwide_conformance AND MXML_FOUND))
+    message(FATAL_ERROR "The spanwide command needs pkg-config, Jansson, Mini-XML and xxHash"
+        "\n (Debian's pkg-config libjansson-dev libmxml-dev libxxhash-dev)."
+        "\n To do without it, set SKBUILD_CMAKE_DEFINE=SPANWIDE_COMMAND=OFF")
 endif()
 
 # A wheel holds no links, so the library goes in under its soname alone. The built files already

@@ -39,7 +39,7 @@ is_present() {
     libopenmpi-dev) command -v mpicc ;;
     openmpi-bin) command -v mpirun ;;
     libpthreadpool-dev) "${CC:-cc}" -E -include pthreadpool.h -x c /dev/null ;;
-    libxml2-dev) pkg-config --exists libxml-2.0 ;;
+    libmxml-dev) pkg-config --exists mxml ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     python3-dev) test -e "$("$python" -c 'import sysconfig; print(sysconfig.get_config_h_filename())')" ;;
     python3-venv) "$python" -c 'import ensurepip' ;;
@@ -87,7 +87,7 @@ conda_forge() {
 # shellcheck disable=SC2034 # for the scripts that read this file
 {
     build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libpthreadpool-dev
-        libxml2-dev libxxhash-dev)
+        libmxml-dev libxxhash-dev)
     test_packages=(g++ check libgmp-dev libmpfr-dev libopenmpi-dev openmpi-bin python3-msgpack
         python3-numpy python3-pyelftools python3-pytest abigail-tools dpkg-dev file git
         libdlpack-dev python3-dev python3-hypothesis python3-venv libelf-dev libmsgpack-dev)

@@ -12,7 +12,7 @@ RUNTIME = "libspanwide" + VERSION.split(".")[0]
 PACKAGES = {
     RUNTIME: ("cpu", f"{LIBDIR}/libspanwide-cpu.so", ["libc6", "libpthreadpool0"]),
     "libspanwide-dev": ("cpu", f"{LIBDIR}/libspanwide.so", [RUNTIME]),
-    "spanwide": ("cpu", "share/man/man1/spanwide.1", [RUNTIME, "libjansson4", "libxml2"]),
+    "spanwide": ("cpu", "share/man/man1/spanwide.1", [RUNTIME, "libjansson4", "libmxml1"]),
     "libspanwide-cuda": ("cuda", f"{LIBDIR}/libspanwide-cuda.so", [RUNTIME, "libc6"]),
     "libspanwide-hip": (
         "hip",
