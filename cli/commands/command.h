@@ -29,6 +29,7 @@ struct invocation {
 };
 
 extern const command conformance_command;
+extern const command report_command;
 extern const command info_command;
 extern const command reduce_command;
 extern const command dot_command;

@@ -2,10 +2,8 @@
 #include "cli/commands/conformance_run.h"
 #include "cli/format/parse_number.h"
 #include "cli/io/disk.h"
-#include "cli/io/output_file.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 static const char help[] =
     "Usage: spanwide conformance [OPTION...]\n"
@@ -25,11 +23,6 @@ static const char help[] =
     "  --compare            set reports side by side, and fail on a difference\n"
     "\n"
     "Repeat --backend to test several backends, one after another.\n";
-
-static const tier_choice tier_choices[] = {{"quick", CONF_QUICK, CONF_QUICK},
-                                           {"full", CONF_QUICK, CONF_FULL},
-                                           {"large", CONF_LARGE, CONF_LARGE},
-                                           {"all", CONF_QUICK, CONF_LARGE}};
 
 enum {
     OPTION_TIER = OPTION_FIRST_OWN,
@@ -53,16 +46,6 @@ typedef struct request {
     const char *report_path;
     const char *junit_path;
 } request;
-
-static exit_status parse_tier(const char *text, tier_choice *tiers) {
-    for (size_t i = 0; i < COUNT_OF(tier_choices); i++) {
-        if (strcasecmp(text, tier_choices[i].name) == 0) {
-            *tiers = tier_choices[i];
-            return EXIT_OK;
-        }
-    }
-    return FAIL_USAGE("--tier takes quick, full, large or all, not '%s'", text);
-}
 
 static exit_status parse_seed(const char *text, uint64_t *seed) {
     wide_integer value = 0;
@@ -200,9 +183,7 @@ static exit_status run_into(const request *asked, json_t *report, output_file *s
     }
     TRY(run_conformance(&asked->plan, report));
     if (asked->report_path != NULL) {
-        json_dumpf(report, stored->stream, JSON_INDENT(1));
-        fputc('\n', stored->stream);
-        TRY(output_commit(stored));
+        TRY(report_store(report, stored));
     }
     if (asked->junit_path != NULL) {
         write_junit(report, junit->stream);
@@ -264,7 +245,7 @@ static exit_status run(invocation *call) {
     const size_t room = (size_t)call->argc + 1;
     const char **words = or_exit(calloc(2 * room, sizeof(const char *)));
     request asked = {
-        .plan = {.tiers = tier_choices[0], .seed = 1, .filters = words, .backends = words + room}};
+        .plan = {.tiers = quick_tier, .seed = 1, .filters = words, .backends = words + room}};
     const exit_status status = serve(call, &asked);
     free(words);
     return status;

@@ -64,6 +64,12 @@ json_int_t report_count(const json_t *run, conf_verdict verdict) {
     return count;
 }
 
+exit_status report_store(const json_t *report, output_file *file) {
+    json_dumpf(report, file->stream, JSON_INDENT(1));
+    fputc('\n', file->stream);
+    return output_commit(file);
+}
+
 static bool is_sound(const json_t *entry) {
     if (!has_verdict(entry, CONF_PASSED)) {
         return has_verdict(entry, CONF_FAILED) || has_verdict(entry, CONF_SKIPPED);

@@ -3,6 +3,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/format/json.h"
+#include "cli/io/output_file.h"
 
 #include <spanwide/conformance.h>
 #include <stdio.h>
@@ -21,6 +22,9 @@ bool report_find_digest(const json_t *report, const char *name, conf_digest *dig
 
 /* Counts the cases of a run that have this verdict. */
 json_int_t report_count(const json_t *run, conf_verdict verdict);
+
+/* Writes the report to an open file, and commits that. */
+exit_status report_store(const json_t *report, output_file *file);
 
 /* Reads a report and checks everything that a comparison relies on. */
 exit_status report_load(const char *path, json_t **report);

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -13,6 +14,22 @@ enum {
 };
 
 /* ---- Choosing ------------------------------------------------------------------------------- */
+
+const tier_choice quick_tier = {"quick", CONF_QUICK, CONF_QUICK};
+
+exit_status parse_tier(const char *text, tier_choice *tiers) {
+    const tier_choice tier_choices[] = {quick_tier,
+                                        {"full", CONF_QUICK, CONF_FULL},
+                                        {"large", CONF_LARGE, CONF_LARGE},
+                                        {"all", CONF_QUICK, CONF_LARGE}};
+    for (size_t i = 0; i < COUNT_OF(tier_choices); i++) {
+        if (strcasecmp(text, tier_choices[i].name) == 0) {
+            *tiers = tier_choices[i];
+            return EXIT_OK;
+        }
+    }
+    return FAIL_USAGE("--tier takes quick, full, large or all, not '%s'", text);
+}
 
 typedef struct filtering {
     const conformance_plan *plan;

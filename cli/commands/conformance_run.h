@@ -10,6 +10,10 @@ typedef struct tier_choice {
     conf_tier last;
 } tier_choice;
 
+extern const tier_choice quick_tier;
+
+exit_status parse_tier(const char *text, tier_choice *tiers);
+
 typedef struct conformance_plan {
     tier_choice tiers;
     uint64_t seed;

@@ -1,6 +1,7 @@
 /* `spanwide info` gathers its facts as JSON, from which the text is printed too. */
+#include "cli/commands/info.h"
+
 #include "cli/commands/command.h"
-#include "cli/format/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -123,13 +124,16 @@ static void print_backend(const json_t *backend) {
     }
 }
 
-static void print_report(const json_t *backends, const json_t *selected, const json_t *settings) {
+static void print_info(const json_t *info) {
+    const json_t *backends = json_object_get(info, "backends");
+    const json_t *selected = json_object_get(info, "selected");
+    const json_t *settings = json_object_get(info, "settings");
     printf("spanwide %s\n\nBackends\n", sw_version());
     for (size_t i = 0; i < json_array_size(backends); i++) {
         print_backend(json_array_get(backends, i));
     }
     fputs("\nSelected\n  ", stdout);
-    if (text_of(selected, "problem") != NULL) {
+    if (json_is_null(selected)) {
         puts("none");
     } else {
         printf("%s:%lld: ", text_of(selected, "backend"), integer_of(selected, "device"));
@@ -147,33 +151,37 @@ static void print_report(const json_t *backends, const json_t *selected, const j
     }
 }
 
-static exit_status run_info(invocation *call) {
-    static const struct option options[] = {COMMON_OPTIONS};
-    next_option(call, options);
-    TRY(expect_operands(call, 0, "no operands"));
-
+exit_status gather_info(const char *backend, json_t **info) {
     json_t *backends = json_array();
     json_t *settings = json_array();
     exit_status status = library_status(sw_list_backends(add_backend, backends));
     if (sw_list_settings(add_setting, settings) != SW_OK) {
         status = FAIL("%s", sw_last_error());
     }
-    json_t *selected = probe(call->backend, true);
+    json_t *selected = probe(backend, true);
     const char *problem = text_of(selected, "problem");
-    if (call->json) {
-        print_json(json_pack("{sssOsO?ss?sO}", "version", sw_version(), "backends", backends,
-                             "selected", problem == NULL ? selected : NULL, "problem", problem,
-                             "settings", settings));
-    } else {
-        print_report(backends, selected, settings);
-    }
+    *info = json_pack("{sssosO?ss?so}", "version", sw_version(), "backends", backends, "selected",
+                      problem == NULL ? selected : NULL, "problem", problem, "settings", settings);
     /* A bad setting stops both the listing and the selection, and is reported once. */
     if (problem != NULL && status == EXIT_OK) {
         status = FAIL("%s", problem);
     }
     json_decref(selected);
-    json_decref(settings);
-    json_decref(backends);
+    return status;
+}
+
+static exit_status run_info(invocation *call) {
+    static const struct option options[] = {COMMON_OPTIONS};
+    next_option(call, options);
+    TRY(expect_operands(call, 0, "no operands"));
+    json_t *info = NULL;
+    const exit_status status = gather_info(call->backend, &info);
+    if (call->json) {
+        print_json(info);
+    } else {
+        print_info(info);
+        json_decref(info);
+    }
     return status;
 }
 

@@ -5,7 +5,7 @@ static const command *const commands[] = {
     &info_command,        &reduce_command,  &dot_command,    &scan_command,
     &histogram_command,   &scatter_command, &gather_command, &random_command,
 #ifdef SPANWIDE_HAS_CONFORMANCE
-    &conformance_command,
+    &conformance_command, &report_command,
 #endif
 };
 
