@@ -28,7 +28,7 @@ extern "C" {
 #endif
 
 #define SW_VERSION_MAJOR 0
-#define SW_VERSION_MINOR 1
+#define SW_VERSION_MINOR 2
 #define SW_VERSION_PATCH 0
 
 #define SW_API __attribute__((visibility("default")))
