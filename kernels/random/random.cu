@@ -112,7 +112,8 @@ struct wide_integers {
         } else {
             SW_NO_UNROLL
             for (uint32_t i = 0; i < 2; i++) {
-                sw_shift_out(pair, draw_integer<true, uint64_t>(problem, 2 * group + i));
+                sw_shift_out(
+                    pair, draw_integer<true, uint64_t>(sw_in_place(args).problem, 2 * group + i));
             }
         }
         return sw_bit_cast<sw_vector>(wide{pair[1]} << 64 | pair[0]);
