@@ -49,9 +49,8 @@ def shares_storage(one: Tensor, other: Tensor) -> bool:
 
 
 def is_dense(tensor: Tensor) -> bool:
-    return tensor.permute(
-        sorted(range(tensor.ndim), key=tensor.stride, reverse=True)
-    ).is_contiguous()
+    axes = sorted(range(tensor.ndim), key=tensor.stride, reverse=True)
+    return bool(tensor.permute(axes).is_contiguous())
 
 
 def apart_from(written: Tensor, read: Tensor) -> Tensor:
