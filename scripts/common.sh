@@ -84,6 +84,15 @@ conda_forge() {
         fail "micromamba could not install them"
 } >&2 </dev/null
 
+# conda_environment PREFIX PACKAGE... makes it anew, unless it was made from that list.
+conda_environment() {
+    if ! grep -qsxF "${*:2}" "$1/packages.txt"; then
+        rm -rf "$1"
+        conda_forge create "$@"
+        echo "${*:2}" >"$1/packages.txt"
+    fi
+}
+
 # shellcheck disable=SC2034 # for the scripts that read this file
 {
     build_packages=(gcc libc6-dev cmake ninja-build pkg-config libjansson-dev libpthreadpool-dev
