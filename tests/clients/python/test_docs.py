@@ -1,7 +1,6 @@
 import doctest
 import re
 
-import pytest
 from example_runs import ROOT
 
 import spanwide as sw
@@ -9,10 +8,9 @@ import spanwide as sw
 MANUAL = (ROOT / "docs/python.md").read_text()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_transcripts_are_true(page):
-    transcripts = re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    test = doctest.DocTestParser().get_doctest("\n".join(transcripts), {}, page, None, 0)
+def test_the_transcripts_are_true():
+    transcripts = re.findall(r"```pycon\n(.*?)```", MANUAL, re.DOTALL)
+    test = doctest.DocTestParser().get_doctest("\n".join(transcripts), {}, "python.md", None, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
     assert failed == 0 and attempted > 0
 

@@ -6,15 +6,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import spanwide.torch as st
 
 ROOT = Path(__file__).resolve().parents[3]
 MANUAL = (ROOT / "docs/pytorch.md").read_text()
 
 
-def test_the_transcripts_are_true():
-    transcripts = re.findall(r"```pycon\n(.*?)```", MANUAL, re.DOTALL)
-    test = doctest.DocTestParser().get_doctest("\n".join(transcripts), {}, "pytorch.md", None, 0)
+@pytest.mark.parametrize("page", ["README.md", "docs/pytorch.md", "docs/recipes.md"])
+def test_the_transcripts_are_true(page):
+    transcripts = re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    test = doctest.DocTestParser().get_doctest("\n".join(transcripts), {}, page, None, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
     assert failed == 0 and attempted > 0
 
@@ -24,8 +27,7 @@ def test_the_manual_names_everything():
 
 
 def test_the_readme_repeats_the_manuals_figures():
-    section = (ROOT / "README.md").read_text().partition("## From PyTorch")[2].partition("##")[0]
-    rows = re.findall(r"^\|.* ms .*", section, re.MULTILINE)
+    rows = re.findall(r"^\|.* ms .*", (ROOT / "README.md").read_text(), re.MULTILINE)
     assert rows and [row for row in rows if row not in MANUAL] == []
 
 

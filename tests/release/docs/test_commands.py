@@ -21,6 +21,10 @@ FILES = {
     "reduce minmax": {"x": np.float32(DIGITS), "o": [0, 2, 2, 5]},
     "reduce sum x.npy --offsets": {"x": DIGITS, "bad": [0, 4, 2, 5]},
     "reduce mean x.npy --by": {"x": DIGITS, "k": [2, 0, 2, 0, 2]},
+    "reduce var times.npy": {
+        "times": 1.7e9 + np.array([1, 10, 2, 3, np.nan, 14]),
+        "keys": [1, 0, 1, 1, 0, 0],
+    },
     "histogram x.npy --bins": {"x": CHART},
     "histogram x.npy --edges": {"x": DIGITS, "bad": [0, 2, 1]},
     "histogram m.npy": {"m": [[0, 0, 2], [1, 2, 2]]},
