@@ -27,6 +27,7 @@ is_present() {
     g++) command -v "${CXX:-c++}" ;;
     libc6-dev) "${CC:-cc}" -E -include stdio.h -x c /dev/null ;;
     abigail-tools) command -v abidiff ;;
+    bubblewrap) command -v bwrap ;;
     dpkg-dev) command -v dpkg-shlibdeps ;;
     ninja-build) command -v ninja ;;
     check) pkg-config --exists check ;;

@@ -50,3 +50,13 @@ def test_boolean_accumulators_go_on(stored):
     histogram.update(flags, weights=flags)
     assert (total.result().item(), greatest.result().item()) == (5, 1)
     assert histogram.result().counts.tolist() == [0, 5]
+
+
+def test_the_accumulators_that_came_with_0_2_go_on():
+    stored = pickle.loads((Path(__file__).parent / "pickles/0.2.0.pickle").read_bytes())
+    stored["dot"].update([-1e200], [1e200])
+    stored["var"].update(1e9 + np.array([13, 16]))
+    stored["count"].update(np.float32([np.nan, 5]))
+    stored["boolean sum"].update([True])
+    assert stored.pop("var").result(ddof=1).item() == 30
+    assert [each.result().tolist() for each in stored.values()] == [3, 3, 3]
