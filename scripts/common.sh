@@ -28,6 +28,7 @@ is_present() {
     libc6-dev) "${CC:-cc}" -E -include stdio.h -x c /dev/null ;;
     abigail-tools) command -v abidiff ;;
     bubblewrap) command -v bwrap ;;
+    xz-utils) command -v xz ;;
     dpkg-dev) command -v dpkg-shlibdeps ;;
     ninja-build) command -v ninja ;;
     check) pkg-config --exists check ;;

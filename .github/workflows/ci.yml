@@ -29,7 +29,7 @@ jobs:
       - name: Prepare the container
         run: |
           apt-get update
-          apt-get install --yes --no-install-recommends bzip2 ca-certificates git python3 xz-utils
+          apt-get install --yes --no-install-recommends bzip2 ca-certificates git python3
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
@@ -41,7 +41,8 @@ jobs:
         name: Install CUDA
         run: |
           micromamba create --yes --prefix /opt/cuda --override-channels --channel conda-forge \
-              cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static libcurand-dev libcusparse-dev
+              cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static cuda-profiler-api \
+              libcurand-dev libcusparse-dev
           echo CUDACXX=/opt/cuda/bin/nvcc >>"$GITHUB_ENV"
       - if: matrix.name == 'tests'
         run: .ci/run

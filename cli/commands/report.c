@@ -11,6 +11,7 @@ static const char help[] =
     "Usage: spanwide report [OPTION...]\n"
     "Says whether this device gives the same bits as the release, and times it. One file gets\n"
     "the conformance report, the devices' facts and the times. Nothing is sent anywhere.\n"
+    "If no GPU opens, it checks the CPU, and says why.\n"
     "\n"
     "  -o, --output FILE    (default: spanwide-report-DATE-TIME.json)\n"
     "  --tier TIER          quick (the default), which takes seconds; full; or all\n";
@@ -22,18 +23,31 @@ static json_t *describe_host(void) {
                      text_to_json(host.machine));
 }
 
-static bool is_same(const json_t *run) {
-    return json_array_size(json_object_get(run, "differing")) == 0 &&
-           report_count(run, CONF_FAILED) == 0;
+/* A skipped quick case changes its operation's digest too. */
+static const char *verdict_on(const json_t *run) {
+    if (report_count(run, CONF_FAILED) > 0) {
+        return "NOT THE SAME";
+    }
+    if (json_array_size(json_object_get(run, "differing")) == 0) {
+        return "SAME";
+    }
+    return report_count(run, CONF_SKIPPED) > 0 ? "INCOMPLETE" : "NOT THE SAME";
 }
 
-static void print_verdict(const json_t *run) {
-    printf("%s: %s %s the bits of spanwide %s.\n", is_same(run) ? "SAME" : "NOT THE SAME",
-           text_at(run, "device"), is_same(run) ? "gives" : "does not give all", sw_version());
+static void print_verdict(const json_t *run, const json_t *selected) {
+    printf("%s: %s on %s, beside the bits of spanwide %s", text_at(run, "verdict"),
+           text_at(run, "backend"), text_at(run, "device"), sw_version());
+    if (report_count(run, CONF_SKIPPED) > 0) {
+        printf(", with %lld cases skipped", report_count(run, CONF_SKIPPED));
+    }
     size_t i = 0;
     const json_t *name = NULL;
     json_array_foreach(json_object_get(run, "differing"), i, name) {
-        printf("  %s: a case differs, or was skipped\n", json_string_value(name));
+        printf("%s%s", i == 0 ? "\n  Not confirmed: " : ", ", json_string_value(name));
+    }
+    putchar('\n');
+    if (strncmp(text_at(run, "backend"), "cpu", 3) == 0) {
+        printf("No GPU was checked. The choice was %s\n", text_at(selected, "why"));
     }
     fflush(stdout);
 }
@@ -50,11 +64,11 @@ static exit_status fill_in(const conformance_plan *plan, json_t *report) {
     json_t *rows = json_object();
     json_object_update_new(run, json_pack("{so so so}", "digests", digests, "differing",
                                           differing_operations(digests), "benchmark", rows));
+    json_object_set_new(run, "verdict", json_string(verdict_on(run)));
     if (!plan->quiet) {
-        print_verdict(run);
+        print_verdict(run, json_object_get(info, "selected"));
     }
-    /* The verdicts of a device that has broken down are worth the most, so they are still stored.
-     */
+    /* If the device has broken down, its verdicts must still be stored. */
     if (run_short_benchmark(plan->backends[0], rows) == EXIT_OK && !plan->quiet) {
         print_short_benchmark(rows);
     }
@@ -98,8 +112,9 @@ static exit_status run_report(invocation *call) {
     } else if (status == EXIT_OK && !plan.quiet) {
         printf("The report is in %s\n", path);
     }
-    if (status == EXIT_OK && !is_same(json_array_get(json_object_get(report, "runs"), 0))) {
-        status = FAIL("the device does not give the release's bits");
+    const char *verdict = text_at(json_array_get(json_object_get(report, "runs"), 0), "verdict");
+    if (status == EXIT_OK && strcmp(verdict, "SAME") != 0) {
+        status = FAIL("the verdict is %s", verdict);
     }
     json_decref(report);
     return status;

@@ -35,7 +35,8 @@ def test_the_shipped_digests_are_the_references(made):
     assert run["digests"] == {name: f"{digest:032x}" for name, digest in folded.items()}
     lines = "".join(f'{{"{name}", "{digest}"}},\n' for name, digest in run["digests"].items())
     assert run["differing"] == [], f"cli/commands/report_digests.c must hold:\n{lines}"
-    assert result.returncode == 0 and "\nSAME: " in result.stdout
+    assert result.returncode == 0 and "\nSAME: cpu_ref on " in result.stdout
+    assert "\nNo GPU was checked. The choice was SPANWIDE_BACKEND=cpu_ref\n" in result.stdout
 
 
 def test_the_file_is_a_report_with_facts_and_times(made, tmp_path):
@@ -55,14 +56,14 @@ def test_a_wrong_device_is_named_and_stored(tmp_path):
     result = report(tmp_path, *words, status=1, fault="reduce:sums-in-float")
     (run,) = json.loads((tmp_path / "wrong.json").read_text())["runs"]
     assert "sum" in run["differing"] and "fill" not in run["differing"]
-    assert "\nNOT THE SAME: " in result.stdout and "\n  sum: " in result.stdout
+    assert "\nNOT THE SAME: " in result.stdout and "\n  Not confirmed: sum" in result.stdout
 
 
 def test_skipped_cases_are_no_proof_and_the_benchmark_fits_the_memory(tmp_path):
     result = report(tmp_path, "-o", "-", status=1, SPANWIDE_MEMORY_LIMIT="1MiB")
     (run,) = json.loads(result.stdout)["runs"]
     assert "failed" not in {case["verdict"] for case in run["cases"].values()}
-    assert run["differing"] and run["benchmark"]["copy"]["elements"] == 2**14
+    assert run["verdict"] == "INCOMPLETE" and run["benchmark"]["copy"]["elements"] == 2**14
 
 
 @pytest.mark.parametrize(

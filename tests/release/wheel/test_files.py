@@ -19,8 +19,18 @@ TREES = {
     "tarball": [each for each in TARBALL.rglob("*") if each.is_file()],
 }
 C_LIBRARY = re.compile(r"(lib(c|m|dl|rt|pthread)|ld-linux-x86-64)\.so")
-BUNDLED = """cuda-runtime curand gcc-runtime libamdhip64 libdlpack libhiprand libjansson libmxml
-    libpthreadpool librocrand libxxhash rocm-device-libs""".split()
+# Each bundled part has words that its licence must hold.
+BUNDLED = {
+    **dict.fromkeys(["cuda-runtime", "curand"], "NVIDIA Corporation"),
+    **dict.fromkeys(["libamdhip64", "libhiprand", "librocrand"], "Advanced Micro Devices"),
+    "rocm-device-libs": "Advanced Micro Devices",
+    "gcc-runtime": "GCC RUNTIME LIBRARY EXCEPTION",
+    "libdlpack": "DLPack Contributors",
+    "libjansson": "Petri Lehtinen",
+    "libmxml": "Apache License",
+    "libpthreadpool": "Georgia Institute of Technology",
+    "libxxhash": "Yann Collet",
+}
 each_tree = pytest.mark.parametrize("tree", TREES.values(), ids=TREES)
 
 
@@ -50,8 +60,8 @@ def test_binaries_need_only_the_c_library_and_each_other(tree):
 @each_tree
 def test_each_bundled_part_has_its_licence(tree):
     licences = {path.stem: path.read_text() for path in tree if path.parent.name == "bundled"}
-    assert sorted(licences) == BUNDLED
-    assert all(re.search("copyright", text, re.IGNORECASE) for text in licences.values())
+    assert licences.keys() == BUNDLED.keys()
+    assert [part for part, words in BUNDLED.items() if words not in licences[part]] == []
 
 
 def test_it_has_the_architectures_that_the_manual_names():
@@ -65,4 +75,4 @@ def test_it_has_the_architectures_that_the_manual_names():
 @pytest.mark.parametrize("command", ["spanwide", TARBALL / "bin/spanwide"], ids=TREES)
 def test_the_cpu_gives_the_releases_bits(command, tmp_path):
     output = subprocess.check_output([command, "report", "--backend=cpu"], cwd=tmp_path, text=True)
-    assert f"gives the bits of spanwide {version('spanwide')}." in output
+    assert re.search(rf"^SAME: cpu .* spanwide {version('spanwide')}$", output, re.MULTILINE)
