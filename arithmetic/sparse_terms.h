@@ -17,8 +17,9 @@ typedef struct sw_sparse_recipe {
     bool is_precise; /* One f64 has too few bits to estimate these results. */
 } sw_sparse_recipe;
 
+/* Offsets and indices have 32 or 64 bits. */
 static inline uint64_t sw_highest_integer(sw_type type) {
-    return (UINT64_MAX >> (64 - 8 * sw_type_bytes(type))) - sw_integer_sign_bit(type);
+    return (sw_type_bytes(type) == 8 ? UINT64_MAX : UINT32_MAX) - sw_integer_sign_bit(type);
 }
 
 static inline sw_sparse_recipe sw_sparse_recipe_of(const sw_sparse_problem *problem) {

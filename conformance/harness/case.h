@@ -54,8 +54,8 @@ struct conf_case {
     int other_count;
 
     sw_reduce_op reduce_op;
-    uint32_t axes;
     int64_t ddof;
+    uint32_t axes;
     sw_locality locality;
     sw_combine combine;
     sw_type block_type; /* if set, the block comes from sw_array_alloc */

@@ -49,8 +49,9 @@ static bool read_factors(call_object *call, PyObject *const *arguments, const ar
     }
     const sw_type type = of[first]->array.type;
     if (!is_float_type(type)) {
-        return PyErr_Format(PyExc_TypeError, "%s is %S, and must have floats",
-                            first == TABLE ? "table" : "weights", dtype_name(type));
+        PyErr_Format(PyExc_TypeError, "%s is %S, and must have floats",
+                     first == TABLE ? "table" : "weights", dtype_name(type));
+        return false;
     }
     return !has_weights ||
            ((of[second] = call_read(call, arguments[second], (reading){.values_as = type})) &&

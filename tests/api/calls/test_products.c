@@ -63,14 +63,15 @@ START_TEST(each_operand_keeps_its_own_strides) {
     const sw_array backward = {numbers + 5, test_device, SW_F64, 2, {2, 3}, {-3, -1}};
     const sw_array one_row = {numbers, test_device, SW_F64, 2, {2, 3}, {0, 1}};
     const sw_array result = {found, test_device, SW_F64, 2, {2, 3}, {1, 2}};
+    const sw_array in_memory = wrapped(test_device, found, SW_F64, SHAPE(6));
     ASSERT_OK(sw_fma(test_stream, &result, &columns, &backward, &one_row));
-    ck_assert_mem_eq(found, ((double[]){7, 7, 17, 10, 23, 9}), sizeof found);
+    ck_assert(holds(test_stream, &in_memory, (double[]){7, 7, 17, 10, 23, 9}));
 
     const sw_array offsets = wrapped(test_device, cuts, SW_I64, SHAPE(3));
     const sw_array indices = wrapped(test_device, slots, SW_I64, SHAPE(3));
     const sw_array weights = {numbers + 5, test_device, SW_F64, 1, {3}, {-2}};
     ASSERT_OK(PRODUCT(&result, &offsets, &indices, &weights, &backward, NULL));
-    ck_assert_mem_eq(found, ((double[]){18, 30, 12, 24, 6, 18}), sizeof found);
+    ck_assert(holds(test_stream, &in_memory, (double[]){18, 30, 12, 24, 6, 18}));
 }
 END_TEST
 
