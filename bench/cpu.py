@@ -16,6 +16,9 @@ from itertools import product
 from pathlib import Path
 from typing import Callable, Iterator
 
+# The peers are timed on one thread, and NumPy's BLAS reads this as it loads.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 import cpu_workloads as workloads
 import numpy as np
 from binding import Backend, Work
