@@ -98,11 +98,7 @@ static void explain_fault(const operation *op, const sw_fault *fault) {
         explain_overflow(how->input->name, &op->results[0], fault);
         return;
     }
-    /* The position comes from a plugin, which may be the thing under test. */
-    number_text value = {"unknown"};
-    if (fault->position >= 0 && fault->position < keys->count) {
-        value = format_element(keys->type, host_array_at(keys, fault->position));
-    }
+    const number_text value = format_faulty_element(keys, fault);
     print_error("%s: %" PRIu64 " %s out of range. The first, at position %" PRId64
                 ", is %s, but there %s %" PRId64 " group%s, numbered from %" PRId64,
                 keys->name, fault->count, fault->count == 1 ? "key is" : "keys are",

@@ -104,11 +104,7 @@ static void explain_bad_index(const operation *op, const sw_fault *fault) {
     const indexing *how = op->parameters;
     const host_array *index = how->index;
     int64_t rows = how->table->shape.lengths[0];
-    /* The position comes from a plugin, which may be the thing under test. */
-    number_text value = {"unknown"};
-    if (fault->position >= 0 && fault->position < index->count) {
-        value = format_element(index->type, host_array_at(index, fault->position));
-    }
+    const number_text value = format_faulty_element(index, fault);
     print_error("%s: %" PRIu64 " %s out of range. The first, at position %" PRId64
                 ", is %s, but %s has %" PRId64 " row%s, numbered from %" PRId64,
                 index->name, fault->count, fault->count == 1 ? "index is" : "indices are",

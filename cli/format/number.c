@@ -109,6 +109,14 @@ number_text format_element(sw_type type, const void *element) {
     return result;
 }
 
+/* The position comes from a plugin, which may be the thing under test. */
+number_text format_faulty_element(const host_array *array, const sw_fault *fault) {
+    if (fault->position < 0 || fault->position >= array->count) {
+        return (number_text){"unknown"};
+    }
+    return format_element(array->type, host_array_at(array, fault->position));
+}
+
 json_t *element_to_json(sw_type type, const void *element) {
     sw_type_kind kind = sw_type_kind_of(type);
     if (kind == SW_KIND_COMPLEX) {

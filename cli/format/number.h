@@ -31,6 +31,9 @@ number_text format_real(sw_type type, double value);
 /* A complex number is written as Python reads it: 1.5-2j. */
 number_text format_element(sw_type type, const void *element);
 
+/* This gives the element at a fault's position, or "unknown" if the array has none there. */
+number_text format_faulty_element(const host_array *array, const sw_fault *fault);
+
 /* A complex number is the pair [real, imaginary]. */
 json_t *element_to_json(sw_type type, const void *element);
 
