@@ -34,7 +34,7 @@ def test_the_shipped_digests_are_the_references(made):
         folded[name.split("/")[0]] ^= int(case["digest"], 16)
     assert run["digests"] == {name: f"{digest:032x}" for name, digest in folded.items()}
     lines = "".join(f'{{"{name}", "{digest}"}},\n' for name, digest in run["digests"].items())
-    assert run["differing"] == [], f"cli/commands/report_digests.c must hold:\n{lines}"
+    assert run["differing"] == [], f"cli/commands/conformance/report_digests.c must hold:\n{lines}"
     assert result.returncode == 0 and "\nSAME: cpu_ref on " in result.stdout
     assert "\nNo GPU was checked. The choice was SPANWIDE_BACKEND=cpu_ref\n" in result.stdout
 

@@ -1,4 +1,4 @@
-#include "cli/commands/conformance_report.h"
+#include "cli/commands/conformance/conformance_report.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* `spanwide report` writes a conformance report with more keys, for a device's owner to send in. */
-#include "cli/commands/conformance_run.h"
+#include "cli/commands/conformance/conformance_run.h"
+#include "cli/commands/conformance/report_benchmark.h"
+#include "cli/commands/conformance/report_digests.h"
 #include "cli/commands/info.h"
-#include "cli/commands/report_benchmark.h"
-#include "cli/commands/report_digests.h"
 
 #include <sys/utsname.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 /* These run the chosen conformance cases on one backend after another. */
 #pragma once
 
-#include "cli/commands/conformance_report.h"
+#include "cli/commands/conformance/conformance_report.h"
 
 /* --tier chooses the tiers from `first` to `last`. */
 typedef struct tier_choice {

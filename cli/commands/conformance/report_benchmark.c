@@ -1,8 +1,8 @@
 /* Each operation gets ever more elements, until it is slow or the memory runs out. So the benchmark
  * takes seconds on any device. */
-#include "cli/commands/report_benchmark.h"
+#include "cli/commands/conformance/report_benchmark.h"
 
-#include "cli/commands/conformance_report.h"
+#include "cli/commands/conformance/conformance_report.h"
 #include "cli/progress.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* This writes a report as JUnit XML, with a test suite for each run. */
-#include "cli/commands/conformance_report.h"
+#include "cli/commands/conformance/conformance_report.h"
 
 #include <mxml.h>
 #include <stdlib.h>

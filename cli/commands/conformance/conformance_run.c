@@ -1,4 +1,4 @@
-#include "cli/commands/conformance_run.h"
+#include "cli/commands/conformance/conformance_run.h"
 
 #include "cli/progress.h"
 

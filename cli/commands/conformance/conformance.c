@@ -1,5 +1,5 @@
 /* `spanwide conformance` reads its options and writes its output files here. */
-#include "cli/commands/conformance_run.h"
+#include "cli/commands/conformance/conformance_run.h"
 #include "cli/format/parse_number.h"
 #include "cli/io/disk.h"
 

@@ -1,6 +1,6 @@
 /* `spanwide conformance --compare` sets runs side by side. It passes only if it has compared
  * something, and nothing in any run failed, was skipped or differs. */
-#include "cli/commands/conformance_report.h"
+#include "cli/commands/conformance/conformance_report.h"
 
 typedef struct comparison {
     json_t *runs;       /* Each run has its "file", "seed" and "spanwide" added. */

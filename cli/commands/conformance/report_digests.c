@@ -1,6 +1,6 @@
-#include "cli/commands/report_digests.h"
+#include "cli/commands/conformance/report_digests.h"
 
-#include "cli/commands/conformance_report.h"
+#include "cli/commands/conformance/conformance_report.h"
 
 /* The test conformance_report prints these lines anew when the cases have changed. */
 static const char *const released[][2] = {
