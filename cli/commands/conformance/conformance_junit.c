@@ -72,6 +72,20 @@ static const char *line_breaks(mxml_node_t *node, int where) {
     return where == MXML_WS_AFTER_OPEN || where == MXML_WS_AFTER_CLOSE ? "\n" : NULL;
 }
 
+/* Mini-XML leaves an attribute's tabs and line breaks bare, and a reader would take them for
+ * spaces. It does escape quotation marks, so each that is left opens or closes an attribute. */
+static void write_keeping_white_space(const char *xml, FILE *stream) {
+    bool in_attribute = false;
+    for (; *xml != '\0'; xml++) {
+        in_attribute ^= *xml == '"';
+        if (in_attribute && (unsigned char)*xml < ' ') {
+            fprintf(stream, "&#%d;", *xml);
+        } else {
+            fputc(*xml, stream);
+        }
+    }
+}
+
 void write_junit(const json_t *report, FILE *stream) {
     mxml_node_t *document = or_exit(mxmlNewXML("1.0"));
     mxml_node_t *root = add_child(document, "testsuites");
@@ -81,6 +95,8 @@ void write_junit(const json_t *report, FILE *stream) {
         add_suite(root, run);
     }
     mxmlSetWrapMargin(0);
-    mxmlSaveFile(document, stream, line_breaks);
+    char *xml = or_exit(mxmlSaveAllocString(document, line_breaks));
+    write_keeping_white_space(xml, stream);
+    free(xml);
     mxmlDelete(document);
 }

@@ -165,10 +165,10 @@ def test_odd_device_names_stay_text():
     words = ["--backend", PLUGIN, *FEW]
     report = conformance(*words, "--report", "-", fault="device:odd-name").stdout
     (run,) = json.loads(report)["runs"]
-    assert (run["device"], run["driver"]) == ('<a> & "b" \x01 é \uffff', r"not UTF-8: \xff")
+    assert (run["device"], run["driver"]) == ('<a> & "b\t\r\n \x01 é \uffff', r"not UTF-8: \xff")
     junit = conformance(*words, "--junit", "-", fault="device:odd-name").stdout
     device = ElementTree.fromstring(junit).find(".//property[@name='device']")
-    assert device.get("value") == '<a> & "b" ? é ???'
+    assert device.get("value") == '<a> & "b\t\r\n ? é ???'
 
 
 def test_a_run_that_cannot_start_leaves_files_alone(tmp_path):

@@ -77,7 +77,7 @@ static sw_status misaligned_free(const sw_call *call, void *memory) {
 /* Every report must carry these names as text. */
 static sw_status open_with_odd_name(int32_t ordinal, void **device,
                                     sw_device_description *description, sw_reason *why) {
-    static const char name[] = "<a> & \"b\" \x01 \xc3\xa9 \xef\xbf\xbf";
+    static const char name[] = "<a> & \"b\t\r\n \x01 \xc3\xa9 \xef\xbf\xbf";
     static const char driver[] = "not UTF-8: \xff";
     const sw_status status = sw_cpu_ref_backend.open(ordinal, device, description, why);
     memcpy(description->name, name, sizeof name);
