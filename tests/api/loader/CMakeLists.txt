@@ -2,7 +2,7 @@
 set(fakes "${CMAKE_CURRENT_BINARY_DIR}/fakes")
 add_custom_target(loader_fakes)
 foreach(flaw NONE NO_ENTRY REFUSES WRONG_VERSION CUT_IN_REQUIRED CUT_AFTER_REQUIRED LONGER
-        EMPTY_SLOT FAILS_TO_START NO_DEVICES FAILS_TO_OPEN LIMITED)
+        EMPTY_SLOT FAILS_TO_START NO_DEVICES FAILS_TO_OPEN RUNS_NO_KERNEL LIMITED)
     spanwide_add_plugin(fake-${flaw} fake_plugin.c)
     target_link_libraries(spanwide-fake-${flaw} PRIVATE spanwide_cpu_ref ${CMAKE_DL_LIBS})
     target_compile_definitions(spanwide-fake-${flaw} PRIVATE FLAW=${flaw})

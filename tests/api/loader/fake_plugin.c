@@ -18,6 +18,7 @@ typedef enum flaw {
     FAILS_TO_START,
     NO_DEVICES,
     FAILS_TO_OPEN,
+    RUNS_NO_KERNEL,
     LIMITED
 } flaw;
 
@@ -51,6 +52,12 @@ static sw_status open_device(int32_t ordinal, void **device, sw_device_descripti
     return status;
 }
 
+static sw_status refuse_to_fill(const sw_call *call, const sw_fill_problem *problem) {
+    (void)problem;
+    snprintf(call->why->text, sizeof call->why->text, "there is no code for this card");
+    return SW_ERROR_DEVICE;
+}
+
 static size_t table_size(void) {
     switch (planted) {
     case CUT_IN_REQUIRED:
@@ -78,6 +85,9 @@ __attribute__((constructor)) static void make_table(void) {
     table.known.max_elements = planted == LIMITED ? INT32_MAX : 0;
     table.known.count_devices = count_devices;
     table.known.open = open_device;
+    if (planted == RUNS_NO_KERNEL) {
+        table.known.fill = refuse_to_fill;
+    }
     if (planted == EMPTY_SLOT) {
         table.known.download = NULL;
     }

@@ -52,6 +52,7 @@ static const struct {
     {"auto", {"NO_DEVICES", NULL, NULL}, "slower backend cpu_ref, because cpu did not open: /"},
     {"auto", {"NO_DEVICES", "FAILS_TO_OPEN", "NONE"}, "backend cpu, because hip did not open: /"},
     {"auto", {"FAILS_TO_START", NULL, "NONE"}, "the driver is 100%s asleep"},
+    {"auto", {"RUNS_NO_KERNEL", NULL, "NONE"}, "there is no code for this card"},
     {"auto", {"FAILS_TO_OPEN", NULL, NULL}, "the device is busy; and cpu did not open"},
 };
 
