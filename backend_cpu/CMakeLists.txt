@@ -1,6 +1,6 @@
 # These are compiled once for each SIMD level: see simd/simd.h.
-file(GLOB simd_sources CONFIGURE_DEPENDS */*_simd.c)
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS *_simd.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/table\\.c$")
 list(APPEND sources ../arithmetic/binning.c ../backend_cpu_ref/free_memory.c)
 

@@ -1,5 +1,5 @@
 /* These slots choose a way to reduce, and a number of threads. */
-#include "backend_cpu/reduce/moment_sums.h"
+#include "backend_cpu/reduce/moments/moment_sums.h"
 #include "backend_cpu/reduce/reduction.h"
 #include "backend_cpu/runtime/cpu_slots.h"
 #include "backend_cpu/runtime/threads.h"

@@ -1,7 +1,7 @@
 /* A reduction by key gives each result a cell of group_cells.h. If there are many rows for each
  * group, each thread takes a share of them into its own copy of the cells. Otherwise each owns some
  * of the cells, and reads every key. */
-#include "backend_cpu/reduce/group_loops.h"
+#include "backend_cpu/by_key/group_loops.h"
 #include "backend_cpu/runtime/cpu_slots.h"
 #include "backend_cpu/runtime/threads.h"
 #include "backend_cpu/runtime/walk.h"

@@ -1,6 +1,6 @@
 /* This estimates the sums of a dot or a variance, a block at a time. Each lane keeps a sum in one
  * f64, or in two where the recipe is precise. */
-#include "backend_cpu/reduce/moment_sums.h"
+#include "backend_cpu/reduce/moments/moment_sums.h"
 #include "backend_cpu/simd/reals.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* One loop finds the cells of a batch of elements, and another adds to them, so each is short. */
-#include "backend_cpu/reduce/group_loops.h"
+#include "backend_cpu/by_key/group_loops.h"
 
 #include "backend_cpu/simd/bits.h"
 

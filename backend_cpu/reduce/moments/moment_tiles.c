@@ -1,58 +1,20 @@
-/* This shares out dots, variances and counts. Threads take ranges of the results, but leave any
- * that would hold them up. All threads then share each of those.
- *
- * A tile is one result, or several neighbours whose elements lie side by side in memory. Floats
- * first go in batches, each result in a lane, and tiles take what those leave. */
-#include "backend_cpu/reduce/moment_sums.h"
-
+/* This estimates a tile of dots, variances or counts, and sums exactly those that stay in doubt. */
 #include "arithmetic/cells.h"
+#include "backend_cpu/reduce/moments/moment_job.h"
 #include "backend_cpu/reduce/reduction.h"
 #include "backend_cpu/runtime/threads.h"
 #include "backend_cpu/runtime/walk.h"
 #include "backend_cpu/simd/bits.h"
 
-#include <stdlib.h>
-
 enum {
-    WIDEST_TILE = 16,
-    PACKED = 128,                /* So many strided elements of each result are packed at a time. */
-    SHORTEST_RUN = 64,           /* A shorter one is packed with the next. */
-    LONGEST_ROW_IN_A_LANE = 256, /* A longer one is quicker as a run. */
-    ROWS_BETWEEN_MERGES = 256,
-    TILES_FOR_A_THREAD = 4
+    SHORTEST_RUN = 64, /* A shorter one is packed with the next. */
+    ROWS_BETWEEN_MERGES = 256
 };
-
-typedef union worker_totals {
-    sw_moments estimates[WIDEST_TILE];
-    cpu_exact_moments exact;
-} worker_totals;
-
-typedef struct moment_job {
-    const cpu_device *device;
-    const sw_reduce_problem *problem;
-    const sw_cell_form *form;
-    sw_moment_recipe recipe;
-    int64_t widest;  /* A tile has at most so many results. */
-    int64_t longest; /* All threads share a tile of longer results. */
-    bool are_columns;
-    int64_t longest_lane; /* It is 0 if there are no batches. */
-    _Atomic bool has_longer;
-    worker_totals *workers;
-} moment_job;
-
-typedef struct tile {
-    const moment_job *job;
-    int64_t first;
-    int64_t count;
-    int64_t length;
-    cpu_part parts[WIDEST_TILE];
-    const cpu_part *in_doubt;
-} tile;
 
 /* ---- Estimating a tile ---------------------------------------------------------------------- */
 
-/* A tile stays within one segment. */
-static void find_tile(const moment_job *job, int64_t first, int64_t end, tile *found) {
+void cpu_find_moment_tile(const cpu_moment_job *job, int64_t first, int64_t end,
+                          cpu_moment_tile *found) {
     const sw_reduce_problem *problem = job->problem;
     int64_t begin = 0;
     found->job = job;
@@ -91,11 +53,11 @@ static void find_tile(const moment_job *job, int64_t first, int64_t end, tile *f
 }
 
 /* Integers become their deviations, in f64. One that does not fit leaves the result in doubt. */
-static void add_integers(const moment_job *job, const cpu_part *part, const char *elements,
+static void add_integers(const cpu_moment_job *job, const cpu_part *part, const char *elements,
                          int64_t count, sw_moments *total) {
     const sw_real_type type = job->recipe.addends.type;
     const sw_halves pivot = sw_halves_of(&type, part->pivot);
-    double deviations[PACKED];
+    double deviations[CPU_PACKED_MOMENTS];
     bool is_rounded = false;
     for (int64_t i = 0; i < count; i++) {
         const sw_halves element = sw_halves_of(&type, cpu_word_at(elements, i, type.width));
@@ -107,7 +69,7 @@ static void add_integers(const moment_job *job, const cpu_part *part, const char
     total->sum.risk = is_rounded ? INFINITY : total->sum.risk;
 }
 
-static void add_run(const moment_job *job, const cpu_part *part, const char *elements,
+static void add_run(const cpu_moment_job *job, const cpu_part *part, const char *elements,
                     const char *factors, int64_t count, sw_moments *total) {
     const sw_type type = job->problem->type;
     if (job->recipe.addends.type.is_float) {
@@ -119,12 +81,12 @@ static void add_run(const moment_job *job, const cpu_part *part, const char *ele
     }
 }
 
-typedef uint64_t packed_run[PACKED];
+typedef uint64_t packed_run[CPU_PACKED_MOMENTS];
 
 /* A row of the tile is read at a time, so that each cache line is fetched once. */
-CPU_INLINE void pack_words(const tile *of, int operand, int64_t offset, int64_t stride,
+CPU_INLINE void pack_words(const cpu_moment_tile *of, int operand, int64_t offset, int64_t stride,
                            int64_t count, packed_run *to, int64_t filled, int64_t width) {
-    const char *starts[WIDEST_TILE];
+    const char *starts[CPU_WIDEST_MOMENT_TILE];
     const int64_t results = of->count;
     for (int64_t i = 0; i < results; i++) {
         starts[i] = (operand == 0 ? of->parts[i].input : of->parts[i].factor) + offset;
@@ -137,8 +99,8 @@ CPU_INLINE void pack_words(const tile *of, int operand, int64_t offset, int64_t 
     }
 }
 
-static void pack(const tile *of, int operand, const cpu_walk *walk, int64_t done, int64_t count,
-                 packed_run *to, int64_t filled) {
+static void pack(const cpu_moment_tile *of, int operand, const cpu_walk *walk, int64_t done,
+                 int64_t count, packed_run *to, int64_t filled) {
     const int64_t stride = walk->strides[operand];
     const int64_t offset = walk->offsets[operand] + done * stride;
     switch (of->job->recipe.addends.type.width) {
@@ -156,14 +118,15 @@ static void pack(const tile *of, int operand, const cpu_walk *walk, int64_t done
     }
 }
 
-static void estimate_runs(const tile *of, int64_t first, int64_t count, sw_moments *totals) {
-    const moment_job *job = of->job;
+static void estimate_runs(const cpu_moment_tile *of, int64_t first, int64_t count,
+                          sw_moments *totals) {
+    const cpu_moment_job *job = of->job;
     const sw_real_type *type = &job->recipe.addends.type;
     const bool is_dot = job->problem->factor != NULL;
     if (count == 0 || (job->recipe.counts && !type->is_float)) {
         return;
     }
-    packed_run packed[2][WIDEST_TILE];
+    packed_run packed[2][CPU_WIDEST_MOMENT_TILE];
     int64_t filled = 0;
     for (cpu_walk walk = cpu_walk_from(&job->problem->layout, first, count); walk.length > 0;
          cpu_walk_on(&walk)) {
@@ -177,13 +140,13 @@ static void estimate_runs(const tile *of, int64_t first, int64_t count, sw_momen
             continue;
         }
         for (int64_t done = 0; done < walk.length;) {
-            const int64_t now = cpu_min(walk.length - done, PACKED - filled);
+            const int64_t now = cpu_min(walk.length - done, CPU_PACKED_MOMENTS - filled);
             for (int operand = 0; operand <= is_dot; operand++) {
                 pack(of, operand, &walk, done, now, packed[operand], filled);
             }
             done += now;
             filled += now;
-            if (filled == PACKED ||
+            if (filled == CPU_PACKED_MOMENTS ||
                 (done == walk.length && (is_last || walk.length >= SHORTEST_RUN))) {
                 for (int64_t i = 0; i < of->count; i++) {
                     add_run(job, &of->parts[i], (const char *)packed[0][i],
@@ -195,27 +158,18 @@ static void estimate_runs(const tile *of, int64_t first, int64_t count, sw_momen
     }
 }
 
-static void start_lanes(const moment_job *job, int64_t count, cpu_moment_lanes *lanes) {
-    const sw_layout *layout = &job->problem->layout;
-    lanes->count = count;
-    lanes->is_dot = job->problem->factor != NULL;
-    lanes->are_columns = job->are_columns;
-    lanes->steps[0] = layout->strides[0][layout->ndim - 1];
-    lanes->steps[1] = layout->strides[1][layout->ndim - 1];
-}
-
 /* This adds nothing and fails if a sum is not finite, or may have underflowed. */
-static bool estimate_across(const tile *of, const cpu_walk *walk, sw_moments *totals) {
-    const moment_job *job = of->job;
+static bool estimate_across(const cpu_moment_tile *of, const cpu_walk *walk, sw_moments *totals) {
+    const cpu_moment_job *job = of->job;
     cpu_moment_lanes lanes;
-    start_lanes(job, of->count, &lanes);
+    cpu_start_moment_lanes(job, of->count, &lanes);
     for (int64_t i = 0; i < of->count; i++) {
         lanes.starts[0][i] = of->parts[i].input + walk->offsets[0];
         lanes.starts[1][i] = lanes.is_dot ? of->parts[i].factor + walk->offsets[1] : NULL;
         lanes.lengths[i] = walk->length;
         lanes.pivots[i] = sw_float_as_f64(job->problem->type, of->parts[i].pivot);
     }
-    sw_moments parts[WIDEST_TILE];
+    sw_moments parts[CPU_WIDEST_MOMENT_TILE];
     CPU_PICK(job->device, cpu_estimate_moment_lanes)(&job->recipe, &lanes, parts);
     for (int64_t i = 0; i < of->count; i++) {
         if (!sw_is_finite(parts[i].products.high + parts[i].products.low +
@@ -229,7 +183,7 @@ static bool estimate_across(const tile *of, const cpu_walk *walk, sw_moments *to
     return true;
 }
 
-static void estimate(const tile *of, int64_t first, int64_t count, sw_moments *totals) {
+static void estimate(const cpu_moment_tile *of, int64_t first, int64_t count, sw_moments *totals) {
     const sw_moment_recipe *recipe = &of->job->recipe;
     const sw_layout *layout = &of->job->problem->layout;
     if (of->count == 1 || !recipe->addends.type.is_float || recipe->counts ||
@@ -250,24 +204,24 @@ static void estimate(const tile *of, int64_t first, int64_t count, sw_moments *t
 /* ---- Finishing a tile ----------------------------------------------------------------------- */
 
 static void estimate_range(void *context, int64_t first, int64_t count, int64_t worker) {
-    const tile *of = context;
+    const cpu_moment_tile *of = context;
     estimate(of, first, count, of->job->workers[worker].estimates);
 }
 
 static void add_range_exactly(void *context, int64_t first, int64_t count, int64_t worker) {
-    const tile *of = context;
-    const moment_job *job = of->job;
+    const cpu_moment_tile *of = context;
+    const cpu_moment_job *job = of->job;
     cpu_add_exact_moments(job->device, &job->recipe, &job->problem->layout, of->in_doubt, first,
                           count, &job->workers[worker].exact);
 }
 
-static void estimate_together(tile *of, int64_t threads, sw_moments *totals) {
-    worker_totals *workers = of->job->workers;
+static void estimate_together(cpu_moment_tile *of, int64_t threads, sw_moments *totals) {
+    cpu_worker_moments *workers = of->job->workers;
     const size_t bytes = (size_t)of->count * sizeof *totals;
     for (int64_t worker = 0; worker < threads; worker++) {
         memcpy(workers[worker].estimates, totals, bytes);
     }
-    cpu_run_ranges(threads, of->length, PACKED, estimate_range, of);
+    cpu_run_ranges(threads, of->length, CPU_PACKED_MOMENTS, estimate_range, of);
     for (int64_t worker = 0; worker < threads; worker++) {
         for (int64_t i = 0; i < of->count; i++) {
             sw_merge_moments(&totals[i], &workers[worker].estimates[i], false);
@@ -275,8 +229,9 @@ static void estimate_together(tile *of, int64_t threads, sw_moments *totals) {
     }
 }
 
-static void sum_exactly(tile *of, const cpu_part *part, int64_t threads, cpu_exact_moments *total) {
-    const moment_job *job = of->job;
+static void sum_exactly(cpu_moment_tile *of, const cpu_part *part, int64_t threads,
+                        cpu_exact_moments *total) {
+    const cpu_moment_job *job = of->job;
     cpu_clear_exact_moments(&job->recipe, total);
     if (threads == 1) {
         cpu_add_exact_moments(job->device, &job->recipe, &job->problem->layout, part, 0, of->length,
@@ -293,7 +248,7 @@ static void sum_exactly(tile *of, const cpu_part *part, int64_t threads, cpu_exa
     }
 }
 
-static uint64_t round_exactly(tile *of, const cpu_part *part, int64_t threads,
+static uint64_t round_exactly(cpu_moment_tile *of, const cpu_part *part, int64_t threads,
                               uint64_t *mean_bits) {
     cpu_exact_moments total;
     sum_exactly(of, part, threads, &total);
@@ -301,7 +256,7 @@ static uint64_t round_exactly(tile *of, const cpu_part *part, int64_t threads,
                                    of->length, mean_bits);
 }
 
-static void add_to_cells(tile *of, int64_t threads) {
+static void add_to_cells(cpu_moment_tile *of, int64_t threads) {
     const sw_reduce_problem *problem = of->job->problem;
     for (int64_t i = 0; of->length > 0 && i < of->count; i++) {
         cpu_exact_moments total;
@@ -313,14 +268,14 @@ static void add_to_cells(tile *of, int64_t threads) {
     }
 }
 
-static void reduce_tile(tile *of, int64_t threads) {
+void cpu_reduce_moment_tile(cpu_moment_tile *of, int64_t threads) {
     const sw_reduce_problem *problem = of->job->problem;
     const sw_moment_recipe *recipe = &of->job->recipe;
     if (of->job->form) {
         add_to_cells(of, threads);
         return;
     }
-    sw_moments totals[WIDEST_TILE];
+    sw_moments totals[CPU_WIDEST_MOMENT_TILE];
     for (int64_t i = 0; i < of->count; i++) {
         totals[i] = sw_no_moments();
     }
@@ -347,172 +302,4 @@ static void reduce_tile(tile *of, int64_t threads) {
                           recipe->mean.result_width, mean_bits);
         }
     }
-}
-
-/* ---- Batches -------------------------------------------------------------------------------- */
-
-static void list_starts(const sw_layout *layout, int operand, const char *base, int64_t first,
-                        int64_t count, const char **to) {
-    for (cpu_walk walk = cpu_walk_from(layout, first, count); walk.length > 0; cpu_walk_on(&walk)) {
-        for (int64_t i = 0; i < walk.length; i++) {
-            *to++ = base + (walk.offsets[operand] + i * walk.strides[operand]);
-        }
-    }
-}
-
-/* A segment that is too long for a lane fails, and is taken as empty until then. */
-static void find_segments(const moment_job *job, int64_t first, cpu_moment_lanes *lanes) {
-    const sw_reduce_problem *problem = job->problem;
-    int64_t segment = first / problem->columns;
-    int64_t end = cpu_offset_at(problem, segment);
-    for (int64_t i = 0; i < lanes->count;) {
-        const int64_t begin = end;
-        end = cpu_offset_at(problem, ++segment);
-        const int64_t length = begin < 0 ? 0 : cpu_max(end - begin, 0);
-        for (; i < cpu_min(segment * problem->columns - first, lanes->count); i++) {
-            lanes->failed[i] = length > job->longest_lane;
-            lanes->lengths[i] = lanes->failed[i] ? 0 : length;
-            for (int operand = 0; length > 0 && operand <= lanes->is_dot; operand++) {
-                lanes->starts[operand][i] += begin * lanes->steps[operand];
-            }
-        }
-    }
-}
-
-/* This writes a result for every lane, which is wrong if the lane has failed. */
-static void reduce_batch(const moment_job *job, int64_t first, int64_t count,
-                         cpu_moment_lanes *lanes) {
-    const sw_reduce_problem *problem = job->problem;
-    start_lanes(job, count, lanes);
-    list_starts(&problem->kept, 0, problem->input, first, count, lanes->starts[0]);
-    if (problem->factor) {
-        list_starts(&problem->kept_second, 1, problem->factor, first, count, lanes->starts[1]);
-    }
-    for (int64_t i = 0; i < count; i++) {
-        lanes->lengths[i] = problem->layout.count;
-        lanes->failed[i] = false;
-    }
-    if (problem->offsets) {
-        find_segments(job, first, lanes);
-    }
-    CPU_PICK(job->device, cpu_estimate_moment_lanes)(&job->recipe, lanes, NULL);
-    const uint32_t width = job->recipe.result.result_width;
-    for (cpu_walk walk = cpu_walk_from(&problem->kept, first, count); walk.length > 0;
-         cpu_walk_on(&walk)) {
-        char *to = (char *)problem->value + walk.offsets[1];
-        const char *from = (const char *)lanes->results + (walk.position - first) * width;
-        if (walk.strides[1] == width) {
-            memcpy(to, from, (size_t)walk.length * width);
-            continue;
-        }
-        for (int64_t i = 0; i < walk.length; i++) {
-            sw_store_bits(to + i * walk.strides[1], width, cpu_word_at(from, i, width));
-        }
-    }
-}
-
-static int64_t longest_lane_of(const moment_job *job) {
-    const sw_reduce_problem *problem = job->problem;
-    const int64_t longest =
-        cpu_min(job->longest, job->are_columns ? CPU_LONGEST_LANE : LONGEST_ROW_IN_A_LANE);
-    const bool suits = job->recipe.addends.type.is_float && !job->recipe.counts &&
-                       !job->recipe.has_mean && !job->form && problem->kept.count > 1 &&
-                       problem->layout.ndim == 1 && problem->layout.count > 0;
-    return suits && (problem->offsets || problem->layout.count <= longest) ? longest : 0;
-}
-
-/* ---- Sharing out the tiles ------------------------------------------------------------------ */
-
-/* This does not depend on where the ranges cut the tiles. */
-static bool is_long(const tile *of) {
-    return of->length > of->job->longest;
-}
-
-/* This returns how many results the tile has. */
-static int64_t take_tile(moment_job *job, int64_t first, int64_t end) {
-    tile next;
-    find_tile(job, first, end, &next);
-    if (is_long(&next)) {
-        job->has_longer = true;
-    } else {
-        reduce_tile(&next, 1);
-    }
-    return next.count;
-}
-
-static void reduce_range(void *context, int64_t first, int64_t count, int64_t worker) {
-    (void)worker;
-    moment_job *job = context;
-    const int64_t end = first + count;
-    while (job->longest_lane == 0 && first < end) {
-        first += take_tile(job, first, end);
-    }
-    for (; first < end; first += CPU_MOMENT_LANES) {
-        cpu_moment_lanes lanes;
-        reduce_batch(job, first, cpu_min(end - first, CPU_MOMENT_LANES), &lanes);
-        const uint8_t *failed = NULL;
-        for (int64_t i = 0; (failed = memchr(lanes.failed + i, 1, (size_t)(lanes.count - i)));) {
-            i = failed - lanes.failed;
-            int64_t past = cpu_min(i + job->widest, lanes.count);
-            while (!lanes.failed[past - 1]) {
-                past--;
-            }
-            i += take_tile(job, first + i, first + past);
-        }
-    }
-}
-
-static int64_t elements_of(const sw_reduce_problem *problem) {
-    return problem->layout.count * (problem->offsets ? problem->columns : problem->kept.count);
-}
-
-static int64_t threads_for(const cpu_device *device, const sw_reduce_problem *problem) {
-    const int64_t result_bytes = 512; /* Finishing a result takes as long as reading so many. */
-    return cpu_max(
-        cpu_threads_for(device, elements_of(problem), 2 * (int64_t)sw_type_bytes(problem->type)),
-        cpu_threads_for(device, problem->kept.count, result_bytes));
-}
-
-sw_scratch cpu_moments_scratch(const cpu_device *device, const sw_reduce_problem *problem) {
-    const int64_t threads = threads_for(device, problem);
-    return (sw_scratch){0, threads > 1 ? (uint64_t)threads * sizeof(worker_totals) : 0};
-}
-
-sw_status cpu_reduce_moments(const sw_call *call, const sw_reduce_problem *problem,
-                             const sw_cell_form *form) {
-    const cpu_device *device = call->device;
-    const int64_t threads = threads_for(device, problem);
-    const int64_t sharers =
-        cpu_min(threads, (int64_t)(call->scratch_bytes / sizeof(worker_totals)));
-    const int64_t across = llabs(problem->kept.strides[0][problem->kept.ndim - 1]);
-    const bool are_columns =
-        across != 0 && across < llabs(problem->layout.strides[0][problem->layout.ndim - 1]);
-    moment_job job = {.device = device,
-                      .problem = problem,
-                      .form = form,
-                      .recipe = sw_moment_recipe_of(problem),
-                      .are_columns = are_columns,
-                      .widest = are_columns ? cpu_min(WIDEST_TILE, problem->kept.count) : 1,
-                      .longest = INT64_MAX,
-                      .workers = call->scratch};
-    if (sharers > 1) {
-        job.longest =
-            cpu_max(elements_of(problem) / (job.widest * threads * TILES_FOR_A_THREAD), PACKED);
-    }
-    job.longest_lane = longest_lane_of(&job);
-    if (problem->offsets) {
-        cpu_faults bad_offsets = {0};
-        cpu_check_offsets(problem, cpu_threads_for(device, cpu_segment_count(problem), 16),
-                          &bad_offsets);
-        cpu_report_faults(call, SW_FAULT_OFFSET, &bad_offsets);
-    }
-    cpu_run_ranges(threads, problem->kept.count, job.widest, reduce_range, &job);
-    tile next;
-    for (int64_t result = 0; job.has_longer && result < problem->kept.count; result += next.count) {
-        find_tile(&job, result, problem->kept.count, &next);
-        if (is_long(&next)) {
-            reduce_tile(&next, sharers);
-        }
-    }
-    return SW_OK;
 }

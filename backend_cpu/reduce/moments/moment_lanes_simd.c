@@ -1,7 +1,7 @@
 /* This estimates dots and variances side by side, a result in each lane. That suits columns, and
  * results too short to pay for joining lanes and rounding alone. */
 #include "backend_cpu/exact/estimates.h"
-#include "backend_cpu/reduce/moment_sums.h"
+#include "backend_cpu/reduce/moments/moment_sums.h"
 #include "backend_cpu/simd/product_sums.h"
 
 enum {

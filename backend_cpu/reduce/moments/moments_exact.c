@@ -1,6 +1,6 @@
 /* These are the exact sums of a dot or a variance, for accumulators and for the results that an
  * estimate leaves in doubt. */
-#include "backend_cpu/reduce/moment_sums.h"
+#include "backend_cpu/reduce/moments/moment_sums.h"
 #include "backend_cpu/runtime/walk.h"
 #include "backend_cpu/simd/bits.h"
 

@@ -1,7 +1,7 @@
 /* This sums a block of a dot or a variance exactly. A product of narrow floats is an f64, and one
  * of f64 is two. Those terms are cut into slices from the top, as float_run_simd.c explains, until
  * nothing is left of them. */
-#include "backend_cpu/reduce/moment_sums.h"
+#include "backend_cpu/reduce/moments/moment_sums.h"
 #include "backend_cpu/reduce/partial.h"
 #include "backend_cpu/simd/reals.h"
 
