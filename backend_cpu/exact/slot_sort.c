@@ -1,7 +1,7 @@
-/* This sums by sorting. The slots are cut into 256 buckets, and a first reading of the items counts
- * them. A second copies those of as many buckets as fit into scratch. Then a thread takes a bucket,
- * sorts it by the remaining bits, and sums each run. A bucket that does not fit by itself is a
- * smaller problem of the same kind. */
+/* This sums by sorting. The slots are cut into up to 256 buckets, and a first reading of the items
+ * counts them. A second copies those of as many buckets as fit into scratch. Then a thread takes a
+ * bucket, sorts it by the remaining bits, and sums each run. A bucket that does not fit by itself
+ * is a smaller problem of the same kind. */
 #include "backend_cpu/exact/slot_sums.h"
 
 #include "backend_cpu/exact/slot_estimates.h"
@@ -10,7 +10,8 @@
 enum {
     DIGIT_BITS = 8,
     BUCKETS = 1 << DIGIT_BITS,
-    FEW_RECORDS = 32,      /* So few are sorted by insertion. */
+    FEW_RECORDS = 32, /* So few are sorted by insertion. */
+    TERMS_FOR_A_BUCKET = 4,
     ROW_SUM_BYTES = 16384, /* The stack holds the sums of the columns that are taken together. */
     ROWS_AHEAD = 4,
     LEAST_THREAD_BYTES = 8 * CPU_SORT_THREAD_BYTES
@@ -36,6 +37,7 @@ typedef struct sorting {
     const cpu_device *device;
     cpu_range slots;
     uint32_t shift; /* It turns a slot into its bucket. */
+    int64_t bucket_count;
     int64_t shares;
     bucket_sizes *cursors; /* They hold each share's sizes, and then its next places. */
     record *records;
@@ -268,7 +270,7 @@ static void sum_bucket(void *context, int64_t task, int64_t worker) {
 static int64_t take_buckets(sorting *plan, int64_t first, int64_t room) {
     int64_t taken = 0;
     int64_t bucket = first;
-    for (; bucket < BUCKETS && plan->sizes.of[bucket] <= room - taken; bucket++) {
+    for (; bucket < plan->bucket_count && plan->sizes.of[bucket] <= room - taken; bucket++) {
         plan->starts.of[bucket] = taken;
         for (int64_t share = 0; share < plan->shares; share++) {
             const int64_t size = plan->cursors[share].of[bucket];
@@ -280,26 +282,37 @@ static int64_t take_buckets(sorting *plan, int64_t first, int64_t room) {
     return taken;
 }
 
-void cpu_sort_range(const cpu_summing *work, const cpu_resources *resources, cpu_range slots) {
+/* Even an empty bucket takes time, so a few items that fit in scratch together get fewer. */
+static uint32_t bucket_bits_for(const cpu_summing *work, int64_t items, int64_t room) {
+    const int64_t terms =
+        cpu_saturating_product(items, work->row->count, (int64_t)TERMS_FOR_A_BUCKET * BUCKETS);
+    return items > room ? DIGIT_BITS
+                        : sw_ceil_log2((uint64_t)cpu_max(terms / TERMS_FOR_A_BUCKET, 1));
+}
+
+void cpu_sort_range(const cpu_summing *work, const cpu_resources *resources, cpu_range slots,
+                    int64_t items) {
+    const int64_t shares =
+        cpu_max(1, cpu_min(resources->threads, resources->bytes / LEAST_THREAD_BYTES));
+    const int64_t room = (resources->bytes - shares * CPU_SORT_THREAD_BYTES) / CPU_SORT_ITEM_BYTES;
     const uint32_t bits = sw_ceil_log2((uint64_t)slots.count);
-    sorting plan = {
-        .work = work,
-        .device = resources->device,
-        .slots = slots,
-        .shift = bits > DIGIT_BITS ? bits - DIGIT_BITS : 0,
-        .shares = cpu_max(1, cpu_min(resources->threads, resources->bytes / LEAST_THREAD_BYTES)),
-        .cursors = (bucket_sizes *)resources->scratch};
-    const int64_t room =
-        (resources->bytes - plan.shares * CPU_SORT_THREAD_BYTES) / CPU_SORT_ITEM_BYTES;
+    const uint32_t bucket_bits = (uint32_t)sw_min(bits, bucket_bits_for(work, items, room));
+    sorting plan = {.work = work,
+                    .device = resources->device,
+                    .slots = slots,
+                    .shift = bits - bucket_bits,
+                    .bucket_count = INT64_C(1) << bucket_bits,
+                    .shares = shares,
+                    .cursors = (bucket_sizes *)resources->scratch};
     plan.records = (record *)(plan.cursors + plan.shares);
     memset(plan.cursors, 0, (size_t)plan.shares * sizeof *plan.cursors);
     cpu_run_tasks(plan.shares, plan.shares, read_share, &plan);
     for (int64_t share = 0; share < plan.shares; share++) {
-        for (int64_t bucket = 0; bucket < BUCKETS; bucket++) {
+        for (int64_t bucket = 0; bucket < plan.bucket_count; bucket++) {
             plan.sizes.of[bucket] += plan.cursors[share].of[bucket];
         }
     }
-    for (int64_t first = 0; first < BUCKETS; first += cpu_max(plan.buckets.count, 1)) {
+    for (int64_t first = 0; first < plan.bucket_count; first += cpu_max(plan.buckets.count, 1)) {
         const int64_t taken = take_buckets(&plan, first, room);
         if (taken > 0) {
             plan.spare = plan.records + taken;
@@ -308,7 +321,7 @@ void cpu_sort_range(const cpu_summing *work, const cpu_resources *resources, cpu
         }
     }
     /* These come last, because they overwrite the cursors. */
-    for (int64_t bucket = 0; bucket < BUCKETS; bucket++) {
+    for (int64_t bucket = 0; bucket < plan.bucket_count; bucket++) {
         if (plan.sizes.of[bucket] > room) {
             const int64_t first = bucket << plan.shift;
             const cpu_range range = {slots.first + first,

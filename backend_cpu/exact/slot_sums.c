@@ -136,7 +136,7 @@ void cpu_sum_range(const cpu_summing *work, const cpu_resources *resources, cpu_
     const bool sorts_sooner =
         items <= cpu_max(resources->bytes, table_bytes(work, slots.count)) / CPU_SORT_ITEM_BYTES;
     if (tables == 0 && slots.count > 1 && sorts_sooner) {
-        cpu_sort_range(work, resources, slots);
+        cpu_sort_range(work, resources, slots, items);
         return;
     }
     tabling table = {

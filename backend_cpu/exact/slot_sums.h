@@ -65,4 +65,5 @@ void cpu_sum_range(const cpu_summing *work, const cpu_resources *resources, cpu_
                    int64_t items);
 
 /* This does the same by sorting, for more than one slot. */
-void cpu_sort_range(const cpu_summing *work, const cpu_resources *resources, cpu_range slots);
+void cpu_sort_range(const cpu_summing *work, const cpu_resources *resources, cpu_range slots,
+                    int64_t items);
