@@ -58,15 +58,30 @@ static bool read_range(call_object *call, PyObject *given, double bounds[2]) {
            read_exactly(call, PyTuple_GetItem(items, 1), &bounds[1]);
 }
 
+static bool are_edges(const sw_array *given) {
+    return given->ndim == 1 && given->shape[0] >= 2 &&
+           (is_float_type(given->type) || is_integer_type(given->type));
+}
+
+/* Gives an int or an Array. Python reads the less usual forms, and names what is wrong. */
+static PyObject *read_count_or_edges(call_object *call, PyObject *bins) {
+    if (PyLong_CheckExact(bins)) {
+        return bins;
+    }
+    array_object *edges = call_read_in_place(call, bins);
+    if (PyErr_Occurred() || (edges && are_edges(&edges->array))) {
+        return (PyObject *)edges;
+    }
+    return call_keep(call, PyObject_CallFunctionObjArgs(python.count_or_edges, bins,
+                                                        call->device->object, NULL));
+}
+
 bool choose_bins(call_object *call, const sw_array *samples, PyObject *bins, PyObject *range,
                  bool skips_nan, sw_bins *chosen, array_object **edges) {
     *chosen = (sw_bins){.size = sizeof *chosen, .flags = SW_CLOSED};
-    if (!PyLong_CheckExact(bins)) {
-        bins = call_keep(call, PyObject_CallFunctionObjArgs(python.count_or_edges, bins,
-                                                            call->device->object, NULL));
-        if (!bins) {
-            return false;
-        }
+    bins = read_count_or_edges(call, bins);
+    if (!bins) {
+        return false;
     }
     if (!PyLong_Check(bins)) {
         const sw_array *given = &((array_object *)bins)->array;

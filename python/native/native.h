@@ -252,6 +252,8 @@ typedef struct reading {
 } reading;
 
 array_object *call_read(call_object *call, PyObject *given, reading how);
+/* Gives NULL with no exception unless the array is on the call's device, and needs no Python. */
+array_object *call_read_in_place(call_object *call, PyObject *given);
 /* This gives the array one axis, through a copy if its strides allow no view. */
 bool call_flatten(call_object *call, sw_array *array);
 

@@ -190,6 +190,14 @@ static array_object *take_in_place(call_object *call, PyObject *given) {
     return call_keep(call, array);
 }
 
+array_object *call_read_in_place(call_object *call, PyObject *given) {
+    const protocol by = protocol_of(given);
+    whereabouts found = {0};
+    const bool is_here = by.kind != FAILED && by.kind != OTHER && find_whereabouts(given, &found) &&
+                         found.device == call->device;
+    return is_here ? take_in_place(call, given) : NULL;
+}
+
 array_object *call_read(call_object *call, PyObject *given, reading how) {
     array_object *array = take_in_place(call, given);
     return array || PyErr_Occurred()
