@@ -7,8 +7,10 @@ import pytest
 from conformance_runs import PLUGIN, conformance
 from released import changed_groups
 
-# Written by spanwide 0.1.0, and never to be edited: every later release must read it and agree.
+# These are never to be edited: every later release must read them and agree. 0.1.0 wrote the first.
+# 0.2.0's `spanwide report` wrote the second, which is cut to the new operations' literal cases.
 STORED = Path(__file__).with_name("report-version-1.json")
+STORED_WITH_FACTS = Path(__file__).with_name("report-version-1-with-facts.json")
 SUMS = ("--filter", "sum/literal/*")
 CASE = "sum/literal/f32-tie"
 
@@ -48,6 +50,12 @@ def test_stored_report_agrees_with_this_build(tmp_path):
     filters = [word for glob in stored["filters"] for word in ("--filter", glob)]
     result = compared(STORED, report(tmp_path / "new.json", *filters), status=0)
     assert result["common"] == len(stored["runs"][0]["cases"])
+
+
+def test_stored_report_with_facts_agrees_with_this_build(tmp_path):
+    (run,) = json.loads(STORED_WITH_FACTS.read_text())["runs"]
+    new = report(tmp_path / "new.json", "--filter", "*/literal/*")
+    assert compared(STORED_WITH_FACTS, new, status=0)["common"] == len(run["cases"]) > 0
 
 
 def test_full_tier_keeps_its_released_names():
