@@ -208,11 +208,11 @@ def product_rows() -> Iterator[Row]:
     make = partial(sparse.multiply_add, count=2**28, dtype=torch.float32)
     yield Row("N2", "fma 2^28 f32", make, 0, "PyTorch")
     for name, dtype in (("f32", torch.float32), ("bf16", torch.bfloat16)):
-        for kind, target in (("even", 0.8), ("skewed", 0.0)):
+        for kind in ("even", "skewed"):
             make = partial(
                 sparse.graph, nodes=169_343, edges=1_166_243, is_skewed=kind != "even", dtype=dtype
             )
-            yield Row("N3", f"CSR {kind} graph, rows of 128 {name}", make, target, "cuSPARSE")
+            yield Row("N3", f"CSR {kind} graph, rows of 128 {name}", make, 0.8, "cuSPARSE")
 
 
 def random_fills() -> Iterator[Row]:

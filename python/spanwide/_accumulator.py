@@ -51,7 +51,7 @@ def _as_zeros_and_ones(call: Call, booleans: Array) -> Array:
 
 def _read_chunk(call: Call, name: str, given: ArrayLike, dtype: DType) -> Array:
     array = call.read(given, dtype.code)
-    if array._dtype is BOOL and dtype.name == "uint8":  # Version 0.1 saved booleans as that type.
+    if array._dtype is BOOL and dtype.name == "uint8":  # A stored one may have counted booleans.
         return _as_zeros_and_ones(call, array)
     if array._dtype is not dtype:
         raise TypeError(f"{name} is {array.dtype}, and the accumulator takes {dtype.name}")
