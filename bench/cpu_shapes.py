@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times one thread of the cpu backend on everyday shapes and data, through the Python package.
+"""Times one thread of the cpu backend on everyday shapes and hostile data, through Python.
 
 Each result is compared with that of cpu_ref. Exits with 1 if one differs. A missed target is only
 shown.
@@ -11,6 +11,7 @@ import os
 import sys
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, product
 from typing import Any, Callable, Iterator, Optional
 
 import numpy as np
@@ -64,6 +65,32 @@ def reduction(
     )
 
 
+def hostile_lines(count: int, length: int, dtype: str, pattern: str) -> Array:
+    """Every line is hostile by itself. Its length is even, and at least 4."""
+    if pattern in ("spread", "outlier"):
+        lines = draw((count, length), dtype, pattern)
+        lines[:, 0] = 2.0**100
+        return lines
+    half = draw((count, length // 2), dtype, "spread" if pattern == "cancelling" else "normal")
+    lines = np.hstack([half, -half])
+    lines[:, 0] = 1
+    lines[:, length // 2] = np.finfo(dtype).eps / 2 if "tie" in pattern else 0
+    if pattern == "near-tie":
+        lines[:, 1], lines[:, length // 2 + 1] = 2.0**-120, 0
+    return lines
+
+
+def hostile_reduction(
+    op: str, shape: tuple[int, int], axis: int, dtype: str, pattern: str
+) -> Workload:
+    lines = hostile_lines(shape[1 - axis], shape[axis], dtype, pattern)
+    values = np.ascontiguousarray(lines if axis else lines.T)
+    return Workload(
+        lambda device: getattr(sw, op)(sw.asarray(values, device=device), axis),
+        partial(reduction(op, shape, axis, dtype, "normal").ours, "cpu"),
+    )
+
+
 def segment_sums(count: int, length: int, dtype: str) -> Workload:
     values, offsets = draw((count,), dtype, "normal"), np.arange(0, count + 1, length)
     return Workload(
@@ -97,6 +124,11 @@ def scatter_add(items: int, slots: int, row: tuple[int, ...], dtype: str, patter
     )
 
 
+def hostile_scatter_add(items: int, slots: int, dtype: str) -> Workload:
+    usual = scatter_add(items, slots, (), dtype, "normal").ours
+    return Workload(scatter_add(items, slots, (), dtype, "spread").ours, partial(usual, "cpu"))
+
+
 def weighted_counts(count: int, bins: int, dtype: str) -> Workload:
     weights = draw((count,), dtype, "normal")
     samples = np.random.default_rng(SEED).integers(0, bins, count)
@@ -125,7 +157,7 @@ def rows_in_turn(shape: tuple[int, int], dtype: str) -> Workload:
     return Workload(ours, peer)
 
 
-def all_rows(count: int) -> Iterator[Row]:
+def everyday_rows(count: int) -> Iterator[Row]:
     for name, dtype in FLOATS.items():
         for op, length, axis, pattern in (
             ("sum", -4, 0, "normal"),
@@ -167,6 +199,19 @@ def all_rows(count: int) -> Iterator[Row]:
             yield Row("C6", f"accumulate {rows} rows of {count // rows} {name}", make, 15)
 
 
+def hostile_rows(count: int) -> Iterator[Row]:
+    """The peer is the same call on normal data."""
+    works = [("sum", pattern) for pattern in ("tie", "near-tie", "cancelling", "outlier")]
+    for name, dtype in FLOATS.items():
+        for op, pattern in *works, ("norm", "spread"):
+            for length, axis in product((8, 1000), (0, 1)):
+                shape = (count // length, length) if axis else (length, count // length)
+                make = partial(hostile_reduction, op, shape, axis, dtype, pattern)
+                yield Row("W9", f"{op} {shape} axis {axis} {name} {pattern}", make, 10)
+        make = partial(hostile_scatter_add, count, count // 100, dtype)
+        yield Row("W9", f"add {count} {name} into {count // 100} spread", make, 10)
+
+
 def run_row(row: Row, budget: float) -> bool:
     work = row.make()
     timers: dict[str, Callable[[], float]] = {
@@ -195,7 +240,8 @@ def main() -> int:
     if options.count < 1000:
         parser.error("--count is below 1000")
     wanted = set(options.words)
-    rows = [row for row in all_rows(options.count) if wanted <= {row.id, *row.work.split()}]
+    every = chain(everyday_rows(options.count), hostile_rows(options.count))
+    rows = [row for row in every if wanted <= {row.id, *row.work.split()}]
     if not rows:
         parser.error(f"no row has all of: {' '.join(options.words)}")
     os.environ["SPANWIDE_THREADS"] = "1"

@@ -280,7 +280,7 @@ static void add_in_two_passes(const cpu_rules *rules, cpu_partial *sum, cpu_bina
         cpu_add_to_binades(binades, rules->recipe.squares, from, count, fields.low,
                            fields.high + 1);
     } else {
-        cpu_add_each_float(rules, sum, from, count);
+        cpu_add_spread_f64(rules, sum, from, count, fields.low, fields.high + 1);
     }
 }
 

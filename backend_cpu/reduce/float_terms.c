@@ -48,6 +48,43 @@ void cpu_add_each_float(const cpu_rules *rules, cpu_partial *sum, const char *fr
     sum->flags |= flags;
 }
 
+/* A term is below 2^106, or 2^53 in magnitude if it has only three digits. */
+CPU_INLINE void add_digits(int64_t *limbs, __int128 term, uint64_t shift, int digits) {
+    /* Without volatile, two limbs become one vector, which waits for any store that overlaps it. */
+    volatile int64_t *to = limbs + shift / SW_DIGIT_BITS;
+    const uint64_t within = shift % SW_DIGIT_BITS;
+    to[0] += (int64_t)((uint64_t)term << within) & SW_DIGIT_MASK;
+    const __int128 rest =
+        digits == 3 ? (int64_t)term >> (SW_DIGIT_BITS - within) : term >> (SW_DIGIT_BITS - within);
+    for (int digit = 1; digit < digits; digit++) {
+        const int64_t above = (int64_t)(rest >> (digit - 1) * SW_DIGIT_BITS);
+        to[digit] += digit + 1 < digits ? above & SW_DIGIT_MASK : above;
+    }
+}
+
+/* The window's unit is the least f64, or its square. */
+void cpu_add_spread_f64(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count,
+                        int low, int high) {
+    const bool squares = rules->recipe.squares;
+    const int power = squares ? 2 : 1;
+    cpu_keep_limbs(sum, power * (low - 1) / SW_DIGIT_BITS,
+                   power * (high - 2) / SW_DIGIT_BITS + (squares ? 5 : 3));
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t bits = cpu_word_at(from, i, sizeof bits);
+        const uint64_t magnitude = bits & INT64_MAX;
+        const uint64_t own_shift = (magnitude >> 52) - (magnitude >> 52 != 0);
+        const uint64_t significand = magnitude - (own_shift << 52);
+        /* A zero must stay within the limbs that are kept. */
+        const uint64_t shift = sw_max(own_shift, (uint64_t)low - 1);
+        const int64_t flip = (int64_t)bits >> 63;
+        if (squares) {
+            add_digits(sum->limbs, (__int128)significand * significand, 2 * shift, 5);
+        } else {
+            add_digits(sum->limbs, ((int64_t)significand ^ flip) - flip, shift, 3);
+        }
+    }
+}
+
 /* Sums are kept by shift, which is the field less 1, and 0 for subnormals too. */
 CPU_INLINE void add_significands(__int128 *sums, const uint64_t *elements, int64_t count,
                                  bool squares) {

@@ -17,6 +17,11 @@ void cpu_add_estimate(const cpu_rules *rules, cpu_partial *sum, cpu_estimate est
 /* This adds any elements straight to the limbs. */
 void cpu_add_each_float(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count);
 
+/* This is quicker for finite f64, with exponent fields as for cpu_add_to_binades. It sets no flags.
+ */
+void cpu_add_spread_f64(const cpu_rules *rules, cpu_partial *sum, const char *from, int64_t count,
+                        int low, int high);
+
 /* This has a sum of significands, or of their squares, for each exponent field of f64. It takes
  * CPU_MOST_UNCOUNTED elements: 2^21 squares of 106 bits. */
 typedef struct cpu_binades {
