@@ -53,7 +53,7 @@ sw_status sw_check_ddof(sw_reduce_op op, int64_t ddof) {
     return SW_OK;
 }
 
-sw_status sw_check_offsets_array(const char *name, const sw_array *offsets) {
+sw_status sw_check_offsets_vector(const char *name, const sw_array *offsets) {
     const sw_type type = offsets->type;
     if (!sw_is_integer(type) || sw_type_bytes(type) < 4) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s has type %s, and must have type i32, u32, i64 or u64",
@@ -63,6 +63,11 @@ sw_status sw_check_offsets_array(const char *name, const sw_array *offsets) {
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s has %" PRId32 " axes, and must have 1", name,
                        offsets->ndim);
     }
+    return SW_OK;
+}
+
+sw_status sw_check_offsets_array(const char *name, const sw_array *offsets) {
+    SW_TRY(sw_check_offsets_vector(name, offsets));
     if (offsets->shape[0] == 0) {
         return SW_FAIL(SW_ERROR_ARGUMENT,
                        "%s is empty, and needs 1 element more than there are segments", name);

@@ -8,6 +8,8 @@ SW_CHECKED sw_status sw_check_reduced_axes(const sw_reduction *asked, sw_array *
 
 /* Checks the type and shape of offsets that have passed sw_check_array. */
 SW_CHECKED sw_status sw_check_offsets_array(const char *name, const sw_array *offsets);
+/* This lets it be empty too. */
+SW_CHECKED sw_status sw_check_offsets_vector(const char *name, const sw_array *offsets);
 
 /* Checks the result and then options.value, against the shape and default type of `expected`. Of
  * the input it reads only the type. */

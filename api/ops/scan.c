@@ -53,10 +53,13 @@ static void simplify(const sw_array *result, const sw_array *input, const sw_sca
     problem->input = starts[0];
     problem->result = starts[1];
     const sw_array *offsets = options->offsets;
-    if (offsets && offsets->shape[0] > 1) {
+    if (offsets && offsets->shape[0] > 0) {
+        /* A lone offset is read twice, as an empty segment, so that it is checked too. */
+        const bool is_lone = offsets->shape[0] == 1;
         problem->offsets = offsets->data;
-        problem->segments = offsets->shape[0] - 1;
-        problem->offsets_stride = offsets->strides[0] * (int64_t)sw_type_bytes(offsets->type);
+        problem->segments = is_lone ? 1 : offsets->shape[0] - 1;
+        problem->offsets_stride =
+            is_lone ? 0 : offsets->strides[0] * (int64_t)sw_type_bytes(offsets->type);
         problem->offsets_base = options->offsets_base;
         problem->offsets_type = offsets->type;
     }
@@ -74,7 +77,7 @@ sw_status sw_scan(sw_stream *stream, sw_reduce_op op, const sw_array *result, co
     if (known.offsets) {
         SW_TRY(sw_check_operand(stream, "options.offsets", known.offsets, SW_READ,
                                 &operands[OFFSETS]));
-        SW_TRY(sw_check_offsets_array("options.offsets", known.offsets));
+        SW_TRY(sw_check_offsets_vector("options.offsets", known.offsets));
     }
     sw_scan_problem problem = {.size = sizeof problem,
                                .op = op,

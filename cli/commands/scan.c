@@ -91,9 +91,9 @@ static exit_status load_offsets(job *self, scanning *how) {
         return FAIL("%s: a scan's offsets must be integers of 32 or 64 bits, not %s", offsets->name,
                     sw_type_name(offsets->type));
     }
-    if (offsets->shape.ndim != 1 || offsets->count == 0) {
-        return FAIL("%s: it has shape %s, and the offsets of N segments need (N + 1,)",
-                    offsets->name, format_shape(&offsets->shape).text);
+    if (offsets->shape.ndim != 1) {
+        return FAIL("%s: it has shape %s, and a scan's offsets need one axis", offsets->name,
+                    format_shape(&offsets->shape).text);
     }
     return EXIT_OK;
 }

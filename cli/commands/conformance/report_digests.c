@@ -38,7 +38,7 @@ static const char *const released[][2] = {
     {"scatter", "cc6cddb6b4ba52315ad209ac54268d6a"},
     {"gather", "bac0ece8a91be2f6115bb05bdc783f2c"},
     {"random", "deba542222ac0a65688fcc80e13a6870"},
-    {"scan", "030176b3ab2ebd59caa09bcc3e64d462"},
+    {"scan", "7f246338ca64897b859b4d15399ba2ad"},
     {"sparse", "5273d5b2046a34413bf43658ce7bf916"},
     {"fma", "5251f1bca05253aeb3ec4c7e6af8b8d3"},
 };

@@ -32,6 +32,7 @@ static const struct {
     {"max-exclusive", SW_MAX, SW_I16, "-5 7 1", "-32768 -5 7", .flags = SW_EXCLUSIVE},
     {"columns", SW_SUM, SW_U8, "1 2 3 10 20 30", "1 2 3 11 22 33", .is_by_column = true},
     {"segments", SW_SUM, SW_F32, "1 2 3 4 5 6 7", "1 3 3 4 9 6 13", .offsets = "2 3 3 5"},
+    {"one-offset", SW_SUM, SW_F32, "1 2 3 4", "1 3 3 7", .offsets = "2"},
     {"exclusive-segments", SW_SUM, SW_I32, "1 2 3 4", "0 1 0 3", SW_EXCLUSIVE, .offsets = "0 2 4"},
     {"overflow", SW_SUM, SW_I64, "9223372036854775807 1 1 -3",
      "9223372036854775807 9223372036854775807 9223372036854775807 9223372036854775806",
@@ -41,6 +42,8 @@ static const struct {
      .fault = {SW_FAULT_OVERFLOW, 1, 4, 0}},
     {"bad-offsets", SW_SUM, SW_I64, "1 2 3", "7 7 7", .offsets = "0 2 1 4",
      .fault = {SW_FAULT_OFFSET, 2, 1, 0}},
+    {"one-bad-offset", SW_MAX, SW_I32, "1 2 3", "7 7 7", .offsets = "4",
+     .fault = {SW_FAULT_OFFSET, 1, 0, 0}},
 };
 
 void conf_literal_scan_cases(conf_list *list) {

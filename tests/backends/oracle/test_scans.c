@@ -132,7 +132,7 @@ static scan random_scan(sw_reduce_op op, const view *input, int32_t axis) {
                   .options.flags = (one_in(2) ? SW_SKIP_NAN : 0) | (one_in(3) ? SW_EXCLUSIVE : 0),
                   .options.axis = axis};
     if (one_in(3)) {
-        asked.offset_count = random_between(2, MOST_OFFSETS);
+        asked.offset_count = random_between(1, MOST_OFFSETS);
         asked.options.offsets_base = random_between(0, 1);
     }
     const int64_t length = input->array.shape[axis];

@@ -35,5 +35,10 @@ def test_errors_name_their_cause():
     assert "out of range" in error("scan", "max", x, "--axis", "1", status=2)
     assert "twice" in error("scan", "max", x, "--axis", "0", "--axis", "0", status=2)
     assert "needs --axis" in error("scan", "max", save([[1]], "m.npy"), status=2)
-    for offsets, cause in (([0, 2, 4], "segment 1"), ([0.5], "f64"), ([[0]], "(N + 1,)")):
+    for offsets, cause in (
+        ([0, 2, 4], "segment 1"),
+        ([4], "segment 0"),
+        ([0.5], "f64"),
+        ([[0]], "axis"),
+    ):
         assert cause in error("scan", "max", x, "--offsets", save(offsets, "o.npy"), "--check")

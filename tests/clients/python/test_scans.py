@@ -40,10 +40,19 @@ def test_options():
 
 
 @pytest.mark.parametrize(
+    "keys, sums",
+    [([0, 0, 0, 0], [1, 3, 6, 10]), ([0, 0, 1, 1], [1, 3, 3, 7]), ([0, 1, 1, 2], [1, 2, 5, 4])],
+)
+def test_offsets_at_the_changes_of_a_key(keys, sums):
+    assert sw.cumsum([1, 2, 3, 4], offsets=np.flatnonzero(np.diff(keys)) + 1).tolist() == sums
+
+
+@pytest.mark.parametrize(
     "error, a, options",
     [
         (OverflowError, [2**62] * 3, {}),
         (ValueError, [1, 2, 3], {"offsets": [2, 1]}),
+        (ValueError, [1, 2, 3], {"offsets": [4]}),
         (ValueError, [1, 2, 3], {"offsets": [[0, 3]]}),
         (ValueError, [1, 2], {}),
         (sw.AxisError, [1, 2, 3], {"axis": 1}),
