@@ -72,7 +72,12 @@ static PyObject *reduce_by_key(call_object *call, PyObject *const *arguments) {
     options->value = made->second ? &made->second->array : NULL;
     if ((out && !call_restore_on_error(call, out)) ||
         !call_run(call, queue_reduce, &asked, RAISES_FAULTS)) {
-        return NULL;
+        return PyErr_ExceptionMatches(PyExc_IndexError)
+                   ? PyErr_Format(PyExc_IndexError,
+                                  "a key names none of the %lld groups, which count from %lld (%s)",
+                                  (long long)shape.at[0], (long long)options->keys_base,
+                                  sw_last_error())
+                   : NULL;
     }
     return made->second ? PyTuple_Pack(2, made->first, made->second)
                         : Py_NewRef((PyObject *)made->first);

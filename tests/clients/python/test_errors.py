@@ -67,6 +67,7 @@ REFUSALS = [
     (ValueError, "one axis of 2 or more", lambda: sw.histogram(a, sw.zeros((2, 2)))),
     (TypeError, "complex128", lambda: sw.histogram(a, np.array([0, 1j]))),
     (ValueError, "weights", lambda: sw.histogram(a, 2, None, [1.0])),
+    (IndexError, "a key names none of the 2", lambda: sw.reduce_by_key("sum", [1, 2], [0, -1], 2)),
     (ValueError, "at most 3", lambda: sw.histogramdd(np.zeros((2, 4)))),
     (TypeError, "Bins or Edges", lambda: sw.bin_counts(a, 3)),
     (ValueError, "hi is", lambda: sw.bin_counts([1], sw.Bins(2, 0, 2**64 + 1))),
