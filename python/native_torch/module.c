@@ -188,7 +188,8 @@ static PyObject *run_indexing(PyObject *arguments, bool gathers, bool names_slic
     } else if (asked.axis > 0) {
         repeat_index(&asked);
     }
-    return run_for_torch(on, queue_indexing, &asked, true);
+    return run_with_index(on, queue_indexing, &asked,
+                          (torch_index){&asked.index, asked.table.shape[asked.axis]});
 }
 
 static PyObject *py_scatter(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -236,7 +237,8 @@ static PyObject *py_sparse_product(PyObject *Py_UNUSED(module), PyObject *argume
                    describe_tensor(given[2], &on, &asked.indices) &&
                    describe_optional(given[3], &on, &asked.weights) &&
                    describe_tensor(given[4], &on, &asked.table)
-               ? run_for_torch(on, queue_product, &asked, true)
+               ? run_with_index(on, queue_product, &asked,
+                                (torch_index){&asked.indices, asked.table.shape[0]})
                : NULL;
 }
 

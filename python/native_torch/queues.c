@@ -140,7 +140,21 @@ static sw_status run_on_host(torch_device *on, torch_queuer queue, const void *w
     return status;
 }
 
-PyObject *run_for_torch(torch_device *on, torch_queuer queue, const void *work, bool can_fault) {
+static PyObject *raise_bad_index(const torch_index *index, const sw_fault *fault) {
+    const sw_array *array = index->array;
+    int64_t offset = 0;
+    int64_t rest = fault->position;
+    for (int32_t axis = array->ndim - 1; axis >= 0; rest /= array->shape[axis--]) {
+        offset += rest % array->shape[axis] * array->strides[axis];
+    }
+    const long long value = array->type == SW_I32 ? ((const int32_t *)array->data)[offset]
+                                                  : ((const int64_t *)array->data)[offset];
+    return PyErr_Format(torch.bad_index, "index %lld is out of bounds for size %lld (%s)", value,
+                        (long long)index->length, sw_last_error());
+}
+
+static PyObject *run(torch_device *on, torch_queuer queue, const void *work, bool can_fault,
+                     const torch_index *index) {
     const DLDevice place = on->dlpack.place;
     void *native = NULL;
     if (place.device_type != kDLCPU &&
@@ -162,9 +176,21 @@ PyObject *run_for_torch(torch_device *on, torch_queuer queue, const void *work, 
     }
     PyEval_RestoreThread(thread);
     if (status == SW_ERROR_FAULT && place.device_type == kDLCPU) {
-        return PyErr_Format(exception_for(&fault), "%s", sw_last_error());
+        const bool can_name = index && fault.kind == SW_FAULT_INDEX &&
+                              (index->array->type == SW_I32 || index->array->type == SW_I64);
+        return can_name ? raise_bad_index(index, &fault)
+                        : PyErr_Format(exception_for(&fault), "%s", sw_last_error());
     }
     return note_late_fault(status, &fault) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *run_for_torch(torch_device *on, torch_queuer queue, const void *work, bool can_fault) {
+    return run(on, queue, work, can_fault, NULL);
+}
+
+PyObject *run_with_index(torch_device *on, torch_queuer queue, const void *work,
+                         torch_index index) {
+    return run(on, queue, work, true, &index);
 }
 
 PyObject *find_late_faults(void) {

@@ -30,9 +30,16 @@ bool describe_tensor(PyObject *tensor, torch_device **on, sw_array *array);
 /* It runs without the GIL. */
 typedef sw_status (*torch_queuer)(sw_stream *stream, const void *work);
 
-/* This gives None. On a GPU it may also add to the late faults.
- */
+/* This gives None. On a GPU it may also add to the late faults. */
 PyObject *run_for_torch(torch_device *on, torch_queuer queue, const void *work, bool can_fault);
+
+typedef struct torch_index {
+    const sw_array *array;
+    int64_t length; /* It is that of the indexed axis. */
+} torch_index;
+
+/* This does the same, and on the host it also names a bad index. */
+PyObject *run_with_index(torch_device *on, torch_queuer queue, const void *work, torch_index index);
 
 /* This waits for each GPU that has had work which can fault, and adds to the late faults. */
 PyObject *find_late_faults(void);

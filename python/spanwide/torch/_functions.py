@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch._subclasses import FakeTensor
+from torch._subclasses.functional_tensor import FunctionalTensor
 
 from ._kernels import divided, require, scalar_like, widened, write_out
 from ._moments import require_inexact_pair
@@ -58,6 +60,14 @@ def norm(
     return _reduce("norm", input, dim, keepdim, dtype)
 
 
+def _require_no_wrapper(*tensors: Tensor) -> None:
+    """A subclass such as DTensor handles each operator itself, and knows only PyTorch's."""
+    for each in tensors:
+        is_plain = type(each).__torch_dispatch__ is Tensor.__torch_dispatch__
+        is_traced = isinstance(each, FakeTensor | FunctionalTensor)
+        require(is_plain or is_traced, f"the subclass {type(each).__name__}")
+
+
 def nanmean_kernel(
     self: Tensor,
     dim: Dim = None,
@@ -67,6 +77,7 @@ def nanmean_kernel(
     out: Tensor | None = None,
 ) -> Tensor:
     """This is the mode's kernel. It runs ahead of autograd, and so needs our own gradient."""
+    _require_no_wrapper(self)
     require(self.is_floating_point(), f"the type {self.dtype}")
     if out is None:
         return nanmean(self, dim, keepdim, dtype=dtype)
@@ -83,6 +94,7 @@ def vecdot(x: Tensor, y: Tensor, *, dim: int = -1) -> Tensor:
 
 def vecdot_kernel(x: Tensor, y: Tensor, *, dim: int = -1, out: Tensor | None = None) -> Tensor:
     """This is the mode's kernel, which runs ahead of autograd too."""
+    _require_no_wrapper(x, y)
     if out is None:
         return vecdot(x, y, dim=dim)
     needs_gradient = any(each.requires_grad for each in (x, y, out))

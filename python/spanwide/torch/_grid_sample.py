@@ -45,12 +45,22 @@ def _cubic_weights(distance: Tensor) -> tuple[Tensor, Tensor]:
     return weights, slopes * distance.sign()
 
 
+def _in_pixels(coordinate: Tensor, stretch: float, aligns: bool, rank: int) -> Tensor:
+    """Rounds as PyTorch's forward pass does, as the slope on a pixel's centre depends on the side.
+
+    That fuses the product and the sum, as `add` does, except for volumes on the CPU.
+    """
+    if aligns or (rank == 3 and coordinate.is_cpu):
+        return (coordinate + 1) * stretch - (0 if aligns else 0.5)
+    return coordinate.new_full((), -0.5).add(coordinate + 1, alpha=stretch)
+
+
 def _axis_taps(
-    coordinate: Tensor, length: int, mode: int, padding: int, aligns: bool
+    coordinate: Tensor, length: int, mode: int, padding: int, aligns: bool, rank: int
 ) -> tuple[Taps, Tensor]:
     """Gives the taps along one axis, and the slopes of their weights."""
     stretch = (length - 1) / 2 if aligns else length / 2
-    place = ((coordinate + 1) * stretch - (0 if aligns else 0.5)).unsqueeze(-1)
+    place = _in_pixels(coordinate, stretch, aligns, rank).unsqueeze(-1)
     if mode == CUBIC:
         around = place.floor() + torch.arange(-1, 3, device=place.device)
         weights, slopes = _cubic_weights(place - around)
@@ -112,7 +122,9 @@ def _gradients(
     else:
         # The grid names the last axis first.
         coordinates = reversed(widened(grid).flatten(1, -2).unbind(-1))
-        made = [_axis_taps(*each, mode, padding, aligns) for each in zip(coordinates, lengths)]
+        made = [
+            _axis_taps(*each, mode, padding, aligns, rank) for each in zip(coordinates, lengths)
+        ]
         axes, slopes = [each[0] for each in made], [each[1] for each in made]
     taps = joined(axes, lengths)
     if slopes and wanted[1]:

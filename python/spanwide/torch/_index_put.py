@@ -46,7 +46,14 @@ def _put_rows(rows: Tensor, indices: list[Tensor], values: Tensor, accumulate: b
     if index.dim() == 0:
         index, values = index.unsqueeze(0), values.unsqueeze(0)
     combine = SW_COMBINE_ADD if accumulate else SW_COMBINE_REPLACE
-    send(_tensors.scatter_slices, table, 0, index, values, combine, SW_FROM_END)
+    try:
+        send(_tensors.scatter_slices, table, 0, index, values, combine, SW_FROM_END)
+    except _tensors.BadIndex:
+        # The library has seen only the places that several indices were joined into.
+        for each, length in zip(indices, rows.shape):
+            for bad in each[(each < -length) | (each >= length)][:1].tolist():
+                raise _tensors.BadIndex(f"index {bad} is out of bounds for size {length}") from None
+        raise
 
 
 @replaces("put_")

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 
 from . import _compiler, _report, _tensors
+from ._coalescing import COO_KERNELS
 from ._functions import nanmean_kernel, vecdot_kernel
 from ._gathers import GATHERS
 from ._kernels import KERNELS, AlreadyExact, Kernel, operator_called, raise_late_fault
@@ -28,6 +29,9 @@ OTHERS = [
     if key in ("MPS", "XPU", "HPU", "MTIA", "XLA", "PrivateUse1", "MkldnnCPU")
     or (key.startswith(("Sparse", "Nested", "Quantized")) and key.endswith(("CPU", "CUDA")))
 ]
+# These add up sparse tensors' elements too, and are only counted.
+SPARSE_ONLY = """bmm bmm.out hspmm hspmm.out sspaddmm.out _sparse_sparse_matmul
+    _sparse_csr_sum.dim_dtype""".split()
 COMPOSITES: dict[str, Kernel] = {"nanmean": nanmean_kernel, "linalg_vecdot": vecdot_kernel}
 
 
@@ -43,12 +47,17 @@ _blocks = 0  # So many of exact() keep the mode on. Those of several threads may
 
 def _dispatched(name: str, kernel: Kernel, original: Any) -> Kernel:
     replaced, late_faults = _report.replaced, _tensors.late_faults
+    autocasts = torch._C._is_any_autocast_enabled
 
     def dispatch(keys: torch.DispatchKeySet, /, *arguments: Any, **options: Any) -> Any:
         if late_faults:
             raise_late_fault()
         try:
-            result = kernel(*arguments, **options)
+            if autocasts():  # It has had its turn, and must leave a kernel's own steps alone.
+                with torch._C._DisableAutocast():
+                    result = kernel(*arguments, **options)
+            else:
+                result = kernel(*arguments, **options)
         except AlreadyExact as verdict:
             reason = None
             options.update(*verdict.args)
@@ -78,14 +87,19 @@ def _refusing(key: str) -> Kernel:
 
 
 def _registrations() -> Iterator[tuple[str, str, Kernel]]:
+    has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
     for name, kernel in KERNELS.items():
         yield from ((name, key, kernel) for key in TAKEN)
-        has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
         others = (key for key in OTHERS if name not in GATHERS and has_kernel(f"aten::{name}", key))
         taken = SPARSE_TAKEN if name in SPARSE_KERNELS else []
         yield from ((name, key, _refusing(key)) for key in others if key not in taken)
     for name, kernel in SPARSE_KERNELS.items():
         yield from ((name, key, kernel) for key in SPARSE_TAKEN)
+    for name, kernel in COO_KERNELS.items():
+        yield from ((name, f"Sparse{key}", kernel) for key in TAKEN)
+    for name in SPARSE_ONLY:
+        others = (key for key in SPARSE_TAKEN if has_kernel(f"aten::{name}", key))
+        yield from ((name, key, _refusing(key)) for key in others)
     # PyTorch makes these of other operators, ahead of autograd, and so rounds them twice.
     for base, kernel in COMPOSITES.items():
         for name in (base, f"{base}.out"):
@@ -149,14 +163,17 @@ def check() -> None:
 
 
 @contextlib.contextmanager
-def exact(*, strict: bool = False) -> Iterator[None]:
-    """Turns the mode on within a block or a decorated function, and then puts back what was."""
+def exact(*, strict: bool | None = None) -> Iterator[None]:
+    """Turns the mode on within a block or a decorated function, and then puts back what was.
+
+    Without `strict`, a mode that is already on stays as strict as it is.
+    """
     global _blocks
     with _lock:
-        was_strict = _is_strict
+        was_strict = is_enabled() and _is_strict
         # No block turns off a mode that enable() turned on.
         owns = _blocks > 0 or not is_enabled()
-        enable(strict=strict)
+        enable(strict=was_strict if strict is None else strict)
         _blocks += owns
     try:
         yield

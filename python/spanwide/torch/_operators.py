@@ -209,8 +209,8 @@ def _segments_gradient(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     segments = _segments.segment_of_each_row(offsets, ctx.shape[0]).view(column).expand(ctx.shape)
 
     def of_each_row(rows: Tensor) -> Tensor:
-        outside = rows.new_zeros((1, *rows.shape[1:]))
-        return ops.gather(torch.cat([outside, rows, outside]), 0, segments)
+        with_outside = torch.constant_pad_nd(rows, [0, 0] * (rows.dim() - 1) + [1, 1])
+        return ops.gather(with_outside, 0, segments)
 
     if ctx.reduce == "mean":
         grad = divided(grad, offsets.diff().clamp_min(1).view(column)).to(grad.dtype)

@@ -20,7 +20,7 @@ def _start(tensor: Tensor, name: str, group: dist.ProcessGroup | None) -> tuple[
     ranks = dist.get_world_size(group)
     flat = as_real(tensor).reshape(-1)
     if spare := -len(flat) % ranks:
-        flat = torch.cat([flat, flat.new_zeros(spare)])
+        flat = torch.constant_pad_nd(flat, [0, spare])
     flat = flat.contiguous()
     shards = torch.empty_like(flat)
     dist.all_to_all_single(shards, flat, group=group)

@@ -32,12 +32,16 @@ def test_pytorch_is_imported_only_on_request_and_nothing_is_printed():
 def test_blocks_nest_and_put_back_what_was():
     assert not is_exact() and not st.is_enabled()
     with st.exact(strict=True):
-        with st.exact():
+        with st.exact(strict=False):
+            HARD.norm(3)
+        with pytest.raises(st.NotExact), st.exact():
             HARD.norm(3)
         assert is_exact()
         with pytest.raises(st.NotExact):
             HARD.norm(3)
     assert not is_exact()
+    with st.exact():
+        HARD.norm(3)
     st.enable()
     st.enable()
     with pytest.raises(KeyError), st.exact():
@@ -86,6 +90,7 @@ PASSED_ON = {
     "the reduction prod": lambda x, i: x.scatter_reduce(0, i, x, "prod"),
     "a norm other": lambda x, i: x.norm(3),
     "Sparse": lambda x, i: x.to_sparse().sum(0).to_dense(),
+    "SparseC": lambda x, i: torch.bmm(x.view(1, 1, 3).to_sparse(), x.view(1, 3, 1)),
     "ndim": lambda x, i: x.view([1] * 9 + [3]).sum(-1),
     "DLPack's type": lambda x, i: (y := x.to(torch.float8_e5m2)).index_put((i[:1],), y[:1]).float(),
 }
@@ -122,10 +127,62 @@ def test_a_bad_index_is_skipped_and_raised(bad, device):
     ]
     for change in changes:
         memory = torch.zeros(9, 2, device=device)
-        with pytest.raises(IndexError, match="index out of range"), st.exact(strict=True):
+        said = f"index {bad} is out of bounds for size 3" if device == "cpu" else "out of range"
+        with pytest.raises(IndexError, match=said), st.exact(strict=True):
             change(memory[3:6])
         assert not memory[:3].any() and not memory[4:].any()
         st.check()
+
+
+@pytest.mark.parametrize("dtype", [torch.int32, torch.int64])
+def test_the_cpu_names_a_bad_index(dtype):
+    table, labels = torch.ones(5, 3), torch.tensor([[0, 1], [-100, 2]], dtype=dtype).T
+    with st.exact(strict=True):
+        with pytest.raises(IndexError, match="index -100 is out of bounds for size 3"):
+            table.gather(1, labels)
+        with pytest.raises(IndexError, match="index -100 is out of bounds for size 3"):
+            table.index_select(1, labels[0])
+        with pytest.raises(IndexError, match="index -100 is out of bounds for size 5"):
+            torch.nn.functional.embedding_bag(labels, table, mode="sum")
+
+
+@pytest.mark.filterwarnings("ignore:The PyTorch API of MaskedTensors")
+def test_a_wrapper_subclass_gets_only_pytorchs_operators():
+    x = torch.masked.masked_tensor(torch.tensor([[1.0, 2, 3]]), torch.tensor([[True, False, True]]))
+    with st.exact():
+        assert torch.linalg.vecdot(x, x).get_data().tolist() == [10]
+    assert ("linalg_vecdot", "the subclass MaskedTensor") in st.report().passed_on
+
+
+def test_autocast_leaves_the_kernels_alone(device):
+    index = torch.tensor([0, 1], device=device)
+    weights = torch.ones(2, dtype=torch.half, device=device, requires_grad=True)
+    table = torch.ones(2, 3, dtype=torch.half, device=device)
+    with st.exact(strict=True), torch.autocast(device, torch.bfloat16):
+        bags = torch.nn.functional.embedding_bag(
+            index, table, index[:1], mode="sum", per_sample_weights=weights
+        )
+        (bags.sum() + st.segment_reduce(weights, "sum", offsets=index).sum()).backward()
+    assert weights.grad.tolist() == [4, 3]
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
+@pytest.mark.parametrize("aligns", [False, True])
+@pytest.mark.parametrize("sides", [(11, 18), (25, 100), (11, 18, 7)])
+def test_an_identity_grid_has_pytorchs_slopes(sides, aligns, padding, dtype, device):
+    """Its samples lie on the pixels' centres, or one rounding to either side of them."""
+    image = torch.rand(1, 1, *sides, dtype=dtype, device=device)
+    identity = torch.eye(len(sides), len(sides) + 1, dtype=dtype, device=device)[None]
+    grid = torch.nn.functional.affine_grid(identity, image.shape, aligns).requires_grad_()
+
+    def slopes():
+        sampled = torch.nn.functional.grid_sample(image, grid, "bilinear", padding, aligns)
+        return torch.autograd.grad(sampled.sum(), grid)[0]
+
+    expected = slopes()
+    with st.exact(strict=True):
+        torch.testing.assert_close(slopes(), expected, rtol=0, atol=1e-3)
 
 
 def test_a_bad_index_is_harmless_in_a_backward_pass(device):

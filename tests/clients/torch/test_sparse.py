@@ -122,3 +122,35 @@ def test_bags_are_exact(needs_gradient, device):
         weighted = F.embedding_bag(indices, table, offsets, **options)
     assert sums.tolist() == [[1]] and weighted.tolist() == [[3], [0], [2]]
     assert means.tolist() == [[torch.tensor(0.2).item()], [0], [1]]
+
+
+def test_an_embeddings_sparse_gradient_is_summed_exactly(device):
+    table = torch.nn.Embedding(3, 1, sparse=True, _weight=torch.zeros(3, 1, device=device))
+    index = torch.tensor([2, 0, 2, 2], device=device)
+    with st.exact(strict=True):
+        table(index).backward(torch.tensor([[1e30], [5], [1], [-1e30]], device=device))
+        summed = table.weight.grad.coalesce()
+        assert (summed.indices().tolist(), summed.values().tolist()) == ([[0, 2]], [[5], [1]])
+        assert table.weight.grad.to_dense().tolist() == [[5], [0], [1]]
+        torch.optim.SGD(table.parameters(), lr=2).step()
+    assert table.weight.tolist() == [[-10], [0], [-2]]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float64, torch.complex64, torch.int32])
+@pytest.mark.parametrize("sparse_axes", [1, 2, 3])
+def test_repeated_entries_add_up_as_in_pytorch(sparse_axes, dtype, device):
+    """Small whole numbers have the same sum in any order."""
+    shape = (3, 4, 5)
+    indices = torch.stack([torch.randint(n, (40,), device=device) for n in shape[:sparse_axes]])
+    values = torch.randint(-3, 4, (40, *shape[sparse_axes:]), device=device).to(dtype)
+    sparse = torch.sparse_coo_tensor(indices, values, shape)
+    dense = torch.ones(shape[::-1], dtype=dtype, device=device).permute(2, 1, 0)
+
+    def results():
+        summed = sparse.coalesce()
+        added = dense.add(sparse, alpha=2), dense.clone().sub_(sparse), (sparse + sparse).to_dense()
+        return summed.indices(), summed.values(), *added, torch.sparse.sum(sparse, 0).to_dense()
+
+    expected = results()
+    with st.exact(strict=True):
+        torch.testing.assert_close(results(), expected, rtol=0, atol=0)
