@@ -556,7 +556,7 @@ typedef struct sw_scan_options {
     uint32_t flags; /* SW_SKIP_NAN, SW_EXCLUSIVE */
     int32_t axis;   /* A negative one counts from the end. */
     /* The scan starts afresh at each offset along the axis. They are as in sw_reduce_options, but
-     * if any segment is bad, the result stays as it was. */
+     * there may be none, and if any segment is bad, the result stays as it was. */
     const sw_array *offsets;
     int64_t offsets_base;
 } sw_scan_options;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -39,6 +40,13 @@ def _as_one_axis(rows: Tensor, indices: list[Tensor]) -> tuple[Tensor, Tensor]:
     return rows.as_strided((span, *rows.shape[joined:]), (unit, *strides[joined:])), places
 
 
+def _name_bad_index(indices: list[Tensor], lengths: Sequence[int]) -> None:
+    """The library sees only the places that the caller's indices were turned into."""
+    for index, length in zip(indices, lengths):
+        for bad in index[(index < -length) | (index >= length)][:1].tolist():
+            raise _tensors.BadIndex(f"index {bad} is out of bounds for size {length}") from None
+
+
 def _put_rows(rows: Tensor, indices: list[Tensor], values: Tensor, accumulate: bool) -> None:
     """There is an index for each of the first axes, and `values` starts with the indices' axes."""
     check_writable(rows)
@@ -49,10 +57,7 @@ def _put_rows(rows: Tensor, indices: list[Tensor], values: Tensor, accumulate: b
     try:
         send(_tensors.scatter_slices, table, 0, index, values, combine, SW_FROM_END)
     except _tensors.BadIndex:
-        # The library has seen only the places that several indices were joined into.
-        for each, length in zip(indices, rows.shape):
-            for bad in each[(each < -length) | (each >= length)][:1].tolist():
-                raise _tensors.BadIndex(f"index {bad} is out of bounds for size {length}") from None
+        _name_bad_index(indices, rows.shape)
         raise
 
 
@@ -65,7 +70,11 @@ def _put(self: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) 
     indices = [apart_from(self, index).reshape(-1)]
     for length in reversed(rows.shape[1:]):
         indices[:1] = indices[0] // length, indices[0] % length
-    _put_rows(rows, indices, apart_from(self, source).reshape(-1), accumulate)
+    try:
+        _put_rows(rows, indices, apart_from(self, source).reshape(-1), accumulate)
+    except _tensors.BadIndex:
+        _name_bad_index([index], [self.numel()])
+        raise
     return self
 
 

@@ -144,6 +144,8 @@ def test_the_cpu_names_a_bad_index(dtype):
             table.index_select(1, labels[0])
         with pytest.raises(IndexError, match="index -100 is out of bounds for size 5"):
             torch.nn.functional.embedding_bag(labels, table, mode="sum")
+        with pytest.raises(IndexError, match="index -100 is out of bounds for size 15"):
+            table.T.put_(labels.long(), torch.ones(4))
 
 
 @pytest.mark.filterwarnings("ignore:The PyTorch API of MaskedTensors")

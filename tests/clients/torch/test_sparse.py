@@ -148,9 +148,34 @@ def test_repeated_entries_add_up_as_in_pytorch(sparse_axes, dtype, device):
 
     def results():
         summed = sparse.coalesce()
-        added = dense.add(sparse, alpha=2), dense.clone().sub_(sparse), (sparse + sparse).to_dense()
+        added = (
+            dense.add(sparse, alpha=2),
+            dense.contiguous().sub_(sparse),
+            (sparse + sparse).to_dense(),
+        )
         return summed.indices(), summed.values(), *added, torch.sparse.sum(sparse, 0).to_dense()
 
     expected = results()
     with st.exact(strict=True):
         torch.testing.assert_close(results(), expected, rtol=0, atol=0)
+
+
+def test_sparse_gradients_accumulate_without_rounding(device):
+    table = torch.nn.Embedding(3, 1, sparse=True, device=device)
+    index = torch.tensor([2, 2], device=device)
+    with st.exact(strict=True):
+        table(index).backward(torch.tensor([[1e30], [-1e30]], device=device))
+        table(index[:1]).backward(torch.ones(1, 1, device=device))
+        assert table.weight.grad.to_dense().tolist() == [[0], [0], [1]]
+        for _ in range(5):
+            table(index).backward(torch.ones(2, 1, device=device))
+        assert table.weight.grad._nnz() <= 3 and table.weight.grad.to_dense()[2] == 11
+
+
+def test_a_factor_is_rounded_first_whether_or_not_entries_repeat(device):
+    dense, values = torch.randn(2, 100, 64, device=device)
+    sparse = torch.sparse_coo_tensor(torch.arange(100, device=device)[None], values, dense.shape)
+    with st.exact(strict=True):
+        for each in sparse, sparse.coalesce():
+            assert torch.equal(dense.add(each, alpha=-0.1), dense + values * -0.1)
+        assert 1 - torch.tensor(1.0).to_sparse() == 0
