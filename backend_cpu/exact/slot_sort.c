@@ -123,15 +123,17 @@ static record *sort(record *records, record *spare, int64_t count, uint32_t bits
         return records;
     }
     for (uint32_t shift = 0; shift < bits; shift += DIGIT_BITS) {
-        int64_t cursors[BUCKETS] = {0};
+        const uint64_t last = (UINT64_C(1) << sw_min(bits - shift, DIGIT_BITS)) - 1;
+        int64_t cursors[BUCKETS];
+        memset(cursors, 0, (last + 1) * sizeof *cursors);
         for (int64_t i = 0; i < count; i++) {
-            cursors[records[i].slot >> shift & (BUCKETS - 1)]++;
+            cursors[records[i].slot >> shift & last]++;
         }
-        for (int64_t digit = BUCKETS - 1, end = count; digit >= 0; digit--) {
+        for (int64_t digit = (int64_t)last, end = count; digit >= 0; digit--) {
             cursors[digit] = end -= cursors[digit];
         }
         for (int64_t i = 0; i < count; i++) {
-            spare[cursors[records[i].slot >> shift & (BUCKETS - 1)]++] = records[i];
+            spare[cursors[records[i].slot >> shift & last]++] = records[i];
         }
         record *sorted = spare;
         spare = records;
