@@ -45,6 +45,7 @@ SW_ANYWHERE sw_format sw_format_of(sw_type type) {
 
 /* This is the exponent of the smallest subnormal. */
 SW_ANYWHERE int sw_format_lowest(sw_format format) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): a format has exponent bits */
     return 2 - (1 << (format.exponent_bits - 1)) - format.fraction_bits;
 }
 

@@ -243,6 +243,7 @@ static void cut_chunks(const sw_limits *limits, const sw_reduce_problem *problem
     const bool has_long_tail =
         tiles > resident && args->pieces >= FINE_ROUNDS * SW_AXES_CHUNK_PIECES;
     const uint64_t chunks = sw_min(
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a pass has at least one result */
         sw_min((has_long_tail ? FINE_ROUNDS : rounds) * resident / tiles, args->pieces), room);
     if (chunks > 1 && args->pieces - args->pieces / chunks > SW_AXES_PIECES_FOR_A_LAUNCH) {
         args->stage = SW_AXES_CHUNKS;

@@ -217,13 +217,13 @@ static void add_range_exactly(void *context, int64_t first, int64_t count, int64
 
 static void estimate_together(cpu_moment_tile *of, int64_t threads, sw_moments *totals) {
     cpu_worker_moments *workers = of->job->workers;
-    const size_t bytes = (size_t)of->count * sizeof *totals;
+    const int64_t count = of->count;
     for (int64_t worker = 0; worker < threads; worker++) {
-        memcpy(workers[worker].estimates, totals, bytes);
+        memcpy(workers[worker].estimates, totals, (size_t)count * sizeof *totals);
     }
     cpu_run_ranges(threads, of->length, CPU_PACKED_MOMENTS, estimate_range, of);
     for (int64_t worker = 0; worker < threads; worker++) {
-        for (int64_t i = 0; i < of->count; i++) {
+        for (int64_t i = 0; i < count; i++) {
             sw_merge_moments(&totals[i], &workers[worker].estimates[i], false);
         }
     }
@@ -275,8 +275,9 @@ void cpu_reduce_moment_tile(cpu_moment_tile *of, int64_t threads) {
         add_to_cells(of, threads);
         return;
     }
+    const int64_t count = of->count;
     sw_moments totals[CPU_WIDEST_MOMENT_TILE];
-    for (int64_t i = 0; i < of->count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         totals[i] = sw_no_moments();
     }
     if (threads == 1) {
@@ -284,7 +285,7 @@ void cpu_reduce_moment_tile(cpu_moment_tile *of, int64_t threads) {
     } else {
         estimate_together(of, threads, totals);
     }
-    for (int64_t i = 0; i < of->count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const cpu_part *part = &of->parts[i];
         uint64_t bits = 0;
         uint64_t mean_bits = 0;
