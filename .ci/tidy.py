@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # These use the CUDA toolkit's C++ headers, which are too new for clang-tidy to parse.
-FOR_NVCC_ALONE = {"bench/peers.cu"}
+FOR_NVCC_ALONE = {"bench/calls/peers.cu"}
 # The analyzer spends its whole budget of paths on each instantiation of a kernel, on each test and
 # on each sweep of conformance cases. Those get a tenth of what other code gets.
 WHOLE_BUDGET = 225000

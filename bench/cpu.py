@@ -19,10 +19,10 @@ from typing import Callable, Iterator
 # The peers are timed on one thread, and NumPy's BLAS reads this as it loads.
 os.environ["OMP_NUM_THREADS"] = "1"
 
-import cpu_workloads as workloads
 import numpy as np
-from binding import Backend, Work
-from cpu_workloads import Array, Workload
+from calls.binding import Backend, Work
+from workloads import host
+from workloads.host import Array, Workload
 
 FEWEST_TURNS = 3
 COLUMNS = "{:<6} {:<36} {:>9} {:>6} {:>9} {:>6} {:>9} {:>6}  {}"
@@ -41,17 +41,17 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
     count, size = 2**power, f"2^{power}"
     floats = {"f32": "float32", "f64": "float64"}
     for name, dtype in floats.items():
-        yield Row("C1", f"sum {size} {name}", partial(workloads.sum_of, count, dtype), 1.0)
-    yield Row("C2", f"histogram {size} f32, 256 bins", partial(workloads.histogram, count, 256), 2)
+        yield Row("C1", f"sum {size} {name}", partial(host.sum_of, count, dtype), 1.0)
+    yield Row("C2", f"histogram {size} f32, 256 bins", partial(host.histogram, count, 256), 2)
     for pattern in ("cancelling", "spread"):
         for name, dtype in floats.items():
-            make = partial(workloads.sum_of, count, dtype, pattern)
+            make = partial(host.sum_of, count, dtype, pattern)
             yield Row("sums", f"sum {size} {name} {pattern}", make)
     for name, dtype in {"f16": "float16", "u8": "uint8", "i64": "int64"}.items():
-        yield Row("sums", f"sum {size} {name}", partial(workloads.sum_of, count, dtype))
-    yield Row("sums", f"sumsq {size} f32", partial(workloads.sum_of_squares, count))
+        yield Row("sums", f"sum {size} {name}", partial(host.sum_of, count, dtype))
+    yield Row("sums", f"sumsq {size} f32", partial(host.sum_of_squares, count))
     for name, dtype in floats.items():
-        make = partial(workloads.extreme, count, dtype, "argmax")
+        make = partial(host.extreme, count, dtype, "argmax")
         yield Row("argmax", f"argmax {size} {name}", make)
     for name, op, bits, axis in (
         ("f32", "sum", power // 2, 0),
@@ -62,57 +62,55 @@ def all_rows(power: int, reference: Backend) -> Iterator[Row]:
         ("f64", "sum", power // 2, 0),
         ("f64", "mean", 4, 1),
     ):
-        make = partial(workloads.along_axis, count, floats[name], 2**bits, axis, op)
+        make = partial(host.along_axis, count, floats[name], 2**bits, axis, op)
         yield Row("axes", f"{op} (2^{power - bits}, 2^{bits}) {name} axis {axis}", make)
     for length in (8, 1024):
-        make = partial(workloads.segment_sums, count, length)
+        make = partial(host.segment_sums, count, length)
         yield Row("axes", f"sum {size} f32, segments near {length}", make)
-    make = partial(workloads.dot, count >> 2, 4, "float32")
+    make = partial(host.dot, count >> 2, 4, "float32")
     yield Row("axes", f"dot (2^{power - 2}, 4) f32 with a vector", make)
     side = 2 ** (power // 2)
     for work, make in (
-        (f"dot {size} f32", partial(workloads.dot, 1, count, "float32")),
-        (f"dot {size} f64", partial(workloads.dot, 1, count, "float64")),
-        (f"dot ({side}, {side}) f32 with a vector", partial(workloads.dot, side, side, "float32")),
-        ("dot 10^6 f64", partial(workloads.dot, 1, 10**6, "float64")),
+        (f"dot {size} f32", partial(host.dot, 1, count, "float32")),
+        (f"dot {size} f64", partial(host.dot, 1, count, "float64")),
+        (f"dot ({side}, {side}) f32 with a vector", partial(host.dot, side, side, "float32")),
+        ("dot 10^6 f64", partial(host.dot, 1, 10**6, "float64")),
         (
             f"CSR 2^{power - 5} rows of 27 f32",
-            partial(workloads.stencil_product, count >> 5, "float32"),
+            partial(host.stencil_product, count >> 5, "float32"),
         ),
         (
             f"CSR 2^{power - 5} rows of 27 f64",
-            partial(workloads.stencil_product, count >> 5, "float64"),
+            partial(host.stencil_product, count >> 5, "float64"),
         ),
-        (f"var {size} f32", partial(workloads.variance, 1, count, "float32")),
-        (f"var {size} f64", partial(workloads.variance, 1, count, "float64")),
+        (f"var {size} f32", partial(host.variance, 1, count, "float32")),
+        (f"var {size} f64", partial(host.variance, 1, count, "float64")),
         (
             f"var (2^{power - 12}, 2^12) f32 axis 1",
-            partial(workloads.variance, count >> 12, 2**12, "float32"),
+            partial(host.variance, count >> 12, 2**12, "float32"),
         ),
         (
             f"var (2^{power - 2}, 4) f32 axis 1",
-            partial(workloads.variance, count >> 2, 4, "float32"),
+            partial(host.variance, count >> 2, 4, "float32"),
         ),
-        (f"var ({side}, {side}) f32 axis 0", partial(workloads.variance, side, side, "float32", 0)),
+        (f"var ({side}, {side}) f32 axis 0", partial(host.variance, side, side, "float32", 0)),
     ):
         yield Row("N7", work, make, 0.4)
     count, size = count // 4, f"2^{power - 2}"
     for name, dtype in (*floats.items(), ("i64", "int64")):
-        yield Row(
-            "N7", f"scan {size} {name}", partial(workloads.running_sums, 1, count, dtype), 0.4
-        )
+        yield Row("N7", f"scan {size} {name}", partial(host.running_sums, 1, count, dtype), 0.4)
     for bits, axis in (power - 10, 1), (3, 1), (10, 0):
-        make = partial(workloads.running_sums, count >> bits, 2**bits, "float32", axis)
+        make = partial(host.running_sums, count >> bits, 2**bits, "float32", axis)
         yield Row("N7", f"scan (2^{power - 2 - bits}, 2^{bits}) f32 axis {axis}", make, 0.4)
-    make = partial(workloads.transposing_copy, count, 2 ** (power // 2))
+    make = partial(host.transposing_copy, count, 2 ** (power // 2))
     yield Row("moves", f"transposing copy {size} f32", make)
-    yield Row("moves", f"scatter {size} f32, random indices", partial(workloads.scatter, count))
+    yield Row("moves", f"scatter {size} f32, random indices", partial(host.scatter, count))
     for op, dtype, digits in product(("mean", "var"), ("float32", "float64"), (2, 5, 6)):
         if 10**digits <= count:
-            make = partial(workloads.by_key, op, count, 10**digits, dtype)
+            make = partial(host.by_key, op, count, 10**digits, dtype)
             yield Row("N6", f"{op} {size} f{dtype[-2:]} in 10^{digits} groups", make, 0.4)
     for distribution in ("uniform", "normal"):
-        make = partial(workloads.random_fill, count, distribution, reference)
+        make = partial(host.random_fill, count, distribution, reference)
         yield Row("random", f"{distribution} {size} f32", make)
 
 

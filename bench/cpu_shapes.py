@@ -16,9 +16,9 @@ from typing import Any, Callable, Iterator, Optional
 
 import numpy as np
 import spanwide as sw
-from binding import Work
+from calls.binding import Work
 from cpu import best_seconds, seconds_of
-from cpu_workloads import SEED, Array
+from workloads.host import SEED, Array
 
 COLUMNS = "{:<3} {:<54} {:>9} {:>9} {:>6}  {}"
 FLOATS = {"f32": "float32", "f64": "float64"}

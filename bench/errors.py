@@ -4,28 +4,27 @@
 import sys
 from typing import Callable
 
-import answers
 import torch
-from binding import OPS, Work
-import workloads
-from libraries import Ours, Peers
+from calls.binding import OPS, Work
+from calls.libraries import Ours, Peers
 from run import parser_for, start
 from torch import Tensor
+from workloads import answers, base
 
 COUNT = 2**28
 
 
 def datasets(dtype: torch.dtype) -> dict[str, Callable[[], Tensor]]:
     def centred() -> Tensor:
-        values = workloads.normal(COUNT, dtype) + 1
+        values = base.normal(COUNT, dtype) + 1
         return values - values.mean()
 
     return {
         "uniform": lambda: torch.rand(COUNT, dtype=dtype),
-        "normal": lambda: workloads.terms(COUNT, dtype, "normal"),
+        "normal": lambda: base.terms(COUNT, dtype, "normal"),
         "mean-centred": centred,
-        "cancelling": lambda: workloads.terms(COUNT, dtype, "cancelling"),
-        "spread": lambda: workloads.terms(COUNT, dtype, "spread"),
+        "cancelling": lambda: base.terms(COUNT, dtype, "cancelling"),
+        "spread": lambda: base.terms(COUNT, dtype, "spread"),
     }
 
 

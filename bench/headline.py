@@ -4,7 +4,7 @@
 import re
 from pathlib import Path
 
-import results
+from measuring import results
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 RESULTS = {result.work: result for result in results.read(DOCS / "performance.csv")}

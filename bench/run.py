@@ -9,12 +9,12 @@ import argparse
 import sys
 from pathlib import Path
 
-import results
 import torch
-from groups import all_groups
-from libraries import Ours, Peers
-from rows import N, Row, all_rows
-from table import Table
+from calls.libraries import Ours, Peers
+from catalogue.groups import all_groups
+from catalogue.rows import N, Row, all_rows
+from measuring import results
+from measuring.table import Table
 
 REHEARSED_ELEMENTS = 2**14
 

@@ -8,11 +8,11 @@ import csv
 import sys
 from functools import partial
 
-import histograms
 import torch
+from measuring.table import is_right
+from measuring.timing import median_ms
 from run import parser_for, start
-from table import is_right
-from timing import median_ms
+from workloads import histograms
 
 COUNT = 2**28
 RANGE = (0, 2**30)

@@ -12,14 +12,14 @@ import pytest
 import torch
 
 sys.path.append(str(Path(__file__).resolve().parents[3] / "bench"))
-import answers  # noqa: E402
-import groups  # noqa: E402
-import results  # noqa: E402
+from workloads import answers  # noqa: E402
+from catalogue import groups  # noqa: E402
+from measuring import results  # noqa: E402
 import run  # noqa: E402
-import timing  # noqa: E402
-from libraries import Ours, Peers  # noqa: E402
-from rows import all_rows  # noqa: E402
-from table import Table, is_right  # noqa: E402
+from measuring import timing  # noqa: E402
+from calls.libraries import Ours, Peers  # noqa: E402
+from catalogue.rows import all_rows  # noqa: E402
+from measuring.table import Table, is_right  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:index_reduce")
 BUILD = Path(os.environ["SPANWIDE_BUILD"])

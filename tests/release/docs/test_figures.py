@@ -7,7 +7,7 @@ from pages import ROOT, text_of
 
 sys.path.append(str(ROOT / "bench"))
 import headline  # noqa: E402
-import results  # noqa: E402
+from measuring import results  # noqa: E402
 
 CSV = ROOT / "docs/performance.csv"
 PAGE = text_of("docs/performance.md")

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise, product
 from typing import Any, Callable, Optional
 
 import numpy as np
-from binding import COMBINES, DISTRIBUTIONS, LOCALITIES, OPS, TYPES, Backend, Work
+from calls.binding import COMBINES, DISTRIBUTIONS, LOCALITIES, OPS, TYPES, Backend, Work
 from numpy.typing import NDArray
 
 Array = NDArray[Any]

@@ -3,9 +3,10 @@
 from typing import Optional
 
 import torch
-from binding import DISTRIBUTIONS
-from libraries import Peers
-from workloads import POISON, Workload, terms
+from calls.binding import DISTRIBUTIONS
+from calls.libraries import Peers
+
+from workloads.base import POISON, Workload, terms
 
 SEED = 42
 WINDOW = 2**14

@@ -5,14 +5,15 @@ import statistics
 import traceback
 from functools import partial
 
-import timing
 import torch
-from binding import Work
-from groups import Group
-from libraries import Ours, Peers
-from results import Result
-from rows import LIMIT, N, Row
-from workloads import POISON, USUAL, Workload, normal
+from calls.binding import Work
+from calls.libraries import Ours, Peers
+from catalogue.groups import Group
+from catalogue.rows import LIMIT, N, Row
+from workloads.base import POISON, USUAL, Workload, normal
+
+from measuring import timing
+from measuring.results import Result
 
 GROUP_REPEATS = 11  # The groups have hundreds of rows, and their means even out the noise.
 SPARE_BYTES = 32 << 30  # This is more than the scratch of any row.

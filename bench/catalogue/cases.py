@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Optional, Union
 
-import histograms
-import hostile
-import indexing
-import reductions
 import torch
-from rows import Row
-from workloads import USUAL
+from workloads import histograms, hostile, indexing, reductions
+from workloads.base import USUAL
+
+from catalogue.rows import Row
 
 DTYPES = {
     "bool": torch.bool,

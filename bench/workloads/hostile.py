@@ -2,12 +2,12 @@
 
 import math
 
-import indexing
-import reductions
 import torch
-from libraries import Peers
+from calls.libraries import Peers
 from torch import Tensor
-from workloads import Workload, normal, terms
+
+from workloads import indexing, reductions
+from workloads.base import Workload, normal, terms
 
 
 def hostile_lines(count: int, length: int, dtype: torch.dtype, data: str) -> Tensor:

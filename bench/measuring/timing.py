@@ -6,7 +6,7 @@ from functools import cache
 from typing import Sequence
 
 import torch
-from binding import Work
+from calls.binding import Work
 from torch import Tensor
 
 MS_PER_CONTENDER = 60

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Callable, Iterable, Iterator
 
-import real_shapes
-from cases import Bincount, Case, HostileScatter, HostileSum, Indexing, Reduction
-from rows import Row
-from workloads import USUAL
+from workloads.base import USUAL
+
+from catalogue import real_shapes
+from catalogue.cases import Bincount, Case, HostileScatter, HostileSum, Indexing, Reduction
+from catalogue.rows import Row
 
 FLOATS = ("bf16", "f32", "f64")
 

@@ -4,12 +4,13 @@ import math
 from functools import partial
 from typing import Callable
 
-import answers
 import torch
-from binding import OPS, SKIP_NAN
-from libraries import Peers
+from calls.binding import OPS, SKIP_NAN
+from calls.libraries import Peers
 from torch import Tensor
-from workloads import Workload, normal
+
+from workloads import answers
+from workloads.base import Workload, normal
 
 VIEWS = {"whole": slice(None), "interior": slice(1, -1), "every other": slice(None, None, 2)}
 

@@ -5,16 +5,9 @@ from functools import partial
 from itertools import chain
 from typing import Callable, Iterator
 
-import by_key
-import histograms
-import indexing
-import memory
-import moments
-import scans
-import sparse
 import torch
-import workloads
-from libraries import Peers
+from calls.libraries import Peers
+from workloads import base, by_key, histograms, indexing, memory, moments, scans, sparse
 
 N = 2**30
 HUGE = 2**32 + 512
@@ -28,7 +21,7 @@ SKEWS = ("even", "skewed")
 class Row:
     id: str
     work: str
-    make: Callable[[Peers], workloads.Workload]
+    make: Callable[[Peers], base.Workload]
     target: float  # It is 0 if the row has none.
     against: str  # This names a peer, LIMIT, or the work of an earlier row to compare rates with.
     share_of_limit: float = 0  # The row must also reach this share of the limit.
@@ -42,22 +35,20 @@ def reductions() -> Iterator[Row]:
         ("R4", "spread", 0.9),
     ):
         for name, dtype in FLOATS.items():
-            make = partial(workloads.sum_of, count=N, dtype=dtype, pattern=pattern)
+            make = partial(base.sum_of, count=N, dtype=dtype, pattern=pattern)
             yield Row(row, f"sum 2^30 {name} {pattern}", make, target, "CUB")
     for name, count, dtype in (
         ("2^31 f16", 2**31, torch.float16),
         ("2^31 bf16", 2**31, torch.bfloat16),
         ("2^32+512 u8", HUGE, torch.uint8),
     ):
-        yield Row(
-            "R2", f"sum {name}", partial(workloads.sum_of, count=count, dtype=dtype), 0.9, LIMIT
-        )
+        yield Row("R2", f"sum {name}", partial(base.sum_of, count=count, dtype=dtype), 0.9, LIMIT)
     for op in ("min", "max", "argmin", "argmax"):
-        yield Row("R5", f"{op} 2^30 f32", partial(workloads.extreme, count=N, op=op), 0.98, "CUB")
+        yield Row("R5", f"{op} 2^30 f32", partial(base.extreme, count=N, op=op), 0.98, "CUB")
     for power in (10, 20):
-        make = partial(workloads.sum_of, count=2**power, dtype=torch.float32)
+        make = partial(base.sum_of, count=2**power, dtype=torch.float32)
         yield Row("R6", f"sum 2^{power} f32", make, 1.0, "CUB")
-    make = partial(workloads.sum_of, count=HUGE, dtype=torch.float32)
+    make = partial(base.sum_of, count=HUGE, dtype=torch.float32)
     yield Row("R1", "sum 2^32+512 f32 normal", make, 0.95, "sum 2^30 f32 normal")
 
 
@@ -68,7 +59,7 @@ def parts() -> Iterator[Row]:
         ("(4, 2^28)", 4, 2**28),
     ):
         for axis in (0, 1):
-            make = partial(workloads.axis_sums, rows=rows, columns=columns, axis=axis)
+            make = partial(base.axis_sums, rows=rows, columns=columns, axis=axis)
             yield Row("R7", f"sum {shape} f32 axis {axis}", make, 0.95, "PyTorch", 0.8)
     for name, length in (
         ("4", 4),
@@ -78,7 +69,7 @@ def parts() -> Iterator[Row]:
         ("2^28", 2**28),
         ("power law", None),
     ):
-        make = partial(workloads.segment_sums, count=2**28, length=length)
+        make = partial(base.segment_sums, count=2**28, length=length)
         yield Row("R8", f"sum 2^28 f32 segments of {name}", make, 0.6, LIMIT)
 
 

@@ -8,8 +8,9 @@ import math
 from dataclasses import dataclass
 
 import torch
-from answers import CHUNK
 from torch import Tensor
+
+from workloads.answers import CHUNK
 
 LIMB_BITS = 32  # 2^29 digits then sum within HEAD_BITS.
 HEAD_BITS = 62

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass, field
 from typing import Callable, Optional
 
-import answers
 import torch
-from binding import OPS, Work
-from libraries import Ours, Peers
+from calls.binding import OPS, Work
+from calls.libraries import Ours, Peers
 from torch import Tensor
+
+from workloads import answers
 
 POISON = 77
 USUAL = "usual data"

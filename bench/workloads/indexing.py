@@ -4,13 +4,14 @@ import math
 from functools import partial
 from typing import Callable
 
-import index_answers
 import torch
-from binding import COMBINES, LOCALITIES, Work
-from answers import CHUNK
-from libraries import Ours, Peers
+from calls.binding import COMBINES, LOCALITIES, Work
+from calls.libraries import Ours, Peers
 from torch import Tensor
-from workloads import POISON, Workload, generate, normal, terms
+
+from workloads import index_answers
+from workloads.answers import CHUNK
+from workloads.base import POISON, Workload, generate, normal, terms
 
 
 def zipf(count: int, slots: int) -> Tensor:

@@ -1,11 +1,11 @@
 """Defines the histogram workloads."""
 
-import answers
-import index_answers
 import torch
-from libraries import Peers
+from calls.libraries import Peers
 from torch import Tensor
-from workloads import Workload, generate, normal
+
+from workloads import answers, index_answers
+from workloads.base import Workload, generate, normal
 
 RANGES = {
     torch.uint8: (0, 256),

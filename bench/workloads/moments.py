@@ -2,11 +2,12 @@
 
 from functools import partial
 
-import answers
 import torch
-from binding import OPS
-from libraries import Peers
-from workloads import Workload, normal
+from calls.binding import OPS
+from calls.libraries import Peers
+
+from workloads import answers
+from workloads.base import Workload, normal
 
 
 def dot(_: Peers, rows: int, columns: int, dtype: torch.dtype) -> Workload:

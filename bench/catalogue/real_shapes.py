@@ -2,7 +2,16 @@
 
 from typing import Iterator
 
-from cases import AlongAxis, Bincount, Case, Histogram, Indexing, Reduction, RowSegments, Segments
+from catalogue.cases import (
+    AlongAxis,
+    Bincount,
+    Case,
+    Histogram,
+    Indexing,
+    Reduction,
+    RowSegments,
+    Segments,
+)
 
 VOCABULARY = 128_256
 EDGES, NODES = 1_166_243, 169_343

@@ -1,11 +1,12 @@
 """Defines the workloads of reductions by key."""
 
-import answers
 import torch
-from binding import OPS
-from libraries import Peers
+from calls.binding import OPS
+from calls.libraries import Peers
 from torch import Tensor
-from workloads import Workload, normal
+
+from workloads import answers
+from workloads.base import Workload, normal
 
 CHECKED_GROUPS = 32
 

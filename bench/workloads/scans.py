@@ -3,11 +3,12 @@
 import random
 from functools import partial
 
-import answers
 import torch
-from libraries import Peers
-from reductions import data_of
-from workloads import Workload
+from calls.libraries import Peers
+
+from workloads import answers
+from workloads.base import Workload
+from workloads.reductions import data_of
 
 SAMPLED_PREFIXES = 8  # Each takes an exact sum of its own.
 

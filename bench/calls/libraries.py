@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, Union
 
 import torch
-from binding import TYPES, Backend, Work
 from torch import Tensor
+
+from calls.binding import TYPES, Backend, Work
 
 Argument = Union[None, int, float, tuple[int, ...], Tensor, torch.dtype]
 

@@ -3,12 +3,13 @@
 import warnings
 from functools import partial
 
-import answers
 import torch
 import torch.nn.functional as F
-from libraries import Peers
+from calls.libraries import Peers
 from torch import Tensor
-from workloads import Workload, normal
+
+from workloads import answers
+from workloads.base import Workload, normal
 
 
 def offsets_of(lengths: Tensor) -> Tensor:

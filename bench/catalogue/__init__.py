@@ -1,0 +1,1 @@
+"""Lists what the GPU benchmark times, with the targets."""

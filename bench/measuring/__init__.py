@@ -1,0 +1,1 @@
+"""Times rows, and prints and stores their figures."""

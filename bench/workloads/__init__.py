@@ -1,0 +1,1 @@
+"""Each workload has its data, our call, its peers and a check of our result."""
