@@ -7,21 +7,21 @@ endif()
 find_program(SPANWIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and pytest")
 
 foreach(plugin apart late)
-    spanwide_add_plugin(${plugin} ${plugin}_plugin.c)
+    spanwide_add_plugin(${plugin} fixtures/${plugin}_plugin.c)
     target_link_libraries(spanwide-${plugin} PRIVATE spanwide_cpu_ref m)
     set_target_properties(spanwide-${plugin} PROPERTIES
         LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
 
-add_library(no_tmpfile MODULE no_tmpfile.c)
+add_library(no_tmpfile MODULE fixtures/no_tmpfile.c)
 set_target_properties(no_tmpfile PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-add_executable(cli_mistaken mistaken.c)
+add_executable(cli_mistaken fixtures/mistaken.c)
 target_link_libraries(cli_mistaken PRIVATE spanwide_cli_core)
 set_target_properties(cli_mistaken PROPERTIES
     OUTPUT_NAME mistaken RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
-add_executable(cli_joint joint.c)
+add_executable(cli_joint fixtures/joint.c)
 target_link_libraries(cli_joint PRIVATE spanwide)
 set_target_properties(cli_joint PROPERTIES
     OUTPUT_NAME joint RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")

@@ -1,9 +1,13 @@
-"""PyTorch, CuPy and JAX behind one interface, for test_gpu_frameworks.py."""
+"""PyTorch, CuPy and JAX behind one interface, and every way in which we write an array."""
 
 import contextlib
+import functools
 import os
 
 import numpy as np
+import pytest
+
+import spanwide as sw
 
 CYCLES = 400_000_000  # about a quarter of a second
 
@@ -141,3 +145,40 @@ class Jax:
 
     def wait(self):
         self.jax.block_until_ready(self.jax.live_arrays())
+
+
+KINDS = {"torch": Torch, "cupy": CuPy, "jax": Jax}
+
+
+@functools.cache
+def load(name):
+    kind, _, place = name.partition("-")
+    try:
+        framework = KINDS[kind](on_gpu=not place)
+    except (ImportError, Absent) as error:
+        lacking = pytest.fail if os.environ.get("SPANWIDE_REQUIRE_GPU") == "1" else pytest.skip
+        lacking(f"{name}: {error}")
+    framework.ours = sw.Device("host" if place else "cuda")
+    return framework
+
+
+WRITES = {
+    "scatter": lambda a: sw.scatter(a, [0], [5.0]),
+    "fill": lambda a: sw.copyto(a, 5.0),
+    "copyto": lambda a: sw.copyto(a, [5.0, 6.0]),
+    "sum": lambda a: sw.sum([[5.0, 6.0]], 0, out=a),
+    "segments": lambda a: sw.reduce_segments("sum", [5.0, 6.0], [0, 1, 2], out=a),
+    "take": lambda a: sw.take([5.0, 6.0], [0, 1], out=a),
+    "random": lambda a: sw.Generator(1).random(out=a),
+    "add_to": lambda a: sw.bin_counts(
+        [0],
+        sw.Bins(2, 0, 2),
+        [4.0],
+        add_to=sw.Counts(a, sw.zeros(3, int, device=sw.asarray(a).device)),
+    ),
+    "view": lambda a: sw.scatter(sw.asarray(a).reshape((1, 2)), [0], 5.0),
+    "operator": lambda a: sw.asarray(a).__iadd__(4),
+    "item": lambda a: sw.asarray(a).__setitem__(0, 5),
+    "items": lambda a: sw.asarray(a).__setitem__([0], 5),
+    "ellipsis": lambda a: sw.asarray(a)[..., None].__iadd__(4),
+}
