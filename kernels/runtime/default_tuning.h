@@ -162,7 +162,9 @@ enum {
     SW_SPARSE_BATCH = 8,        /* A lane has so many entries in flight. */
     SW_SPARSE_PACKED_BATCH = 4, /* This is the same for a lane that reads words. */
     SW_SPARSE_GROUP_STEPS = 3,  /* A segment that would take a group more batches gets a wave. */
-    SW_SPARSE_CHUNK_BITS = 8,   /* Chunks of wide rows have at least 2^this entries. */
+    SW_SPARSE_CHUNK_BITS = 8,   /* Chunks of wide rows have 2^this entries, if there is room. */
+    SW_SPARSE_FEWEST_CHUNK_BITS = 6, /* This is the same for the smallest products. */
+    SW_SPARSE_STRETCH_BITS = 2,      /* A chunk has at most 2^this stretches. */
     SW_SPARSE_MOST_CHUNKS = 1 << 15,
 
     SW_FILL_THREADS = 256,

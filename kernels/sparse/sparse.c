@@ -15,7 +15,7 @@ static uint64_t aligned(uint64_t bytes) {
 static bool is_narrow(const sw_sparse_args *args) {
     const sw_sparse_problem *problem = &args->problem;
     const __int128 most_jobs =
-        (__int128)sw_max((uint64_t)problem->segments, SW_SPARSE_MOST_CHUNKS) *
+        ((__int128)problem->segments + ((SW_SPARSE_MOST_CHUNKS + 1) << SW_SPARSE_STRETCH_BITS)) *
         ((problem->row.count >> SW_SPARSE_GROUP_BITS) + 1);
     uint64_t strides = 0;
     for (int i = 0; i < SW_SPARSE_STRIDES; i++) {
@@ -50,13 +50,18 @@ static uint64_t doubts_bytes(const sw_sparse_args *args) {
     return aligned(args->words * sizeof *args->doubts);
 }
 
+/* These are the leaders and the marks of wanted chunks. */
+static uint64_t marks_bytes(const sw_sparse_args *args) {
+    return aligned(args->stretches * sizeof *args->leaders + chunk_count(args));
+}
+
 /* Broadcast operands can make it more than any memory holds. */
 static uint64_t chunks_bytes(const sw_sparse_args *args) {
     const unsigned __int128 totals =
         (unsigned __int128)chunk_count(args) * args->row.count *
         (args->recipe.is_precise || args->kind == SW_SPARSE_GENERAL ? SW_PRECISE_BOUNDS_BYTES
                                                                     : SW_BOUNDS_BYTES);
-    return aligned(chunk_count(args)) + (totals >> 62 ? UINT64_C(1) << 62 : (uint64_t)totals);
+    return marks_bytes(args) + (totals >> 62 ? UINT64_C(1) << 62 : (uint64_t)totals);
 }
 
 static sw_sparse_args plan(const sw_sparse_problem *problem) {
@@ -81,11 +86,25 @@ static sw_sparse_args plan(const sw_sparse_problem *problem) {
     return args;
 }
 
+/* A segment of about the mean length gains nothing by leading. */
+static void cut_at(sw_sparse_args *args, uint64_t chunk_bits) {
+    const uint64_t entries = (uint64_t)args->problem.entries;
+    const uint64_t mean_bits = sw_ceil_log2(entries / (uint64_t)args->problem.segments);
+    args->chunk_bits = (uint32_t)chunk_bits;
+    args->stretch_bits = (uint32_t)sw_min(
+        sw_max(chunk_bits - SW_SPARSE_STRETCH_BITS, mean_bits + 2), SW_SPARSE_MOST_CHUNK_BITS);
+    args->stretches = entries >> args->stretch_bits;
+}
+
+/* One wave reads a chunk's entries in series, and another a long segment's chunks. So the best
+ * length grows with the root of the entries, until there is enough other work to hide both. */
 static void cut_chunks(sw_sparse_args *args, uint64_t room) {
-    args->chunk_bits = SW_SPARSE_CHUNK_BITS + (SW_SPARSE_GROUP_BITS - args->across_bits) / 2;
+    const uint64_t root_bits = sw_ceil_log2((uint64_t)args->problem.entries / 16) / 2;
+    cut_at(args, sw_min(sw_max(root_bits, SW_SPARSE_FEWEST_CHUNK_BITS), SW_SPARSE_CHUNK_BITS) +
+                     (SW_SPARSE_GROUP_BITS - args->across_bits) / 2);
     while (args->chunk_bits < SW_SPARSE_MOST_CHUNK_BITS &&
            (chunk_count(args) > SW_SPARSE_MOST_CHUNKS || chunks_bytes(args) > room)) {
-        args->chunk_bits++;
+        cut_at(args, args->chunk_bits + 1);
     }
 }
 
@@ -135,9 +154,11 @@ sw_status sw_gpu_sparse_product(const sw_call *call, const sw_sparse_problem *pr
     if (problem->slots == 0) { /* A bad index is read as the last good one, and then dropped. */
         args.problem.table = call->scratch;
     }
-    args.wanted = (uint8_t *)call->scratch + doubts_bytes(&args);
-    args.totals = (char *)args.wanted + aligned(chunks);
-    SW_GPU_CALL(call->why, MemsetAsync, args.doubts, 0, doubts_bytes(&args) + chunks, call->stream);
+    const uint64_t cleared = doubts_bytes(&args) + marks_bytes(&args);
+    args.leaders = (uint64_t *)call->scratch + doubts_bytes(&args) / sizeof *args.leaders;
+    args.wanted = (uint8_t *)(args.leaders + args.stretches);
+    args.totals = (char *)call->scratch + cleared;
+    SW_GPU_CALL(call->why, MemsetAsync, call->scratch, 0, cleared, call->stream);
     const sw_launch survey =
         sw_plan_launch(call, segments, (uint64_t)SW_SPARSE_THREADS * SW_CHECK_ITEMS,
                        SW_SPARSE_THREADS, SW_STRIDED_BLOCKS_PER_UNIT);
@@ -148,6 +169,6 @@ sw_status sw_gpu_sparse_product(const sw_call *call, const sw_sparse_problem *pr
         args.sums_chunks = false;
         args.follows_chunks = true;
     }
-    SW_GPU_PASS(sum(call, &args, segments, (uint64_t)problem->entries / segments));
+    SW_GPU_PASS(sum(call, &args, args.stretches + segments, (uint64_t)problem->entries / segments));
     return sum_exactly(call, &args);
 }

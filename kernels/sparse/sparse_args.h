@@ -7,7 +7,11 @@
  * The entries are also cut into chunks, whatever the offsets are. The first launch checks the
  * offsets, and marks the chunks that lie wholly within a segment. The second sums those, so that
  * the third has under two chunks' entries to read for any job. The last sums again, exactly, the
- * results that the third marked as in doubt. */
+ * results that the third marked as in doubt.
+ *
+ * A long segment that started late would end long after all the others. So the entries are also cut
+ * into stretches, and the first launch names the leader of each: a segment that begins in it and is
+ * at least as long. The third launch takes the leaders first. */
 #pragma once
 
 #include "arithmetic/sparse_terms.h"
@@ -59,15 +63,18 @@ typedef struct sw_sparse_args {
     uint32_t across_bits;
     uint32_t along_bits;
     uint32_t chunk_bits;
+    uint32_t stretch_bits;
     uint32_t words_per_block;
     sw_divisor tiles;
     sw_divisor columns;
     uint64_t jobs;
     uint64_t longest; /* A group leaves a longer segment to its wave. */
     uint64_t words;
-    uint32_t *doubts; /* It has a bit for each result. */
-    uint8_t *wanted;  /* It has a byte for each chunk. */
-    char *totals;     /* Each chunk has bounds for each column. */
+    uint64_t stretches;
+    uint32_t *doubts;  /* It has a bit for each result. */
+    uint64_t *leaders; /* Each stretch has one more than its leader's number, or 0. */
+    uint8_t *wanted;   /* It has a byte for each chunk. */
+    char *totals;      /* Each chunk has bounds for each column. */
 } sw_sparse_args;
 
 /* These chunks lie wholly within a segment. There are none unless first < end. */

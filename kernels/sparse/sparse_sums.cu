@@ -28,14 +28,14 @@ class sparse_lane {
         column = static_cast<count_t>(sw_take_remainder(&divided, &given.tiles));
         column =
             ((column << given.across_bits) + threadIdx.x % (1U << given.across_bits)) * columns;
-        const auto number = static_cast<count_t>(divided);
+        auto number = static_cast<count_t>(divided);
         along_bits = has_wave ? sw_log2<SW_WAVE> - given.across_bits : given.along_bits;
         along = (threadIdx.x >> given.across_bits) % (1U << along_bits);
         bool is_mine = job < count_of(given.jobs) && column < count_of(given.row.count);
         count_t begin = 0;
         count_t end = 0;
         if (is_mine && !given.sums_chunks) {
-            find_entries(sw_in_place(given), number, &begin, &end);
+            is_mine = find_segment(sw_in_place(given), &number, &begin, &end);
         } else if (is_mine && given.wanted[number] != 0) {
             begin = number << given.chunk_bits;
             end = (number + 1) << given.chunk_bits;
@@ -119,6 +119,27 @@ class sparse_lane {
         }
     }
 
+    /* This turns a job's number into its segment's, and returns false if it has none. Segments
+     * overlap if an offset is bad, so one that is long enough may still not be the leader. */
+    SW_DEVICE static bool find_segment(const sw_sparse_args &args, count_t *number, count_t *begin,
+                                       count_t *end) {
+        const bool is_stretch = *number < count_of(args.stretches);
+        if (!is_stretch) {
+            *number -= count_of(args.stretches);
+        } else if (const count_t mark = count_of(args.leaders[*number]); mark != 0) {
+            *number = mark - 1;
+        } else {
+            return false;
+        }
+        find_entries(args, *number, begin, end);
+        if (!is_stretch && (*end - *begin) >> args.stretch_bits != 0 &&
+            count_of(args.leaders[*begin >> args.stretch_bits]) == *number + 1) {
+            *end = *begin;
+            return false;
+        }
+        return true;
+    }
+
     SW_DEVICE bounds_t *totals_of(const sw_sparse_args &args, count_t chunk) const {
         return reinterpret_cast<bounds_t *>(args.totals) +
                (uint64_t{chunk} * count_of(args.row.count) + column);
@@ -134,24 +155,29 @@ class sparse_lane {
         }
     }
 
+    /* The chunks come last, because their totals may not be ready. */
     SW_DEVICE void add_segment(const sw_sparse_args &given, count_t begin, count_t end) {
-        count_t stop = end;
-        count_t resume = end;
+        count_t stop = begin;
+        count_t resume = begin;
         if ((end - begin) >> given.chunk_bits != 0 && !given.sums_chunks) {
             const sw_sparse_args &args = sw_in_place(given);
             const sw_chunk_range chunks = sw_chunks_within(&args, begin, end);
             stop = count_of(chunks.first << args.chunk_bits);
             resume = count_of(chunks.end << args.chunk_bits);
-            add_chunks(args, count_of(chunks.first), count_of(chunks.end));
         }
         SW_NO_UNROLL
-        for (bool is_tail = false; !is_tail || begin < stop; is_tail = true) {
-            if (begin + along < stop) {
-                add_entries(sw_in_place(given), begin + along,
-                            (static_cast<uint32_t>(stop - begin - along - 1) >> along_bits) + 1);
+        for (count_t from = resume;; from = begin, end = begin = stop) {
+            if (from + along < end) {
+                add_entries(sw_in_place(given), from + along,
+                            (static_cast<uint32_t>(end - from - along - 1) >> along_bits) + 1);
             }
-            begin = resume;
-            stop = resume = end;
+            if (begin == stop) {
+                break;
+            }
+        }
+        if (stop != resume) {
+            const sw_sparse_args &args = sw_in_place(given);
+            add_chunks(args, stop >> args.chunk_bits, resume >> args.chunk_bits);
         }
     }
 

@@ -1,4 +1,4 @@
-/* This checks the offsets of a sparse product, and marks the chunks that its segments will want. */
+/* This checks the offsets of a sparse product, names the leaders, and marks the wanted chunks. */
 #include "kernels/block/fault_tally.cuh"
 #include "kernels/block/grid_loops.cuh"
 #include "kernels/sparse/sparse_args.h"
@@ -21,6 +21,9 @@ SW_KERNEL(SW_SPARSE_THREADS) survey(const sw_sparse_args args) {
             const uint64_t segment = first + i * SW_SPARSE_THREADS + threadIdx.x;
             if (batch[i].is_bad && segment < segments) {
                 bad_offsets.note(segment);
+            }
+            if ((batch[i].end - batch[i].begin) >> args.stretch_bits != 0 && segment < segments) {
+                args.leaders[batch[i].begin >> args.stretch_bits] = segment + 1;
             }
             const sw_chunk_range mine = sw_chunks_within(&args, batch[i].begin, batch[i].end);
             SW_NO_UNROLL

@@ -48,7 +48,18 @@ static const struct {
      .fault = {SW_FAULT_OFFSET, 1, 1, 0}},
 };
 
+/* A GPU takes a long segment early, by where it begins. A bad offset lets two begin together. */
+static void add_overlapping_segments(conf_list *list) {
+    conf_case test =
+        conf_sparse_case(conf_vector_of(SW_I64, "0 100 1 100 100 100 100 100 100"),
+                         filled(SW_I32, 100, 0), (conf_operand){0}, conf_vector_of(SW_F32, "1"));
+    test.fault = (sw_fault){SW_FAULT_OFFSET, 1, 1, 0};
+    conf_state_answer(&test, ROLE_OUT, "100 0 99 0 0 0 0 0");
+    conf_emit_literal(list, test, "long-segments-overlap");
+}
+
 void conf_literal_sparse_cases(conf_list *list) {
+    add_overlapping_segments(list);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         conf_operand table = conf_vector_of(rows[i].type, rows[i].table);
         if (rows[i].columns > 0) {
