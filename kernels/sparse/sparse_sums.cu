@@ -43,7 +43,7 @@ class sparse_lane {
         const bool is_too_long = !has_wave && end - begin > count_of(given.longest);
         is_mine = is_mine && !is_too_long && !(given.sums_chunks && begin == end);
         if (is_mine) {
-            add_segment(sw_in_place(given), begin, end);
+            add_segment(sw_in_place(given), number, begin, end);
         }
         SW_NO_UNROLL
         for (uint32_t bit = 0; bit < along_bits; bit++) {
@@ -155,29 +155,33 @@ class sparse_lane {
         }
     }
 
-    /* The chunks come last, because their totals may not be ready. */
-    SW_DEVICE void add_segment(const sw_sparse_args &given, count_t begin, count_t end) {
-        count_t stop = begin;
-        count_t resume = begin;
-        if ((end - begin) >> given.chunk_bits != 0 && !given.sums_chunks) {
+    /* The chunks come last, because their totals may not be ready. A segment that has some reads
+     * its offsets again, which leaves more registers to all the others. */
+    SW_DEVICE void add_segment(const sw_sparse_args &given, count_t segment, count_t begin,
+                               count_t end) {
+        const bool has_chunks = (end - begin) >> given.chunk_bits != 0 && !given.sums_chunks;
+        if (has_chunks) {
             const sw_sparse_args &args = sw_in_place(given);
-            const sw_chunk_range chunks = sw_chunks_within(&args, begin, end);
-            stop = count_of(chunks.first << args.chunk_bits);
-            resume = count_of(chunks.end << args.chunk_bits);
+            end = count_of(sw_chunks_within(&args, begin, end).first << args.chunk_bits);
         }
         SW_NO_UNROLL
-        for (count_t from = resume;; from = begin, end = begin = stop) {
-            if (from + along < end) {
-                add_entries(sw_in_place(given), from + along,
-                            (static_cast<uint32_t>(end - from - along - 1) >> along_bits) + 1);
+        for (bool is_head = has_chunks;; is_head = false) {
+            if (begin + along < end) {
+                add_entries(sw_in_place(given), begin + along,
+                            (static_cast<uint32_t>(end - begin - along - 1) >> along_bits) + 1);
             }
-            if (begin == stop) {
-                break;
+            if (!has_chunks) {
+                return;
             }
-        }
-        if (stop != resume) {
             const sw_sparse_args &args = sw_in_place(given);
-            add_chunks(args, stop >> args.chunk_bits, resume >> args.chunk_bits);
+            begin = end = 0;
+            find_entries(args, segment, &begin, &end);
+            const sw_chunk_range chunks = sw_chunks_within(&args, begin, end);
+            if (!is_head) {
+                add_chunks(args, count_of(chunks.first), count_of(chunks.end));
+                return;
+            }
+            begin = count_of(chunks.end << args.chunk_bits);
         }
     }
 
