@@ -23,7 +23,17 @@ cudaError_t sw_cuda_pool_free(void *memory, cudaStream_t stream);
 #define SW_DEVICE __device__ __forceinline__
 #define SW_KERNEL(threads) __global__ void __launch_bounds__(threads)
 /* Such a kernel keeps to so few registers that this many blocks fit a multiprocessor. */
-#define SW_CROWDED_KERNEL(threads, blocks) __global__ void __launch_bounds__(threads, blocks)
+#define SW_CROWDED_KERNEL(threads, blocks)                                                         \
+    __global__ void __launch_bounds__(threads, sw_blocks_that_fit(threads, blocks))
+
+/* A multiprocessor of sm_75 holds 1,024 threads, and the later ones at least 1,536. */
+constexpr int sw_blocks_that_fit([[maybe_unused]] int threads, int blocks) {
+#if __CUDA_ARCH__ == 750
+    return threads * blocks > 1024 ? 1024 / threads : blocks;
+#else
+    return blocks;
+#endif
+}
 
 constexpr uint32_t SW_WAVE = 32;
 
@@ -84,10 +94,15 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
     return {{loaded.x, loaded.y, loaded.z, loaded.w}};
 }
 
-/* This loads a word of up to 64 bits whose line the caches should drop first. */
+/* These load and store a word of up to 64 bits whose line the caches should drop first. */
 template <class Word>
 SW_DEVICE Word sw_load_passing(const Word *from) {
     return __ldcs(from);
+}
+
+template <class Word>
+SW_DEVICE void sw_store_passing(Word *to, Word word) {
+    __stcs(to, word);
 }
 
 /* This starts a cache line on its way to the L2 cache. The address is one that may be read. */

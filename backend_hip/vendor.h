@@ -101,6 +101,11 @@ SW_DEVICE Word sw_load_passing(const Word *from) {
     return *from;
 }
 
+template <class Word>
+SW_DEVICE void sw_store_passing(Word *to, Word word) {
+    *to = word;
+}
+
 SW_DEVICE void sw_prefetch(const void *) {}
 SW_DEVICE void sw_let_next_kernel_start() {}
 SW_DEVICE void sw_wait_for_previous_kernel() {}

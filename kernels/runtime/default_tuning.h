@@ -147,9 +147,10 @@ enum {
 
     SW_SCAN_THREADS = 128,
     SW_SCAN_BLOCKS_PER_UNIT = 1 << 10,
-    SW_SCAN_WAVES_PER_UNIT = 256,    /* Lines are cut into about so many chunks for waves. */
+    SW_SCAN_WAVES_PER_UNIT = 512,    /* Lines are cut into about so many chunks for waves. */
     SW_SCAN_THREADS_PER_UNIT = 2048, /* This is the same for threads. */
-    SW_SCAN_FEWEST_CHUNKS = 8,       /* Whole lines that fill such a part of those are not cut. */
+    SW_SCAN_FEWEST_WAVE_CHUNKS = 16, /* Whole lines that fill such a part of those are not cut. */
+    SW_SCAN_FEWEST_THREAD_CHUNKS = 8,
     SW_SCAN_MOST_UNCUT_STEPS = 2,
     SW_SCAN_RESIDENT = 7,
     SW_SCAN_EXACT_THREADS = 64,
@@ -157,6 +158,7 @@ enum {
 
     SW_SPARSE_THREADS = 128,
     SW_SPARSE_RESIDENT = 8,
+    SW_SPARSE_LIGHT_RESIDENT = 10,  /* Single narrow elements take fewer registers. */
     SW_SPARSE_PRECISE_RESIDENT = 6, /* Words of f64, and 64-bit counts, take more registers. */
     SW_SPARSE_BLOCKS_PER_UNIT = 1 << 12,
     SW_SPARSE_BATCH = 8,        /* A lane has so many entries in flight. */

@@ -190,8 +190,10 @@ struct sw_chunk {
 };
 
 /* This shares the chunks among the grid's teams of `Lanes` lanes. */
-template <uint32_t Threads, uint32_t Lanes, class Visitor>
+template <uint32_t Threads, uint32_t Lanes, bool Backwards = false, class Visitor>
 SW_DEVICE void sw_each_chunk(const sw_scan_args &given, Visitor visit) {
-    sw_each_tile(threadIdx.x / Lanes, given.lines.value * given.chunks, Threads / Lanes,
-                 [&](uint64_t job) { visit(sw_chunk(sw_in_place(given), job)); });
+    const uint64_t jobs = given.lines.value * given.chunks;
+    sw_each_tile(threadIdx.x / Lanes, jobs, Threads / Lanes, [&](uint64_t job) {
+        visit(sw_chunk(sw_in_place(given), Backwards ? jobs - 1 - job : job));
+    });
 }

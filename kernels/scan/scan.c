@@ -54,14 +54,14 @@ static sw_scan_args cut(const sw_limits *limits, sw_scan_args args, bool is_exac
     const uint64_t step = args.is_by_wave ? WIDEST_STEP : SW_SCAN_ITEMS;
     const uint64_t wanted =
         limits->units * (args.is_by_wave ? SW_SCAN_WAVES_PER_UNIT : SW_SCAN_THREADS_PER_UNIT);
+    const uint64_t fewest =
+        args.is_by_wave ? SW_SCAN_FEWEST_WAVE_CHUNKS : SW_SCAN_FEWEST_THREAD_CHUNKS;
     /* The groups' totals take at most half as much again. */
     const uint64_t chunks = sw_min(
         sw_min(wanted, room / 3 * 2 / chunk_bytes(&args)) / args.lines.value, SW_SCAN_MOST_CHUNKS);
     const bool is_short = length <= (is_exact ? WIDEST_STEP : step) * SW_SCAN_MOST_UNCUT_STEPS;
     args.chunk =
-        sw_divide_up(sw_divide_up(length, is_short || chunks < SW_SCAN_FEWEST_CHUNKS ? 1 : chunks),
-                     step) *
-        step;
+        sw_divide_up(sw_divide_up(length, is_short || chunks < fewest ? 1 : chunks), step) * step;
     args.chunks = (uint32_t)sw_divide_up(length, args.chunk);
     args.groups = (uint32_t)sw_divide_up(args.chunks, SW_SCAN_GROUP);
     args.of_groups = args.groups > 1 && args.totals

@@ -133,7 +133,8 @@ total_chunks(const sw_scan_args argument) {
     if (!sw_is_due(given)) {
         return;
     }
-    sw_each_chunk<SW_SCAN_THREADS, Lanes>(given, [&](const sw_chunk &chunk) {
+    /* Waves go backwards, so the cache still holds the chunks that the scan begins with. */
+    sw_each_chunk<SW_SCAN_THREADS, Lanes, IsByWave>(given, [&](const sw_chunk &chunk) {
         const uint64_t after = chunk.after_last_restart<Lanes>(sw_in_place(given));
         typename Op::total_t total = {};
         SW_NO_UNROLL
@@ -374,7 +375,7 @@ class chunk_scanner {
             args.problem.result_stride == width) {
             SW_UNROLL
             for (uint32_t i = 0; i < items; i++) {
-                reinterpret_cast<bits_t *>(at)[i * Lanes] = slot_in_turn(i);
+                sw_store_passing(reinterpret_cast<bits_t *>(at) + i * Lanes, slot_in_turn(i));
             }
             return;
         }

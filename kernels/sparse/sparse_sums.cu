@@ -18,7 +18,8 @@ class sparse_lane {
     static constexpr bool is_general = Kind == SW_SPARSE_GENERAL;
     static constexpr bool is_precise = is_general || Row::width == 8;
     static constexpr int resident =
-        is_precise && Kind != SW_SPARSE_USUAL ? SW_SPARSE_PRECISE_RESIDENT : SW_SPARSE_RESIDENT;
+        Kind == SW_SPARSE_USUAL ? (is_precise ? SW_SPARSE_RESIDENT : SW_SPARSE_LIGHT_RESIDENT)
+                                : (is_precise ? SW_SPARSE_PRECISE_RESIDENT : SW_SPARSE_RESIDENT);
     using count_t = std::conditional_t<is_general, uint64_t, uint32_t>; /* See sw_sparse_kind. */
 
     /* This returns true, and does nothing, if the job is too long for a group. The whole wave must
@@ -113,10 +114,9 @@ class sparse_lane {
         const auto base = static_cast<count_t>(problem.base);
         const count_t first = (is_wide ? number_at<8>(from) : number_at<4>(from)) - base;
         const count_t last = (is_wide ? number_at<8>(next) : number_at<4>(next)) - base;
-        if (first <= last && last <= count_of(args.recipe.last_offset)) {
-            *begin = first;
-            *end = last;
-        }
+        const bool is_good = first <= last && last <= count_of(args.recipe.last_offset);
+        *begin = is_good ? first : 0;
+        *end = is_good ? last : 0;
     }
 
     /* This turns a job's number into its segment's, and returns false if it has none. Segments
@@ -170,18 +170,18 @@ class sparse_lane {
                 add_entries(sw_in_place(given), begin + along,
                             (static_cast<uint32_t>(end - begin - along - 1) >> along_bits) + 1);
             }
-            if (!has_chunks) {
-                return;
+            if (!is_head) {
+                break;
             }
             const sw_sparse_args &args = sw_in_place(given);
-            begin = end = 0;
+            find_entries(args, segment, &begin, &end);
+            begin = end >> args.chunk_bits << args.chunk_bits;
+        }
+        if (has_chunks) {
+            const sw_sparse_args &args = sw_in_place(given);
             find_entries(args, segment, &begin, &end);
             const sw_chunk_range chunks = sw_chunks_within(&args, begin, end);
-            if (!is_head) {
-                add_chunks(args, count_of(chunks.first), count_of(chunks.end));
-                return;
-            }
-            begin = count_of(chunks.end << args.chunk_bits);
+            add_chunks(args, count_of(chunks.first), count_of(chunks.end));
         }
     }
 

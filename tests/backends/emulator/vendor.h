@@ -33,7 +33,8 @@
 #define SW_SCAN_EXACT_BLOCKS_PER_UNIT 1
 #define SW_SCAN_THREADS_PER_UNIT 512
 #define SW_SCAN_WAVES_PER_UNIT 4
-#define SW_SCAN_FEWEST_CHUNKS 2
+#define SW_SCAN_FEWEST_WAVE_CHUNKS 2
+#define SW_SCAN_FEWEST_THREAD_CHUNKS 2
 #define SW_FILL_BLOCKS_PER_UNIT 2
 #define SW_TRANSPOSE_BLOCKS_PER_UNIT 2
 #define SW_RANDOM_BLOCKS_PER_UNIT 2
@@ -127,6 +128,11 @@ SW_DEVICE Vector sw_load_once(const Vector *from) {
 template <class Word>
 SW_DEVICE Word sw_load_passing(const Word *from) {
     return *from;
+}
+
+template <class Word>
+SW_DEVICE void sw_store_passing(Word *to, Word word) {
+    *to = word;
 }
 
 /* A real read, so that the sanitizers check the address. */
