@@ -41,3 +41,10 @@ foreach(module IN LISTS modules)
     add_test(NAME ${name} COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider "${module}")
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS mpi TIMEOUT 600)
 endforeach()
+
+if(TARGET spanwide_cli AND TARGET amd_hip7)
+    add_test(NAME amd_example_cg COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider
+        -k each_backend "${CMAKE_CURRENT_SOURCE_DIR}/test_cg.py")
+    set_tests_properties(amd_example_cg PROPERTIES ENVIRONMENT "${environment};BACKENDS=hip")
+    use_stand_in(amd_example_cg 7 ${SPANWIDE_AMD_GPU})
+endif()
