@@ -26,11 +26,9 @@ target_link_libraries(cli_joint PRIVATE spanwide)
 set_target_properties(cli_joint PROPERTIES
     OUTPUT_NAME joint RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
-file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+file(GLOB modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS test_*.py)
 foreach(module IN LISTS modules)
     cmake_path(GET module STEM name)
     string(REPLACE test_ cli_ name "${name}")
-    add_test(NAME ${name} COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider "${module}")
-    set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT "SPANWIDE_COMMAND=$<TARGET_FILE:spanwide_cli>")
+    spanwide_add_pytest(${name} ${module} "SPANWIDE_COMMAND=$<TARGET_FILE:spanwide_cli>")
 endforeach()

@@ -27,7 +27,7 @@ foreach(count 1 2 3 7)
 endforeach()
 
 if(TARGET spanwide_cli)
-    file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+    file(GLOB modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS test_*.py)
 endif()
 list(JOIN backends " " backend_names)
 list(APPEND environment "MPIEXEC=${MPIEXEC_EXECUTABLE}" "DEPOSIT=$<TARGET_FILE:example_deposit>"
@@ -38,13 +38,11 @@ list(APPEND environment "MPIEXEC=${MPIEXEC_EXECUTABLE}" "DEPOSIT=$<TARGET_FILE:e
 foreach(module IN LISTS modules)
     cmake_path(GET module STEM name)
     string(REPLACE test_ mpi_ name "${name}")
-    add_test(NAME ${name} COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider "${module}")
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS mpi TIMEOUT 600)
+    spanwide_add_pytest(${name} ${module} ${environment})
+    set_tests_properties(${name} PROPERTIES LABELS mpi TIMEOUT 600)
 endforeach()
 
 if(TARGET spanwide_cli AND TARGET amd_hip7)
-    add_test(NAME amd_example_cg COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -p no:cacheprovider
-        -k each_backend "${CMAKE_CURRENT_SOURCE_DIR}/test_cg.py")
-    set_tests_properties(amd_example_cg PROPERTIES ENVIRONMENT "${environment};BACKENDS=hip")
+    spanwide_add_pytest(amd_example_cg test_cg.py::test_on_each_backend ${environment} BACKENDS=hip)
     use_stand_in(amd_example_cg 7 ${SPANWIDE_AMD_GPU})
 endif()

@@ -6,12 +6,10 @@ add_library(fake_gpu MODULE fake_gpu.c)
 target_link_libraries(fake_gpu PRIVATE spanwide spanwide_cpu_ref m)
 set_target_properties(fake_gpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-set(pytest "${SPANWIDE_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider)
-
 # add_python_test(NAME TOPIC...) runs each test_TOPIC.py, in one process, on the built package.
 function(add_python_test name)
     list(TRANSFORM ARGN REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/test_\\0.py")
-    add_test(NAME ${name} COMMAND ${pytest} ${ARGN})
+    add_test(NAME ${name} COMMAND "${SPANWIDE_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider ${ARGN})
     set_property(TEST ${name} PROPERTY ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endfunction()
 
@@ -29,8 +27,9 @@ if(TARGET spanwide-emu32)
     use_emulator(python_emulated_gpu emu32)
 endif()
 
-add_test(NAME python_gpu_frameworks COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/frameworks")
-set_tests_properties(python_gpu_frameworks PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+spanwide_add_pytest(python_gpu_frameworks frameworks
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python" PYTEST_ADDOPTS=-rs)
+set_tests_properties(python_gpu_frameworks PROPERTIES
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in " RESOURCE_LOCK gpu)
 
 add_python_test(python_install install)
