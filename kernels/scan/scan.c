@@ -56,12 +56,15 @@ static sw_scan_args cut(const sw_limits *limits, sw_scan_args args, bool is_exac
         limits->units * (args.is_by_wave ? SW_SCAN_WAVES_PER_UNIT : SW_SCAN_THREADS_PER_UNIT);
     const uint64_t fewest =
         args.is_by_wave ? SW_SCAN_FEWEST_WAVE_CHUNKS : SW_SCAN_FEWEST_THREAD_CHUNKS;
+    const uint64_t share = sw_min(wanted / args.lines.value, SW_SCAN_MOST_CHUNKS);
+    /* The fuller that whole lines keep the GPU, the more steps a cut must save. */
+    const bool is_whole =
+        share < fewest || length <= (is_exact ? WIDEST_STEP : step) * SW_SCAN_MOST_UNCUT_STEPS +
+                                        step * fewest * fewest / share;
     /* The groups' totals take at most half as much again. */
-    const uint64_t chunks = sw_min(
-        sw_min(wanted, room / 3 * 2 / chunk_bytes(&args)) / args.lines.value, SW_SCAN_MOST_CHUNKS);
-    const bool is_short = length <= (is_exact ? WIDEST_STEP : step) * SW_SCAN_MOST_UNCUT_STEPS;
-    args.chunk =
-        sw_divide_up(sw_divide_up(length, is_short || chunks < fewest ? 1 : chunks), step) * step;
+    const uint64_t fitting = room / 3 * 2 / chunk_bytes(&args) / args.lines.value;
+    const uint64_t chunks = is_whole ? 1 : sw_max(sw_min(share, fitting), 1);
+    args.chunk = sw_divide_up(sw_divide_up(length, chunks), step) * step;
     args.chunks = (uint32_t)sw_divide_up(length, args.chunk);
     args.groups = (uint32_t)sw_divide_up(args.chunks, SW_SCAN_GROUP);
     args.of_groups = args.groups > 1 && args.totals

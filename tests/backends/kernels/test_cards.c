@@ -388,6 +388,30 @@ START_TEST(every_launch_fits_the_card) {
 }
 END_TEST
 
+/* A line that is cut has totals, and two launches to make them. */
+START_TEST(a_scan_uses_the_scratch_that_it_prefers) {
+    card = _i;
+    test_device = dry_open(&cards[card].limits);
+    test_stream = sw_default_stream(test_device);
+    int cut_count = 0;
+    for (int64_t length = 500; length < 40000; length += 500) {
+        const sw_array line = {made_up(), test_device, SW_I64, 1, {length}, {1}};
+        sw_array result = line;
+        result.data = made_up();
+        sw_scratch scratch;
+        sw_scan_options options = {.size = sizeof options, .resources.query = &scratch};
+        expect_fit(sw_scan(test_stream, SW_MAX, &result, &line, &options));
+        options.resources = (sw_resources){made_up(), scratch.preferred, NULL, NULL};
+        ck_assert_int_eq(sw_scan(test_stream, SW_MAX, &result, &line, &options), SW_OK);
+        ck_assert_uint_eq(dry_launches(), scratch.preferred > 0 ? 3 : 1);
+        cut_count += scratch.preferred > 0;
+    }
+    ck_assert_int_gt(cut_count, 70);
+    sw_close(test_device);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_launch_fits_the_card, 0, LENGTH(cards));
+    tcase_add_loop_test(tests, a_scan_uses_the_scratch_that_it_prefers, 0, LENGTH(cards));
 }

@@ -14,3 +14,6 @@ const char *dry_unreached_launcher(void);
  * alike, so it is ended after the first few hundred, and fails with this status. */
 void dry_begin_call(void);
 #define DRY_CUT_SHORT SW_ERROR_UNAVAILABLE
+
+/* How many launches have been made since then. */
+uint64_t dry_launches(void);

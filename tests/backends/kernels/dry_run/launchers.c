@@ -171,6 +171,10 @@ void dry_begin_call(void) {
     launches = 0;
 }
 
+uint64_t dry_launches(void) {
+    return launches;
+}
+
 const char *dry_unreached_launcher(void) {
     for (int i = 0; i < LAUNCHER_COUNT; i++) {
         if (!launchers[i].is_reached) {
