@@ -14,9 +14,10 @@ static uint64_t aligned(uint64_t bytes) {
 
 static bool is_narrow(const sw_sparse_args *args) {
     const sw_sparse_problem *problem = &args->problem;
-    const __int128 most_jobs =
-        ((__int128)problem->segments + ((SW_SPARSE_MOST_CHUNKS + 1) << SW_SPARSE_STRETCH_BITS)) *
-        ((problem->row.count >> SW_SPARSE_GROUP_BITS) + 1);
+    const uint64_t most_stretches =
+        sw_min((uint64_t)problem->entries, (SW_SPARSE_MOST_CHUNKS + 1) << SW_SPARSE_STRETCH_BITS);
+    const __int128 most_jobs = ((__int128)problem->segments + most_stretches) *
+                               ((problem->row.count >> SW_SPARSE_GROUP_BITS) + 1);
     uint64_t strides = 0;
     for (int i = 0; i < SW_SPARSE_STRIDES; i++) {
         strides |= (uint64_t)args->strides[i];

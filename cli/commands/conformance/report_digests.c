@@ -39,7 +39,7 @@ static const char *const released[][2] = {
     {"gather", "bac0ece8a91be2f6115bb05bdc783f2c"},
     {"random", "deba542222ac0a65688fcc80e13a6870"},
     {"scan", "7f246338ca64897b859b4d15399ba2ad"},
-    {"sparse", "030be9f4fcca418fb3d380ae9334af83"},
+    {"sparse", "abf79bf440d57206031f3ecdde07c630"},
     {"fma", "5251f1bca05253aeb3ec4c7e6af8b8d3"},
 };
 

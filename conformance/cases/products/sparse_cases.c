@@ -146,19 +146,40 @@ static void add_widths(conf_list *list) {
     }
 }
 
+static void make_dense(conf_operand *operand, sw_type type) {
+    const conf_pattern pattern = operand->pattern;
+    *operand = conf_dense(type, operand->shape);
+    operand->pattern = pattern;
+}
+
+/* A GPU takes a few long segments ahead of the rest. Here they meet several tiles of columns, in
+ * words, in elements and converted, and each must add to its old result once. */
+static void add_skewed(conf_list *list) {
+    static const int roles[] = {ROLE_IN, ROLE_INDEX, ROLE_WEIGHTS, ROLE_OTHER};
+    const conf_segments segments = {PATTERN_GIANTS, 300, 100, 0};
+    for (int each = 0; each < 3; each++) {
+        conf_case test = draw_case(list, SW_F32, segments, SHAPE(each == 0 ? 132 : 35),
+                                   PATTERN_NARROW, PATTERN_NARROW);
+        for (size_t i = 0; i < COUNT_OF(roles); i++) {
+            make_dense(&test.operands[roles[i]], test.operands[roles[i]].type);
+        }
+        make_dense(&test.operands[ROLE_OUT], each == 2 ? SW_F64 : SW_F32);
+        test.operands[ROLE_INDEX].span = segments.span;
+        test.operands[ROLE_IN].pattern = PATTERN_RANDOM;
+        test.operands[ROLE_OUT].pattern = PATTERN_NARROW;
+        test.flags = SW_ACCUMULATE;
+        conf_emit_generated(list, test);
+    }
+}
+
 /* Each type meets each result type, in elements and in words. */
 static void add_types(conf_list *list) {
     for (size_t each = 0; each < 2 * 16; each++) {
         conf_case test =
             draw_case(list, conf_float_types[each / 8], (conf_segments){PATTERN_RAGGED, 6, 20, 0},
                       each % 2 ? SHAPE(8) : SCALAR, PATTERN_NARROW, PATTERN_NARROW);
-        conf_operand *result = &test.operands[ROLE_OUT];
-        const conf_pattern old = result->pattern;
-        *result = conf_dense(conf_float_types[each / 2 % 4], result->shape);
-        result->pattern = old;
-        conf_operand *table = &test.operands[ROLE_OTHER];
-        *table = conf_dense(table->type, table->shape);
-        table->pattern = PATTERN_NARROW;
+        make_dense(&test.operands[ROLE_OUT], conf_float_types[each / 2 % 4]);
+        make_dense(&test.operands[ROLE_OTHER], conf_float_types[each / 8]);
         conf_emit_generated(list, test);
     }
 }
@@ -183,6 +204,7 @@ static void add_patterns(conf_list *list) {
 void conf_sparse_cases(conf_list *list) {
     conf_sweep(list, "segments", 6, add_segments);
     conf_sweep(list, "widths", 4, add_widths);
+    conf_sweep(list, "skewed", 4, add_skewed);
     conf_sweep(list, "types", 4, add_types);
     conf_sweep(list, "patterns", 4, add_patterns);
     for (int left = conf_begin_random(list, "sparse") / 4; left > 0; left--) {
