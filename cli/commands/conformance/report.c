@@ -47,7 +47,7 @@ static void print_verdict(const json_t *run, const json_t *selected) {
     }
     putchar('\n');
     if (strncmp(text_at(run, "backend"), "cpu", 3) == 0) {
-        printf("No GPU was checked. The choice was %s\n", text_at(selected, "why"));
+        printf("No GPU was checked. Why: %s\n", text_at(selected, "why"));
     }
     fflush(stdout);
 }

@@ -36,7 +36,7 @@ def test_the_shipped_digests_are_the_references(made):
     lines = "".join(f'{{"{name}", "{digest}"}},\n' for name, digest in run["digests"].items())
     assert run["differing"] == [], f"cli/commands/conformance/report_digests.c must hold:\n{lines}"
     assert result.returncode == 0 and "\nSAME: cpu_ref on " in result.stdout
-    assert "\nNo GPU was checked. The choice was SPANWIDE_BACKEND=cpu_ref\n" in result.stdout
+    assert "\nNo GPU was checked. Why: SPANWIDE_BACKEND=cpu_ref\n" in result.stdout
 
 
 def test_the_file_is_a_report_with_facts_and_times(made, tmp_path):
