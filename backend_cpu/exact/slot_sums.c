@@ -3,13 +3,15 @@
 
 #include "backend_cpu/runtime/threads.h"
 #include "backend_cpu/runtime/walk.h"
+#include "backend_cpu_ref/free_memory.h"
 
 enum {
     MOST_TABLE_BYTES = 16 << 20,
     /* This is for one column. Clearing more takes longer than sorting. */
     TABLE_BYTES_FOR_AN_ITEM = 64,
     LEAST_SCRATCH = 64 << 10,
-    MOST_SHARES = 256 /* The least scratch holds one such share of the table, or of the items. */
+    MOST_SHARES = 256, /* The least scratch holds one such share of the table, or of the items. */
+    MOST_PREFERRED_SHARES = 16
 };
 
 static int64_t table_bytes(const cpu_summing *work, int64_t slots) {
@@ -30,6 +32,15 @@ static int64_t tables_worth(const cpu_summing *work, const cpu_resources *resour
                    items / cpu_divide_up(column_bytes, TABLE_BYTES_FOR_AN_ITEM));
 }
 
+/* Each share reads every item again, so a fixed limit would make the time quadratic. Linux would
+ * grant more than is free, and then kill the process. */
+static int64_t most_preferred(int64_t whole) {
+    const int64_t share = whole / MOST_PREFERRED_SHARES;
+    return cpu_max(CPU_MOST_SUMMING_BYTES, share > CPU_MOST_SUMMING_BYTES
+                                               ? cpu_min(share, (int64_t)(ref_free_memory("/") / 2))
+                                               : 0);
+}
+
 sw_scratch cpu_summing_scratch(const cpu_summing *work, const cpu_resources *resources) {
     const int64_t tables = tables_worth(work, resources, work->slots, work->items);
     const int64_t whole =
@@ -40,11 +51,11 @@ sw_scratch cpu_summing_scratch(const cpu_summing *work, const cpu_resources *res
     const int64_t least = cpu_min(whole, cpu_max(LEAST_SCRATCH, whole / MOST_SHARES));
     const int64_t for_estimates = cpu_estimating_bytes(work, resources->threads);
     const int64_t preferred = for_estimates > 0 ? for_estimates
-                              : tables > 0      ? tables * whole
-                                                : cpu_min(whole, CPU_MOST_SUMMING_BYTES) +
-                                                 (resources->threads - 1) * CPU_SORT_THREAD_BYTES;
-    return (sw_scratch){(uint64_t)least,
-                        (uint64_t)cpu_max(least, cpu_min(preferred, CPU_MOST_SUMMING_BYTES))};
+                              : tables > 0
+                                  ? tables * whole
+                                  : whole + (resources->threads - 1) * CPU_SORT_THREAD_BYTES;
+    const int64_t most = most_preferred(whole);
+    return (sw_scratch){(uint64_t)least, (uint64_t)cpu_max(least, cpu_min(preferred, most))};
 }
 
 /* These are the sums that the tables hold at one time. */

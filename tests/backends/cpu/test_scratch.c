@@ -30,6 +30,10 @@ static sw_array operand(uintptr_t place, sw_type type, int32_t ndim, const int64
         ck_assert_int_le((int64_t)asked.preferred, most_preferred);                                \
     } while (0)
 
+static int64_t most_for_sums(int64_t values) {
+    return 2 * values > MIB(1024) ? 2 * values + KIB(1) : MIB(1024) + KIB(1);
+}
+
 static void ask_to_reduce(sw_reduce_op op, sw_type type, int64_t rows, int64_t columns) {
     sw_type result_type = type;
     MUST(sw_reduce_type(op, type, &result_type));
@@ -64,7 +68,7 @@ static void ask_to_count(int64_t bins, int64_t samples) {
     counts.type = SW_F64;
     options.weights = &values;
     ASSERT_ASKS(sw_histogram(test_stream, &counts, &values, &even, &options), KIB(64) + samples / 8,
-                MIB(1024) + (int64_t)asked.least);
+                most_for_sums(samples) + (int64_t)asked.least);
 }
 
 static void ask_to_scatter(int64_t slots, int64_t items) {
@@ -76,7 +80,7 @@ static void ask_to_scatter(int64_t slots, int64_t items) {
     ASSERT_ASKS(sw_scatter(test_stream, &table, &index, &values, &options), 0, 0);
     options.combine = SW_COMBINE_ADD;
     ASSERT_ASKS(sw_scatter(test_stream, &table, &index, &values, &options), KIB(64) + items / 8,
-                MIB(1024) + (int64_t)asked.least);
+                most_for_sums(items));
     ck_assert_int_le((int64_t)asked.preferred, 64 * items + KIB(2) * threads);
 }
 
@@ -97,6 +101,25 @@ START_TEST(scratch_keeps_to_its_bounds) {
 }
 END_TEST
 
+/* Sorting reads every value again for each share that fits. Free memory may move meanwhile. */
+START_TEST(scratch_for_sorting_grows_with_the_values_while_memory_is_free) {
+    open_for(_i);
+    sw_device_info info = {.size = sizeof info};
+    MUST(sw_device_get_info(test_device, &info));
+    const int64_t free_bytes = (int64_t)info.memory_free;
+    for (int64_t items = POW2(28); items < POW2(44); items *= 2) {
+        ask_to_scatter(items, items);
+        const int64_t preferred = (int64_t)asked.preferred;
+        ck_assert_int_ge(preferred, 2 * items < free_bytes / 4 ? 2 * items : free_bytes / 4);
+        ck_assert(preferred <= MIB(1024) || preferred < free_bytes ||
+                  asked.preferred == asked.least);
+    }
+    sw_close(test_device);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, scratch_for_sorting_grows_with_the_values_while_memory_is_free, 0,
+                        LENGTH(thread_counts));
     tcase_add_loop_test(tests, scratch_keeps_to_its_bounds, 0, LENGTH(thread_counts));
 }
