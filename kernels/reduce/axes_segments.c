@@ -61,6 +61,7 @@ static sw_axes_args plan_pass(const sw_limits *limits, const sw_reduce_problem *
     sw_axes_set_tile(&args, args.tile);
     if (is_listed) {
         const uint64_t pieces = args.pieces * (pass->longest / pass->usual);
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a pass has at least one result */
         const uint64_t room = scratch_bytes / 2 / sizeof(sw_moments) / pass->results;
         const uint64_t most = sw_min(room, limits->units * sw_axes_resident(&args));
         args.sharers = args.chunks = sw_max(sw_min(pieces / SW_AXES_FEWEST_PIECES, most), 1);
