@@ -121,7 +121,7 @@ static inline sw_group_cell sw_widest_group_cell(const sw_group_rules *rules) {
 }
 
 /* With less scratch than the cells take, the input is read again for each share of the results. The
- * preferred scratch holds them all, unless the terms are spread over more than 64 binades. */
+ * preferred scratch holds up to 4 GiB of them, unless the terms span more than 64 binades. */
 static inline sw_scratch sw_group_cells_scratch(const sw_group_rules *rules, uint64_t results) {
     const uint64_t least_bytes = 64 << 10;
     const uint64_t cheap_bytes = 16 << 20;

@@ -33,12 +33,17 @@ static int64_t tables_worth(const cpu_summing *work, const cpu_resources *resour
 }
 
 /* Each share reads every item again, so a fixed limit would make the time quadratic. Linux would
- * grant more than is free, and then kill the process. */
-static int64_t most_preferred(int64_t whole) {
-    const int64_t share = whole / MOST_PREFERRED_SHARES;
-    return cpu_max(CPU_MOST_SUMMING_BYTES, share > CPU_MOST_SUMMING_BYTES
-                                               ? cpu_min(share, (int64_t)(ref_free_memory("/") / 2))
-                                               : 0);
+ * grant more than is free, and then kill the process. The results' pages may be yet to come. */
+int64_t cpu_summing_limit(int64_t items, int64_t results, sw_type result_type) {
+    const int64_t share =
+        cpu_saturating_product(items, CPU_SORT_ITEM_BYTES / MOST_PREFERRED_SHARES, INT64_MAX);
+    if (share <= CPU_MOST_SUMMING_BYTES) {
+        return CPU_MOST_SUMMING_BYTES;
+    }
+    const int64_t spare =
+        (int64_t)ref_free_memory("/") -
+        cpu_saturating_product(results, (int64_t)sw_type_bytes(result_type), INT64_MAX);
+    return cpu_max(CPU_MOST_SUMMING_BYTES, cpu_min(share, spare / 2));
 }
 
 sw_scratch cpu_summing_scratch(const cpu_summing *work, const cpu_resources *resources) {
@@ -54,7 +59,10 @@ sw_scratch cpu_summing_scratch(const cpu_summing *work, const cpu_resources *res
                               : tables > 0
                                   ? tables * whole
                                   : whole + (resources->threads - 1) * CPU_SORT_THREAD_BYTES;
-    const int64_t most = most_preferred(whole);
+    /* Tables serve in place of sorting once they fit, and use no more than they fill. */
+    const int64_t most =
+        cpu_min(cpu_summing_limit(work->items, work->slots * work->row->count, work->result_type),
+                cpu_max(CPU_MOST_SUMMING_BYTES, table_bytes(work, work->slots)));
     return (sw_scratch){(uint64_t)least, (uint64_t)cpu_max(least, cpu_min(preferred, most))};
 }
 

@@ -33,6 +33,9 @@ typedef struct cpu_summing {
     bool adds_old_values; /* An output is one more term of its sum. */
 } cpu_summing;
 
+/* This gives the most scratch that summing so many items at one time should prefer. */
+int64_t cpu_summing_limit(int64_t items, int64_t results, sw_type result_type);
+
 sw_scratch cpu_summing_scratch(const cpu_summing *work, const cpu_resources *resources);
 void cpu_sum_by_slot(const cpu_summing *work, const cpu_resources *resources);
 

@@ -3,6 +3,7 @@
 #include "backend_cpu/histogram/row_groups.h"
 
 #include "arithmetic/edges.h"
+#include "backend_cpu/exact/slot_sums.h"
 #include "backend_cpu/runtime/cpu_slots.h"
 #include "backend_cpu/runtime/threads.h"
 
@@ -14,7 +15,7 @@ enum {
     EDGES_WORTH_A_SAMPLE = 16, /* Converting so many takes as long as one plain search. */
     GROUPS_FOR_A_THREAD = 4,   /* No thread then waits long for the last. */
     SAMPLE_COST = 8,           /* This many bytes could be read meanwhile. */
-    MOST_SCRATCH = 1 << 30     /* The groups that are filled at once share this. */
+    MOST_SCRATCH = 1 << 30     /* The groups that are counted at once share this. */
 };
 
 typedef struct grouping {
@@ -71,8 +72,13 @@ sw_scratch cpu_histogram_scratch(void *device, const sw_histogram_problem *probl
     grouping plan;
     plan_groups(&plan, device, problem);
     sw_scratch scratch = group_scratch(&plan);
-    scratch.preferred =
-        sw_max(scratch.preferred, sw_min(scratch.preferred * (uint64_t)plan.workers, MOST_SCRATCH));
+    const int64_t most =
+        problem->weights.data
+            ? cpu_summing_limit(plan.workers * plan.rows * problem->counted.count,
+                                problem->kept.count * plan.points.bins.count, problem->counts.type)
+            : MOST_SCRATCH;
+    scratch.preferred = sw_max(scratch.preferred,
+                               sw_min(scratch.preferred * (uint64_t)plan.workers, (uint64_t)most));
     for (int32_t i = 0; i < problem->variable_count; i++) {
         scratch.preferred += (uint64_t)threshold_bytes(problem, i);
     }

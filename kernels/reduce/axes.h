@@ -1,5 +1,5 @@
-/* axes.c plans float sums, extremes and moments, along any axes or of a whole array, and passes
- * these to their kernels. A thread keeps its total in registers, and no atomic is needed.
+/* axes_pass.c plans float sums, extremes and moments, along any axes or of a whole array, and
+ * passes these to their kernels. A thread keeps its total in registers, and no atomic is needed.
  *
  * A result's elements form lines, along the first axis of `reduced`. A block takes a tile of
  * results, and the threads that share one of those are its lanes. They read it a piece at a time: a

@@ -101,19 +101,35 @@ START_TEST(scratch_keeps_to_its_bounds) {
 }
 END_TEST
 
-/* Sorting reads every value again for each share that fits. Free memory may move meanwhile. */
-START_TEST(scratch_for_sorting_grows_with_the_values_while_memory_is_free) {
-    open_for(_i);
+/* Free memory may move meanwhile, so the bounds leave it a tenth. */
+static void check_share(int64_t values, int64_t result_bytes) {
     sw_device_info info = {.size = sizeof info};
     MUST(sw_device_get_info(test_device, &info));
-    const int64_t free_bytes = (int64_t)info.memory_free;
-    for (int64_t items = POW2(28); items < POW2(44); items *= 2) {
+    const int64_t half = ((int64_t)info.memory_free - result_bytes) / 2;
+    const int64_t slack = (int64_t)info.memory_free / 10;
+    const int64_t preferred = (int64_t)asked.preferred;
+    ck_assert_int_ge(preferred, 2 * values < half - slack ? 2 * values : half - slack);
+    ck_assert(preferred <= MIB(1024) || preferred <= half + slack ||
+              asked.preferred == asked.least);
+}
+
+/* Sorting reads every value again for each share that fits. */
+START_TEST(scratch_for_sorting_grows_with_the_values_while_memory_is_free) {
+    open_for(_i);
+    for (int64_t items = POW2(28); items < POW2(36); items *= 2) {
+        ask_to_scatter(POW2(26), items);
+        check_share(items, 8 * POW2(26));
         ask_to_scatter(items, items);
-        const int64_t preferred = (int64_t)asked.preferred;
-        ck_assert_int_ge(preferred, 2 * items < free_bytes / 4 ? 2 * items : free_bytes / 4);
-        ck_assert(preferred <= MIB(1024) || preferred < free_bytes ||
-                  asked.preferred == asked.least);
+        check_share(items, 8 * items);
     }
+    /* Each thread sorts a row of its own. */
+    const sw_array samples = operand(1, SW_F64, SHAPE(64, POW2(27)));
+    const sw_array counts = operand(2, SW_F32, SHAPE(64, POW2(24)));
+    const sw_bins bins = {sizeof bins, POW2(24), sw_bound_f64(0), sw_bound_f64(1), 0, NULL};
+    const sw_histogram_options options = {
+        .size = sizeof options, .axes = 2, .weights = &samples, .resources.query = &asked};
+    MUST(sw_histogram(test_stream, &counts, &samples, &bins, &options));
+    check_share((threads <= 16 ? threads : 1) * POW2(27), 4 * 64 * POW2(24));
     sw_close(test_device);
 }
 END_TEST
